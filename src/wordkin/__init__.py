@@ -1,0 +1,58 @@
+"""Find word classes in raw text.
+
+>>> classes = wordkin.cluster("corpus.txt", classes=200)
+>>> classes.kin("Monday")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from wordkin.core.errors import InputError, OutputError, WordkinError
+from wordkin.core.progress import Progress
+
+if TYPE_CHECKING:
+    from wordkin.clustering.cluster import cluster
+    from wordkin.clustering.scoring import Scores, score_classes
+    from wordkin.corpus.class_file import read_classes
+    from wordkin.corpus.classes import WordClasses
+    from wordkin.corpus.counting import count
+    from wordkin.corpus.counts import Counts
+    from wordkin.loading import load
+
+__version__ = "0.1.0"
+__all__ = [
+    "Counts",
+    "InputError",
+    "OutputError",
+    "Progress",
+    "Scores",
+    "WordClasses",
+    "WordkinError",
+    "cluster",
+    "count",
+    "load",
+    "read_classes",
+    "score_classes",
+]
+
+# Loaded on first use, so that `import wordkin` and `--help` do not wait for NumPy and Numba.
+_HOME_OF = {
+    "Counts": "corpus.counts",
+    "Scores": "clustering.scoring",
+    "WordClasses": "corpus.classes",
+    "cluster": "clustering.cluster",
+    "count": "corpus.counting",
+    "load": "loading",
+    "read_classes": "corpus.class_file",
+    "score_classes": "clustering.scoring",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOME_OF:
+            raise AttributeError(f"module 'wordkin' has no attribute {name!r}")
+        return getattr(import_module(f"wordkin.{_HOME_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from wordkin.cli.main import main
+
+main()

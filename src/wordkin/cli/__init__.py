@@ -1,0 +1,1 @@
+"""The command line: printing, progress and exit codes around the Python API."""

@@ -1,0 +1,1 @@
+"""Finding word classes and measuring how good they are."""

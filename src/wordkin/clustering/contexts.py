@@ -1,0 +1,120 @@
+"""Each word's neighbours, and the classes that they fall in.
+
+A context is a class on one side of a word: 2c where class c follows the word, 2c + 1 where it
+precedes it. One more context, the last, is the word next to itself, since that neighbour moves too.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Ints, UInt16s, UInt32s
+from wordkin.core.kernel import inline, kernel
+from wordkin.corpus.bigrams import Bigrams, unpack
+from wordkin.corpus.counts import Counts
+
+
+class Graph(NamedTuple):
+    """Word w's neighbours other than itself lie at starts[w]:starts[w + 1]."""
+
+    starts: Ints
+    neighbours: UInt32s
+    """2v where v follows the word, 2v + 1 where v precedes it."""
+    counts: Ints
+    repeats: Ints
+    """How often each word follows itself."""
+    frequencies: Ints
+
+
+class Contexts(NamedTuple):
+    """Scratch space for one mover's count in each context. All counts are zero between movers."""
+
+    counts: Ints
+    listed: UInt16s
+    """The contexts with a count."""
+
+
+class Mover(NamedTuple):
+    """A word, or a whole class, that may leave its class, once its contexts are gathered."""
+
+    home: int
+    frequency: int
+    listed: int
+    """How many contexts it has."""
+
+
+def build_graph(counts: Counts) -> Graph:
+    symbols = len(counts.frequencies)
+    starts = np.zeros(symbols + 1, np.int64)
+    for piece in counts.bigrams.pieces():
+        _count_neighbours(piece, starts[1:])
+    np.cumsum(starts, out=starts)
+    neighbours, weights = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int64)
+    graph = Graph(starts, neighbours, weights, np.zeros(symbols, np.int64), counts.frequencies)
+    free = starts.copy()
+    for piece in counts.bigrams.pieces():
+        _list_neighbours(piece, graph, free)
+    return graph
+
+
+def empty_contexts(classes: int) -> Contexts:
+    return Contexts(np.zeros(2 * classes + 1, np.int64), np.empty(2 * classes + 2, np.uint16))
+
+
+@kernel
+def _count_neighbours(bigrams: Bigrams, degrees: Ints) -> None:
+    for pair in bigrams.pairs:
+        left, right = unpack(pair)
+        degrees[left] += left != right
+        degrees[right] += left != right
+
+
+@kernel
+def _list_neighbours(bigrams: Bigrams, graph: Graph, free: Ints) -> None:
+    for i in range(len(bigrams.pairs)):
+        left, right = unpack(bigrams.pairs[i])
+        if left == right:
+            graph.repeats[left] = bigrams.counts[i]
+            continue
+        for word, neighbour in (left, 2 * right), (right, 2 * left + 1):
+            graph.neighbours[free[word]] = neighbour
+            graph.counts[free[word]] = bigrams.counts[i]
+            free[word] += 1
+
+
+@inline
+def gather_word(graph: Graph, class_of: UInt16s, word: int, contexts: Contexts) -> Mover:
+    listed = 0
+    for i in range(np.uint64(graph.starts[word]), np.uint64(graph.starts[word + 1])):
+        neighbour = graph.neighbours[i]
+        context = 2 * class_of[neighbour >> 1] + (neighbour & 1)
+        listed = _add(contexts, listed, context, graph.counts[i])
+    listed = _add(contexts, listed, len(contexts.counts) - 1, graph.repeats[word])
+    return Mover(np.int64(class_of[word]), graph.frequencies[word], listed)  # type: ignore[arg-type]
+
+
+@inline
+def gather_class(class_bigrams: Ints, home: int, contexts: Contexts) -> Mover:
+    listed = _add(contexts, 0, len(contexts.counts) - 1, class_bigrams[home, home])
+    frequency = 0
+    for other in range(len(class_bigrams)):
+        frequency += class_bigrams[home, other]
+        if other != home:
+            listed = _add(contexts, listed, 2 * other, class_bigrams[home, other])
+            listed = _add(contexts, listed, 2 * other + 1, class_bigrams[other, home])
+    return Mover(home, frequency, listed)
+
+
+@inline
+def clear(contexts: Contexts, mover: Mover) -> None:
+    for i in range(mover.listed):
+        contexts.counts[contexts.listed[i]] = 0
+
+
+@inline
+def _add(contexts: Contexts, listed: int, context: int, count: int) -> int:
+    """Return the new length of the list. Writing past its end every time saves a branch."""
+    before: int = contexts.counts[context]
+    contexts.counts[context] = before + count
+    contexts.listed[np.uint64(listed)] = context
+    return listed + ((before == 0) & (count != 0))

@@ -1,0 +1,122 @@
+"""Sweeps of the exchange algorithm: words are screened in parallel, and moved in a fixed order.
+
+A sweep deals the words into blocks. While one thread verifies and makes the moves of a block, the
+others screen the next block against a snapshot. Neither reads what the other writes, so the result
+is the same on any number of threads, and a stale snapshot can waste a proposal but never mislead a move.
+"""
+
+import math
+import threading
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from wordkin.clustering.contexts import build_graph, empty_contexts
+from wordkin.clustering.screening import (
+    Noise,
+    Scratch,
+    copy_classes,
+    empty_scratch,
+    empty_snapshot,
+    propose_moves,
+)
+from wordkin.clustering.tables import FIRST_CLASS, Moves, all_held, log_likelihood, make_moves
+from wordkin.core.arrays import Ints
+from wordkin.core.lanes import WIDTH
+from wordkin.core.threads import Task, Workers
+from wordkin.corpus.counts import Counts
+
+GREEDY = Noise(0.0, 0)
+
+_FEWEST_BLOCKS = 6
+_MOST_NEIGHBOURS_PER_BLOCK = 1 << 20
+# In units of `Exchange.costs`, which take about 2 ns.
+_SMALLEST_TASK, _LARGEST_TASK = 50_000, 5_000_000
+
+
+class Exchange:
+    """Words in classes, and the moves that improve them. At first every word is held."""
+
+    def __init__(self, counts: Counts, classes: int, workers: Workers) -> None:
+        self.graph, self.workers = build_graph(counts), workers
+        self.tables = tables = all_held(counts, FIRST_CLASS + classes)
+        self.snapshot = empty_snapshot(tables)
+        self.class_of = tables.class_of[: len(counts.words)]
+        self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], tables.sizes, counts.frequencies)
+        self._degrees = np.diff(self.graph.starts)[: len(counts.words)]
+        groups = len(self.snapshot.sizes) // WIDTH
+        self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
+        """The rough cost of screening each word."""
+        self._contexts = empty_contexts(len(tables.sizes))
+        self._per_thread = threading.local()
+        self._unverified: Moves | None = None
+
+    @property
+    def perplexity(self) -> float:
+        return math.exp(-self.log_likelihood / self.tables.sizes.sum())
+
+    def open_classes(self) -> Ints:
+        return FIRST_CLASS + np.flatnonzero(self.tables.members[FIRST_CLASS:])
+
+    def sweep(self, words: Ints, noise: Noise = GREEDY, pull: float = 0.0) -> Iterator[int]:
+        """Offer each word a move, and yield the cost of each block. `finish` makes the last moves.
+
+        A held word always moves, and the last word of a class never does.
+        """
+        for block in self._blocks(words):
+            self.take_snapshot(pull)
+            moves = Moves(block, np.empty(len(block), np.uint16), np.empty(len(block)))
+            costs = self.costs[block]
+            screening = [partial(self._propose, noise, moves, part) for part in self.parts(costs)]
+            self.workers.run([self.finish, *screening])
+            self._unverified = moves
+            yield int(costs.sum())
+
+    def finish(self) -> None:
+        if self._unverified is not None:
+            self.log_likelihood += make_moves(self.graph, self.tables, self._unverified, self._contexts, 1)
+            self._unverified = None
+
+    def move(self, words: Ints, targets: Ints) -> None:
+        """Move words whatever it costs, even if that empties a class."""
+        self.finish()
+        for part in _split(self._degrees[words], _MOST_NEIGHBOURS_PER_BLOCK):
+            moves = Moves(words[part], targets[part].astype(np.uint16), np.full(len(words[part]), np.inf))
+            self.log_likelihood += make_moves(self.graph, self.tables, moves, self._contexts, 0)
+
+    def take_snapshot(self, pull: float) -> None:
+        self.snapshot.class_of[:] = self.tables.class_of
+        classes = len(self.tables.sizes)
+        groups = self.parts(np.full(len(self.snapshot.sizes) // WIDTH, classes * WIDTH // 2))
+        copy = partial(copy_classes, self.tables, self.snapshot)
+        tasks: list[Task] = [partial(copy, part.start * WIDTH, part.stop * WIDTH, pull) for part in groups]
+        self.workers.run(tasks)
+
+    def parts(self, costs: Ints) -> list[slice]:
+        """Cut work into tasks: enough to keep the threads level, yet each worth its overhead."""
+        threads = self.workers.threads
+        even_share = int(costs.sum()) // (6 * threads) if threads > 1 else _LARGEST_TASK
+        return _split(costs, min(max(even_share, _SMALLEST_TASK), _LARGEST_TASK))
+
+    def scratch(self) -> Scratch:
+        """The calling thread's own."""
+        if not hasattr(self._per_thread, "scratch"):
+            self._per_thread.scratch = empty_scratch(self.tables, self.snapshot)
+        scratch: Scratch = self._per_thread.scratch
+        return scratch
+
+    def _blocks(self, words: Ints) -> Iterator[Ints]:
+        blocks = max(_FEWEST_BLOCKS, int(self._degrees[words].sum()) // _MOST_NEIGHBOURS_PER_BLOCK)
+        return (words[first::blocks].copy() for first in range(min(blocks, len(words))))
+
+    def _propose(self, noise: Noise, moves: Moves, part: slice) -> None:
+        share = Moves(moves.words[part], moves.targets[part], moves.bonuses[part])
+        propose_moves(self.graph, self.snapshot, noise, share, self.scratch())
+
+
+def _split(costs: Ints, size: int) -> list[slice]:
+    """Slices whose costs each sum to about `size`."""
+    cuts = np.cumsum(costs).searchsorted(np.arange(size, costs.sum(), size)).tolist()
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(costs)]) if start < stop]

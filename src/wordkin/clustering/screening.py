@@ -1,0 +1,141 @@
+"""Estimating a word's gain in every class at once, to find the one move that is worth verifying.
+
+Adding n to a count N gains f(N + n) - f(N), which is close to n ln(N + 0.42 n) + n. The last term
+is the same in every class, and a float's bit pattern is a logarithm to within 0.03, so each context
+of a word costs two multiply-adds per class, on a row of 16-bit counts that lie side by side.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.clustering.contexts import Contexts, Graph, Mover, clear, empty_contexts, gather_word
+from wordkin.clustering.tables import FIRST_CLASS, Moves, Tables
+from wordkin.core import lanes
+from wordkin.core.arrays import Float32s, UInt16s
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import WIDTH, Lanes, aligned_zeros
+
+_MIDPOINT = 0.42
+_NATS_PER_BIT_PATTERN = math.log(2) / 2**23
+_GREEDY_MARGIN = 0.01
+"""Nats per token by which the estimate may err: without noise, near misses are verified too."""
+
+
+class Snapshot(NamedTuple):
+    """The tables as screening reads them, which stay still while moves are made in the real ones."""
+
+    class_of: UInt16s
+    rows: UInt16s
+    """N as halves, by group of WIDTH classes, then by context, then by class in `load_halves` order."""
+    sizes: Float32s
+    pull: Float32s
+    """A bonus for being in each class; -inf closes it."""
+
+
+class Scratch(NamedTuple):
+    contexts: Contexts
+    weights: Float32s
+    """The count in each listed context."""
+    midpoints: Float32s
+    """For each class, the multiple of n to add to N: 1 less at home, where N holds n already."""
+    scores: Float32s
+
+
+class Noise(NamedTuple):
+    temperature: float
+    salt: int
+
+
+def empty_snapshot(tables: Tables) -> Snapshot:
+    padded = -(-len(tables.sizes) // WIDTH) * WIDTH
+    rows = aligned_zeros(padded * (2 * len(tables.sizes) + 1), np.uint16)
+    sizes, pull = aligned_zeros(padded, np.float32), aligned_zeros(padded, np.float32)
+    pull[:] = -np.inf
+    return Snapshot(tables.class_of.copy(), rows, sizes, pull)
+
+
+def empty_scratch(tables: Tables, snapshot: Snapshot) -> Scratch:
+    contexts, padded = empty_contexts(len(tables.sizes)), len(snapshot.sizes)
+    midpoints, scores = aligned_zeros(2 * padded, np.float32).reshape(2, padded)
+    midpoints[:] = _MIDPOINT
+    return Scratch(contexts, np.empty(len(contexts.counts), np.float32), midpoints, scores)
+
+
+@kernel
+def copy_classes(tables: Tables, snapshot: Snapshot, start: int, stop: int, pull: float) -> None:
+    """Bring some classes of the snapshot up to date. Each pulls by `pull` * ln(its number of words)."""
+    classes = len(tables.sizes)
+    for first in range(start, stop, WIDTH):
+        group = snapshot.rows[first * (2 * classes + 1) :]
+        for number in range(first, min(first + WIDTH, classes)):
+            lane = number - first
+            place = 2 * lane if lane < WIDTH // 2 else 2 * lane - WIDTH + 1
+            for other in range(classes):
+                group[2 * other * WIDTH + place] = lanes.to_half(tables.bigrams[number, other])
+                group[(2 * other + 1) * WIDTH + place] = lanes.to_half(tables.bigrams[other, number])
+            group[2 * classes * WIDTH + place] = lanes.to_half(tables.bigrams[number, number])
+            snapshot.sizes[number] = tables.sizes[number]
+            is_open = number >= FIRST_CLASS and tables.members[number] > 0
+            snapshot.pull[number] = pull * math.log(tables.members[number]) if is_open else -np.inf
+
+
+@kernel
+def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, scratch: Scratch) -> None:
+    """Fill in each word's target and bonus. A word that should stay gets its own class as target."""
+    for i in range(len(moves.words)):
+        word = moves.words[i]
+        mover = gather_word(graph, snapshot.class_of, word, scratch.contexts)
+        target, estimate = best_other_class(snapshot, mover, scratch)
+        clear(scratch.contexts, mover)
+        if noise.temperature > 0:
+            luck = slack = noise.temperature * math.sqrt(mover.frequency) * _logistic(word, noise.salt)
+        else:
+            luck, slack = 0.0, _GREEDY_MARGIN * mover.frequency
+        moves.targets[i] = target if estimate + slack > 0 else mover.home
+        moves.bonuses[i] = luck + snapshot.pull[target] - snapshot.pull[mover.home]
+
+
+@inline
+def best_other_class(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> tuple[int, float]:
+    """The open class that looks best, and the estimated gain of moving there, pull included."""
+    _score_classes(snapshot, mover, scratch)
+    staying = scratch.scores[mover.home]
+    scratch.scores[mover.home] = -np.inf
+    best = lanes.argmax(scratch.scores)
+    return best, scratch.scores[best] - staying
+
+
+@inline
+def _score_classes(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> None:
+    """scores[c] = the sum over contexts of n ln(N + 0.42 n), less twice the same for the class size."""
+    listed, frequency = scratch.contexts.listed, np.float32(mover.frequency)
+    for i in range(mover.listed):
+        scratch.weights[i] = scratch.contexts.counts[listed[i]]
+    scratch.midpoints[mover.home] = _MIDPOINT - 1
+    for first in range(0, len(scratch.scores), WIDTH):
+        group, midpoint = first * len(scratch.weights), lanes.load(scratch.midpoints, first)
+        total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * frequency) * (-2 * frequency)
+        for i in range(mover.listed):
+            row, n = lanes.load_halves(snapshot.rows, group + listed[i] * WIDTH), scratch.weights[i]
+            total = total + lanes.bit_pattern(row + midpoint * n) * n
+        lanes.store(scratch.scores, first, total * _NATS_PER_BIT_PATTERN + lanes.load(snapshot.pull, first))
+    scratch.midpoints[mover.home] = _MIDPOINT
+
+
+@inline
+def _finer_bit_pattern(values: Lanes) -> Lanes:
+    """Ten times closer to the logarithm, for the one term that every token of the word multiplies."""
+    mantissa = lanes.mantissa(values)
+    return lanes.bit_pattern(values) + (mantissa - 1.0) * (2.0 - mantissa) * (0.346 * 2**23)
+
+
+@inline
+def _logistic(word: int, salt: int) -> float:
+    """The difference of two Gumbel draws, from a hash (SplitMix64), so that any thread draws the same."""
+    bits = np.uint64(word) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(salt)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    uniform = (np.int64(bits >> np.uint64(40)) + 0.5) / 2**24
+    return math.log(uniform / (1 - uniform))

@@ -1,0 +1,139 @@
+"""The exact class counts, and what moving a word does to them and to the likelihood.
+
+With f(x) = x ln x, the log-likelihood of P(w|c) P(c|c') is
+
+    sum of f(N[c, d])  -  2 * sum of f(N[c])  +  sum of f(N[w])
+
+over class bigrams, classes and words. A class starts as many bigrams as it ends, hence the 2.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.clustering.contexts import Contexts, Graph, Mover, clear, gather_word
+from wordkin.core.arrays import Floats, Ints, UInt16s
+from wordkin.core.kernel import inline, kernel
+from wordkin.corpus.counts import Counts
+
+HELD, BOUNDARY, FIRST_CLASS = 0, 1, 2
+"""No word moves into the first two classes. HELD has the rare token and the words not yet placed."""
+
+_TABULATED = 1 << 16
+_ROUNDING_ERROR = 1e-9
+
+
+class Tables(NamedTuple):
+    class_of: UInt16s
+    bigrams: Ints
+    """N[c, d]."""
+    sizes: Ints
+    """N[c], in tokens."""
+    members: Ints
+    """The number of words in each class."""
+    x_log_x: Floats
+
+
+class Moves(NamedTuple):
+    """Each word is to go to its target if the gain in log-likelihood plus its bonus is positive."""
+
+    words: Ints
+    targets: UInt16s
+    bonuses: Floats
+
+
+def x_log_x(counts: Ints) -> Floats:
+    return counts * np.log(np.maximum(counts, 1))
+
+
+def all_held(counts: Counts, classes: int) -> Tables:
+    """Tables with room for `classes` classes, the first two included, and no word placed."""
+    tables = Tables(
+        class_of=np.full(len(counts.frequencies), HELD, np.uint16),
+        bigrams=np.zeros((classes, classes), np.int64),
+        sizes=np.zeros(classes, np.int64),
+        members=np.zeros(classes, np.int64),
+        x_log_x=x_log_x(np.arange(_TABULATED)),
+    )
+    tables.class_of[counts.boundary] = BOUNDARY
+    tables.bigrams[HELD, HELD] = counts.tokens - counts.sentences
+    tables.bigrams[HELD, BOUNDARY] = tables.bigrams[BOUNDARY, HELD] = counts.sentences
+    tables.sizes[:FIRST_CLASS] = counts.tokens, counts.sentences
+    tables.members[:FIRST_CLASS] = len(counts.words) + 1, 1
+    return tables
+
+
+def log_likelihood(class_bigrams: Ints, class_sizes: Ints, frequencies: Ints) -> float:
+    return float(x_log_x(class_bigrams).sum() - 2 * x_log_x(class_sizes).sum() + x_log_x(frequencies).sum())
+
+
+@kernel
+def make_moves(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts, fewest_members: int) -> float:
+    """Verify the moves in order and make the good ones. Return the gain in log-likelihood."""
+    total = 0.0
+    for i in range(len(moves.words)):
+        word, target = moves.words[i], np.int64(moves.targets[i])
+        home = tables.class_of[word]
+        if home == target or tables.members[home] <= fewest_members:
+            continue
+        mover = gather_word(graph, tables.class_of, word, contexts)
+        gain = exact_gain(tables, contexts, mover, target)  # type: ignore[arg-type]
+        if gain + moves.bonuses[i] > _ROUNDING_ERROR:
+            _shift(tables, contexts, mover, mover.home, -1)
+            _shift(tables, contexts, mover, target, 1)  # type: ignore[arg-type]
+            tables.class_of[word] = target
+            total += gain
+        clear(contexts, mover)
+    return total
+
+
+@inline
+def exact_gain(tables: Tables, contexts: Contexts, mover: Mover, target: int) -> float:
+    a, b, counts, bigrams = mover.home, target, contexts.counts, tables.bigrams
+    gain = -2 * _growth(tables, tables.sizes[a], -mover.frequency)
+    gain -= 2 * _growth(tables, tables.sizes[b], mover.frequency)
+    for i in range(mover.listed):
+        context = np.int64(contexts.listed[i])
+        other = context >> 1
+        if other != a and other != b and other < len(bigrams):
+            gain += _growth(tables, bigrams[_cell(a, context)], -counts[context])
+            gain += _growth(tables, bigrams[_cell(b, context)], counts[context])
+    # The four cells within a and b change from both sides at once.
+    before_a, after_a, before_b, after_b = counts[2 * a], counts[2 * a + 1], counts[2 * b], counts[2 * b + 1]
+    gain += _growth(tables, bigrams[a, a], -before_a - after_a - counts[-1])
+    gain += _growth(tables, bigrams[b, b], before_b + after_b + counts[-1])
+    gain += _growth(tables, bigrams[a, b], after_a - before_b)
+    return gain + _growth(tables, bigrams[b, a], before_a - after_b)
+
+
+@inline
+def _shift(tables: Tables, contexts: Contexts, mover: Mover, number: int, sign: int) -> None:
+    """Add a word's counts to a class, or take them away."""
+    itself = len(contexts.counts) - 1
+    for i in range(mover.listed):
+        context = np.int64(contexts.listed[i])
+        cell = _cell(number, 2 * number if context == itself else context)
+        tables.bigrams[cell] += sign * contexts.counts[context]
+    tables.sizes[number] += sign * mover.frequency
+    tables.members[number] += sign
+
+
+@inline
+def _cell(number: int, context: int | np.int64) -> tuple[np.uint64, np.uint64]:
+    """Where a class meets a context in N. The side is unpredictable, so this takes no branch."""
+    other = context >> 1
+    swap = (number ^ other) * (context & 1)
+    return np.uint64(number ^ swap), np.uint64(other ^ swap)
+
+
+@inline
+def _growth(tables: Tables, count: int, change: int) -> float:
+    """f(count + change) - f(count)."""
+    after = count + change
+    if max(count, after) < _TABULATED:
+        return float(tables.x_log_x[np.uint64(after)] - tables.x_log_x[np.uint64(count)])
+    if min(count, after) == 0:
+        return change * math.log(abs(change))
+    # This form keeps its digits when the count is huge and the change is small.
+    return change * math.log(after) + count * math.log1p(change / count)

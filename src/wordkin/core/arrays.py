@@ -1,0 +1,12 @@
+"""Short names for the array types that kernels take."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+UInt16s = NDArray[np.uint16]
+UInt32s = NDArray[np.uint32]
+UInt64s = NDArray[np.uint64]
+Ints = NDArray[np.int64]
+Float32s = NDArray[np.float32]
+Floats = NDArray[np.float64]

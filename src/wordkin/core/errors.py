@@ -1,0 +1,25 @@
+"""The errors that users are meant to read: one line that says where, what and how to mend it."""
+
+from numbers import Integral
+
+
+class WordkinError(Exception):
+    """A failure that the command line prints without a traceback."""
+
+
+class InputError(WordkinError, ValueError):
+    """A file, a sentence or an option cannot be used."""
+
+
+class OutputError(WordkinError):
+    """A result cannot be written."""
+
+
+def require_at_least(least: int, value: object, option: str) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{option} must be a whole number, {least} or more, but is {value!r}.")
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    """Users' text, quoted and cut to fit in a message."""
+    return repr(text) if len(text) <= length else f"{text[:length]!r}..."

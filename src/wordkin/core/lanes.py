@@ -1,0 +1,199 @@
+"""Lanes: 64 float32 values that a kernel keeps in vector registers and computes on at once.
+
+LLVM's own vectoriser keeps running sums in memory and spends longer entering a short loop than
+running it. Lanes are lowered to whatever vectors the processor has (AVX-512, AVX2, NEON).
+They take `+`, `-` and `*`, with each other or with numbers, and the functions below. The Python
+body of each function defines it, and is what runs when the JIT is off.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from wordkin.core.arrays import Float32s, UInt16s
+from wordkin.core.kernel import Function, inline
+
+WIDTH = 64
+Lanes = Float32s
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+_INT = ir.IntType(32)
+_FLOATS, _INTS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_INT, WIDTH)
+_PAIRS = ir.VectorType(_INT, WIDTH // 2)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes_type: _LanesType) -> None:
+        super().__init__(manager, lanes_type, _FLOATS)
+
+
+_LANES = _LanesType("Lanes")
+
+
+class _Call:
+    """One call that is being compiled: where to emit code, and the arguments in vector form."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.context, self.emit, self.types, self.values = context, builder, signature.args, values
+
+    def lanes(self, position: int) -> Any:
+        """An argument, copied to every lane if it is a number."""
+        value, kind = self.values[position], self.types[position]
+        if kind == _LANES:
+            return value
+        number = self.context.cast(self.emit, value, kind, types.float32)
+        first_lane = self.emit.insert_element(_FLOATS(None), number, _INT(0))
+        return self.emit.shuffle_vector(first_lane, first_lane, _INTS(None))
+
+    def bits(self, position: int) -> Any:
+        return self.emit.bitcast(self.lanes(position), _INTS)
+
+    def address(self, vector: Any) -> Any:
+        """&array[start], where those are the first two arguments."""
+        array = self.context.make_array(self.types[0])(self.context, self.emit, self.values[0])
+        start = self.context.cast(self.emit, self.values[1], self.types[1], types.intp)
+        if self.context.enable_boundscheck:
+            last = self.emit.add(start, start.type(WIDTH - 1))
+            cgutils.do_boundscheck(self.context, self.emit, last, array.nitems)
+        return self.emit.bitcast(self.emit.gep(array.data, [start]), vector.as_pointer())
+
+
+def _compiles_to(returns: Any, generate: Callable[[_Call], Any]) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        type_callable(function)(lambda _: lambda first, second=None, third=None: returns)
+        lower_builtin(function, types.VarArg(types.Any))(lambda *call: generate(_Call(*call)))
+        return function
+
+    return register
+
+
+def _add_operator(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
+    def generate(*arguments: Any) -> Any:
+        call = _Call(*arguments)
+        return getattr(call.emit, instruction)(call.lanes(0), call.lanes(1), flags=["contract"])
+
+    type_callable(symbol)(lambda _: lambda left, right: _LANES if _LANES in (left, right) else None)
+    for operands in (_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES):
+        lower_builtin(symbol, *operands)(generate)
+
+
+_add_operator(operator.add, "fadd")
+_add_operator(operator.sub, "fsub")
+_add_operator(operator.mul, "fmul")
+
+
+def _emit_store(call: _Call) -> Any:
+    call.emit.store(call.lanes(2), call.address(_FLOATS), align=4)
+    return call.context.get_dummy_value()
+
+
+def _emit_load_halves(call: _Call) -> Any:
+    pairs = call.emit.load(call.address(_PAIRS), align=2)
+    even, odd = call.emit.shl(pairs, _PAIRS(16)), call.emit.and_(pairs, _PAIRS(-(1 << 16)))
+    return call.emit.bitcast(call.emit.shuffle_vector(even, odd, _INTS(list(range(WIDTH)))), _FLOATS)
+
+
+def _emit_mantissa(call: _Call) -> Any:
+    fraction = call.emit.and_(call.bits(0), _INTS(0x007FFFFF))
+    return call.emit.bitcast(call.emit.or_(fraction, _INTS(0x3F800000)), _FLOATS)
+
+
+def _emit_maximum(call: _Call) -> Any:
+    left, right = call.lanes(0), call.lanes(1)
+    return call.emit.select(call.emit.fcmp_ordered(">", left, right), left, right)
+
+
+def _emit_largest(call: _Call) -> Any:
+    signature = ir.FunctionType(ir.FloatType(), [_FLOATS])
+    name = f"llvm.vector.reduce.fmax.v{WIDTH}f32"
+    reduce = cgutils.get_or_insert_function(call.emit.module, signature, name)
+    return call.emit.call(reduce, [call.lanes(0)], fastmath=["nnan"])
+
+
+def _emit_find(call: _Call) -> Any:
+    equal = call.emit.fcmp_ordered("==", call.lanes(0), call.lanes(1))
+    return call.emit.cttz(call.emit.bitcast(equal, ir.IntType(WIDTH)), cgutils.false_bit)
+
+
+@_compiles_to(_LANES, lambda call: call.emit.load(call.address(_FLOATS), align=4))
+def load(array: Float32s, start: int) -> Lanes:
+    return array[start : start + WIDTH].copy()
+
+
+@_compiles_to(types.none, _emit_store)
+def store(array: Float32s, start: int, values: Lanes) -> None:
+    array[start : start + WIDTH] = values
+
+
+@_compiles_to(_LANES, _emit_load_halves)
+def load_halves(array: UInt16s, start: int) -> Lanes:
+    """Widen values stored by `to_half`: first those at even places, then those at odd ones."""
+    even_then_odd = array[start : start + WIDTH].reshape(-1, 2).T.ravel()
+    return (even_then_odd.astype(np.uint32) << 16).view(np.float32)
+
+
+@inline
+def to_half(number: int) -> int:
+    """The upper 16 bits of a float32 (a bfloat16), rounded: all the range, and 8 bits of precision."""
+    return (np.float32(number).view(np.int32) + 0x8000) >> 16  # type: ignore[return-value]
+
+
+@_compiles_to(_LANES, lambda call: call.emit.sitofp(call.bits(0), _FLOATS))
+def bit_pattern(values: Lanes) -> Lanes:
+    """Each value's bits read as an integer, which is close to 2²³ (log2(value) + 127)."""
+    return np.asarray(values, np.float32).view(np.int32).astype(np.float32)
+
+
+@_compiles_to(_LANES, _emit_mantissa)
+def mantissa(values: Lanes) -> Lanes:
+    """Each positive value scaled by a power of two into [1, 2)."""
+    return np.asarray(2 * np.frexp(values)[0], np.float32)
+
+
+@_compiles_to(_LANES, _emit_maximum)
+def maximum(left: Lanes, right: Lanes) -> Lanes:
+    return np.maximum(left, right)
+
+
+@_compiles_to(types.float32, _emit_largest)
+def largest(values: Lanes) -> float:
+    return float(values.max())
+
+
+@_compiles_to(types.int64, _emit_find)
+def find(values: Lanes, wanted: float) -> int:
+    """The first lane that equals `wanted`, or WIDTH if none does."""
+    return int(np.append(values == wanted, True).argmax())
+
+
+@inline
+def argmax(array: Float32s) -> int:
+    """The first position of the largest value, in an array of whole Lanes."""
+    tops = load(array, 0)
+    for start in range(WIDTH, len(array), WIDTH):
+        tops = maximum(tops, load(array, start))
+    top = largest(tops)
+    for start in range(0, len(array), WIDTH):
+        lane = find(load(array, start), top)
+        if lane < WIDTH:
+            return start + lane
+    return 0
+
+
+def aligned_zeros(length: int, dtype: type[Scalar]) -> np.ndarray[Any, np.dtype[Scalar]]:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    size = length * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype)

@@ -1,0 +1,67 @@
+"""Threads for kernels. Results never depend on how many there are or on which ran what."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self, TypeVar
+
+from wordkin.core.errors import require_at_least
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Task = Callable[[], object]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """A pool of threads for the length of a `with` block. With one thread, the caller does the work."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        if threads is not None:
+            require_at_least(1, threads, "--threads")
+        self.threads = min(threads or usable_cores(), 4 * usable_cores())
+        self._pool = ThreadPoolExecutor(self.threads, "wordkin")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def run(self, tasks: Sequence[Task]) -> None:
+        """Run independent tasks, starting them in order. The caller joins in, which saves a hand-over."""
+        waiting = deque(tasks)
+
+        def work() -> None:
+            try:
+                while True:
+                    try:
+                        task = waiting.popleft()
+                    except IndexError:
+                        return
+                    task()
+            finally:
+                waiting.clear()  # After an error or Ctrl-C, the other threads stop too.
+
+        helpers = [self._pool.submit(work) for _ in range(min(self.threads, len(tasks)) - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order. Items are drawn on the calling thread, and only a few ahead."""
+        if self.threads == 1:
+            yield from map(function, items)
+            return
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(self._pool.submit(function, item))
+            while running and (running[0].done() or len(running) > self.threads):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,109 @@
+"""Writing results so that a failed or interrupted run leaves the old file whole."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from xopen import xopen
+
+from wordkin.core.errors import OutputError
+from wordkin.core.reading import FilePath
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
+
+def output_name(path: FilePath) -> str:
+    return "standard output" if path == "-" else os.fspath(path)
+
+
+def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
+    """Fail now, before long work, if `write_file` would fail later or would replace an input."""
+    with _explaining_failure(path):
+        if _is_stream(path):
+            return
+        target = _file_behind(path)
+        for source in inputs:
+            with suppress(OSError):  # A missing input is reported when it is read.
+                if os.path.samestat(os.fstat(0) if source == "-" else Path(source).stat(), target.stat()):
+                    raise OutputError(f"{path}: the output is also an input. Choose another name for it.")
+        trial = _temporary_beside(target)
+        trial.touch(exist_ok=False)
+        trial.unlink()
+
+
+def write_file(path: FilePath, content: bytes) -> None:
+    """Replace a file all at once, compressed if its name asks. Devices, pipes and "-" are written to."""
+    with _explaining_failure(path):
+        if path == "-":
+            sys.stdout.flush()
+            # A buffered writer of our own retries short writes, even under `python -u`.
+            with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+                stream.write(content)
+        elif _is_stream(path):
+            with Path(path).open("ab") as stream:
+                stream.write(content)
+        else:
+            with _replacing(_file_behind(path)) as file:
+                _write_compressed(file, Path(path).suffix, content)
+
+
+def _write_compressed(file: BinaryIO, suffix: str, content: bytes) -> None:
+    if suffix in _COMPRESSED:
+        with xopen(file, "wb", format=suffix[1:], threads=0) as packer:
+            packer.write(content)
+    else:
+        file.write(content)
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    temporary = _temporary_beside(target)
+    try:
+        with temporary.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield cast(BinaryIO, file)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _is_stream(path: FilePath) -> bool:
+    if path == "-" or os.fspath(path).startswith(_OPEN_DESCRIPTORS):
+        return True
+    return Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir()
+
+
+def _file_behind(path: FilePath) -> Path:
+    """The file to replace: a link's target rather than the link."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or os.fspath(path).endswith(os.sep):
+        raise OutputError(f"{path}: this names a folder. Give the name of a file.")
+    if not target.parent.is_dir():
+        raise OutputError(f"{path}: the folder {target.parent} does not exist. Create it first.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OutputError(f"{path}: the file is read-only. Choose another name, or make it writable.")
+    return target
+
+
+def _temporary_beside(target: Path) -> Path:
+    return target.with_name(f".wordkin-{os.urandom(6).hex()}.tmp")
+
+
+@contextmanager
+def _explaining_failure(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise OutputError(f"{output_name(path)}: cannot write it: {cause}. Choose another place.") from error

@@ -1,0 +1,1 @@
+"""Text, its counts, word classes, and the files that hold them."""

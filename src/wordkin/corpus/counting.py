@@ -1,0 +1,98 @@
+"""Counting the words and bigrams of any amount of text, in memory that follows the distinct ones."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wordkin.core.arrays import UInt32s
+from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.threads import Workers
+from wordkin.corpus.bigrams import Bigrams, adjacent_pairs, pack, renumbered, tally, total
+from wordkin.corpus.counts import Counts
+from wordkin.corpus.ranking import RawCounts, ranked, respelled, with_minimum
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.text import Inputs, Text
+from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+
+
+def count(
+    text: Text,
+    *,
+    min_count: int | None = None,
+    lowercase: bool = False,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Counts:
+    """Count words and bigrams. A line is a sentence, and words are split at ASCII white space.
+
+    Words seen fewer than `min_count` times (by default, once) become one token. Counts that are the
+    only input keep their own settings, and may be given a higher minimum. Several inputs are summed.
+    """
+    if min_count is not None:
+        require_at_least(1, min_count, "--min-count")
+    settings, inputs = TextSettings(bool(lowercase), bool(tokenize)), Inputs(text, encoding)
+    vocabulary = Vocabulary()
+    with Workers(threads) as workers:
+        bigrams = total(_count_chunks(inputs.chunks(), vocabulary, workers, progress))
+        if len(inputs.names) == len(inputs.counted) == 1:
+            _, saved = inputs.counted[0]
+            settings = TextSettings(*map(max, settings, saved.settings))
+            if settings == saved.settings:
+                return with_minimum(saved, int(min_count or saved.min_count), inputs.describe(), workers)
+        for name, saved in inputs.counted:
+            _check_reusable(name, saved, settings)
+            bigrams = total([bigrams, _in_numbers_of(vocabulary, saved, workers)])
+        raw = RawCounts(vocabulary.words(), bigrams)
+        if any(settings):
+            raw = respelled(raw, settings, workers)
+        return ranked(raw, settings, int(min_count or 1), inputs.describe(), workers)
+
+
+def _count_chunks(
+    chunks: Iterable[bytes], vocabulary: Vocabulary, workers: Workers, progress: OnProgress
+) -> Iterator[Bigrams]:
+    """Threads number each chunk's words by themselves; only its distinct words go through `vocabulary`."""
+    seams = [LINE_END]
+
+    def with_shared_numbers() -> Iterator[tuple[UInt32s, UInt32s]]:
+        tokens = 0
+        for symbols, words in workers.map(_encode_alone, chunks):
+            if len(symbols):
+                renumbering = np.insert(vocabulary.encode(words), 0, LINE_END)
+                seams.extend(renumbering[symbols[[0, -1]]].tolist())
+                tokens += np.count_nonzero(symbols)
+                progress(Progress("Counting", None, f"{tokens:,} tokens"))
+                yield symbols, renumbering
+
+    yield from workers.map(lambda chunk: adjacent_pairs(*chunk), with_shared_numbers())
+    # Each chunk's last symbol and the next one's first are a bigram too, unless both end lines.
+    across = pack(np.array(seams[:-1:2], np.int64), np.array(seams[1::2], np.int64))
+    across = across[across != pack(LINE_END, LINE_END)]
+    yield tally(across, np.ones_like(across))
+
+
+def _encode_alone(chunk: bytes) -> tuple[UInt32s, bytes]:
+    vocabulary = Vocabulary()
+    return vocabulary.encode(chunk), vocabulary.as_text()
+
+
+def _check_reusable(name: str, saved: Counts, settings: TextSettings) -> None:
+    if saved.rare_words:
+        raise InputError(
+            f"{name}: these counts lack the words under --min-count {saved.min_count}, so they cannot be "
+            "respelled or added to other input. Count the text again."
+        )
+    if any(had and not asked for had, asked in zip(saved.settings, settings, strict=True)):
+        raise InputError(
+            f"{name}: these counts were made with {saved.settings.flags()}. Pass the same here, so that "
+            "all inputs agree."
+        )
+
+
+def _in_numbers_of(vocabulary: Vocabulary, saved: Counts, workers: Workers) -> Bigrams:
+    numbers = np.full(saved.boundary + 1, LINE_END)
+    numbers[: saved.rare] = vocabulary.encode(" ".join(saved.words).encode())
+    return renumbered(saved.bigrams, numbers, numbers, workers)

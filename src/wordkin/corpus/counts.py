@@ -1,0 +1,94 @@
+"""The words and bigrams of a text, and the file that keeps them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from wordkin.core.archive import Archive, Format, read_archive, write_archive
+from wordkin.core.arrays import Ints
+from wordkin.core.reading import FilePath, Source
+from wordkin.corpus.bigrams import Bigrams
+from wordkin.corpus.spelling import TextSettings
+
+FORMAT = Format("counts", 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """All that clustering needs to know of a text. Make one with `wordkin.count`.
+
+    A word's number is its place in `words`. Two symbols follow the words: `rare`, which stands for
+    every word under the minimum count, and `boundary`, which stands between lines and at both ends.
+    """
+
+    words: tuple[str, ...] = field(repr=False)
+    """By falling count, and by code point among equals."""
+    bigrams: Bigrams = field(repr=False)
+    settings: TextSettings
+    min_count: int
+    rare_words: int
+    """How many distinct words are under the minimum count."""
+
+    @property
+    def rare(self) -> int:
+        return len(self.words)
+
+    @property
+    def boundary(self) -> int:
+        return len(self.words) + 1
+
+    @cached_property
+    def frequencies(self) -> Ints:
+        """The count of each word, then those of the two symbols."""
+        return self.bigrams.totals(len(self.words) + 2)
+
+    @property
+    def tokens(self) -> int:
+        return int(self.frequencies[: self.boundary].sum())
+
+    @property
+    def sentences(self) -> int:
+        return int(self.frequencies[self.boundary])
+
+    def save(self, path: FilePath) -> None:
+        """Write a file that stands in for the text wherever wordkin counts one."""
+        settings = {**self.settings._asdict(), "min_count": self.min_count, "rare_words": self.rare_words}
+        words = np.frombuffer(" ".join(self.words).encode(), np.uint8)
+        write_archive(path, FORMAT, settings, {"words": words, **self.bigrams._asdict()})
+
+
+def read_counts(source: Source) -> Counts:
+    archive = read_archive(source, FORMAT)
+    counts = Counts(
+        words=_stored_words(archive),
+        bigrams=Bigrams(archive.vector("pairs", np.int64), archive.vector("counts", np.int64)),
+        settings=TextSettings(archive.setting("lowercase", bool), archive.setting("tokenize", bool)),
+        min_count=archive.setting("min_count", int),
+        rare_words=archive.setting("rare_words", int),
+    )
+    _check_bigrams(archive, counts)
+    return counts
+
+
+def _stored_words(archive: Archive) -> tuple[str, ...]:
+    stored = archive.vector("words", np.uint8).tobytes()
+    words = stored.decode(errors="replace").split(" ")
+    is_clean = " ".join(words).encode() == stored == b" ".join(stored.split())
+    archive.require(stored and is_clean and len(set(words)) == len(words), "its list of words is broken")
+    return tuple(words)
+
+
+def _check_bigrams(archive: Archive, counts: Counts) -> None:
+    pairs, numbers = counts.bigrams
+    right = counts.bigrams.right
+    archive.require(len(pairs) == len(numbers) > 0, "its arrays differ in length")
+    archive.require(pairs[0] >= 0 and (pairs[1:] > pairs[:-1]).all(), "its bigrams are out of order")
+    archive.require(max(pairs[-1] >> 32, right.max()) <= counts.boundary, "a bigram names no word")
+    archive.require(numbers.min() > 0 and numbers.sum(dtype=float) < 2**62, "a count is out of range")
+    as_second = np.zeros_like(counts.frequencies)
+    np.add.at(as_second, right, numbers)
+    of_words = as_second[: counts.rare]
+    archive.require(np.array_equal(as_second, counts.frequencies), "its counts do not add up")
+    archive.require((np.diff(of_words) <= 0).all(), "its words are out of order")
+    archive.require(of_words[-1] >= counts.min_count >= 1, "a word is under its minimum count")

@@ -1,0 +1,72 @@
+"""The text settings, which decide what counts as a word."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+
+class TextSettings(NamedTuple):
+    lowercase: bool = False
+    tokenize: bool = False
+
+    def apply(self, token: str) -> list[str]:
+        """The words that a run of characters between white space stands for."""
+        # Lowering goes last: a Greek sigma's form depends on whether it ends the word.
+        words = split_punctuation(token) if self.tokenize else [token]
+        return [word.lower() for word in words] if self.lowercase else words
+
+    def flags(self) -> str:
+        return " and ".join(f"--{name}" for name, on in self._asdict().items() if on)
+
+
+class _Roles(dict[int, str]):
+    """Each character's part in `_WORD`, looked up when it is first seen."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = _role(chr(code))
+        return self[code]
+
+
+def _role(character: str) -> str:
+    category = unicodedata.category(character)
+    if character in "\u200b\ufeff" or category.startswith("Z"):
+        return " "
+    if character == "\u200d":
+        return "+"
+    if category.startswith("M") or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":
+        return "^"
+    if character in "'’-‐‑·׳״":
+        return "-"
+    if character in ".,:/٫٬":
+        return "."
+    if "\U0001f1e6" <= character <= "\U0001f1ff":
+        return "f"
+    if category == "Nd":
+        return "0"
+    return "!" if category[0] in "PS" and category != "Pc" else "a"
+
+
+_ROLES = _Roles()
+# Over roles: a letter, 0 digit, ^ mark, + zero-width joiner, - and . inner punctuation, ! the rest.
+_WORD = re.compile(
+    r"""
+      [a0^+] (?: [a0^+] | -(?=[a0]) | (?<=0)\.(?=0) )*    # don't, well-known, 1,000.5
+    | ff                                                  # a flag
+    | [-.!f] (?: \^ | \+!? )*                             # a sign, or emoji joined into one
+    """,
+    re.VERBOSE,
+)
+_RUN = re.compile(r"\.{2,}|-{2,}")
+
+
+def split_punctuation(token: str) -> list[str]:
+    """Split "(don't!)" into "(", "don't", "!" and ")". Marks stay with the letter that they follow."""
+    if token.isalnum():
+        return [token]
+    roles = token.translate(_ROLES)
+    words, start = [], 0
+    while start < len(token):
+        if match := _RUN.match(token, start) or _WORD.match(roles, start):
+            words.append(token[start : match.end()])
+        start = match.end() if match else start + 1
+    return words or [token]

@@ -1,0 +1,96 @@
+"""Text in the forms that callers give it, cut into chunks that threads can count."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from wordkin.core.archive import is_archive
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.reading import BLOCK_CHARACTERS, FilePath, open_source, utf8_blocks
+from wordkin.corpus.counts import Counts, read_counts
+
+Text = FilePath | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
+"""A file of text or counts, `Counts`, several of those, or sentences as lists of words."""
+
+_WHITE_SPACE = " \t\n\r\v\f"
+_FIND_WHITE_SPACE = re.compile(f"[{_WHITE_SPACE}]").search
+_SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
+
+
+class Inputs:
+    """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
+
+    def __init__(self, text: Text, encoding: str) -> None:
+        self._items = iter([text] if isinstance(text, str | os.PathLike | Counts) else text)
+        self._encoding = encoding
+        self.names: list[str] = []
+        self.counted: list[tuple[str, Counts]] = []
+        """The inputs that were counts already, by name."""
+
+    def chunks(self) -> Iterator[bytes]:
+        """UTF-8 text cut at white space. Every file and sentence ends with a line end."""
+        for item in self._items:
+            if isinstance(item, Counts):
+                self.names.append("the counts")
+                self.counted.append(("the counts", item))
+            elif isinstance(item, str | os.PathLike):
+                yield from self._file_chunks(item)
+            else:
+                self.names.append("the sentences")
+                yield from _sentence_chunks(chain([item], self._items))
+
+    def describe(self) -> str:
+        return self.names[0] if len(self.names) == 1 else "the input"
+
+    def _file_chunks(self, path: FilePath) -> Iterator[bytes]:
+        if isinstance(path, str) and _FIND_WHITE_SPACE(path) and not os.path.lexists(path):
+            raise InputError(f"{excerpt(path)}: no such file. A string names a file. {_SENTENCE_HINT}")
+        with open_source(path) as source:
+            self.names.append(source.name)
+            if is_archive(source):
+                self.counted.append((source.name, read_counts(source)))
+            else:
+                yield from _cut_at_white_space(utf8_blocks(source, self._encoding))
+
+
+def _cut_at_white_space(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    unfinished: list[bytes | memoryview] = []
+    for block in blocks:
+        cut = max(map(block.rfind, _WHITE_SPACE.encode())) + 1
+        if cut:
+            yield b"".join([*unfinished, memoryview(block)[:cut]])
+            unfinished.clear()
+        unfinished.append(block[cut:])
+    yield b"".join([*unfinished, b"\n"])
+
+
+def _sentence_chunks(sentences: Iterable[Any]) -> Iterator[bytes]:
+    lines, size = [], 0
+    for number, sentence in enumerate(sentences, start=1):
+        lines.append(_as_line(sentence, number))
+        size += len(lines[-1])
+        if size >= BLOCK_CHARACTERS:
+            yield b"".join(lines)
+            lines, size = [], 0
+    yield b"".join(lines)
+
+
+def _as_line(sentence: Any, number: int) -> bytes:
+    if isinstance(sentence, str):
+        raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_SENTENCE_HINT}")
+    try:
+        words = list(sentence)
+        line = f"{' '.join(words)}\n".encode()
+    except TypeError:
+        raise InputError(f"sentence {number} is not a list of strings. {_SENTENCE_HINT}") from None
+    except UnicodeEncodeError:
+        raise InputError(f"sentence {number} holds a lone surrogate. Check how it was decoded.") from None
+    if not all(words) or _FIND_WHITE_SPACE("".join(words)):
+        culprit = next(word for word in words if not word or _FIND_WHITE_SPACE(word))
+        raise InputError(
+            f"sentence {number} has the word {excerpt(culprit)}, but a word cannot be empty or hold "
+            "white space. Split it, drop it, or join its parts with an underscore."
+        )
+    return line

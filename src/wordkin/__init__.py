@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from wordkin.core.errors import InputError, OutputError, WordkinError
 from wordkin.core.progress import Progress
+from wordkin.corpus.summary import TextSummary
 
 if TYPE_CHECKING:
     from wordkin.clustering.cluster import cluster
@@ -26,6 +27,7 @@ __all__ = [
     "OutputError",
     "Progress",
     "Scores",
+    "TextSummary",
     "WordClasses",
     "WordkinError",
     "cluster",

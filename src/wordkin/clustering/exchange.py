@@ -46,7 +46,7 @@ class Exchange:
         self.class_of = tables.class_of[: len(counts.words)]
         self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], tables.sizes, counts.frequencies)
         self._degrees = np.diff(self.graph.starts)[: len(counts.words)]
-        groups = len(self.snapshot.sizes) // WIDTH
+        groups = len(self.snapshot.rows)
         self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
         """The rough cost of screening each word."""
         self._contexts = empty_contexts(len(tables.sizes))
@@ -89,9 +89,9 @@ class Exchange:
     def take_snapshot(self, pull: float) -> None:
         self.snapshot.class_of[:] = self.tables.class_of
         classes = len(self.tables.sizes)
-        groups = self.parts(np.full(len(self.snapshot.sizes) // WIDTH, classes * WIDTH // 2))
+        groups = self.parts(np.full(len(self.snapshot.rows), classes * WIDTH // 2))
         copy = partial(copy_classes, self.tables, self.snapshot)
-        tasks: list[Task] = [partial(copy, part.start * WIDTH, part.stop * WIDTH, pull) for part in groups]
+        tasks: list[Task] = [partial(copy, part.start, part.stop, pull) for part in groups]
         self.workers.run(tasks)
 
     def parts(self, costs: Ints) -> list[slice]:

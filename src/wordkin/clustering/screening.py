@@ -49,8 +49,9 @@ class Noise(NamedTuple):
 
 
 def empty_snapshot(tables: Tables) -> Snapshot:
-    padded = -(-len(tables.sizes) // WIDTH) * WIDTH
-    rows = aligned_zeros(padded * (2 * len(tables.sizes) + 1), np.uint16)
+    padded = tables.bigrams.shape[1]
+    contexts = 2 * len(tables.sizes) + 1
+    rows = aligned_zeros(padded * contexts, np.uint16).reshape(-1, contexts, WIDTH)
     sizes, pull = aligned_zeros(padded, np.float32), aligned_zeros(padded, np.float32)
     pull[:] = -np.inf
     return Snapshot(tables.class_of.copy(), rows, sizes, pull)
@@ -65,20 +66,23 @@ def empty_scratch(tables: Tables, snapshot: Snapshot) -> Scratch:
 
 @kernel
 def copy_classes(tables: Tables, snapshot: Snapshot, start: int, stop: int, pull: float) -> None:
-    """Bring some classes of the snapshot up to date. Each pulls by `pull` * ln(its number of words)."""
-    classes = len(tables.sizes)
-    for first in range(start, stop, WIDTH):
-        group = snapshot.rows[first * (2 * classes + 1) :]
-        for number in range(first, min(first + WIDTH, classes)):
-            lane = number - first
-            place = 2 * lane if lane < WIDTH // 2 else 2 * lane - WIDTH + 1
-            for other in range(classes):
-                group[2 * other * WIDTH + place] = lanes.to_half(tables.bigrams[number, other])
-                group[(2 * other + 1) * WIDTH + place] = lanes.to_half(tables.bigrams[other, number])
-            group[2 * classes * WIDTH + place] = lanes.to_half(tables.bigrams[number, number])
+    """Bring some groups of classes up to date. Each class pulls by `pull` * ln(its number of words)."""
+    rows, classes = snapshot.rows, len(tables.sizes)
+    for group in range(start, stop):
+        numbers = range(group * WIDTH, min((group + 1) * WIDTH, classes))
+        for number in numbers:
+            for other in range(len(rows)):
+                lanes.pack_halves(tables.bigrams[number, other * WIDTH :], rows[other, 2 * number + 1])
+            place = lanes.place_of_half(number % WIDTH)
+            rows[group, -1, place] = rows[group, 2 * number + 1, place]
             snapshot.sizes[number] = tables.sizes[number]
             is_open = number >= FIRST_CLASS and tables.members[number] > 0
             snapshot.pull[number] = pull * math.log(tables.members[number]) if is_open else -np.inf
+        # The columns of N come from the rows just written, which are still in the cache.
+        for other in range(classes):
+            column = rows[other // WIDTH, 2 * group * WIDTH + 1 :, lanes.place_of_half(other % WIDTH)]
+            for lane in range(len(numbers)):
+                rows[group, 2 * other, lanes.place_of_half(lane)] = column[2 * lane]
 
 
 @kernel

@@ -12,6 +12,8 @@ from wordkin.core.progress import OnProgress, Progress
 
 _PULL = 0.5
 """While it is warm, classes of many words attract more, as open classes do in a language."""
+_REFINING = 2.0
+"""The highest temperature that leaves given classes recognisable."""
 _MOST_GREEDY_SWEEPS = 10
 _SETTLED = 5e-4
 """Stop once a greedy sweep lowers perplexity by less than this share."""
@@ -32,6 +34,23 @@ class Search:
         founders = np.arange(self._classes)
         self._exchange.move(founders, FIRST_CLASS + founders)
         self._anneal(rounds)
+
+    def from_start(self, rounds: list[Round], start: Ints) -> None:
+        """Improve on given classes, where HELD marks the words that have none."""
+        exchange, words = self._exchange, np.arange(len(start))
+        rounds = [each._replace(words=len(words)) for each in rounds if each.temperature <= _REFINING]
+        self._expect(rounds)
+        exchange.move(words, start)
+        if len(exchange.open_classes()) < 2:
+            exchange.move(words[:2], FIRST_CLASS + words[:2])
+        self._place(words)
+        merge_classes(exchange, self._classes)
+        open_classes(exchange, self._classes, self._random)
+        self._settle()
+        settled, to_beat = exchange.class_of.astype(np.int64), exchange.log_likelihood
+        self._anneal(rounds)
+        if exchange.log_likelihood <= to_beat:
+            exchange.move(words, settled)
 
     def _expect(self, rounds: list[Round]) -> None:
         costs = np.cumsum(self._exchange.costs)

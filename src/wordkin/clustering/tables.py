@@ -8,6 +8,7 @@ over class bigrams, classes and words. A class starts as many bigrams as it ends
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ import numpy as np
 from wordkin.clustering.contexts import Contexts, Graph, Mover, clear, gather_word
 from wordkin.core.arrays import Floats, Ints, UInt16s
 from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import WIDTH
 from wordkin.corpus.counts import Counts
 
 HELD, BOUNDARY, FIRST_CLASS = 0, 1, 2
@@ -27,7 +29,7 @@ _ROUNDING_ERROR = 1e-9
 class Tables(NamedTuple):
     class_of: UInt16s
     bigrams: Ints
-    """N[c, d]."""
+    """N[c, d], with rows padded to whole Lanes."""
     sizes: Ints
     """N[c], in tokens."""
     members: Ints
@@ -51,7 +53,7 @@ def all_held(counts: Counts, classes: int) -> Tables:
     """Tables with room for `classes` classes, the first two included, and no word placed."""
     tables = Tables(
         class_of=np.full(len(counts.frequencies), HELD, np.uint16),
-        bigrams=np.zeros((classes, classes), np.int64),
+        bigrams=np.zeros((classes, -(-classes // WIDTH) * WIDTH), np.int64),
         sizes=np.zeros(classes, np.int64),
         members=np.zeros(classes, np.int64),
         x_log_x=x_log_x(np.arange(_TABULATED)),
@@ -62,6 +64,16 @@ def all_held(counts: Counts, classes: int) -> Tables:
     tables.sizes[:FIRST_CLASS] = counts.tokens, counts.sentences
     tables.members[:FIRST_CLASS] = len(counts.words) + 1, 1
     return tables
+
+
+def class_numbers(classes: Mapping[str, int], words: Sequence[str]) -> tuple[Ints, int]:
+    """Each word's class, numbered from FIRST_CLASS or HELD if it has none, and how many are in use."""
+    number_of: dict[int, int] = {}
+    numbers = [
+        HELD if name is None else number_of.setdefault(name, FIRST_CLASS + len(number_of))
+        for name in map(classes.get, words)
+    ]
+    return np.array(numbers, np.int64), len(number_of)
 
 
 def log_likelihood(class_bigrams: Ints, class_sizes: Ints, frequencies: Ints) -> float:

@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from wordkin.core.arrays import Float32s, UInt16s
+from wordkin.core.arrays import Float32s, Ints, UInt16s
 from wordkin.core.kernel import Function, inline
 
 WIDTH = 64
@@ -138,15 +138,29 @@ def store(array: Float32s, start: int, values: Lanes) -> None:
 
 @_compiles_to(_LANES, _emit_load_halves)
 def load_halves(array: UInt16s, start: int) -> Lanes:
-    """Widen values stored by `to_half`: first those at even places, then those at odd ones."""
-    even_then_odd = array[start : start + WIDTH].reshape(-1, 2).T.ravel()
+    """Widen 16-bit values from a flat position: first those at even places, then those at odd ones."""
+    even_then_odd = array.ravel()[start : start + WIDTH].reshape(-1, 2).T.ravel()
     return (even_then_odd.astype(np.uint32) << 16).view(np.float32)
 
 
 @inline
-def to_half(number: int) -> int:
+def place_of_half(lane: int) -> int:
+    """Where `load_halves` reads a lane from."""
+    return (2 * lane + (lane >= WIDTH // 2)) & (WIDTH - 1)
+
+
+@inline
+def pack_halves(counts: Ints, halves: UInt16s) -> None:
+    """Store the first WIDTH counts for `load_halves`."""
+    for lane in range(WIDTH // 2):
+        halves[2 * lane] = _to_half(counts[lane])
+        halves[2 * lane + 1] = _to_half(counts[lane + WIDTH // 2])
+
+
+@inline
+def _to_half(count: int) -> np.int32:
     """The upper 16 bits of a float32 (a bfloat16), rounded: all the range, and 8 bits of precision."""
-    return (np.float32(number).view(np.int32) + 0x8000) >> 16  # type: ignore[return-value]
+    return (np.float32(count).view(np.int32) + 0x8000) >> 16
 
 
 @_compiles_to(_LANES, lambda call: call.emit.sitofp(call.bits(0), _FLOATS))

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, cast
 
+import numpy as np
 from xopen import xopen
 
 from wordkin.core.errors import InputError, WordkinError
 
 FilePath = str | os.PathLike[str]
 
-BLOCK_CHARACTERS = 1 << 21
+_BLOCK_CHARACTERS = 1 << 16
 
 
 class Source(NamedTuple):
@@ -41,23 +42,23 @@ def open_source(path: FilePath) -> Iterator[Source]:
         raise InputError(f"{name}: cannot unpack it: {error}. The file may be cut short or damaged.") from error
 
 
-def utf8_blocks(source: Source, encoding: str) -> Iterator[bytes]:
+def utf8_blocks(source: Source, encoding: str, option: str = "--encoding") -> Iterator[bytes]:
     """The text as UTF-8, without its BOM and with "\\n" line ends, in blocks cut at any character."""
-    cure = "Pass the file's encoding with --encoding, such as latin-1 or utf-16."
+    cure = f"Pass the file's encoding with {option}, such as latin-1 or utf-16."
     try:
         # Undecodable bytes come through as surrogates, so that we can say which line holds them.
         text = io.TextIOWrapper(source.stream, encoding, errors="surrogateescape")
     except LookupError:
-        raise InputError(f"--encoding {encoding!r} is not a text encoding. Try utf-8 or latin-1.") from None
+        raise InputError(f"{option} {encoding!r} is not a text encoding. Try utf-8 or latin-1.") from None
     line, block = 1, ""
     try:
-        block = text.read(BLOCK_CHARACTERS).removeprefix("\ufeff")
+        block = text.read(_BLOCK_CHARACTERS).removeprefix("\ufeff")
         if "\0" in block[:1000]:
             raise InputError(f"{source.name}: it holds NUL bytes, so it is not {encoding} text. {cure}")
         while block:
-            yield block.encode()
-            line += block.count("\n")
-            block = text.read(BLOCK_CHARACTERS)
+            yield (encoded := block.encode())
+            line += int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")))
+            block = text.read(_BLOCK_CHARACTERS)
     except UnicodeEncodeError as error:
         line += block.count("\n", 0, error.start)
         raise InputError(f"{source.name}:{line}: this line is not valid {encoding}. {cure}") from None
@@ -67,6 +68,6 @@ def utf8_blocks(source: Source, encoding: str) -> Iterator[bytes]:
         text.detach()
 
 
-def numbered_lines(source: Source, encoding: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(source: Source, encoding: str, option: str = "--encoding") -> Iterator[tuple[int, str]]:
     """The lines of a file that fits in memory, without their ends, numbered from 1."""
-    return enumerate(b"".join(utf8_blocks(source, encoding)).decode().split("\n"), start=1)
+    return enumerate(b"".join(utf8_blocks(source, encoding, option)).decode().split("\n"), start=1)

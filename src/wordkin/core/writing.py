@@ -52,6 +52,11 @@ def write_file(path: FilePath, content: bytes) -> None:
                 _write_compressed(file, Path(path).suffix, content)
 
 
+def make_folder(path: Path) -> None:
+    with _explaining_failure(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
 def _write_compressed(file: BinaryIO, suffix: str, content: bytes) -> None:
     if suffix in _COMPRESSED:
         with xopen(file, "wb", format=suffix[1:], threads=0) as packer:

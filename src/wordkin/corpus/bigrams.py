@@ -1,18 +1,16 @@
-"""Tables of how often pairs of numbers occur, kept as sorted arrays and summed by merging."""
+"""Tables of how often pairs of numbers occur, kept as sorted arrays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.kernel import inline, kernel
-from wordkin.core.threads import Workers
 
 Symbols = TypeVar("Symbols", int, Ints)
 
-_PIECE = 1 << 18
-_MERGE_STEP = 1 << 24
+PIECE = 1 << 17
 
 
 class Bigrams(NamedTuple):
@@ -29,17 +27,23 @@ class Bigrams(NamedTuple):
     def right(self) -> Ints:
         return self.pairs & 0xFFFFFFFF
 
-    def pieces(self, size: int = _PIECE) -> Iterator["Bigrams"]:
+    def pieces(self) -> Iterator["Bigrams"]:
         """Slices small enough to share among threads and to stop between."""
-        for start in range(0, len(self.pairs), size):
-            yield Bigrams(self.pairs[start : start + size], self.counts[start : start + size])
+        return (self.part(start, start + PIECE) for start in range(0, len(self.pairs), PIECE))
 
-    def totals(self, symbols: int) -> Ints:
-        """How often each symbol comes first in a pair."""
-        totals = np.zeros(symbols, np.int64)
-        for piece in self.pieces():
-            np.add.at(totals, piece.left, piece.counts)
-        return totals
+    def part(self, start: int, stop: int) -> "Bigrams":
+        return Bigrams(self.pairs[start:stop], self.counts[start:stop])
+
+    def copy(self) -> "Bigrams":
+        return Bigrams(self.pairs.copy(), self.counts.copy())
+
+
+def totals(pieces: Iterable[Bigrams], symbols: int) -> Ints:
+    """How often each symbol comes first in a pair."""
+    sums = np.zeros(symbols, np.int64)
+    for piece in pieces:
+        _add_totals(piece, sums)
+    return sums
 
 
 @inline
@@ -59,46 +63,30 @@ def adjacent_pairs(symbols: UInt32s, renumbering: UInt32s) -> Bigrams:
     return _collapsed(pairs, np.ones(len(pairs), np.int64))
 
 
-def tally(pairs: Ints, counts: Ints) -> Bigrams:
+def sorted_bigrams(pairs: Ints, counts: Ints) -> Bigrams:
     """Sum the counts of packed pairs that may repeat and come in any order."""
     order = pairs.argsort()
     return _collapsed(pairs[order], counts[order])
 
 
-def renumbered(bigrams: Bigrams, as_left: Ints, as_right: Ints, workers: Workers) -> Bigrams:
-    """Give each symbol a new number, by the side that it is on. Pairs that become equal are summed."""
-
-    def renumber(piece: Bigrams) -> Bigrams:
-        return tally(pack(as_left[piece.left], as_right[piece.right]), piece.counts)
-
-    return total(workers.map(renumber, bigrams.pieces()))
-
-
-def total(tables: Iterable[Bigrams]) -> Bigrams:
-    """Sum a stream of tables. Each one kept is under half of the one before, which bounds memory."""
-    kept: list[Bigrams] = []
-    for table in tables:
-        while kept and len(kept[-1].pairs) <= 2 * len(table.pairs):
-            table = _merged(kept.pop(), table)
-        kept.append(table)
-    result = kept.pop() if kept else Bigrams(np.empty(0, np.int64), np.empty(0, np.int64))
-    while kept:
-        result = _merged(kept.pop(), result)
-    return result
+def merged(tables: Sequence[Bigrams]) -> Bigrams:
+    """The sum of one table or more."""
+    if len(tables) == 1:
+        return tables[0]
+    first, second = merged(tables[: len(tables) // 2]), merged(tables[len(tables) // 2 :])
+    room = len(first.pairs) + len(second.pairs)
+    result = Bigrams(np.empty(room, np.int64), np.empty(room, np.int64))
+    return result.part(0, _merge(first, second, result))
 
 
 def _collapsed(pairs: Ints, counts: Ints) -> Bigrams:
-    distinct = _sum_repeats(pairs, counts)
-    return Bigrams(pairs[:distinct], counts[:distinct])
+    return Bigrams(pairs, counts).part(0, _sum_repeats(pairs, counts)).copy()
 
 
-def _merged(first: Bigrams, second: Bigrams) -> Bigrams:
-    room = len(first.pairs) + len(second.pairs)
-    merged = Bigrams(np.empty(room, np.int64), np.empty(room, np.int64))
-    positions = np.zeros(3, np.int64)
-    while positions[0] + positions[1] < room:
-        _merge_some(first, second, merged, positions)
-    return Bigrams(merged.pairs[: positions[2]], merged.counts[: positions[2]])
+@kernel
+def _add_totals(bigrams: Bigrams, sums: Ints) -> None:
+    for i in range(len(bigrams.pairs)):
+        sums[bigrams.pairs[i] >> 32] += bigrams.counts[i]
 
 
 @kernel
@@ -121,16 +109,17 @@ def _sum_repeats(pairs: Ints, counts: Ints) -> int:
 
 
 @kernel
-def _merge_some(first: Bigrams, second: Bigrams, merged: Bigrams, positions: Ints) -> None:
-    """Go on merging from `positions` in the three tables. No branch depends on which is ahead."""
-    i, j, k = np.uint64(positions[0]), np.uint64(positions[1]), np.uint64(positions[2])
-    for _ in range(_MERGE_STEP):
-        in_first, in_second = i < np.uint64(len(first.pairs)), j < np.uint64(len(second.pairs))
-        if not (in_first or in_second):
-            break
-        a, count_a = (first.pairs[i], first.counts[i]) if in_first else (2**63 - 1, 0)
-        b, count_b = (second.pairs[j], second.counts[j]) if in_second else (2**63 - 1, 0)
-        merged.pairs[k] = min(a, b)
-        merged.counts[k] = count_a * (a <= b) + count_b * (b <= a)
-        i, j, k = i + np.uint64(a <= b), j + np.uint64(b <= a), k + np.uint64(1)
-    positions[0], positions[1], positions[2] = i, j, k
+def _merge(first: Bigrams, second: Bigrams, result: Bigrams) -> int:
+    """Return the length of the result. No branch depends on which table is ahead."""
+    i = j = length = 0
+    while i < len(first.pairs) and j < len(second.pairs):
+        at_first, at_second, at_result = np.uint64(i), np.uint64(j), np.uint64(length)
+        a, b = first.pairs[at_first], second.pairs[at_second]
+        result.pairs[at_result] = min(a, b)
+        result.counts[at_result] = first.counts[at_first] * (a <= b) + second.counts[at_second] * (b <= a)
+        i, j, length = i + (a <= b), j + (b <= a), length + 1
+    for table, start in (first, i), (second, j):
+        for rest in range(start, len(table.pairs)):
+            result.pairs[length], result.counts[length] = table.pairs[rest], table.counts[rest]
+            length += 1
+    return length

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from wordkin.core.archive import is_archive
@@ -32,10 +32,18 @@ def read_classes(path: FilePath, *, encoding: str = "utf-8") -> WordClasses:
         return parse_classes(source, encoding)
 
 
-def parse_classes(source: Source, encoding: str) -> WordClasses:
+def given_classes(classes: Mapping[str, int] | FilePath, encoding: str) -> Mapping[str, int]:
+    """Classes that come with a text. Their file has its own encoding: ours are UTF-8 whatever the text's."""
+    if isinstance(classes, Mapping):
+        return classes
+    with open_source(classes) as source:
+        return parse_classes(source, encoding, "--classes-encoding")
+
+
+def parse_classes(source: Source, encoding: str, option: str = "--encoding") -> WordClasses:
     if is_archive(source):
         raise InputError(f"{source.name}: this is a binary file, such as counts. Give a class file here.")
-    rows = _rows([(line, text) for line, text in numbered_lines(source, encoding) if _FIELDS(text)])
+    rows = _rows([(line, text) for line, text in numbered_lines(source, encoding, option) if _FIELDS(text)])
     if not rows:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
     is_paths = len(rows[0].fields) == 3 and all(_BITS(row.fields[0]) for row in rows[:100])

@@ -1,12 +1,14 @@
 """A grouping of words into classes."""
 
-from collections.abc import ItemsView, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from functools import cached_property
 from types import MappingProxyType
+from typing import Final
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import write_file
+from wordkin.corpus.summary import TextSummary
 
 
 class WordClasses(Mapping[str, int]):
@@ -14,14 +16,17 @@ class WordClasses(Mapping[str, int]):
 
     def __init__(
         self,
-        class_of: Mapping[str, int],
+        class_of: Mapping[str, int] | Iterable[tuple[str, int]],
         *,
         labels: Mapping[int, str] | None = None,
         perplexity: float | None = None,
+        text: TextSummary | None = None,
     ) -> None:
         self._class_of = dict(class_of)
         self._labels = dict(labels or {})
-        self._perplexity = perplexity
+        self.perplexity: Final = perplexity
+        """That of the text which was clustered. Like `text`, it is None for classes from a file."""
+        self.text: Final = text
 
     def __getitem__(self, word: str) -> int:
         return self._class_of[word]
@@ -37,11 +42,6 @@ class WordClasses(Mapping[str, int]):
 
     def __repr__(self) -> str:
         return f"<WordClasses: {len(self):,} words in {len(self.members):,} classes>"
-
-    @property
-    def perplexity(self) -> float | None:
-        """The perplexity of the text that was clustered, or None for classes read from a file."""
-        return self._perplexity
 
     @property
     def members(self) -> Mapping[int, tuple[str, ...]]:

@@ -8,10 +8,11 @@ from wordkin.core.arrays import UInt32s
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import Bigrams, adjacent_pairs, pack, renumbered, tally, total
+from wordkin.corpus.bigrams import Bigrams, adjacent_pairs, pack, sorted_bigrams
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.ranking import RawCounts, ranked, respelled, with_minimum
 from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.tally import Tally
 from wordkin.corpus.text import Inputs, Text
 from wordkin.corpus.vocabulary import LINE_END, Vocabulary
 
@@ -34,9 +35,9 @@ def count(
     if min_count is not None:
         require_at_least(1, min_count, "--min-count")
     settings, inputs = TextSettings(bool(lowercase), bool(tokenize)), Inputs(text, encoding)
-    vocabulary = Vocabulary()
     with Workers(threads) as workers:
-        bigrams = total(_count_chunks(inputs.chunks(), vocabulary, workers, progress))
+        raw = RawCounts(Vocabulary(), Tally(workers))
+        raw.bigrams.add(_count_chunks(inputs.chunks(), raw.vocabulary, workers, progress))
         if len(inputs.names) == len(inputs.counted) == 1:
             _, saved = inputs.counted[0]
             settings = TextSettings(*map(max, settings, saved.settings))
@@ -44,8 +45,7 @@ def count(
                 return with_minimum(saved, int(min_count or saved.min_count), inputs.describe(), workers)
         for name, saved in inputs.counted:
             _check_reusable(name, saved, settings)
-            bigrams = total([bigrams, _in_numbers_of(vocabulary, saved, workers)])
-        raw = RawCounts(vocabulary.words(), bigrams)
+            _add_counts(raw, saved)
         if any(settings):
             raw = respelled(raw, settings, workers)
         return ranked(raw, settings, int(min_count or 1), inputs.describe(), workers)
@@ -71,7 +71,7 @@ def _count_chunks(
     # Each chunk's last symbol and the next one's first are a bigram too, unless both end lines.
     across = pack(np.array(seams[:-1:2], np.int64), np.array(seams[1::2], np.int64))
     across = across[across != pack(LINE_END, LINE_END)]
-    yield tally(across, np.ones_like(across))
+    yield sorted_bigrams(across, np.ones_like(across))
 
 
 def _encode_alone(chunk: bytes) -> tuple[UInt32s, bytes]:
@@ -92,7 +92,7 @@ def _check_reusable(name: str, saved: Counts, settings: TextSettings) -> None:
         )
 
 
-def _in_numbers_of(vocabulary: Vocabulary, saved: Counts, workers: Workers) -> Bigrams:
+def _add_counts(raw: RawCounts, saved: Counts) -> None:
     numbers = np.full(saved.boundary + 1, LINE_END)
-    numbers[: saved.rare] = vocabulary.encode(" ".join(saved.words).encode())
-    return renumbered(saved.bigrams, numbers, numbers, workers)
+    numbers[: saved.rare] = raw.vocabulary.encode(" ".join(saved.words).encode())
+    raw.bigrams.add_renumbered(saved.bigrams.pieces(), numbers, numbers)

@@ -8,8 +8,9 @@ import numpy as np
 from wordkin.core.archive import Archive, Format, read_archive, write_archive
 from wordkin.core.arrays import Ints
 from wordkin.core.reading import FilePath, Source
-from wordkin.corpus.bigrams import Bigrams
+from wordkin.corpus.bigrams import Bigrams, totals
 from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.summary import TextSummary
 
 FORMAT = Format("counts", 1)
 
@@ -41,7 +42,7 @@ class Counts:
     @cached_property
     def frequencies(self) -> Ints:
         """The count of each word, then those of the two symbols."""
-        return self.bigrams.totals(len(self.words) + 2)
+        return totals(self.bigrams.pieces(), len(self.words) + 2)
 
     @property
     def tokens(self) -> int:
@@ -50,6 +51,19 @@ class Counts:
     @property
     def sentences(self) -> int:
         return int(self.frequencies[self.boundary])
+
+    @property
+    def summary(self) -> TextSummary:
+        return TextSummary(
+            tokens=self.tokens,
+            sentences=self.sentences,
+            words=len(self.words),
+            bigrams=len(self.bigrams.pairs),
+            rare_words=self.rare_words,
+            rare_tokens=int(self.frequencies[self.rare]),
+            min_count=self.min_count,
+            **self.settings._asdict(),
+        )
 
     def save(self, path: FilePath) -> None:
         """Write a file that stands in for the text wherever wordkin counts one."""

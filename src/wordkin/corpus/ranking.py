@@ -1,29 +1,31 @@
 """From raw counts to `Counts`: applying the text settings, ranking the words, pooling the rare ones."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
+from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import plural
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import Bigrams, pack, renumbered, tally, total
+from wordkin.corpus.bigrams import Bigrams, pack, sorted_bigrams, totals
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.tally import Tally
 from wordkin.corpus.vocabulary import LINE_END, Vocabulary
 
 
 class RawCounts(NamedTuple):
-    """Counts numbered as a Vocabulary numbers them: words[n - 1] is word n."""
+    """Counts in the numbers of a vocabulary. The functions that take them use them up."""
 
-    words: list[str]
-    bigrams: Bigrams
+    vocabulary: Vocabulary
+    bigrams: Tally
 
     def frequencies(self) -> Ints:
-        return self.bigrams.totals(len(self.words) + 1)[1:]
+        """Word n's is at n - 1."""
+        return totals(self.bigrams.pieces(), len(self.vocabulary) + 1)[1:]
 
 
 def respelled(raw: RawCounts, settings: TextSettings, workers: Workers) -> RawCounts:
@@ -32,36 +34,36 @@ def respelled(raw: RawCounts, settings: TextSettings, workers: Workers) -> RawCo
     If u becomes u1 .. un and v becomes v1 .. vm, then the bigram (u, v) becomes (un, v1), and
     each (ui, ui+1) occurs as often as u does.
     """
-    lengths, vocabulary = np.zeros(len(raw.words), np.int64), Vocabulary()
-
-    def parts_of(index: int) -> list[str]:
-        parts = settings.apply(raw.words[index])
-        lengths[index] = len(parts)
-        return parts
-
-    text = " ".join(chain.from_iterable(map(parts_of, range(len(raw.words)))))
-    parts = vocabulary.encode(text.encode()).astype(np.int64)
-    ends = np.cumsum(lengths)
-    firsts, lasts = (np.insert(parts[places], 0, LINE_END) for places in (ends - lengths, ends - 1))
-    inner = np.delete(np.arange(len(parts)), ends - 1)
-    within = tally(pack(parts[inner], parts[inner + 1]), np.repeat(raw.frequencies(), lengths - 1))
-    return RawCounts(vocabulary.words(), total([renumbered(raw.bigrams, lasts, firsts, workers), within]))
+    result = RawCounts(Vocabulary(), Tally(workers))
+    # A line for each token, so that the line ends show where its parts stop.
+    lines = "".join(f"{' '.join(settings.apply(token))}\n" for token in raw.vocabulary.words())
+    parts = result.vocabulary.encode(f"\n{lines}".encode()).astype(np.int64)
+    is_end = parts == LINE_END
+    ends = np.flatnonzero(is_end)
+    firsts, lasts = (np.insert(parts[places], 0, LINE_END) for places in (ends[:-1] + 1, ends[1:] - 1))
+    inner = np.flatnonzero(~is_end[:-1] & ~is_end[1:])
+    inner_counts = np.repeat(raw.frequencies(), np.diff(ends) - 2)
+    result.bigrams.add([sorted_bigrams(pack(parts[inner], parts[inner + 1]), inner_counts)])
+    result.bigrams.add_renumbered(raw.bigrams.drain(), lasts, firsts)
+    return result
 
 
 def ranked(raw: RawCounts, settings: TextSettings, min_count: int, name: str, workers: Workers) -> Counts:
     """Number the words in an order that depends on nothing but their counts and spellings."""
     frequencies = raw.frequencies()
-    order = np.array(sorted(_reaching(min_count, frequencies, name).tolist(), key=raw.words.__getitem__))
-    order = order[np.argsort(-frequencies[order], kind="stable")]
-    rare, boundary = len(order), len(order) + 1
-    numbers = np.full(len(raw.words) + 1, rare)
-    numbers[LINE_END], numbers[order + 1] = boundary, np.arange(len(order))
+    is_kept = _reaching(min_count, frequencies, name)
+    kept, words = np.flatnonzero(is_kept), raw.vocabulary.words(is_kept)
+    order = np.array(sorted(range(len(words)), key=words.__getitem__))
+    order = order[np.argsort(-frequencies[kept[order]], kind="stable")]
+    rare, boundary = len(words), len(words) + 1
+    numbers = np.full(len(frequencies) + 1, rare)
+    numbers[LINE_END], numbers[kept[order] + 1] = boundary, np.arange(len(words))
     return Counts(
-        words=tuple(map(raw.words.__getitem__, order.tolist())),
-        bigrams=renumbered(raw.bigrams, numbers, numbers, workers),
+        words=tuple(map(words.__getitem__, order.tolist())),
+        bigrams=_renumbered(raw.bigrams.drain(), numbers, workers),
         settings=settings,
         min_count=min_count,
-        rare_words=len(raw.words) - len(order),
+        rare_words=len(frequencies) - len(words),
     )
 
 
@@ -71,20 +73,26 @@ def with_minimum(counts: Counts, min_count: int, name: str, workers: Workers) ->
             f"{name}: these counts lack the words under --min-count {counts.min_count}. Leave out "
             "--min-count, or count the text again with a lower one."
         )
-    kept = len(_reaching(min_count, counts.frequencies[: counts.rare], name))
+    kept = int(_reaching(min_count, counts.frequencies[: counts.rare], name).sum())
     if kept == len(counts.words):
         return counts if min_count == counts.min_count else replace(counts, min_count=min_count)
     numbers = np.append(np.minimum(np.arange(counts.boundary), kept), kept + 1)
     return replace(
         counts,
         words=counts.words[:kept],
-        bigrams=renumbered(counts.bigrams, numbers, numbers, workers),
+        bigrams=_renumbered(counts.bigrams.pieces(), numbers, workers),
         min_count=min_count,
         rare_words=counts.rare_words + len(counts.words) - kept,
     )
 
 
-def _reaching(min_count: int, frequencies: Ints, name: str) -> Ints:
+def _renumbered(pieces: Iterable[Bigrams], numbers: Ints, workers: Workers) -> Bigrams:
+    tally = Tally(workers)
+    tally.add_renumbered(pieces, numbers, numbers)
+    return tally.result()
+
+
+def _reaching(min_count: int, frequencies: Ints, name: str) -> Bools:
     if not len(frequencies):
         raise InputError(f"{name}: there are no words in it. Give text with one sentence a line.")
     if (most := int(frequencies.max())) < min_count:
@@ -92,4 +100,4 @@ def _reaching(min_count: int, frequencies: Ints, name: str) -> Ints:
             f"{name}: no word reaches --min-count {min_count}: the commonest occurs {plural(most, 'time')}. "
             "Lower the minimum count."
         )
-    return np.flatnonzero(frequencies >= min_count)
+    return frequencies >= min_count

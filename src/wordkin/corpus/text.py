@@ -3,16 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import BLOCK_CHARACTERS, FilePath, open_source, utf8_blocks
+from wordkin.core.reading import FilePath, open_source, utf8_blocks
 from wordkin.corpus.counts import Counts, read_counts
 
 Text = FilePath | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
 """A file of text or counts, `Counts`, several of those, or sentences as lists of words."""
+
+CHUNK_BYTES = 1 << 21
 
 _WHITE_SPACE = " \t\n\r\v\f"
 _FIND_WHITE_SPACE = re.compile(f"[{_WHITE_SPACE}]").search
@@ -39,7 +41,7 @@ class Inputs:
                 yield from self._file_chunks(item)
             else:
                 self.names.append("the sentences")
-                yield from _sentence_chunks(chain([item], self._items))
+                yield from _in_chunks(starmap(_as_line, enumerate(chain([item], self._items), start=1)))
 
     def describe(self) -> str:
         return self.names[0] if len(self.names) == 1 else "the input"
@@ -52,32 +54,22 @@ class Inputs:
             if is_archive(source):
                 self.counted.append((source.name, read_counts(source)))
             else:
-                yield from _cut_at_white_space(utf8_blocks(source, self._encoding))
+                yield from _in_chunks(utf8_blocks(source, self._encoding))
 
 
-def _cut_at_white_space(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    unfinished: list[bytes | memoryview] = []
+def _in_chunks(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    waiting, size = [], 0
     for block in blocks:
-        cut = max(map(block.rfind, _WHITE_SPACE.encode())) + 1
-        if cut:
-            yield b"".join([*unfinished, memoryview(block)[:cut]])
-            unfinished.clear()
-        unfinished.append(block[cut:])
-    yield b"".join([*unfinished, b"\n"])
+        size += len(block)
+        if size >= CHUNK_BYTES and (cut := max(map(block.rfind, _WHITE_SPACE.encode())) + 1):
+            yield b"".join([*waiting, block[:cut]])
+            waiting, size = [block[cut:]], 0
+        else:
+            waiting.append(block)
+    yield b"".join([*waiting, b"\n"])
 
 
-def _sentence_chunks(sentences: Iterable[Any]) -> Iterator[bytes]:
-    lines, size = [], 0
-    for number, sentence in enumerate(sentences, start=1):
-        lines.append(_as_line(sentence, number))
-        size += len(lines[-1])
-        if size >= BLOCK_CHARACTERS:
-            yield b"".join(lines)
-            lines, size = [], 0
-    yield b"".join(lines)
-
-
-def _as_line(sentence: Any, number: int) -> bytes:
+def _as_line(number: int, sentence: Any) -> bytes:
     if isinstance(sentence, str):
         raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_SENTENCE_HINT}")
     try:

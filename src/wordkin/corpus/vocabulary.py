@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Bytes, Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Bools, Bytes, Ints, UInt32s, UInt64s
 from wordkin.core.kernel import inline, kernel
 
 LINE_END = 0
@@ -12,7 +12,11 @@ LINE_END = 0
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _LONG = np.uint64(0xFF << 56)
-_SPACE, _NEWLINE, _TAB, _RETURN = b" \n\t\r"
+_SPACE, _NEWLINE = b" \n"
+_IS_SPACE = np.array([bytes([byte]).isspace() for byte in range(256)], np.uint8)
+_FIRST_BYTES = np.array([(1 << 8 * min(max(n - 8, 0), 8)) - 1 for n in range(24)], np.uint64)
+"""At n + 8, the mask that keeps the first n of eight bytes."""
+_PADDING = 16
 
 
 class _Table(NamedTuple):
@@ -21,6 +25,7 @@ class _Table(NamedTuple):
     slots: UInt32s
     """A word's number, or 0 where empty. The length is a power of two."""
     keys: UInt64s
+    """Two numbers for each word: see `_key`."""
     spellings: Bytes
     """Word n and a space are spellings[ends[n - 1]:ends[n]]."""
     ends: Ints
@@ -39,8 +44,8 @@ class Vocabulary:
 
     def encode(self, text: bytes) -> UInt32s:
         """The number of each word, new or known, with one LINE_END for each run of line ends."""
-        # The padding ends the last word and lets kernels read eight bytes at a time.
-        padded = np.frombuffer(text + b" " * 8, np.uint8)
+        # The padding ends the last word and lets kernels read past the end of any.
+        padded = np.frombuffer(text + b" " * _PADDING, np.uint8)
         edges = np.empty(len(padded) + 2, np.int64)
         edges = edges[: _find_edges(padded, edges)]
         numbers = np.empty(len(edges), np.uint32)
@@ -53,8 +58,12 @@ class Vocabulary:
         """The words in order, each followed by a space."""
         return self._table.spellings[: self._table.ends[len(self)]].tobytes()
 
-    def words(self) -> list[str]:
-        return self.as_text().decode().split(" ")[:-1]
+    def words(self, wanted: Bools | None = None) -> list[str]:
+        """All the words in order, or those that a mask picks."""
+        text = np.frombuffer(self.as_text(), np.uint8)
+        if wanted is not None:
+            text = text[np.repeat(wanted, np.diff(self._table.ends[: len(self) + 1]))]
+        return text.tobytes().decode().split(" ")[:-1]
 
     def _grow(self, more_bytes: int) -> None:
         known, capacity = self.as_text(), len(self._table.slots) // 2
@@ -66,7 +75,7 @@ class Vocabulary:
 def _empty_table(words: int, spelling_bytes: int) -> _Table:
     return _Table(
         slots=np.zeros(2 * words, np.uint32),
-        keys=np.empty(words + 1, np.uint64),
+        keys=np.empty((words + 1, 2), np.uint64),
         spellings=np.empty(spelling_bytes, np.uint8),
         ends=np.zeros(words + 1, np.int64),
         size=np.zeros(1, np.int64),
@@ -77,12 +86,11 @@ def _empty_table(words: int, spelling_bytes: int) -> _Table:
 def _find_edges(text: Bytes, edges: Ints) -> int:
     """List 0, the start and end of each word, and len(text). No branch depends on the text."""
     edges[0] = 0
-    found, was_space = 1, True
+    found, was_space = 1, np.uint8(1)
     for position in range(len(text)):
-        byte = text[position]
-        is_space = (byte == _SPACE) | ((byte >= _TAB) & (byte <= _RETURN))
+        is_space = _IS_SPACE[text[position]]
         edges[np.uint64(found)] = position
-        found += is_space != was_space
+        found += np.int64(is_space ^ was_space)
         was_space = is_space
     edges[found] = len(text)
     return found + 1
@@ -93,83 +101,83 @@ def _number_words(table: _Table, text: Bytes, edges: Ints, numbers: UInt32s, pos
     """Go on from `position` (in edges, in numbers). If the table fills up, save it and return False."""
     written = position[1]
     for edge in range(position[0], len(edges), 2):
-        gap, start = edges[edge - 1], edges[edge]
-        position[0], position[1] = edge, written
-        if _has_line_end(text, gap, start):
-            numbers[written] = LINE_END
-            written += 1
-        if edge + 1 < len(edges):
-            number = _find_or_add(table, text, start, edges[edge + 1] - start)
-            if number == 0:
-                return False
-            numbers[written] = number
-            written += 1
-    position[1] = written
+        start = edges[np.uint64(edge)]
+        new_line = _has_line_end(text, edges[np.uint64(edge - 1)], start)
+        numbers[np.uint64(written)] = LINE_END
+        if edge + 1 == len(edges):
+            position[1] = written + new_line
+            break
+        number = _find_or_add(table, text, start, edges[np.uint64(edge + 1)] - start)
+        if number == 0:
+            position[0], position[1] = edge, written
+            return False
+        numbers[np.uint64(written + new_line)] = number
+        written += new_line + 1
     return True
 
 
 @inline
 def _has_line_end(text: Bytes, start: int, end: int) -> bool:
-    found = False
-    while start < end:
-        found |= text[np.uint64(start)] == _NEWLINE
-        start += 1
+    found: bool = text[np.uint64(start)] == _NEWLINE
+    if end - start > 1:  # Nearly every gap is one byte, and a loop is slow to start.
+        for position in range(start + 1, end):
+            found |= text[position] == _NEWLINE
     return found
 
 
 @inline
 def _find_or_add(table: _Table, text: Bytes, start: int, length: int) -> int:
     """The word's number, or 0 if it is new and there is no room."""
-    key = _key(text, start, length)
-    slot = _scramble(key)
+    head, tail = _key(text, start, length)
+    slot = _scramble(head + tail * _GOLDEN)
     while True:
         slot = (slot + np.uint64(1)) & np.uint64(len(table.slots) - 1)
         number: int = table.slots[slot]
         if number == 0:
-            table.slots[slot] = number = _add(table, key, text[start : start + length])
+            table.slots[slot] = number = _add(table, (head, tail), text[start : start + length])
             return number
-        if table.keys[number] == key and (length < 8 or _is_spelled(table, number, text, start, length)):
+        has_key = (table.keys[number, 0] == head) & (table.keys[number, 1] == tail)
+        if has_key and (length < 16 or _is_spelled(table, number, text[start : start + length])):
             return number
 
 
 @inline
-def _add(table: _Table, key: np.uint64, word: Bytes) -> int:
+def _add(table: _Table, key: tuple[np.uint64, np.uint64], word: Bytes) -> int:
     number: int = table.size[0] + 1
     start = table.ends[number - 1]
-    if number == len(table.keys) or start + len(word) + 8 > len(table.spellings):
+    if number == len(table.keys) or start + len(word) >= len(table.spellings):
         return 0
     for offset in range(len(word)):
         table.spellings[np.uint64(start + offset)] = word[offset]
     table.spellings[start + len(word)] = _SPACE
     table.ends[number] = start + len(word) + 1
-    table.keys[number] = key
+    table.keys[number, 0], table.keys[number, 1] = key
     table.size[0] = number
     return number
 
 
 @inline
-def _key(text: Bytes, start: int, length: int) -> np.uint64:
-    """Up to seven bytes and their length are their own key. Longer words get a hash, marked as such."""
-    if length < 8:
-        mask = (np.uint64(1) << np.uint64(8 * length)) - np.uint64(1)
-        return _eight_bytes(text, start) & mask | np.uint64(length << 56)
-    mixed = _scramble(_eight_bytes(text, start + length - 8) + np.uint64(length))
-    for offset in range(0, length - 7, 8):
-        mixed = _scramble(mixed ^ _eight_bytes(text, start + offset))
-    return mixed | _LONG
+def _key(text: Bytes, start: int, length: int) -> tuple[np.uint64, np.uint64]:
+    """Up to 15 bytes and their length are their own key. Longer words get a hash, marked as such."""
+    if length < 16:
+        head = _eight_bytes(text, start) & _FIRST_BYTES[np.uint64(length + 8)]
+        tail = _eight_bytes(text, start + 8) & _FIRST_BYTES[np.uint64(length)]
+        return head, tail | np.uint64(length << 56)
+    mixed = np.uint64(length)
+    for offset in range(0, length, 8):
+        mixed = _scramble(mixed ^ _eight_bytes(text, start + min(offset, length - 8)))
+    return mixed, _LONG
 
 
 @inline
-def _is_spelled(table: _Table, number: int, text: Bytes, start: int, length: int) -> bool:
-    """Compare a word of eight bytes or more with a known one."""
-    known = table.ends[number - 1]
-    if table.ends[number] - known != length + 1:
+def _is_spelled(table: _Table, number: int, word: Bytes) -> bool:
+    known = table.spellings[table.ends[number - 1] : table.ends[number] - 1]
+    if len(known) != len(word):
         return False
-    for step in range(0, length, 8):
-        offset = min(step, length - 8)
-        if _eight_bytes(table.spellings, known + offset) != _eight_bytes(text, start + offset):
-            return False
-    return True
+    differs = False
+    for offset in range(len(word)):
+        differs |= known[offset] != word[offset]
+    return not differs
 
 
 @inline

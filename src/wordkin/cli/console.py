@@ -1,0 +1,103 @@
+"""Results to standard output; notices, summaries and progress to standard error."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Self
+
+from wordkin.core.progress import Progress, log
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+# A control character in users' text must not reach the terminal as a command.
+_VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
+
+
+def printable(text: str) -> str:
+    return text.translate(_VISIBLE)
+
+
+def say(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
+
+
+def print_result(lines: Iterable[str]) -> None:
+    """Write UTF-8 whatever the locale, as to a file."""
+    from wordkin.core.writing import write_file
+
+    write_file("-", "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    print_result([json.dumps(result, ensure_ascii=False)])
+
+
+class Console(logging.Handler):
+    """Shows the library's notices and progress during a `with` block.
+
+    A terminal gets a live bar. A log file gets a line now and then, less often as time goes on.
+    """
+
+    def __init__(self, quiet: bool) -> None:
+        super().__init__(logging.WARNING if quiet else logging.INFO)
+        self._quiet = quiet
+        self._started = self._task_started = time.monotonic()
+        self._next_report = self._started + (0 if sys.stderr.isatty() else 1)
+        self._task = ""
+        self._live: Status | None = None
+
+    def __enter__(self) -> Self:
+        log.setLevel(logging.INFO)
+        log.addHandler(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._clear()
+        log.removeHandler(self)
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._clear()
+        say(f"Warning: {record.getMessage()}" if record.levelno >= logging.WARNING else record.getMessage())
+
+    def progress(self, progress: Progress) -> None:
+        now = time.monotonic()
+        if progress.task != self._task:
+            self._task, self._task_started = progress.task, now
+        is_too_early_to_tell = progress.fraction is not None and now - self._task_started < 0.1
+        if self._quiet or now < self._next_report or is_too_early_to_tell:
+            return
+        if sys.stderr.isatty():
+            self._next_report = now + 0.1
+            self._show_live(_describe(progress, now - self._task_started, bar=True))
+        else:
+            self._next_report = now + min(self.seconds, 60)
+            say(_describe(progress, now - self._task_started, bar=False))
+
+    def _show_live(self, line: str) -> None:
+        from rich.console import Console as Terminal
+
+        with self.lock:  # type: ignore[union-attr]
+            if self._live is None:
+                self._live = Terminal(stderr=True).status(line)
+                self._live.start()
+            self._live.update(line)
+
+    def _clear(self) -> None:
+        if self._live is not None:
+            self._live.stop()
+            self._live = None
+
+
+def _describe(progress: Progress, elapsed: float, bar: bool) -> str:
+    if not progress.fraction:
+        return f"{progress.task}: {progress.status}"
+    minutes, seconds = divmod(round(elapsed * (1 - progress.fraction) / progress.fraction), 60)
+    done = f"{'━' * round(20 * progress.fraction):·<20} " if bar else ""
+    return f"{progress.task}: {done}{progress.fraction:.0%}, {minutes}:{seconds:02} left, {progress.status}"

@@ -1,0 +1,53 @@
+"""`wordkin count`."""
+
+import sys
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+import wordkin
+from wordkin.cli import options
+from wordkin.cli.console import Console, print_json, say
+from wordkin.cli.summaries import describe_text
+from wordkin.core.progress import plural
+
+
+def count(
+    texts: options.Texts,
+    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Where to save the counts.")],
+    min_count: options.MinCount = None,
+    lowercase: options.Lowercase = False,
+    tokenize: options.Tokenize = False,
+    encoding: options.Encoding = "utf-8",
+    threads: options.Threads = None,
+    quiet: options.Quiet = False,
+    as_json: options.Json = False,
+) -> None:
+    """Save counts that stand in for a text when clustering.
+
+    \b
+    Example:
+      wordkin count part1.txt.gz part2.txt.gz -o corpus.counts
+      wordkin cluster corpus.counts -c 200 -o classes.tsv
+    """
+    from wordkin.core.writing import check_destination, output_name
+
+    if output == "-" and (as_json or sys.stdout.isatty()):
+        raise BadParameter("counts are binary, so they need a file or a pipe of their own.", param_hint="-o")
+    check_destination(output, texts)
+    with Console(quiet) as console:
+        counts = wordkin.count(
+            texts,
+            min_count=min_count,
+            lowercase=lowercase,
+            tokenize=tokenize,
+            encoding=encoding,
+            threads=threads,
+            progress=console.progress,
+        )
+    counts.save(output)
+    if not quiet:
+        bigrams = plural(len(counts.bigrams.pairs), "distinct bigram")
+        say(*describe_text(counts.summary), f"Wrote {bigrams} to {output_name(output)} in {console.seconds:.1f} s.")
+    if as_json:
+        print_json(counts.summary._asdict())

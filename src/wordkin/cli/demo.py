@@ -1,0 +1,74 @@
+"""`wordkin demo`."""
+
+import shlex
+import sys
+from pathlib import Path
+from shutil import which
+from typing import Annotated
+
+from typer import Argument
+
+import wordkin
+from wordkin.cli import options
+from wordkin.cli.console import Console, print_result
+from wordkin.cli.summaries import class_lines, describe_text
+
+_CLASSES = 150
+_SHOWN = ("the", "in", "is", "can", "if", "two", "returns", "called", "list", "object", "use", "valueerror")
+
+
+def demo(
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="A folder in which to keep the text and its classes.")
+    ] = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Cluster the English of Python's own documentation.
+
+    \b
+    Example:
+      wordkin demo my-demo
+    """
+    from wordkin.corpus.python_prose import sentences
+
+    lines = sentences()
+    with Console(quiet) as console:
+        text = (line.split() for line in lines)
+        counts = wordkin.count(text, lowercase=True, tokenize=True, threads=threads)
+        classes = wordkin.cluster(counts, _CLASSES, seed=seed, threads=threads, progress=console.progress)
+    print_result(
+        [
+            "The text is the language reference and the docstrings that came with this Python.",
+            *describe_text(counts.summary),
+            f"Here are some of {_CLASSES} classes, found from nothing but which words stand side by side:",
+            "",
+            *class_lines(classes, [classes[word] for word in _SHOWN if word in classes], 8),
+            "",
+            *(_keep(folder, lines, classes) if folder else []),
+            "To do the same on your own text, with a sentence or a paragraph on each line:",
+            "",
+            f"  {_command()} cluster my-text.txt --tokenize --lowercase -c {_CLASSES} -o classes.tsv",
+            f"  {_command()} classes show classes.tsv",
+        ]
+    )
+
+
+def _keep(folder: Path, lines: list[str], classes: "wordkin.WordClasses") -> list[str]:
+    from wordkin.core.writing import make_folder, write_file
+
+    make_folder(folder)
+    text_file, class_file = folder / "wordkin-demo.txt", folder / "wordkin-demo.tsv"
+    write_file(text_file, "".join(f"{line}\n" for line in lines).encode())
+    classes.save(class_file)
+    return [f"The text is in {text_file}, and all the classes are in {class_file}.", ""]
+
+
+def _command() -> str:
+    """How to run this installation from the user's shell."""
+    script = Path(sys.argv[0])
+    if script.stem != "wordkin":
+        return f"{shlex.quote(sys.executable)} -m wordkin"
+    on_path = which("wordkin")
+    return "wordkin" if on_path and Path(on_path).resolve() == script.resolve() else shlex.quote(str(script))

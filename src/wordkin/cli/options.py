@@ -1,0 +1,35 @@
+"""The options that several commands share, so that each has one name and one meaning."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+Texts = Annotated[
+    list[str],
+    Argument(
+        metavar="TEXT...",
+        help="Text with a sentence on each line, or saved counts. It may be compressed; - is standard input.",
+    ),
+]
+MinCount = Annotated[
+    int | None,
+    Option(metavar="N", help="Count words seen fewer than N times as one token.  [default: 1]"),
+]
+Lowercase = Annotated[bool, Option("--lowercase", help="Put the text in lower case.")]
+Tokenize = Annotated[bool, Option("--tokenize", help="Split punctuation off words, for raw prose.")]
+Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text.")]
+ClassesEncoding = Annotated[str, Option(metavar="NAME", help="The encoding of the class file.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: all cores]")]
+Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and errors to standard error.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object to standard output.")]
+
+
+def command_group(description: str) -> Typer:
+    """Help is plain text, which prints in half the time of Rich's."""
+    return Typer(
+        help=description,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )

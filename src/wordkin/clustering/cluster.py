@@ -117,9 +117,10 @@ def _number_of_classes(asked: int | None, given: int, words: int) -> int:
 
 
 def _word_classes(counts: Counts, class_of: UInt16s, perplexity: float) -> WordClasses:
-    """Number the classes from 0 in the order of their commonest words, and list the words by class."""
-    _, first_words, places = np.unique(class_of, return_index=True, return_inverse=True)
-    numbers = first_words.argsort().argsort().astype(np.uint16)[places]
-    order = numbers.argsort(kind="stable")
-    words = map(counts.words.__getitem__, order.tolist())
-    return WordClasses(zip(words, numbers[order].tolist(), strict=True), perplexity=perplexity, text=counts.summary)
+    """Number the classes from 0 in the order of their commonest words."""
+    by_class = class_of.argsort(kind="stable")
+    groups = np.split(by_class, np.flatnonzero(np.diff(class_of[by_class])) + 1)
+    groups.sort(key=lambda group: group[0])
+    words = np.array(counts.words, object)
+    members = {number: words[group].tolist() for number, group in enumerate(groups)}
+    return WordClasses(members=members, perplexity=perplexity, text=counts.summary)

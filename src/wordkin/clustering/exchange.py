@@ -7,9 +7,9 @@ is the same on any number of threads, and a stale snapshot can waste a proposal 
 
 import math
 import threading
-from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from wordkin.clustering.screening import (
 from wordkin.clustering.tables import FIRST_CLASS, Moves, all_held, log_likelihood, make_moves
 from wordkin.core.arrays import Ints
 from wordkin.core.lanes import WIDTH
-from wordkin.core.threads import Task, Workers
+from wordkin.core.threads import Workers
 from wordkin.corpus.counts import Counts
 
 GREEDY = Noise(0.0, 0)
@@ -34,6 +34,14 @@ _FEWEST_BLOCKS = 6
 _MOST_NEIGHBOURS_PER_BLOCK = 1 << 20
 # In units of `Exchange.costs`, which take about 2 ns.
 _SMALLEST_TASK, _LARGEST_TASK = 50_000, 5_000_000
+
+
+class Block(NamedTuple):
+    """Words that are screened against one snapshot."""
+
+    words: Ints
+    tasks: list[slice]
+    cost: int
 
 
 class Exchange:
@@ -49,6 +57,7 @@ class Exchange:
         groups = len(self.snapshot.rows)
         self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
         """The rough cost of screening each word."""
+        self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))
         self._contexts = empty_contexts(len(tables.sizes))
         self._per_thread = threading.local()
         self._unverified: Moves | None = None
@@ -60,19 +69,21 @@ class Exchange:
     def open_classes(self) -> Ints:
         return FIRST_CLASS + np.flatnonzero(self.tables.members[FIRST_CLASS:])
 
-    def sweep(self, words: Ints, noise: Noise = GREEDY, pull: float = 0.0) -> Iterator[int]:
-        """Offer each word a move, and yield the cost of each block. `finish` makes the last moves.
+    def deal(self, words: Ints) -> list[Block]:
+        """The blocks of a sweep over some words."""
+        count = max(_FEWEST_BLOCKS, int(self._degrees[words].sum()) // _MOST_NEIGHBOURS_PER_BLOCK)
+        hands = (words[first::count].copy() for first in range(min(count, len(words))))
+        return [Block(hand, self.parts(self.costs[hand]), int(self.costs[hand].sum())) for hand in hands]
+
+    def offer_moves(self, block: Block, noise: Noise = GREEDY, pull: float = 0.0) -> None:
+        """Find a move for each word, to be made during the next block or by `finish`.
 
         A held word always moves, and the last word of a class never does.
         """
-        for block in self._blocks(words):
-            self.take_snapshot(pull)
-            moves = Moves(block, np.empty(len(block), np.uint16), np.empty(len(block)))
-            costs = self.costs[block]
-            screening = [partial(self._propose, noise, moves, part) for part in self.parts(costs)]
-            self.workers.run([self.finish, *screening])
-            self._unverified = moves
-            yield int(costs.sum())
+        self.take_snapshot(pull)
+        moves = Moves(block.words, np.empty(len(block.words), np.uint16), np.empty(len(block.words)))
+        self.workers.run([self.finish, *(partial(self._propose, noise, moves, part) for part in block.tasks)])
+        self._unverified = moves
 
     def finish(self) -> None:
         if self._unverified is not None:
@@ -88,11 +99,8 @@ class Exchange:
 
     def take_snapshot(self, pull: float) -> None:
         self.snapshot.class_of[:] = self.tables.class_of
-        classes = len(self.tables.sizes)
-        groups = self.parts(np.full(len(self.snapshot.rows), classes * WIDTH // 2))
         copy = partial(copy_classes, self.tables, self.snapshot)
-        tasks: list[Task] = [partial(copy, part.start, part.stop, pull) for part in groups]
-        self.workers.run(tasks)
+        self.workers.run([partial(copy, part.start, part.stop, pull) for part in self._snapshot_tasks])
 
     def parts(self, costs: Ints) -> list[slice]:
         """Cut work into tasks: enough to keep the threads level, yet each worth its overhead."""
@@ -106,10 +114,6 @@ class Exchange:
             self._per_thread.scratch = empty_scratch(self.tables, self.snapshot)
         scratch: Scratch = self._per_thread.scratch
         return scratch
-
-    def _blocks(self, words: Ints) -> Iterator[Ints]:
-        blocks = max(_FEWEST_BLOCKS, int(self._degrees[words].sum()) // _MOST_NEIGHBOURS_PER_BLOCK)
-        return (words[first::blocks].copy() for first in range(min(blocks, len(words))))
 
     def _propose(self, noise: Noise, moves: Moves, part: slice) -> None:
         share = Moves(moves.words[part], moves.targets[part], moves.bonuses[part])

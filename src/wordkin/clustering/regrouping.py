@@ -12,10 +12,15 @@ from wordkin.core.kernel import kernel
 
 
 def open_classes(exchange: Exchange, wanted: int, random: np.random.Generator) -> None:
-    """Start new classes, up to `wanted` in all, each from one placed word drawn by its frequency."""
+    """Start new classes, up to `wanted` in all, each from a word drawn by its frequency.
+
+    The word must have been placed, and every old class keeps its commonest word.
+    """
     exchange.finish()
-    is_free = exchange.class_of != HELD
-    is_free[np.unique(exchange.class_of, return_index=True)[1]] = False  # Each class keeps a word.
+    words = np.arange(len(exchange.class_of))
+    first_words = np.full(len(exchange.tables.sizes), len(words))
+    np.minimum.at(first_words, exchange.class_of, words)
+    is_free = (exchange.class_of != HELD) & (words != first_words[exchange.class_of])
     free = np.flatnonzero(is_free)
     new = min(wanted - len(exchange.open_classes()), len(free))
     if new > 0:

@@ -1,8 +1,10 @@
 """Annealed exchange clustering, from the plan to the last greedy sweep."""
 
+from itertools import groupby
+
 import numpy as np
 
-from wordkin.clustering.exchange import GREEDY, Exchange
+from wordkin.clustering.exchange import GREEDY, Block, Exchange
 from wordkin.clustering.regrouping import merge_classes, open_classes
 from wordkin.clustering.schedule import Round
 from wordkin.clustering.screening import Noise
@@ -57,33 +59,38 @@ class Search:
         self._work_planned = int(sum(costs[each.words - 1] * each.sweeps for each in rounds) + 3 * costs[-1])
 
     def _anneal(self, rounds: list[Round]) -> None:
-        for each in rounds:
-            words = np.arange(each.words)
-            self._place(words)
-            if each.regroups:
-                open_classes(self._exchange, with_spares(self._classes), self._random)
-            for _ in range(each.sweeps):
-                self._sweep(words, Noise(each.temperature, int(self._random.integers(2**63))), _PULL)
-            if each.regroups:
-                merge_classes(self._exchange, self._classes)
+        for words, stage in groupby(rounds, key=lambda each: each.words):
+            self._place(np.arange(words))
+            blocks = self._exchange.deal(np.arange(words))
+            for each in stage:
+                self._play(each, blocks)
         self._settle()
 
+    def _play(self, each: Round, blocks: list[Block]) -> None:
+        if each.regroups:
+            open_classes(self._exchange, with_spares(self._classes), self._random)
+        for _ in range(each.sweeps):
+            self._sweep(blocks, Noise(each.temperature, int(self._random.integers(2**63))), _PULL)
+        if each.regroups:
+            merge_classes(self._exchange, self._classes)
+
     def _place(self, words: Ints) -> None:
-        if len(held := words[self._exchange.class_of[words] == HELD]):
-            self._sweep(held, GREEDY, _PULL)
-            self._exchange.finish()
+        self._sweep(self._exchange.deal(words[self._exchange.class_of[words] == HELD]), GREEDY, _PULL)
+        self._exchange.finish()
 
     def _settle(self) -> None:
         self._exchange.finish()
+        blocks = self._exchange.deal(np.arange(len(self._exchange.class_of)))
         for _ in range(_MOST_GREEDY_SWEEPS):
             before = self._exchange.perplexity
-            self._sweep(np.arange(len(self._exchange.class_of)), GREEDY, 0.0)
+            self._sweep(blocks, GREEDY, 0.0)
             self._exchange.finish()
             if self._exchange.perplexity > before * (1 - _SETTLED):
                 break
 
-    def _sweep(self, words: Ints, noise: Noise, pull: float) -> None:
-        for cost in self._exchange.sweep(words, noise, pull):
-            self._work_done += cost
+    def _sweep(self, blocks: list[Block], noise: Noise, pull: float) -> None:
+        for block in blocks:
+            self._exchange.offer_moves(block, noise, pull)
+            self._work_done += block.cost
             fraction = min(self._work_done / self._work_planned, 0.99)
             self._progress(Progress("Clustering", fraction, f"perplexity {self._exchange.perplexity:,.1f}"))

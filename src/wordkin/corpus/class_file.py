@@ -60,10 +60,10 @@ def parse_classes(source: Source, encoding: str, option: str = "--encoding") -> 
     labels = dict.fromkeys(label_of.values())
     keeps_numbers = not is_paths and all(map(_PLAIN_NUMBER, labels))
     number_of = {label: int(label) if keeps_numbers else place for place, label in enumerate(labels)}
-    return WordClasses(
-        {word: number_of[label_of[word]] for word in sorted(counts, key=counts.__getitem__, reverse=True)},
-        labels={number: label for label, number in number_of.items()},
-    )
+    members: dict[int, list[str]] = {number: [] for number in number_of.values()}
+    for word in sorted(counts, key=counts.__getitem__, reverse=True):
+        members[number_of[label_of[word]]].append(word)
+    return WordClasses(members=members, labels={number: label for label, number in number_of.items()})
 
 
 def _rows(lines: list[tuple[int, str]]) -> list[_Row]:

@@ -17,10 +17,13 @@ _IS_SPACE = np.array([bytes([byte]).isspace() for byte in range(256)], np.uint8)
 _FIRST_BYTES = np.array([(1 << 8 * min(max(n - 8, 0), 8)) - 1 for n in range(24)], np.uint64)
 """At n + 8, the mask that keeps the first n of eight bytes."""
 _PADDING = 16
+_BATCH = 256
+
+_Key = tuple[np.uint64, np.uint64]
 
 
 class _Table(NamedTuple):
-    """An open-addressing hash table, at most half full."""
+    """An open-addressing hash table, at most a quarter full."""
 
     slots: UInt32s
     """A word's number, or 0 where empty. The length is a power of two."""
@@ -33,10 +36,24 @@ class _Table(NamedTuple):
     """One element: the number of words."""
 
 
+class _Job(NamedTuple):
+    """A text that is being numbered."""
+
+    text: Bytes
+    edges: Ints
+    """0, the start and end of each word, and len(text)."""
+    numbers: UInt32s
+    done: Ints
+    """How far we are in `edges` and in `numbers`."""
+    misses: Ints
+    """Scratch rows: the same two places, for each word of a batch that the quick look-up missed."""
+
+
 class Vocabulary:
     """Numbers for words, which are runs of bytes between ASCII white space."""
 
     def __init__(self, capacity: int = 1 << 16) -> None:
+        """`capacity`, a power of two, is the number of words that fit before the table grows."""
         self._table = _empty_table(capacity, 16 * capacity)
 
     def __len__(self) -> int:
@@ -48,11 +65,10 @@ class Vocabulary:
         padded = np.frombuffer(text + b" " * _PADDING, np.uint8)
         edges = np.empty(len(padded) + 2, np.int64)
         edges = edges[: _find_edges(padded, edges)]
-        numbers = np.empty(len(edges), np.uint32)
-        position = np.array([1, 0])
-        while not _number_words(self._table, padded, edges, numbers, position):
+        job = _Job(padded, edges, np.empty(len(edges), np.uint32), np.array([1, 0]), np.empty((_BATCH, 2), int))
+        while not _number_words(self._table, job):
             self._grow(len(text))
-        return numbers[: position[1]]
+        return job.numbers[: job.done[1]]
 
     def as_text(self) -> bytes:
         """The words in order, each followed by a space."""
@@ -66,16 +82,16 @@ class Vocabulary:
         return text.tobytes().decode().split(" ")[:-1]
 
     def _grow(self, more_bytes: int) -> None:
-        known, capacity = self.as_text(), len(self._table.slots) // 2
-        capacity *= 4 if len(self) == capacity else 1
+        known, capacity = self.as_text(), len(self._table.keys) - 1
+        capacity *= 2 if len(self) == capacity else 1
         self._table = _empty_table(capacity, 4 * len(known) + more_bytes + 16)
         self.encode(known)
 
 
 def _empty_table(words: int, spelling_bytes: int) -> _Table:
     return _Table(
-        slots=np.zeros(2 * words, np.uint32),
-        keys=np.empty((words + 1, 2), np.uint64),
+        slots=np.zeros(4 * words, np.uint32),
+        keys=np.zeros((words + 1, 2), np.uint64),
         spellings=np.empty(spelling_bytes, np.uint8),
         ends=np.zeros(words + 1, np.int64),
         size=np.zeros(1, np.int64),
@@ -84,7 +100,7 @@ def _empty_table(words: int, spelling_bytes: int) -> _Table:
 
 @kernel
 def _find_edges(text: Bytes, edges: Ints) -> int:
-    """List 0, the start and end of each word, and len(text). No branch depends on the text."""
+    """Fill in `_Job.edges` and return its length. No branch depends on the text."""
     edges[0] = 0
     found, was_space = 1, np.uint8(1)
     for position in range(len(text)):
@@ -97,23 +113,39 @@ def _find_edges(text: Bytes, edges: Ints) -> int:
 
 
 @kernel
-def _number_words(table: _Table, text: Bytes, edges: Ints, numbers: UInt32s, position: Ints) -> bool:
-    """Go on from `position` (in edges, in numbers). If the table fills up, save it and return False."""
-    written = position[1]
-    for edge in range(position[0], len(edges), 2):
-        start = edges[np.uint64(edge)]
-        new_line = _has_line_end(text, edges[np.uint64(edge - 1)], start)
-        numbers[np.uint64(written)] = LINE_END
-        if edge + 1 == len(edges):
-            position[1] = written + new_line
-            break
-        number = _find_or_add(table, text, start, edges[np.uint64(edge + 1)] - start)
-        if number == 0:
-            position[0], position[1] = edge, written
-            return False
-        numbers[np.uint64(written + new_line)] = number
-        written += new_line + 1
+def _number_words(table: _Table, job: _Job) -> bool:
+    """Go on from where the job stopped. Return False if the table fills up."""
+    last = len(job.edges) - 1
+    while job.done[0] < last:
+        stop = min(job.done[0] + 2 * _BATCH, last)
+        written, missed = _look_up_quickly(table, job, stop)
+        for miss in range(missed):
+            edge, place = job.misses[miss, 0], job.misses[miss, 1]
+            start = job.edges[edge]
+            job.numbers[place] = _find_or_add(table, job.text, start, job.edges[edge + 1] - start)
+            if job.numbers[place] == 0:
+                return False
+        job.done[0], job.done[1] = stop, written
+    job.numbers[job.done[1]] = LINE_END
+    job.done[1] += _has_line_end(job.text, job.edges[last - 1], job.edges[last])
     return True
+
+
+@inline
+def _look_up_quickly(table: _Table, job: _Job, stop: int) -> tuple[int, int]:
+    """Try only each word's first slot. With no branch on the outcome, many look-ups are in flight."""
+    written, missed = job.done[1], 0
+    for edge in range(job.done[0], stop, 2):
+        start = job.edges[np.uint64(edge)]
+        length = job.edges[np.uint64(edge + 1)] - start
+        job.numbers[np.uint64(written)] = LINE_END
+        written += _has_line_end(job.text, job.edges[np.uint64(edge - 1)], start)
+        key = _key(job.text, start, length)
+        job.numbers[np.uint64(written)] = number = table.slots[_first_slot(table, key)]
+        job.misses[np.uint64(missed), 0], job.misses[np.uint64(missed), 1] = edge, written
+        missed += (length >= 16) | ~_has_key(table, number, key)
+        written += 1
+    return written, missed
 
 
 @inline
@@ -128,21 +160,30 @@ def _has_line_end(text: Bytes, start: int, end: int) -> bool:
 @inline
 def _find_or_add(table: _Table, text: Bytes, start: int, length: int) -> int:
     """The word's number, or 0 if it is new and there is no room."""
-    head, tail = _key(text, start, length)
-    slot = _scramble(head + tail * _GOLDEN)
+    key, word = _key(text, start, length), text[start : start + length]
+    slot = _first_slot(table, key)
     while True:
-        slot = (slot + np.uint64(1)) & np.uint64(len(table.slots) - 1)
         number: int = table.slots[slot]
         if number == 0:
-            table.slots[slot] = number = _add(table, (head, tail), text[start : start + length])
+            table.slots[slot] = number = _add(table, key, word)
             return number
-        has_key = (table.keys[number, 0] == head) & (table.keys[number, 1] == tail)
-        if has_key and (length < 16 or _is_spelled(table, number, text[start : start + length])):
+        if _has_key(table, number, key) and (length < 16 or _is_spelled(table, number, word)):
             return number
+        slot = (slot + np.uint64(1)) & np.uint64(len(table.slots) - 1)
 
 
 @inline
-def _add(table: _Table, key: tuple[np.uint64, np.uint64], word: Bytes) -> int:
+def _first_slot(table: _Table, key: _Key) -> np.uint64:
+    return _scramble(key[0] + key[1] * _GOLDEN) & np.uint64(len(table.slots) - 1)
+
+
+@inline
+def _has_key(table: _Table, number: int, key: _Key) -> np.bool_:
+    return np.bool_((table.keys[number, 0] == key[0]) & (table.keys[number, 1] == key[1]))
+
+
+@inline
+def _add(table: _Table, key: _Key, word: Bytes) -> int:
     number: int = table.size[0] + 1
     start = table.ends[number - 1]
     if number == len(table.keys) or start + len(word) >= len(table.spellings):
@@ -157,7 +198,7 @@ def _add(table: _Table, key: tuple[np.uint64, np.uint64], word: Bytes) -> int:
 
 
 @inline
-def _key(text: Bytes, start: int, length: int) -> tuple[np.uint64, np.uint64]:
+def _key(text: Bytes, start: int, length: int) -> _Key:
     """Up to 15 bytes and their length are their own key. Longer words get a hash, marked as such."""
     if length < 16:
         head = _eight_bytes(text, start) & _FIRST_BYTES[np.uint64(length + 8)]

@@ -33,7 +33,8 @@ def score(
         list[str] | None, Argument(metavar="[TEXT]...", help="The text, or counts, that they were made from.")
     ] = None,
     heldout: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="Other text to take the perplexity of. May be repeated.")
+        list[str] | None,
+        Option(metavar="TEXT", help="Other text to take the perplexity of. May be repeated."),
     ] = None,
     gold: Annotated[
         list[str] | None, Option(metavar="CONLLU", help="UPOS tags to compare with. May be repeated.")
@@ -82,7 +83,9 @@ def show(
     ] = None,
     top: Annotated[
         int | None,
-        Option(metavar="N", min=0, help="Words to show of each class; 0 is all.  [default: 10; all for a WORD]"),
+        Option(
+            metavar="N", min=0, help="Words to show of each class; 0 is all.  [default: 10; all for a WORD]"
+        ),
     ] = None,
     encoding: options.ClassesEncoding = "utf-8",
     as_json: options.Json = False,

@@ -43,7 +43,9 @@ def cluster(
     from wordkin.core.writing import check_destination, output_name
 
     if as_json and output == "-":
-        raise BadParameter("it needs -o FILE, or the classes would share standard output.", param_hint="--json")
+        raise BadParameter(
+            "it needs -o FILE, or the classes would share standard output.", param_hint="--json"
+        )
     check_destination(output, [*texts, init] if init else texts)
     with Console(quiet) as console:
         result = wordkin.cluster(
@@ -66,7 +68,8 @@ def cluster(
         say(
             *describe_text(result.text),
             f"Wrote {plural(len(result), 'word')} in {plural(len(result.members), 'class')} to "
-            f"{output_name(output)}: perplexity {result.perplexity:.6g}, {console.seconds:.1f} s. For example:",
+            f"{output_name(output)} in {console.seconds:.1f} s. The perplexity is {result.perplexity:.6g}.",
+            "Some of the classes:",
             *sample_lines(result, 5),
         )
     if as_json:

@@ -48,6 +48,9 @@ def count(
     counts.save(output)
     if not quiet:
         bigrams = plural(len(counts.bigrams.pairs), "distinct bigram")
-        say(*describe_text(counts.summary), f"Wrote {bigrams} to {output_name(output)} in {console.seconds:.1f} s.")
+        say(
+            *describe_text(counts.summary),
+            f"Wrote {bigrams} to {output_name(output)} in {console.seconds:.1f} s.",
+        )
     if as_json:
         print_json(counts.summary._asdict())

@@ -36,4 +36,6 @@ def sample_lines(classes: wordkin.WordClasses, samples: int) -> list[str]:
     """Classes from across the range, preferring those with enough words to show a pattern."""
     numbers = [number for number, words in classes.members.items() if len(words) >= 8] or [*classes.members]
     picks = (numbers[(2 * i + 1) * len(numbers) // (2 * samples)] for i in range(samples))
-    return [f"  {line if len(line) <= 110 else line[:107] + '...'}" for line in class_lines(classes, picks, 8)]
+    return [
+        f"  {line if len(line) <= 110 else line[:107] + '...'}" for line in class_lines(classes, picks, 8)
+    ]

@@ -7,9 +7,9 @@ from typing import get_args
 import numpy as np
 
 from wordkin.clustering.exchange import Exchange
-from wordkin.clustering.schedule import Effort, plan
+from wordkin.clustering.schedule import Effort, make_plan
 from wordkin.clustering.search import Search, with_spares
-from wordkin.clustering.tables import FIRST_CLASS, HELD, class_numbers
+from wordkin.clustering.tables import HELD, class_numbers
 from wordkin.core.arrays import Ints, UInt16s
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
@@ -73,13 +73,11 @@ def cluster(
     with Workers(threads) as workers:
         exchange = Exchange(counts, max(with_spares(classes), given), workers)
         search = Search(exchange, classes, seed, progress)
-        rounds = plan(counts.frequencies[: counts.rare], classes, effort)
-        if classes == len(counts.words):
-            exchange.move(np.arange(classes), FIRST_CLASS + np.arange(classes))
-        elif start is None:
-            search.from_scratch(rounds)
+        plan = make_plan(counts.frequencies[: counts.rare], classes, exchange.sweep_cost, effort)
+        if start is None or classes == len(counts.words):
+            search.from_scratch(plan)
         else:
-            search.from_start(rounds, start)
+            search.from_start(plan, start)
     return _word_classes(counts, exchange.class_of, exchange.perplexity)
 
 

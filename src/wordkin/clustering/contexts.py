@@ -4,12 +4,14 @@ A context is a class on one side of a word: 2c where class c follows the word, 2
 precedes it. One more context, the last, is the word next to itself, since that neighbour moves too.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.arrays import Ints, UInt16s, UInt32s
 from wordkin.core.kernel import inline, kernel
+from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams, unpack
 from wordkin.corpus.counts import Counts
 
@@ -31,7 +33,7 @@ class Contexts(NamedTuple):
 
     counts: Ints
     listed: UInt16s
-    """The contexts with a count."""
+    """The contexts with a count. The mover next to itself, if it ever is, comes last."""
 
 
 class Mover(NamedTuple):
@@ -43,17 +45,18 @@ class Mover(NamedTuple):
     """How many contexts it has."""
 
 
-def build_graph(counts: Counts) -> Graph:
+def build_graph(counts: Counts, workers: Workers) -> Graph:
+    """Each word lists those that follow it, then those that precede it. A thread fills each side."""
     symbols = len(counts.frequencies)
-    starts = np.zeros(symbols + 1, np.int64)
+    degrees = np.zeros((2, symbols), np.int64)
     for piece in counts.bigrams.pieces():
-        _count_neighbours(piece, starts[1:])
-    np.cumsum(starts, out=starts)
+        _count_neighbours(piece, degrees)
+    starts = np.insert(np.cumsum(degrees.sum(axis=0)), 0, 0)
     neighbours, weights = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int64)
     graph = Graph(starts, neighbours, weights, np.zeros(symbols, np.int64), counts.frequencies)
-    free = starts.copy()
+    free = starts[:-1].copy(), starts[:-1] + degrees[0]
     for piece in counts.bigrams.pieces():
-        _list_neighbours(piece, graph, free)
+        workers.run([partial(_list_neighbours, piece, graph, free[side], side) for side in (1, 0)])
     return graph
 
 
@@ -65,21 +68,21 @@ def empty_contexts(classes: int) -> Contexts:
 def _count_neighbours(bigrams: Bigrams, degrees: Ints) -> None:
     for pair in bigrams.pairs:
         left, right = unpack(pair)
-        degrees[left] += left != right
-        degrees[right] += left != right
+        degrees[0, left] += left != right
+        degrees[1, right] += left != right
 
 
 @kernel
-def _list_neighbours(bigrams: Bigrams, graph: Graph, free: Ints) -> None:
+def _list_neighbours(bigrams: Bigrams, graph: Graph, free: Ints, side: int) -> None:
     for i in range(len(bigrams.pairs)):
         left, right = unpack(bigrams.pairs[i])
-        if left == right:
-            graph.repeats[left] = bigrams.counts[i]
-            continue
-        for word, neighbour in (left, 2 * right), (right, 2 * left + 1):
-            graph.neighbours[free[word]] = neighbour
+        word, neighbour = (right, left) if side else (left, right)
+        if word != neighbour:
+            graph.neighbours[free[word]] = 2 * neighbour + side
             graph.counts[free[word]] = bigrams.counts[i]
             free[word] += 1
+        elif side:
+            graph.repeats[word] = bigrams.counts[i]
 
 
 @inline
@@ -95,13 +98,13 @@ def gather_word(graph: Graph, class_of: UInt16s, word: int, contexts: Contexts) 
 
 @inline
 def gather_class(class_bigrams: Ints, home: int, contexts: Contexts) -> Mover:
-    listed = _add(contexts, 0, len(contexts.counts) - 1, class_bigrams[home, home])
-    frequency = 0
+    listed = frequency = 0
     for other in range(len(class_bigrams)):
         frequency += class_bigrams[home, other]
         if other != home:
             listed = _add(contexts, listed, 2 * other, class_bigrams[home, other])
             listed = _add(contexts, listed, 2 * other + 1, class_bigrams[other, home])
+    listed = _add(contexts, listed, len(contexts.counts) - 1, class_bigrams[home, home])
     return Mover(home, frequency, listed)
 
 

@@ -48,7 +48,7 @@ class Exchange:
     """Words in classes, and the moves that improve them. At first every word is held."""
 
     def __init__(self, counts: Counts, classes: int, workers: Workers) -> None:
-        self.graph, self.workers = build_graph(counts), workers
+        self.graph, self.workers = build_graph(counts, workers), workers
         self.tables = tables = all_held(counts, FIRST_CLASS + classes)
         self.snapshot = empty_snapshot(tables)
         self.class_of = tables.class_of[: len(counts.words)]
@@ -65,6 +65,11 @@ class Exchange:
     @property
     def perplexity(self) -> float:
         return math.exp(-self.log_likelihood / self.tables.sizes.sum())
+
+    @property
+    def sweep_cost(self) -> int:
+        """Of screening all the words, with the snapshots that it takes."""
+        return int(self.costs.sum()) + _FEWEST_BLOCKS * self.tables.bigrams.size // 2
 
     def open_classes(self) -> Ints:
         return FIRST_CLASS + np.flatnonzero(self.tables.members[FIRST_CLASS:])

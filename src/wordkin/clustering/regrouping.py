@@ -4,69 +4,114 @@ from functools import partial
 
 import numpy as np
 
-from wordkin.clustering.contexts import clear, gather_class
+from wordkin.clustering.contexts import Contexts, Graph, clear, gather_class, gather_word
 from wordkin.clustering.exchange import Exchange
-from wordkin.clustering.screening import Scratch, Snapshot, best_other_class
+from wordkin.clustering.screening import Scratch, Snapshot, score_classes, take_best
 from wordkin.clustering.tables import FIRST_CLASS, HELD, Moves, Tables, exact_gain
+from wordkin.core.arrays import Floats, Ints
 from wordkin.core.kernel import kernel
+
+_CHANCE_GAIN = 1.5
+"""Nats per context that a word gains in a class of its own even if it fitted well where it was."""
+_MOST_PARTNERS = 6
 
 
 def open_classes(exchange: Exchange, wanted: int, random: np.random.Generator) -> None:
-    """Start new classes, up to `wanted` in all, each from a word drawn by its frequency.
+    """Start new classes, up to `wanted` in all, each from one word.
 
-    The word must have been placed, and every old class keeps its commonest word.
+    As in k-means++, a word's chance follows how badly it fits its class. That is measured on a sample.
     """
     exchange.finish()
-    words = np.arange(len(exchange.class_of))
-    first_words = np.full(len(exchange.tables.sizes), len(words))
-    np.minimum.at(first_words, exchange.class_of, words)
-    is_free = (exchange.class_of != HELD) & (words != first_words[exchange.class_of])
-    free = np.flatnonzero(is_free)
+    free = _free_words(exchange)
     new = min(wanted - len(exchange.open_classes()), len(free))
     if new > 0:
-        weights = exchange.graph.frequencies[free]
-        founders = random.choice(free, new, replace=False, p=weights / weights.sum())
-        exchange.move(founders, FIRST_CLASS + np.flatnonzero(exchange.tables.members[FIRST_CLASS:] == 0)[:new])
+        empty = FIRST_CLASS + np.flatnonzero(exchange.tables.members[FIRST_CLASS:] == 0)
+        weights = np.sqrt(exchange.graph.frequencies)
+        sample = _draw(free, weights[free], 8 * new + 100, random)
+        misfits = np.maximum(_misfits(exchange, sample, empty[0]), 1e-3)
+        exchange.move(_draw(sample, misfits / weights[sample], new, random), empty[:new])
 
 
 def merge_classes(exchange: Exchange, wanted: int) -> None:
     """Merge the pairs of classes that lose the least likelihood, until `wanted` classes remain."""
     exchange.finish()
-    sizes = exchange.tables.sizes
+    sizes, candidates = exchange.tables.sizes, exchange.open_classes()
     while (surplus := len(exchange.open_classes()) - wanted) > 0:
-        classes, partners, gains = _best_partners(exchange)
+        ranked = _cheapest_merges(exchange, candidates)
         destination, merged = np.arange(len(sizes)), set[int]()
-        # A pair is often listed from both ends. Further down, partners chosen afresh do better.
-        for best in np.argsort(-gains, kind="stable")[: 5 * surplus // 2]:
-            pair = int(classes[best]), int(partners[best])
-            if len(merged) < 2 * surplus and merged.isdisjoint(pair):
+        # A pair that overlaps a cheaper one waits for the next pass, which looks only at the near misses.
+        for pair in ranked[:surplus]:
+            if merged.isdisjoint(pair):
                 merged.update(pair)
                 smaller, larger = sorted(pair, key=sizes.item)
                 destination[smaller] = larger
         movers = np.flatnonzero(destination[exchange.class_of] != exchange.class_of)
         exchange.move(movers, destination[exchange.class_of[movers]])
+        waiting = surplus - len(merged) // 2
+        candidates = np.flatnonzero(np.bincount(destination[np.ravel(ranked[: surplus + 3 * waiting])]))
 
 
-def _best_partners(exchange: Exchange) -> Moves:
-    """Each class as a mover, the class that it would best join, and the exact gain in place of a bonus."""
+def _free_words(exchange: Exchange) -> Ints:
+    """The placed words, but for the commonest of each class."""
+    words = np.arange(len(exchange.class_of))
+    commonest = np.full(len(exchange.tables.sizes), len(words))
+    np.minimum.at(commonest, exchange.class_of, words)
+    return np.flatnonzero((exchange.class_of != HELD) & (words != commonest[exchange.class_of]))
+
+
+def _draw(words: Ints, weights: Floats, count: int, random: np.random.Generator) -> Ints:
+    return random.choice(words, min(count, len(words)), replace=False, p=weights / weights.sum())
+
+
+def _misfits(exchange: Exchange, words: Ints, empty_class: int) -> Floats:
+    misfits = np.empty(len(words))
+
+    def measure(part: slice) -> None:
+        alone = Moves(words[part], np.full(len(words[part]), empty_class, np.uint16), misfits[part])
+        _measure_misfits(exchange.graph, exchange.tables, alone, exchange.scratch().contexts)
+
+    exchange.workers.run([partial(measure, part) for part in exchange.parts(exchange.costs[words])])
+    return misfits
+
+
+def _cheapest_merges(exchange: Exchange, classes: Ints) -> list[tuple[int, int]]:
+    """Pair each class with the one that it would best join. List each pair once, cheapest first."""
     exchange.take_snapshot(pull=0.0)
-    classes = exchange.open_classes()
     partners, gains = np.empty(len(classes), np.uint16), np.empty(len(classes))
 
     def find(part: slice) -> None:
         share = Moves(classes[part], partners[part], gains[part])
         _find_partners(exchange.tables, exchange.snapshot, share, exchange.scratch())
 
-    costs = np.full(len(classes), len(classes) * (len(classes) // 64 + 8))
+    costs = np.full(len(classes), len(exchange.tables.sizes) * (len(exchange.snapshot.rows) + 8))
     exchange.workers.run([partial(find, part) for part in exchange.parts(costs)])
-    return Moves(classes, partners, gains)
+    pairs = np.sort(np.column_stack([classes, partners]))[np.argsort(-gains, kind="stable")]
+    return list(dict.fromkeys(map(tuple, pairs.tolist())))
+
+
+@kernel
+def _measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts) -> None:
+    """Set each bonus to what the move would gain beyond chance."""
+    for i in range(len(moves.words)):
+        mover = gather_word(graph, tables.class_of, moves.words[i], contexts)
+        moves.bonuses[i] = exact_gain(tables, contexts, mover, moves.targets[i]) - _CHANCE_GAIN * mover.listed
+        clear(contexts, mover)
 
 
 @kernel
 def _find_partners(tables: Tables, snapshot: Snapshot, merges: Moves, scratch: Scratch) -> None:
+    """The movers are whole classes. Set each one's target, and its bonus to the exact gain."""
     for i in range(len(merges.words)):
         mover = gather_class(tables.bigrams, merges.words[i], scratch.contexts)
-        partner, _ = best_other_class(snapshot, mover, scratch)
-        merges.targets[i] = partner
-        merges.bonuses[i] = exact_gain(tables, scratch.contexts, mover, partner)
+        staying = score_classes(snapshot, mover, scratch)
+        # Screening takes the four cells within a pair one by one, and so underrates the partners of a
+        # class that follows itself, by up to 2 ln 2 for each time that it does.
+        unseen_gain, merges.bonuses[i] = 1.4 * scratch.contexts.counts[-1], -np.inf
+        for _ in range(_MOST_PARTNERS):
+            partner, score = take_best(scratch.scores)
+            if score - staying + unseen_gain <= merges.bonuses[i]:
+                break
+            gain = exact_gain(tables, scratch.contexts, mover, partner)
+            if gain > merges.bonuses[i]:
+                merges.targets[i], merges.bonuses[i] = partner, gain
         clear(scratch.contexts, mover)

@@ -86,9 +86,13 @@ class _ClassModel:
         self._class_of, self._classes = class_numbers(classes, counts.words)
         self._class_of = np.append(self._class_of, [HELD, BOUNDARY])
         if not self._classes:
-            raise InputError("None of the text's words has a class. Check that the classes are for this text.")
+            raise InputError(
+                "None of the text's words has a class. Check that the classes are for this text."
+            )
         words = counts.bigrams
-        self._bigrams = sorted_bigrams(pack(self._class_of[words.left], self._class_of[words.right]), words.counts)
+        self._bigrams = sorted_bigrams(
+            pack(self._class_of[words.left], self._class_of[words.right]), words.counts
+        )
         self._sizes = totals([self._bigrams], FIRST_CLASS + self._classes)
 
     def training_scores(self) -> Scores:
@@ -105,13 +109,17 @@ class _ClassModel:
     def perplexity_of(self, heldout: Counts) -> float:
         """Over the bigrams of known words, with absolute discounting of the class bigrams."""
         if heldout.settings != self._counts.settings:
-            raise InputError(f"The held-out counts were made with {heldout.settings.flags()}, unlike the text.")
+            raise InputError(
+                f"The held-out counts were made with {heldout.settings.flags()}, unlike the text."
+            )
         number_of = {word: number for number, word in enumerate(self._counts.words)}
         numbers = np.array([*(number_of.get(word, -1) for word in heldout.words), -1, self._counts.boundary])
         previous, word = numbers[heldout.bigrams.left], numbers[heldout.bigrams.right]
         is_known = (previous >= 0) & (word >= 0)
         if not is_known.any():
-            raise InputError("The held-out text has no bigram of known words. Check that it is the right file.")
+            raise InputError(
+                "The held-out text has no bigram of known words. Check that it is the right file."
+            )
         word, times = word[is_known], heldout.bigrams.counts[is_known]
         b, c, sizes = self._class_of[previous[is_known]], self._class_of[word], self._sizes
         place = self._bigrams.pairs[:-1].searchsorted(pack(b, c))

@@ -19,8 +19,8 @@ from wordkin.core.lanes import WIDTH, Lanes, aligned_zeros
 
 _MIDPOINT = 0.42
 _NATS_PER_BIT_PATTERN = math.log(2) / 2**23
-_GREEDY_MARGIN = 0.01
-"""Nats per token by which the estimate may err: without noise, near misses are verified too."""
+_ROUGHNESS = 0.01
+"""Nats per token by which the logarithms may err."""
 
 
 class Snapshot(NamedTuple):
@@ -91,48 +91,56 @@ def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, 
     for i in range(len(moves.words)):
         word = moves.words[i]
         mover = gather_word(graph, snapshot.class_of, word, scratch.contexts)
-        target, estimate = best_other_class(snapshot, mover, scratch)
+        staying = score_classes(snapshot, mover, scratch)
+        target, moving = take_best(scratch.scores)
         clear(scratch.contexts, mover)
         if noise.temperature > 0:
             luck = slack = noise.temperature * math.sqrt(mover.frequency) * _logistic(word, noise.salt)
-        else:
-            luck, slack = 0.0, _GREEDY_MARGIN * mover.frequency
-        moves.targets[i] = target if estimate + slack > 0 else mover.home
+        else:  # Verify near misses too. Estimates are the worse the more of its class a word is.
+            luck, slack = 0.0, mover.frequency * (_ROUGHNESS + mover.frequency / snapshot.sizes[mover.home])
+        moves.targets[i] = target if moving + slack > staying else mover.home
         moves.bonuses[i] = luck + snapshot.pull[target] - snapshot.pull[mover.home]
 
 
 @inline
-def best_other_class(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> tuple[int, float]:
-    """The open class that looks best, and the estimated gain of moving there, pull included."""
-    _score_classes(snapshot, mover, scratch)
-    staying = scratch.scores[mover.home]
-    scratch.scores[mover.home] = -np.inf
-    best = lanes.argmax(scratch.scores)
-    return best, scratch.scores[best] - staying
+def take_best(scores: Float32s) -> tuple[int, float]:
+    """The class with the highest score, and that score, which is then struck out."""
+    best = lanes.argmax(scores)
+    score, scores[best] = scores[best], -np.inf
+    return best, score
 
 
 @inline
-def _score_classes(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> None:
-    """scores[c] = the sum over contexts of n ln(N + 0.42 n), less twice the same for the class size."""
+def score_classes(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> float:
+    """Return the score of staying at home, and leave those of the other classes in `scratch.scores`.
+
+    A score is the sum over contexts of n ln(N + 0.42 n), less twice the same for the class's size,
+    plus the class's pull. The difference of two estimates the gain of a move.
+    """
     listed, frequency = scratch.contexts.listed, np.float32(mover.frequency)
     for i in range(mover.listed):
         scratch.weights[i] = scratch.contexts.counts[listed[i]]
     scratch.midpoints[mover.home] = _MIDPOINT - 1
     for first in range(0, len(scratch.scores), WIDTH):
         group, midpoint = first * len(scratch.weights), lanes.load(scratch.midpoints, first)
-        total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * frequency) * (-2 * frequency)
+        total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * frequency) * (
+            -2 * frequency
+        )
         for i in range(mover.listed):
             row, n = lanes.load_halves(snapshot.rows, group + listed[i] * WIDTH), scratch.weights[i]
             total = total + lanes.bit_pattern(row + midpoint * n) * n
         lanes.store(scratch.scores, first, total * _NATS_PER_BIT_PATTERN + lanes.load(snapshot.pull, first))
     scratch.midpoints[mover.home] = _MIDPOINT
+    staying, scratch.scores[mover.home] = scratch.scores[mover.home], -np.inf
+    return float(staying)
 
 
 @inline
 def _finer_bit_pattern(values: Lanes) -> Lanes:
     """Ten times closer to the logarithm, for the one term that every token of the word multiplies."""
     mantissa = lanes.mantissa(values)
-    return lanes.bit_pattern(values) + (mantissa - 1.0) * (2.0 - mantissa) * (0.346 * 2**23)
+    bulge: Lanes = (mantissa - 1) * (2 - mantissa) * np.float32(0.346 * 2**23)
+    return lanes.bit_pattern(values) + bulge
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Annealed exchange clustering, from the plan to the last greedy sweep."""
+"""Annealed exchange clustering, from the first placing of words to the last greedy sweep."""
 
 from itertools import groupby
 
@@ -6,65 +6,86 @@ import numpy as np
 
 from wordkin.clustering.exchange import GREEDY, Block, Exchange
 from wordkin.clustering.regrouping import merge_classes, open_classes
-from wordkin.clustering.schedule import Round
+from wordkin.clustering.schedule import Plan, Round
 from wordkin.clustering.screening import Noise
 from wordkin.clustering.tables import FIRST_CLASS, HELD
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress
 
 _PULL = 0.5
-"""While it is warm, classes of many words attract more, as open classes do in a language."""
-_REFINING = 2.0
-"""The highest temperature that leaves given classes recognisable."""
-_MOST_GREEDY_SWEEPS = 10
-_SETTLED = 5e-4
-"""Stop once a greedy sweep lowers perplexity by less than this share."""
+"""Until the greedy sweeps, classes of many words attract more, as a language's open classes do."""
+_REFINING = 1.5
+"""The highest temperature for classes that were given."""
+_MOST_GREEDY_SWEEPS = 12
 
 
 def with_spares(classes: int) -> int:
     return classes + min(max(classes // 10, 2), 200)
 
 
+class _BestSoFar:
+    """The best classes of those considered, to go back to if the search ends below them."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange, self._log_likelihood = exchange, -np.inf
+
+    def consider(self) -> None:
+        if self._exchange.log_likelihood > self._log_likelihood:
+            self._log_likelihood = self._exchange.log_likelihood
+            self._class_of = self._exchange.class_of.astype(np.int64)
+
+    def restore(self) -> None:
+        if self._log_likelihood > self._exchange.log_likelihood:
+            self._exchange.move(np.arange(len(self._class_of)), self._class_of)
+
+
 class Search:
+    """Leaves every word of an Exchange in one of exactly `classes` classes."""
+
     def __init__(self, exchange: Exchange, classes: int, seed: int, progress: OnProgress) -> None:
         self._exchange, self._classes, self._progress = exchange, classes, progress
+        self._words = np.arange(len(exchange.class_of))
         self._random = np.random.default_rng(seed)
         self._work_done = self._work_planned = 0
 
-    def from_scratch(self, rounds: list[Round]) -> None:
-        self._expect(rounds)
-        founders = np.arange(self._classes)
+    def from_scratch(self, plan: Plan) -> None:
+        self._expect(plan)
+        founders = self._words[: self._classes]
         self._exchange.move(founders, FIRST_CLASS + founders)
-        self._anneal(rounds)
+        if len(founders) < len(self._words):
+            self._anneal(plan)
 
-    def from_start(self, rounds: list[Round], start: Ints) -> None:
-        """Improve on given classes, where HELD marks the words that have none."""
-        exchange, words = self._exchange, np.arange(len(start))
-        rounds = [each._replace(words=len(words)) for each in rounds if each.temperature <= _REFINING]
-        self._expect(rounds)
+    def from_start(self, plan: Plan, start: Ints) -> None:
+        """Improve on given classes, and never end below them. HELD marks the words that have none."""
+        exchange, words = self._exchange, self._words
+        rounds = [each._replace(words=len(words)) for each in plan.rounds if each.temperature <= _REFINING]
+        plan = plan._replace(rounds=rounds)
+        self._expect(plan)
         exchange.move(words, start)
-        if len(exchange.open_classes()) < 2:
-            exchange.move(words[:2], FIRST_CLASS + words[:2])
-        self._place(words)
+        self._place(len(words))
         merge_classes(exchange, self._classes)
         open_classes(exchange, self._classes, self._random)
-        self._settle()
-        settled, to_beat = exchange.class_of.astype(np.int64), exchange.log_likelihood
-        self._anneal(rounds)
-        if exchange.log_likelihood <= to_beat:
-            exchange.move(words, settled)
+        self._settle(plan)
+        best = _BestSoFar(exchange)
+        best.consider()
+        self._anneal(plan)
+        best.restore()
 
-    def _expect(self, rounds: list[Round]) -> None:
+    def _expect(self, plan: Plan) -> None:
         costs = np.cumsum(self._exchange.costs)
-        self._work_planned = int(sum(costs[each.words - 1] * each.sweeps for each in rounds) + 3 * costs[-1])
+        warm = sum(int(costs[each.words - 1]) * each.sweeps for each in plan.rounds)
+        self._work_planned = warm + 3 * int(costs[-1])  # One sweep to place the words, and two to settle.
 
-    def _anneal(self, rounds: list[Round]) -> None:
-        for words, stage in groupby(rounds, key=lambda each: each.words):
-            self._place(np.arange(words))
-            blocks = self._exchange.deal(np.arange(words))
+    def _anneal(self, plan: Plan) -> None:
+        for (words, regroups), stage in groupby(plan.rounds, key=lambda each: (each.words, each.regroups)):
+            self._place(words)
+            blocks, best = self._exchange.deal(self._words[:words]), _BestSoFar(self._exchange)
             for each in stage:
                 self._play(each, blocks)
-        self._settle()
+                if regroups:
+                    best.consider()
+            best.restore()
+        self._settle(plan)
 
     def _play(self, each: Round, blocks: list[Block]) -> None:
         if each.regroups:
@@ -74,18 +95,21 @@ class Search:
         if each.regroups:
             merge_classes(self._exchange, self._classes)
 
-    def _place(self, words: Ints) -> None:
-        self._sweep(self._exchange.deal(words[self._exchange.class_of[words] == HELD]), GREEDY, _PULL)
+    def _place(self, words: int) -> None:
+        """Give a class to those of the commonest words that have none."""
+        self._sweep(
+            self._exchange.deal(np.flatnonzero(self._exchange.class_of[:words] == HELD)), GREEDY, _PULL
+        )
         self._exchange.finish()
 
-    def _settle(self) -> None:
+    def _settle(self, plan: Plan) -> None:
         self._exchange.finish()
-        blocks = self._exchange.deal(np.arange(len(self._exchange.class_of)))
+        blocks = self._exchange.deal(self._words)
         for _ in range(_MOST_GREEDY_SWEEPS):
             before = self._exchange.perplexity
             self._sweep(blocks, GREEDY, 0.0)
             self._exchange.finish()
-            if self._exchange.perplexity > before * (1 - _SETTLED):
+            if self._exchange.perplexity > before * (1 - plan.settled):
                 break
 
     def _sweep(self, blocks: list[Block], noise: Noise, pull: float) -> None:

@@ -46,7 +46,8 @@ class Moves(NamedTuple):
 
 
 def x_log_x(counts: Ints) -> Floats:
-    return counts * np.log(np.maximum(counts, 1))
+    values = counts.astype(np.float64)
+    return values * np.log(np.maximum(values, 1))
 
 
 def all_held(counts: Counts, classes: int) -> Tables:
@@ -85,15 +86,14 @@ def make_moves(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts, f
     """Verify the moves in order and make the good ones. Return the gain in log-likelihood."""
     total = 0.0
     for i in range(len(moves.words)):
-        word, target = moves.words[i], np.int64(moves.targets[i])
+        word, target = moves.words[i], moves.targets[i]
         home = tables.class_of[word]
         if home == target or tables.members[home] <= fewest_members:
             continue
         mover = gather_word(graph, tables.class_of, word, contexts)
-        gain = exact_gain(tables, contexts, mover, target)  # type: ignore[arg-type]
+        gain = exact_gain(tables, contexts, mover, target)
         if gain + moves.bonuses[i] > _ROUNDING_ERROR:
-            _shift(tables, contexts, mover, mover.home, -1)
-            _shift(tables, contexts, mover, target, 1)  # type: ignore[arg-type]
+            _shift(tables, contexts, mover, target)
             tables.class_of[word] = target
             total += gain
         clear(contexts, mover)
@@ -102,7 +102,7 @@ def make_moves(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts, f
 
 @inline
 def exact_gain(tables: Tables, contexts: Contexts, mover: Mover, target: int) -> float:
-    a, b, counts, bigrams = mover.home, target, contexts.counts, tables.bigrams
+    a, b, counts, bigrams = mover.home, np.int64(target), contexts.counts, tables.bigrams
     gain = -2 * _growth(tables, tables.sizes[a], -mover.frequency)
     gain -= 2 * _growth(tables, tables.sizes[b], mover.frequency)
     for i in range(mover.listed):
@@ -120,19 +120,22 @@ def exact_gain(tables: Tables, contexts: Contexts, mover: Mover, target: int) ->
 
 
 @inline
-def _shift(tables: Tables, contexts: Contexts, mover: Mover, number: int, sign: int) -> None:
-    """Add a word's counts to a class, or take them away."""
-    itself = len(contexts.counts) - 1
-    for i in range(mover.listed):
+def _shift(tables: Tables, contexts: Contexts, mover: Mover, target: int) -> None:
+    """Carry a word's counts from its class to another."""
+    a, b, repeats = mover.home, np.int64(target), contexts.counts[-1]
+    for i in range(mover.listed - (repeats > 0)):
         context = np.int64(contexts.listed[i])
-        cell = _cell(number, 2 * number if context == itself else context)
-        tables.bigrams[cell] += sign * contexts.counts[context]
-    tables.sizes[number] += sign * mover.frequency
-    tables.members[number] += sign
+        count = contexts.counts[context]
+        tables.bigrams[_cell(a, context)] -= count
+        tables.bigrams[_cell(b, context)] += count
+    for number, sign in (a, -1), (b, 1):
+        tables.bigrams[number, number] += sign * repeats
+        tables.sizes[number] += sign * mover.frequency
+        tables.members[number] += sign
 
 
 @inline
-def _cell(number: int, context: int | np.int64) -> tuple[np.uint64, np.uint64]:
+def _cell(number: int | np.int64, context: int | np.int64) -> tuple[np.uint64, np.uint64]:
     """Where a class meets a context in N. The side is unpredictable, so this takes no branch."""
     other = context >> 1
     swap = (number ^ other) * (context & 1)

@@ -39,7 +39,9 @@ def open_source(path: FilePath) -> Iterator[Source]:
     except Exception as error:  # Each decompressor has error classes of its own.
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
-        raise InputError(f"{name}: cannot unpack it: {error}. The file may be cut short or damaged.") from error
+        raise InputError(
+            f"{name}: cannot unpack it: {error}. The file may be cut short or damaged."
+        ) from error
 
 
 def utf8_blocks(source: Source, encoding: str, option: str = "--encoding") -> Iterator[bytes]:

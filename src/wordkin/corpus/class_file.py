@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from wordkin.core.archive import is_archive
@@ -79,7 +80,7 @@ def _splitter(sample: list[str]) -> Callable[[str], list[str]]:
     if 2 * sum(len(_FIELDS(text.replace(", ", ",").replace("; ", ";"))) > 1 for text in sample) < len(sample):
         for separator in ",;|":
             if all(separator in text for text in sample):
-                return lambda text: _split_csv(text, separator)  # noqa: B023
+                return partial(_split_csv, separator=separator)
     return _split_at_white_space
 
 

@@ -63,7 +63,7 @@ def _count_chunks(
             if len(symbols):
                 renumbering = np.insert(vocabulary.encode(words), 0, LINE_END)
                 seams.extend(renumbering[symbols[[0, -1]]].tolist())
-                tokens += np.count_nonzero(symbols)
+                tokens += int(np.count_nonzero(symbols))
                 progress(Progress("Counting", None, f"{tokens:,} tokens"))
                 yield symbols, renumbering
 

@@ -58,7 +58,8 @@ class Inputs:
 
 
 def _in_chunks(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    waiting, size = [], 0
+    waiting: list[bytes] = []
+    size = 0
     for block in blocks:
         size += len(block)
         if size >= CHUNK_BYTES and (cut := max(map(block.rfind, _WHITE_SPACE.encode())) + 1):

@@ -40,13 +40,13 @@ class _Job(NamedTuple):
     """A text that is being numbered."""
 
     text: Bytes
-    edges: Ints
-    """0, the start and end of each word, and len(text)."""
     numbers: UInt32s
     done: Ints
-    """How far we are in `edges` and in `numbers`."""
+    """How far we are in `text` and in `numbers`."""
+    edges: Ints
+    """Where a batch of words begins, the start and end of each, and where the batch stops."""
     misses: Ints
-    """Scratch rows: the same two places, for each word of a batch that the quick look-up missed."""
+    """A row for each word that the quick look-up missed: its place in `edges` and in `numbers`."""
 
 
 class Vocabulary:
@@ -61,11 +61,14 @@ class Vocabulary:
 
     def encode(self, text: bytes) -> UInt32s:
         """The number of each word, new or known, with one LINE_END for each run of line ends."""
-        # The padding ends the last word and lets kernels read past the end of any.
-        padded = np.frombuffer(text + b" " * _PADDING, np.uint8)
-        edges = np.empty(len(padded) + 2, np.int64)
-        edges = edges[: _find_edges(padded, edges)]
-        job = _Job(padded, edges, np.empty(len(edges), np.uint32), np.array([1, 0]), np.empty((_BATCH, 2), int))
+        job = _Job(
+            # The padding ends the last word and lets kernels read past the end of any.
+            text=np.frombuffer(text + b" " * _PADDING, np.uint8),
+            numbers=np.empty(len(text) + 1, np.uint32),
+            done=np.zeros(2, np.int64),
+            edges=np.empty(2 * _BATCH + 2, np.int64),
+            misses=np.empty((_BATCH, 2), np.int64),
+        )
         while not _number_words(self._table, job):
             self._grow(len(text))
         return job.numbers[: job.done[1]]
@@ -99,43 +102,42 @@ def _empty_table(words: int, spelling_bytes: int) -> _Table:
 
 
 @kernel
-def _find_edges(text: Bytes, edges: Ints) -> int:
-    """Fill in `_Job.edges` and return its length. No branch depends on the text."""
-    edges[0] = 0
-    found, was_space = 1, np.uint8(1)
-    for position in range(len(text)):
-        is_space = _IS_SPACE[text[position]]
-        edges[np.uint64(found)] = position
-        found += np.int64(is_space ^ was_space)
-        was_space = is_space
-    edges[found] = len(text)
-    return found + 1
-
-
-@kernel
 def _number_words(table: _Table, job: _Job) -> bool:
     """Go on from where the job stopped. Return False if the table fills up."""
-    last = len(job.edges) - 1
-    while job.done[0] < last:
-        stop = min(job.done[0] + 2 * _BATCH, last)
-        written, missed = _look_up_quickly(table, job, stop)
+    while job.done[0] < len(job.text):
+        last = _find_edges(job.text, job.done[0], job.edges)
+        written, missed = _look_up_quickly(table, job, last)
         for miss in range(missed):
             edge, place = job.misses[miss, 0], job.misses[miss, 1]
             start = job.edges[edge]
             job.numbers[place] = _find_or_add(table, job.text, start, job.edges[edge + 1] - start)
             if job.numbers[place] == 0:
                 return False
-        job.done[0], job.done[1] = stop, written
-    job.numbers[job.done[1]] = LINE_END
-    job.done[1] += _has_line_end(job.text, job.edges[last - 1], job.edges[last])
+        job.numbers[written] = LINE_END
+        job.done[0] = job.edges[last]
+        job.done[1] = written + _has_line_end(job.text, job.edges[last - 1], job.edges[last])
     return True
 
 
 @inline
-def _look_up_quickly(table: _Table, job: _Job, stop: int) -> tuple[int, int]:
+def _find_edges(text: Bytes, position: int, edges: Ints) -> int:
+    """Fill in `_Job.edges` and return the last one's place. No branch depends on the text."""
+    edges[0] = position
+    found, was_space = 1, np.uint8(1)
+    while position < len(text) and found <= 2 * _BATCH:
+        is_space = _IS_SPACE[text[np.uint64(position)]]
+        edges[np.uint64(found)] = position
+        found += is_space != was_space
+        position, was_space = position + 1, is_space
+    edges[found] = edges[found - 1] if found > 2 * _BATCH else position
+    return found
+
+
+@inline
+def _look_up_quickly(table: _Table, job: _Job, last: int) -> tuple[int, int]:
     """Try only each word's first slot. With no branch on the outcome, many look-ups are in flight."""
     written, missed = job.done[1], 0
-    for edge in range(job.done[0], stop, 2):
+    for edge in range(1, last, 2):
         start = job.edges[np.uint64(edge)]
         length = job.edges[np.uint64(edge + 1)] - start
         job.numbers[np.uint64(written)] = LINE_END
@@ -150,7 +152,7 @@ def _look_up_quickly(table: _Table, job: _Job, stop: int) -> tuple[int, int]:
 
 @inline
 def _has_line_end(text: Bytes, start: int, end: int) -> bool:
-    found: bool = text[np.uint64(start)] == _NEWLINE
+    found: bool = (text[np.uint64(start)] == _NEWLINE) & (start < end)
     if end - start > 1:  # Nearly every gap is one byte, and a loop is slow to start.
         for position in range(start + 1, end):
             found |= text[position] == _NEWLINE

@@ -54,7 +54,7 @@ class Exchange:
         self.class_of = tables.class_of[: len(counts.words)]
         self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], tables.sizes, counts.frequencies)
         self._degrees = np.diff(self.graph.starts)[: len(counts.words)]
-        groups = len(self.snapshot.rows)
+        groups = len(self.snapshot.sizes) // WIDTH
         self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
         """The rough cost of screening each word."""
         self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))

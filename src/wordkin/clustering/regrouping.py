@@ -10,6 +10,7 @@ from wordkin.clustering.screening import Scratch, Snapshot, score_classes, take_
 from wordkin.clustering.tables import FIRST_CLASS, HELD, Moves, Tables, exact_gain
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.kernel import kernel
+from wordkin.core.lanes import WIDTH
 
 _CHANCE_GAIN = 1.5
 """Nats per context that a word gains in a class of its own even if it fitted well where it was."""
@@ -83,7 +84,7 @@ def _cheapest_merges(exchange: Exchange, classes: Ints) -> list[tuple[int, int]]
         share = Moves(classes[part], partners[part], gains[part])
         _find_partners(exchange.tables, exchange.snapshot, share, exchange.scratch())
 
-    costs = np.full(len(classes), len(exchange.tables.sizes) * (len(exchange.snapshot.rows) + 8))
+    costs = np.full(len(classes), exchange.snapshot.rows.size // WIDTH + 16 * len(exchange.tables.sizes))
     exchange.workers.run([partial(find, part) for part in exchange.parts(costs)])
     pairs = np.sort(np.column_stack([classes, partners]))[np.argsort(-gains, kind="stable")]
     return list(dict.fromkeys(map(tuple, pairs.tolist())))

@@ -28,7 +28,7 @@ class Snapshot(NamedTuple):
 
     class_of: UInt16s
     rows: UInt16s
-    """N as halves, by group of WIDTH classes, then by context, then by class in `load_halves` order."""
+    """rows[context, class] is that cell of N in 16 bits, at the place where `load_halves` reads it."""
     sizes: Float32s
     pull: Float32s
     """A bonus for being in each class; -inf closes it."""
@@ -51,7 +51,7 @@ class Noise(NamedTuple):
 def empty_snapshot(tables: Tables) -> Snapshot:
     padded = tables.bigrams.shape[1]
     contexts = 2 * len(tables.sizes) + 1
-    rows = aligned_zeros(padded * contexts, np.uint16).reshape(-1, contexts, WIDTH)
+    rows = aligned_zeros(padded * contexts, np.uint16).reshape(contexts, padded)
     sizes, pull = aligned_zeros(padded, np.float32), aligned_zeros(padded, np.float32)
     pull[:] = -np.inf
     return Snapshot(tables.class_of.copy(), rows, sizes, pull)
@@ -66,23 +66,22 @@ def empty_scratch(tables: Tables, snapshot: Snapshot) -> Scratch:
 
 @kernel
 def copy_classes(tables: Tables, snapshot: Snapshot, start: int, stop: int, pull: float) -> None:
-    """Bring some groups of classes up to date. Each class pulls by `pull` * ln(its number of words)."""
+    """Bring classes up to date, a whole Lanes at a time. Each pulls by `pull` * ln(its number of words)."""
     rows, classes = snapshot.rows, len(tables.sizes)
-    for group in range(start, stop):
-        numbers = range(group * WIDTH, min((group + 1) * WIDTH, classes))
+    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
+        numbers = range(first, min(first + WIDTH, classes))
         for number in numbers:
-            for other in range(len(rows)):
-                lanes.pack_halves(tables.bigrams[number, other * WIDTH :], rows[other, 2 * number + 1])
-            place = lanes.place_of_half(number % WIDTH)
-            rows[group, -1, place] = rows[group, 2 * number + 1, place]
+            lanes.pack_halves(tables.bigrams[number], rows[2 * number + 1])
+            place = lanes.place_of_half(number)
+            rows[-1, place] = rows[2 * number + 1, place]
             snapshot.sizes[number] = tables.sizes[number]
             is_open = number >= FIRST_CLASS and tables.members[number] > 0
             snapshot.pull[number] = pull * math.log(tables.members[number]) if is_open else -np.inf
         # The columns of N come from the rows just written, which are still in the cache.
         for other in range(classes):
-            column = rows[other // WIDTH, 2 * group * WIDTH + 1 :, lanes.place_of_half(other % WIDTH)]
+            column = rows[2 * first + 1 :: 2, lanes.place_of_half(other)]
             for lane in range(len(numbers)):
-                rows[group, 2 * other, lanes.place_of_half(lane)] = column[2 * lane]
+                rows[2 * other, np.uint64(lanes.place_of_half(first + lane))] = column[lane]
 
 
 @kernel
@@ -121,13 +120,14 @@ def score_classes(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> float:
     for i in range(mover.listed):
         scratch.weights[i] = scratch.contexts.counts[listed[i]]
     scratch.midpoints[mover.home] = _MIDPOINT - 1
-    for first in range(0, len(scratch.scores), WIDTH):
-        group, midpoint = first * len(scratch.weights), lanes.load(scratch.midpoints, first)
+    row_length = len(scratch.scores)
+    for first in range(0, row_length, WIDTH):
+        midpoint = lanes.load(scratch.midpoints, first)
         total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * frequency) * (
             -2 * frequency
         )
         for i in range(mover.listed):
-            row, n = lanes.load_halves(snapshot.rows, group + listed[i] * WIDTH), scratch.weights[i]
+            row, n = lanes.load_halves(snapshot.rows, np.int64(listed[i]) * row_length + first), scratch.weights[i]
             total = total + lanes.bit_pattern(row + midpoint * n) * n
         lanes.store(scratch.scores, first, total * _NATS_PER_BIT_PATTERN + lanes.load(snapshot.pull, first))
     scratch.midpoints[mover.home] = _MIDPOINT

@@ -14,14 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.clustering.contexts import build_graph, empty_contexts
-from wordkin.clustering.screening import (
-    Noise,
-    Scratch,
-    copy_classes,
-    empty_scratch,
-    empty_snapshot,
-    propose_moves,
-)
+from wordkin.clustering.screening import Batch, Noise, empty_batch, propose_moves
+from wordkin.clustering.snapshot import copy_groups, empty_snapshot
 from wordkin.clustering.tables import FIRST_CLASS, Moves, all_held, log_likelihood, make_moves
 from wordkin.core.arrays import Ints
 from wordkin.core.lanes import WIDTH
@@ -33,7 +27,7 @@ GREEDY = Noise(0.0, 0)
 _FEWEST_BLOCKS = 6
 _MOST_NEIGHBOURS_PER_BLOCK = 1 << 20
 # In units of `Exchange.costs`, which take about 2 ns.
-_SMALLEST_TASK, _LARGEST_TASK = 50_000, 5_000_000
+_SMALLEST_TASK, _LARGEST_TASK = 50_000, 20_000_000
 
 
 class Block(NamedTuple):
@@ -54,7 +48,7 @@ class Exchange:
         self.class_of = tables.class_of[: len(counts.words)]
         self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], tables.sizes, counts.frequencies)
         self._degrees = np.diff(self.graph.starts)[: len(counts.words)]
-        groups = len(self.snapshot.sizes) // WIDTH
+        groups = len(self.snapshot.rows)
         self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
         """The rough cost of screening each word."""
         self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))
@@ -104,7 +98,7 @@ class Exchange:
 
     def take_snapshot(self, pull: float) -> None:
         self.snapshot.class_of[:] = self.tables.class_of
-        copy = partial(copy_classes, self.tables, self.snapshot)
+        copy = partial(copy_groups, self.tables, self.snapshot)
         self.workers.run([partial(copy, part.start, part.stop, pull) for part in self._snapshot_tasks])
 
     def parts(self, costs: Ints) -> list[slice]:
@@ -113,16 +107,16 @@ class Exchange:
         even_share = int(costs.sum()) // (6 * threads) if threads > 1 else _LARGEST_TASK
         return _split(costs, min(max(even_share, _SMALLEST_TASK), _LARGEST_TASK))
 
-    def scratch(self) -> Scratch:
+    def batch(self) -> Batch:
         """The calling thread's own."""
-        if not hasattr(self._per_thread, "scratch"):
-            self._per_thread.scratch = empty_scratch(self.tables, self.snapshot)
-        scratch: Scratch = self._per_thread.scratch
-        return scratch
+        if not hasattr(self._per_thread, "batch"):
+            self._per_thread.batch = empty_batch(self.tables)
+        batch: Batch = self._per_thread.batch
+        return batch
 
     def _propose(self, noise: Noise, moves: Moves, part: slice) -> None:
         share = Moves(moves.words[part], moves.targets[part], moves.bonuses[part])
-        propose_moves(self.graph, self.snapshot, noise, share, self.scratch())
+        propose_moves(self.graph, self.snapshot, noise, share, self.batch())
 
 
 def _split(costs: Ints, size: int) -> list[slice]:

@@ -6,11 +6,12 @@ import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Graph, clear, gather_class, gather_word
 from wordkin.clustering.exchange import Exchange
-from wordkin.clustering.screening import Scratch, Snapshot, score_classes, take_best
+from wordkin.clustering.screening import BATCH, Batch, enlist, score_classes, take
+from wordkin.clustering.snapshot import Snapshot
 from wordkin.clustering.tables import FIRST_CLASS, HELD, Moves, Tables, exact_gain
-from wordkin.core.arrays import Floats, Ints
-from wordkin.core.kernel import kernel
-from wordkin.core.lanes import WIDTH
+from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import WIDTH, argmax
 
 _CHANCE_GAIN = 1.5
 """Nats per context that a word gains in a class of its own even if it fitted well where it was."""
@@ -69,7 +70,7 @@ def _misfits(exchange: Exchange, words: Ints, empty_class: int) -> Floats:
 
     def measure(part: slice) -> None:
         alone = Moves(words[part], np.full(len(words[part]), empty_class, np.uint16), misfits[part])
-        _measure_misfits(exchange.graph, exchange.tables, alone, exchange.scratch().contexts)
+        _measure_misfits(exchange.graph, exchange.tables, alone, exchange.batch().contexts)
 
     exchange.workers.run([partial(measure, part) for part in exchange.parts(exchange.costs[words])])
     return misfits
@@ -82,7 +83,7 @@ def _cheapest_merges(exchange: Exchange, classes: Ints) -> list[tuple[int, int]]
 
     def find(part: slice) -> None:
         share = Moves(classes[part], partners[part], gains[part])
-        _find_partners(exchange.tables, exchange.snapshot, share, exchange.scratch())
+        _find_partners(exchange.tables, exchange.snapshot, share, exchange.batch())
 
     costs = np.full(len(classes), exchange.snapshot.rows.size // WIDTH + 16 * len(exchange.tables.sizes))
     exchange.workers.run([partial(find, part) for part in exchange.parts(costs)])
@@ -100,19 +101,31 @@ def _measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Conte
 
 
 @kernel
-def _find_partners(tables: Tables, snapshot: Snapshot, merges: Moves, scratch: Scratch) -> None:
+def _find_partners(tables: Tables, snapshot: Snapshot, merges: Moves, batch: Batch) -> None:
     """The movers are whole classes. Set each one's target, and its bonus to the exact gain."""
-    for i in range(len(merges.words)):
-        mover = gather_class(tables.bigrams, merges.words[i], scratch.contexts)
-        staying = score_classes(snapshot, mover, scratch)
-        # Screening takes the four cells within a pair one by one, and so underrates the partners of a
-        # class that follows itself, by up to 2 ln 2 for each time that it does.
-        unseen_gain, merges.bonuses[i] = 1.4 * scratch.contexts.counts[-1], -np.inf
-        for _ in range(_MOST_PARTNERS):
-            partner, score = take_best(scratch.scores)
-            if score - staying + unseen_gain <= merges.bonuses[i]:
-                break
-            gain = exact_gain(tables, scratch.contexts, mover, partner)
-            if gain > merges.bonuses[i]:
-                merges.targets[i], merges.bonuses[i] = partner, gain
-        clear(scratch.contexts, mover)
+    for first in range(0, len(merges.words), BATCH):
+        classes = merges.words[first : first + BATCH]
+        for m in range(len(classes)):
+            enlist(batch, m, gather_class(tables.bigrams, classes[m], batch.contexts))
+        score_classes(snapshot, batch, len(classes))
+        for m in range(len(classes)):
+            partner, gain = _best_partner(tables, classes[m], batch.scores[m], batch.contexts)
+            merges.targets[first + m], merges.bonuses[first + m] = partner, gain
+
+
+@inline
+def _best_partner(tables: Tables, number: int, scores: Float32s, contexts: Contexts) -> tuple[int, float]:
+    mover, staying = gather_class(tables.bigrams, number, contexts), take(scores, number)
+    # Screening takes the four cells within a pair one by one, and so underrates the partners of a
+    # class that follows itself, by up to 2 ln 2 for each time that it does.
+    unseen_gain = 1.4 * tables.bigrams[number, number]
+    best, best_gain = number, -np.inf
+    for _ in range(_MOST_PARTNERS):
+        partner = argmax(scores)
+        if take(scores, partner) - staying + unseen_gain <= best_gain:
+            break
+        gain = exact_gain(tables, contexts, mover, partner)
+        if gain > best_gain:
+            best, best_gain = partner, gain
+    clear(contexts, mover)
+    return best, best_gain

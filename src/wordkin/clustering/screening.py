@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.contexts import Contexts, Graph, Mover, clear, empty_contexts, gather_word
-from wordkin.clustering.tables import FIRST_CLASS, Moves, Tables
+from wordkin.clustering.contexts import Contexts, Graph, Mover, empty_contexts, gather_word
+from wordkin.clustering.snapshot import Snapshot
+from wordkin.clustering.tables import Moves, Tables
 from wordkin.core import lanes
-from wordkin.core.arrays import Float32s, UInt16s
+from wordkin.core.arrays import Float32s, Ints, UInt16s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.lanes import WIDTH, Lanes, aligned_zeros
+
+BATCH = 128
 
 _MIDPOINT = 0.42
 _NATS_PER_BIT_PATTERN = math.log(2) / 2**23
@@ -23,24 +26,21 @@ _ROUGHNESS = 0.01
 """Nats per token by which the logarithms may err."""
 
 
-class Snapshot(NamedTuple):
-    """The tables as screening reads them, which stay still while moves are made in the real ones."""
+class Batch(NamedTuple):
+    """Movers that are scored together, so that each group's rows are fetched from memory once for all."""
 
-    class_of: UInt16s
-    rows: UInt16s
-    """rows[context, class] is that cell of N in 16 bits, at the place where `load_halves` reads it."""
-    sizes: Float32s
-    pull: Float32s
-    """A bonus for being in each class; -inf closes it."""
-
-
-class Scratch(NamedTuple):
-    contexts: Contexts
+    homes: Ints
+    frequencies: Float32s
+    starts: Ints
+    """Mover m's contexts, and its count in each, lie at starts[m]:starts[m + 1]."""
+    listed: UInt16s
     weights: Float32s
-    """The count in each listed context."""
-    midpoints: Float32s
-    """For each class, the multiple of n to add to N: 1 less at home, where N holds n already."""
     scores: Float32s
+    """scores[mover, class]."""
+    contexts: Contexts
+    """Scratch space for gathering."""
+    midpoints: Float32s
+    """The multiple of n to add to N. It is 1 less in the middle, for the class where N holds n already."""
 
 
 class Noise(NamedTuple):
@@ -48,91 +48,82 @@ class Noise(NamedTuple):
     salt: int
 
 
-def empty_snapshot(tables: Tables) -> Snapshot:
-    padded = tables.bigrams.shape[1]
-    contexts = 2 * len(tables.sizes) + 1
-    rows = aligned_zeros(padded * contexts, np.uint16).reshape(contexts, padded)
-    sizes, pull = aligned_zeros(padded, np.float32), aligned_zeros(padded, np.float32)
-    pull[:] = -np.inf
-    return Snapshot(tables.class_of.copy(), rows, sizes, pull)
-
-
-def empty_scratch(tables: Tables, snapshot: Snapshot) -> Scratch:
-    contexts, padded = empty_contexts(len(tables.sizes)), len(snapshot.sizes)
-    midpoints, scores = aligned_zeros(2 * padded, np.float32).reshape(2, padded)
-    midpoints[:] = _MIDPOINT
-    return Scratch(contexts, np.empty(len(contexts.counts), np.float32), midpoints, scores)
-
-
-@kernel
-def copy_classes(tables: Tables, snapshot: Snapshot, start: int, stop: int, pull: float) -> None:
-    """Bring classes up to date, a whole Lanes at a time. Each pulls by `pull` * ln(its number of words)."""
-    rows, classes = snapshot.rows, len(tables.sizes)
-    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
-        numbers = range(first, min(first + WIDTH, classes))
-        for number in numbers:
-            lanes.pack_halves(tables.bigrams[number], rows[2 * number + 1])
-            place = lanes.place_of_half(number)
-            rows[-1, place] = rows[2 * number + 1, place]
-            snapshot.sizes[number] = tables.sizes[number]
-            is_open = number >= FIRST_CLASS and tables.members[number] > 0
-            snapshot.pull[number] = pull * math.log(tables.members[number]) if is_open else -np.inf
-        # The columns of N come from the rows just written, which are still in the cache.
-        for other in range(classes):
-            column = rows[2 * first + 1 :: 2, lanes.place_of_half(other)]
-            for lane in range(len(numbers)):
-                rows[2 * other, np.uint64(lanes.place_of_half(first + lane))] = column[lane]
+def empty_batch(tables: Tables) -> Batch:
+    classes, padded = tables.bigrams.shape
+    midpoints = np.full(2 * padded, _MIDPOINT, np.float32)
+    midpoints[padded] -= 1
+    return Batch(
+        homes=np.zeros(BATCH, np.int64),
+        frequencies=np.zeros(BATCH, np.float32),
+        starts=np.zeros(BATCH + 1, np.int64),
+        listed=np.empty(BATCH * (2 * classes + 1), np.uint16),
+        weights=np.empty(BATCH * (2 * classes + 1), np.float32),
+        scores=aligned_zeros(BATCH * padded, np.float32).reshape(BATCH, padded),
+        contexts=empty_contexts(classes),
+        midpoints=midpoints,
+    )
 
 
 @kernel
-def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, scratch: Scratch) -> None:
+def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, batch: Batch) -> None:
     """Fill in each word's target and bonus. A word that should stay gets its own class as target."""
-    for i in range(len(moves.words)):
-        word = moves.words[i]
-        mover = gather_word(graph, snapshot.class_of, word, scratch.contexts)
-        staying = score_classes(snapshot, mover, scratch)
-        target, moving = take_best(scratch.scores)
-        clear(scratch.contexts, mover)
-        if noise.temperature > 0:
-            luck = slack = noise.temperature * math.sqrt(mover.frequency) * _logistic(word, noise.salt)
-        else:  # Verify near misses too. Estimates are the worse the more of its class a word is.
-            luck, slack = 0.0, mover.frequency * (_ROUGHNESS + mover.frequency / snapshot.sizes[mover.home])
-        moves.targets[i] = target if moving + slack > staying else mover.home
-        moves.bonuses[i] = luck + snapshot.pull[target] - snapshot.pull[mover.home]
+    for first in range(0, len(moves.words), BATCH):
+        words = moves.words[first : first + BATCH]
+        for m in range(len(words)):
+            enlist(batch, m, gather_word(graph, snapshot.class_of, words[m], batch.contexts))
+        score_classes(snapshot, batch, len(words))
+        for m in range(len(words)):
+            home, frequency = batch.homes[m], batch.frequencies[m]
+            staying = take(batch.scores[m], home)
+            target = lanes.argmax(batch.scores[m])
+            if noise.temperature > 0:
+                luck = slack = noise.temperature * math.sqrt(frequency) * _logistic(words[m], noise.salt)
+            else:  # Verify near misses too. An estimate is the worse the more of its class a word is.
+                luck, slack = 0.0, frequency * (_ROUGHNESS + frequency / snapshot.sizes[home])
+            moves.targets[first + m] = target if batch.scores[m, target] + slack > staying else home
+            moves.bonuses[first + m] = luck + snapshot.pull[target] - snapshot.pull[home]
 
 
 @inline
-def take_best(scores: Float32s) -> tuple[int, float]:
-    """The class with the highest score, and that score, which is then struck out."""
-    best = lanes.argmax(scores)
-    score, scores[best] = scores[best], -np.inf
-    return best, score
+def enlist(batch: Batch, m: int, mover: Mover) -> None:
+    """Make a mover, just gathered into `batch.contexts`, the m-th of the batch, and clear that scratch."""
+    start, counts = batch.starts[m], batch.contexts.counts
+    batch.homes[m], batch.frequencies[m], batch.starts[m + 1] = (
+        mover.home,
+        mover.frequency,
+        start + mover.listed,
+    )
+    for i in range(mover.listed):
+        context, place = batch.contexts.listed[i], np.uint64(start + i)
+        batch.listed[place], batch.weights[place], counts[context] = context, counts[context], 0
 
 
 @inline
-def score_classes(snapshot: Snapshot, mover: Mover, scratch: Scratch) -> float:
-    """Return the score of staying at home, and leave those of the other classes in `scratch.scores`.
+def score_classes(snapshot: Snapshot, batch: Batch, movers: int) -> None:
+    """Score every class for each mover. The difference of two scores estimates the gain of a move.
 
     A score is the sum over contexts of n ln(N + 0.42 n), less twice the same for the class's size,
-    plus the class's pull. The difference of two estimates the gain of a move.
+    plus the class's pull.
     """
-    listed, frequency = scratch.contexts.listed, np.float32(mover.frequency)
-    for i in range(mover.listed):
-        scratch.weights[i] = scratch.contexts.counts[listed[i]]
-    scratch.midpoints[mover.home] = _MIDPOINT - 1
-    row_length = len(scratch.scores)
-    for first in range(0, row_length, WIDTH):
-        midpoint = lanes.load(scratch.midpoints, first)
-        total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * frequency) * (
-            -2 * frequency
-        )
-        for i in range(mover.listed):
-            row, n = lanes.load_halves(snapshot.rows, np.int64(listed[i]) * row_length + first), scratch.weights[i]
-            total = total + lanes.bit_pattern(row + midpoint * n) * n
-        lanes.store(scratch.scores, first, total * _NATS_PER_BIT_PATTERN + lanes.load(snapshot.pull, first))
-    scratch.midpoints[mover.home] = _MIDPOINT
-    staying, scratch.scores[mover.home] = scratch.scores[mover.home], -np.inf
-    return float(staying)
+    padded = len(snapshot.sizes)
+    for group in range(len(snapshot.rows)):
+        rows, first = snapshot.rows[group], group * WIDTH
+        for m in range(movers):
+            midpoint, n = lanes.load(batch.midpoints, padded - batch.homes[m] + first), batch.frequencies[m]
+            total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * n) * (-2 * n)
+            for i in range(np.uint64(batch.starts[m]), np.uint64(batch.starts[m + 1])):
+                row, n = lanes.load_halves(rows, int(batch.listed[i]) * WIDTH), batch.weights[i]
+                total = total + lanes.bit_pattern(row + midpoint * n) * n
+            lanes.store(
+                batch.scores[m], first, total * _NATS_PER_BIT_PATTERN + lanes.load(snapshot.pull, first)
+            )
+
+
+@inline
+def take(scores: Float32s, number: int) -> float:
+    """A class's score, which is then struck out."""
+    score, scores[number] = scores[number], -np.inf
+    return float(score)
 
 
 @inline

@@ -137,27 +137,24 @@ def store(array: Float32s, start: int, values: Lanes) -> None:
 
 
 @_compiles_to(_LANES, _emit_load_halves)
-def load_halves(array: UInt16s, start: int | np.int64) -> Lanes:
+def load_halves(array: UInt16s, start: int) -> Lanes:
     """Widen 16-bit values from a flat position: first those at even places, then those at odd ones."""
     even_then_odd = array.ravel()[start : start + WIDTH].reshape(-1, 2).T.ravel()
     return (even_then_odd.astype(np.uint32) << 16).view(np.float32)
 
 
 @inline
-def place_of_half(index: int) -> int:
-    """Where `pack_halves` puts a value."""
-    lane = index & (WIDTH - 1)
-    return index - lane + ((2 * lane + (lane >= WIDTH // 2)) & (WIDTH - 1))
+def place_of_half(lane: int) -> int:
+    """Where `load_halves` reads a lane from."""
+    return (2 * lane + (lane >= WIDTH // 2)) & (WIDTH - 1)
 
 
 @inline
 def pack_halves(counts: Ints, halves: UInt16s) -> None:
-    """Store whole Lanes of counts in 16 bits each, for `load_halves`."""
-    for start in range(0, len(counts), WIDTH):
-        source, target = counts[start:], halves[start:]
-        for lane in range(WIDTH // 2):
-            target[2 * lane] = _to_half(source[lane])
-            target[2 * lane + 1] = _to_half(source[lane + WIDTH // 2])
+    """Store the first WIDTH counts in 16 bits each, for `load_halves`."""
+    for lane in range(WIDTH // 2):
+        halves[2 * lane] = _to_half(counts[lane])
+        halves[2 * lane + 1] = _to_half(counts[lane + WIDTH // 2])
 
 
 @inline

@@ -1,0 +1,112 @@
+"""Exchange clustering against mkcls and clustercat. docs/benchmarks.md describes the data.
+
+python benchmarks/clustering.py DATA [--only JOB...]
+"""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import WORDKIN, Bench, Command, has_peer, main, measure, median_usage, print_table, wordkin_json
+
+SEEDS = (0, 1, 2)
+EFFORTS = ("fast", "normal", "best")
+
+
+class Job(NamedTuple):
+    text: Path
+    classes: int
+    min_count: int
+    peer: str
+
+
+class Run(NamedTuple):
+    command: Command
+    output: Path
+
+
+def wordkin_runs(bench: Bench, job: Job, *options: object) -> Iterator[Run]:
+    for seed in SEEDS:
+        output = bench.scratch / "-".join(map(str, [*options, seed]))
+        command = [*WORDKIN, "cluster", job.text, "-c", job.classes, "--min-count", job.min_count]
+        yield Run([*command, "--seed", seed, "-o", output, *options], output)
+
+
+def peer_run(bench: Bench, job: Job) -> Run:
+    output = bench.scratch / job.peer
+    if job.peer == "mkcls":
+        return Run(["mkcls", f"-c{job.classes}", "-n2", f"-p{job.text}", f"-V{output}", "opt"], output)
+    options = ["-c", job.classes, "--min-count", job.min_count, "--threads", bench.cores]
+    return Run(["clustercat", "--in", job.text, "--out", output, *options], output)
+
+
+def compare(bench: Bench, job: Job, scoring: Command, figures: dict[str, str]) -> None:
+    tools = {f"wordkin, {effort}": list(wordkin_runs(bench, job, "--effort", effort)) for effort in EFFORTS}
+    if has_peer(job.peer):
+        tools[job.peer] = [peer_run(bench, job)]
+    usages = bench.side_by_side({name: [run.command for run in runs] for name, runs in tools.items()})
+    rows = []
+    for name, (seconds, megabytes) in usages.items():
+        speed = f"{usages[job.peer].seconds / seconds:.0f}" if job.peer in usages else ""
+        quality = median_scores(job, tools[name], scoring, list(figures))
+        rows.append([name, *quality, f"{seconds:.2f}", speed, f"{megabytes:,.0f}"])
+    title = f"{job.text.stem}, {job.classes} classes, minimum count {job.min_count}"
+    print_table(title, ["Tool", *figures.values(), "Seconds", f"Speed, {job.peer} = 1", "Peak MB"], rows)
+
+
+def median_scores(job: Job, runs: Sequence[Run], scoring: Command, keys: Sequence[str]) -> list[str]:
+    options = [job.text, "--min-count", job.min_count, *scoring]
+    scores = [wordkin_json("classes", "score", run.output, *options) for run in runs]
+    return [f"{statistics.median(score[key] for score in scores):.1f}" for key in keys]
+
+
+def by_perplexity(bench: Bench, job: Job) -> None:
+    figures = {"perplexity": "Training perplexity", "heldout_perplexity": "Held-out perplexity"}
+    compare(bench, job, ["--heldout", bench.data / "text/en-dev.txt.gz"], figures)
+
+
+def small(bench: Bench) -> None:
+    by_perplexity(bench, Job(bench.unpacked("text/en-1m.txt.gz"), 100, 1, "mkcls"))
+
+
+def large_job(bench: Bench) -> Job:
+    return Job(bench.unpacked("text/en-13m.txt.gz"), 800, 3, "clustercat")
+
+
+def large(bench: Bench) -> None:
+    by_perplexity(bench, large_job(bench))
+
+
+def tags(bench: Bench) -> None:
+    gold = [f"--gold={bench.data}/labelled/en_ewt-ud-{part}.conllu.gz" for part in ("train", "dev", "test")]
+    job = Job(bench.unpacked("text/ewt.txt.gz"), 50, 1, "mkcls")
+    compare(bench, job, gold, {"many_to_one": "Many-to-one", "v_measure": "V-measure"})
+
+
+def threads(bench: Bench) -> None:
+    counts = sorted({1, bench.cores, *(n for n in (2, 4, 8) if n < bench.cores)})
+    runs = {
+        str(n): [run.command for run in wordkin_runs(bench, large_job(bench), "--threads", n)] for n in counts
+    }
+    usages = bench.side_by_side(runs)
+    rows = [
+        [n, f"{usage.seconds:.2f}", f"{usages['1'].seconds / usage.seconds:.2f}"]
+        for n, usage in usages.items()
+    ]
+    print_table("Threads, on the large job", ["Threads", "Seconds", "Speed"], rows)
+
+
+def start_up(bench: Bench) -> None:
+    (text := bench.scratch / "tiny.txt").write_text("the cat naps\na dog eats\n")
+    tiny = [*WORDKIN, "cluster", text, "-c", 3]
+    usages = bench.side_by_side({"`--help`": [[*WORDKIN, "--help"]], "`cluster` on two lines": [tiny]})
+    caches = [{"WORDKIN_CACHE_DIR": str(bench.scratch / f"cache-{n}")} for n in range(bench.repeats)]
+    usages["the same, compiling the kernels"] = median_usage([measure(tiny, cache) for cache in caches])
+    print_table(
+        "Start-up", ["Command", "Seconds"], [[name, f"{u.seconds:.2f}"] for name, u in usages.items()]
+    )
+
+
+if __name__ == "__main__":
+    main(__doc__, {"small": small, "large": large, "tags": tags, "threads": threads, "start-up": start_up})

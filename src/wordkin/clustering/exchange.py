@@ -7,6 +7,7 @@ is the same on any number of threads, and a stale snapshot can waste a proposal 
 
 import math
 import threading
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -92,7 +93,8 @@ class Exchange:
     def move(self, words: Ints, targets: Ints) -> None:
         """Move words whatever it costs, even if that empties a class."""
         self.finish()
-        for part in _split(self._degrees[words], _MOST_NEIGHBOURS_PER_BLOCK):
+        degrees = self._degrees[words]
+        for part in _slices(degrees, range(0, degrees.sum(), _MOST_NEIGHBOURS_PER_BLOCK)):
             moves = Moves(words[part], targets[part].astype(np.uint16), np.full(len(words[part]), np.inf))
             self.log_likelihood += make_moves(self.graph, self.tables, moves, self._contexts, 0)
 
@@ -102,10 +104,13 @@ class Exchange:
         self.workers.run([partial(copy, part.start, part.stop, pull) for part in self._snapshot_tasks])
 
     def parts(self, costs: Ints) -> list[slice]:
-        """Cut work into tasks: enough to keep the threads level, yet each worth its overhead."""
-        threads = self.workers.threads
-        even_share = int(costs.sum()) // (6 * threads) if threads > 1 else _LARGEST_TASK
-        return _split(costs, min(max(even_share, _SMALLEST_TASK), _LARGEST_TASK))
+        """Cut work into tasks that get smaller, so that the threads finish together."""
+        cuts, left = [0], int(costs.sum())
+        while left > 0:
+            size = min(max(left // (2 * self.workers.threads - 1), _SMALLEST_TASK), _LARGEST_TASK)
+            cuts.append(cuts[-1] + size)
+            left -= size
+        return _slices(costs, cuts[1:-1])
 
     def batch(self) -> Batch:
         """The calling thread's own."""
@@ -119,7 +124,7 @@ class Exchange:
         propose_moves(self.graph, self.snapshot, noise, share, self.batch())
 
 
-def _split(costs: Ints, size: int) -> list[slice]:
-    """Slices whose costs each sum to about `size`."""
-    cuts = np.cumsum(costs).searchsorted(np.arange(size, costs.sum(), size)).tolist()
-    return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(costs)]) if start < stop]
+def _slices(costs: Ints, cuts: Sequence[int]) -> list[slice]:
+    """Slices that end where the running cost passes each cut."""
+    ends = np.cumsum(costs).searchsorted(cuts).tolist()
+    return [slice(start, stop) for start, stop in pairwise([0, *ends, len(costs)]) if start < stop]

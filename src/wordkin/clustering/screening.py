@@ -1,6 +1,6 @@
 """Estimating a word's gain in every class at once, to find the one move that is worth verifying.
 
-Adding n to a count N gains f(N + n) - f(N), which is close to n ln(N + 0.42 n) + n. The last term
+Adding n to a count N gains f(N + n) - f(N), which is close to n ln(N + 0.37 n) + n. The last term
 is the same in every class, and a float's bit pattern is a logarithm to within 0.03, so each context
 of a word costs two multiply-adds per class, on a row of 16-bit counts that lie side by side.
 """
@@ -20,7 +20,8 @@ from wordkin.core.lanes import WIDTH, Lanes, aligned_zeros
 
 BATCH = 128
 
-_MIDPOINT = 0.42
+_MIDPOINT = 0.37
+"""1/e, which makes the estimate exact for an empty cell."""
 _NATS_PER_BIT_PATTERN = math.log(2) / 2**23
 _ROUGHNESS = 0.01
 """Nats per token by which the logarithms may err."""
@@ -102,7 +103,7 @@ def enlist(batch: Batch, m: int, mover: Mover) -> None:
 def score_classes(snapshot: Snapshot, batch: Batch, movers: int) -> None:
     """Score every class for each mover. The difference of two scores estimates the gain of a move.
 
-    A score is the sum over contexts of n ln(N + 0.42 n), less twice the same for the class's size,
+    A score is the sum over contexts of n ln(N + 0.37 n), less twice the same for the class's size,
     plus the class's pull.
     """
     padded = len(snapshot.sizes)

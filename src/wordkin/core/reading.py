@@ -55,8 +55,6 @@ def utf8_blocks(source: Source, encoding: str, option: str = "--encoding") -> It
     line, block = 1, ""
     try:
         block = text.read(_BLOCK_CHARACTERS).removeprefix("\ufeff")
-        if "\0" in block[:1000]:
-            raise InputError(f"{source.name}: it holds NUL bytes, so it is not {encoding} text. {cure}")
         while block:
             yield (encoded := block.encode())
             line += int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")))

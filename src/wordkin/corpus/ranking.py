@@ -51,15 +51,15 @@ def respelled(raw: RawCounts, settings: TextSettings, workers: Workers) -> RawCo
 def ranked(raw: RawCounts, settings: TextSettings, min_count: int, name: str, workers: Workers) -> Counts:
     """Number the words in an order that depends on nothing but their counts and spellings."""
     frequencies = raw.frequencies()
-    is_kept = _reaching(min_count, frequencies, name)
-    kept, words = np.flatnonzero(is_kept), raw.vocabulary.words(is_kept)
-    order = np.array(sorted(range(len(words)), key=words.__getitem__))
-    order = order[np.argsort(-frequencies[kept[order]], kind="stable")]
+    kept = raw.vocabulary.roughly_sorted(np.flatnonzero(_reaching(min_count, frequencies, name)) + 1)
+    kept = kept[sorted(range(len(kept)), key=raw.vocabulary.spell(kept).__getitem__)]
+    kept = kept[np.argsort(-frequencies[kept - 1], kind="stable")]
+    words = tuple(raw.vocabulary.spell(kept))
     rare, boundary = len(words), len(words) + 1
     numbers = np.full(len(frequencies) + 1, rare)
-    numbers[LINE_END], numbers[kept[order] + 1] = boundary, np.arange(len(words))
+    numbers[LINE_END], numbers[kept] = boundary, np.arange(len(words))
     return Counts(
-        words=tuple(map(words.__getitem__, order.tolist())),
+        words=words,
         bigrams=_renumbered(raw.bigrams.drain(), numbers, workers),
         settings=settings,
         min_count=min_count,

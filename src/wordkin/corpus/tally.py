@@ -1,6 +1,7 @@
 """Summing a stream of bigram tables on several threads, in little more memory than the sum needs."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -52,8 +53,13 @@ class Tally:
         return _draining(self.pieces())
 
     def result(self) -> Bigrams:
-        pairs, counts = zip(_NOTHING, *self.pieces(), strict=True)
-        return Bigrams(np.concatenate(pairs), np.concatenate(counts))
+        size = sum(len(piece.pairs) for piece in self.pieces())
+        whole = Bigrams(np.empty(size, np.int64), np.empty(size, np.int64))
+        columns = zip(_NOTHING, *self.pieces(), strict=True)
+        self._workers.run(
+            [partial(np.concatenate, parts, out=out) for parts, out in zip(columns, whole, strict=True)]
+        )
+        return whole
 
     def _merge_backlog(self) -> None:
         pieces = self._pieces or _even_pieces(self._backlog.pop())

@@ -8,7 +8,7 @@ from typing import Any
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import FilePath, open_source, utf8_blocks
+from wordkin.core.reading import FilePath, Source, open_source, utf8_blocks
 from wordkin.corpus.counts import Counts, read_counts
 
 Text = FilePath | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
@@ -54,7 +54,19 @@ class Inputs:
             if is_archive(source):
                 self.counted.append((source.name, read_counts(source)))
             else:
-                yield from _in_chunks(utf8_blocks(source, self._encoding))
+                yield from _in_chunks(_text_blocks(source, self._encoding))
+
+
+def _text_blocks(source: Source, encoding: str) -> Iterator[bytes]:
+    blocks = utf8_blocks(source, encoding)
+    first = next(blocks, b"")
+    # UTF-16 can be valid UTF-8, with a NUL beside every space, and would be counted as nonsense.
+    if 0 < first.count(0) >= (first.count(b" ") + first.count(b"\n")) / 2:
+        raise InputError(
+            f"{source.name}: it is full of NUL bytes, so it is not {encoding} text. If it is text, pass its "
+            "encoding with --encoding, such as utf-16-le."
+        )
+    return chain([first], blocks)
 
 
 def _in_chunks(blocks: Iterable[bytes]) -> Iterator[bytes]:

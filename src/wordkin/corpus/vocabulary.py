@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Bools, Bytes, Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Bytes, Ints, UInt32s, UInt64s
 from wordkin.core.kernel import inline, kernel
 
 LINE_END = 0
@@ -77,12 +77,18 @@ class Vocabulary:
         """The words in order, each followed by a space."""
         return self._table.spellings[: self._table.ends[len(self)]].tobytes()
 
-    def words(self, wanted: Bools | None = None) -> list[str]:
-        """All the words in order, or those that a mask picks."""
-        text = np.frombuffer(self.as_text(), np.uint8)
-        if wanted is not None:
-            text = text[np.repeat(wanted, np.diff(self._table.ends[: len(self) + 1]))]
+    def words(self) -> list[str]:
+        return self.as_text().decode().split(" ")[:-1]
+
+    def spell(self, numbers: Ints) -> list[str]:
+        ends = self._table.ends
+        text = np.empty((ends[numbers] - ends[numbers - 1]).sum(), np.uint8)
+        _copy_words(self._table, numbers, text)
         return text.tobytes().decode().split(" ")[:-1]
+
+    def roughly_sorted(self, numbers: Ints) -> Ints:
+        """In the order of their words' first eight bytes, but for long words. It makes a full sort quick."""
+        return numbers[self._table.keys[numbers, 0].byteswap().argsort()]
 
     def _grow(self, more_bytes: int) -> None:
         known, capacity = self.as_text(), len(self._table.keys) - 1
@@ -99,6 +105,15 @@ def _empty_table(words: int, spelling_bytes: int) -> _Table:
         ends=np.zeros(words + 1, np.int64),
         size=np.zeros(1, np.int64),
     )
+
+
+@kernel
+def _copy_words(table: _Table, numbers: Ints, text: Bytes) -> None:
+    written = 0
+    for number in numbers:
+        for position in range(table.ends[number - 1], table.ends[number]):
+            text[written] = table.spellings[position]
+            written += 1
 
 
 @kernel

@@ -1,0 +1,11 @@
+import os
+from pathlib import Path
+
+from hypothesis import settings
+
+# Set before Numba is imported, and inherited by the commands that tests start.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["WORDKIN_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / "kernels")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")

@@ -1,0 +1,79 @@
+"""The machinery under the kernels: their cache, their signatures, and threads."""
+
+import sys
+import threading
+
+import numpy as np
+import pytest
+from helpers import BASE, MESSY, succeed
+from hypothesis import given
+from hypothesis import strategies as st
+
+import wordkin
+from wordkin.core import lanes
+from wordkin.core.kernel import kernel
+from wordkin.core.threads import Workers
+
+
+def test_compilation_is_announced_once_and_a_broken_cache_mends_itself(tmp_path):
+    def announcements():
+        result = succeed("count", BASE, "-o", tmp_path / "counts", env={"WORDKIN_CACHE_DIR": str(tmp_path)})
+        return result.stderr.count("Compiling kernels")
+
+    assert [announcements(), announcements()] == [1, 0]
+    for pattern in "*_merge*.nbi", "*_sum_repeats*.nbc":
+        (path,) = tmp_path.rglob(pattern)
+        path.write_bytes(path.read_bytes()[:40])
+    assert [announcements(), announcements()] == [1, 0]
+
+
+def test_it_works_with_nowhere_to_cache(tmp_path):
+    (tmp_path / "file").touch()
+    succeed(
+        "count", BASE, "-o", tmp_path / "counts", env={"WORDKIN_CACHE_DIR": str(tmp_path / "file" / "cache")}
+    )
+    assert wordkin.load(tmp_path / "counts").tokens == 96
+
+
+def test_kernels_give_the_same_classes_as_plain_python():
+    arguments = "cluster", MESSY / "markers.txt", "-c", 6, "--effort", "fast"
+    assert succeed(*arguments, env={"NUMBA_DISABLE_JIT": "1"}).stdout == succeed(*arguments).stdout
+
+
+def test_each_kernel_has_one_signature(tmp_path):
+    wordkin.count(BASE, tokenize=True).save(tmp_path / "counts")
+    wordkin.score_classes(wordkin.cluster(tmp_path / "counts", 3, init=wordkin.cluster(BASE, 4)), BASE)
+    modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
+    functions = [
+        item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")
+    ]
+    kernels = {item for item in functions if not item.targetoptions.get("forceinline")}
+    assert len(kernels) > 10
+    assert {item.__name__: len(item.signatures) for item in kernels} == {item.__name__: 1 for item in kernels}
+
+
+@kernel
+def round_trip(counts, halves, widened):
+    lanes.pack_halves(counts, halves)
+    lanes.store(widened, 0, lanes.load_halves(halves, 0))
+    return lanes.argmax(widened)
+
+
+@given(st.lists(st.integers(0, 2**62) | st.integers(0, 300), min_size=64, max_size=64))
+def test_halves_keep_eight_bits_and_their_order(counts):
+    widened = np.zeros(128, np.float32)
+    best = round_trip(np.array(counts), np.empty(64, np.uint16), widened)
+    assert widened[:64].tolist() == pytest.approx(counts, rel=2**-7.9)
+    assert best == widened.argmax()
+
+
+def test_an_error_in_a_thread_reaches_the_caller():
+    both_running = threading.Barrier(2, timeout=60)
+
+    def task():
+        both_running.wait()
+        if threading.current_thread() is not threading.main_thread():
+            raise ValueError("from a helper")
+
+    with Workers(2) as workers, pytest.raises(ValueError, match="from a helper"):
+        workers.run([task, task])

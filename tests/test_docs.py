@@ -20,7 +20,7 @@ def examples(page):
     return [(language, code) for language, code in blocks if not code.startswith(NOT_EXAMPLES)]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path):
     sentences = [*planted_text(30, 12, 500), *[["on", "Monday"], ["on", "Friday"]] * 5]
     for name in "corpus.txt", "dev.txt":

@@ -88,7 +88,8 @@ class Vocabulary:
 
     def roughly_sorted(self, numbers: Ints) -> Ints:
         """In the order of their words' first eight bytes, but for long words. It makes a full sort quick."""
-        return numbers[self._table.keys[numbers, 0].byteswap().argsort()]
+        order: Ints = self._table.keys[numbers, 0].byteswap().argsort()
+        return numbers[order]
 
     def _grow(self, more_bytes: int) -> None:
         known, capacity = self.as_text(), len(self._table.keys) - 1

@@ -33,6 +33,7 @@ def test_version_1_opens_whole():
         pytest.param("Word\tClass\nthe\t0\n1,000\t0\ncat\t1\n", id="header"),
         pytest.param('word,class\nthe,0\n"1,000",0\n,\ncat,1\n', id="CSV"),
         pytest.param('"the";"0"\n"1,000";"0"\n"cat";"1"\n', id="semicolons"),
+        pytest.param('"the"\t"0"\n"1,000"\t"0"\n"cat"\t"1"\n', id="all quoted"),
     ],
 )
 def test_forms_of_class_file(read, content):

@@ -65,7 +65,7 @@ def utf8_blocks(source: Source, encoding: str, option: str = "--encoding") -> It
     except UnicodeError:
         raise InputError(f"{source.name}: it is not valid {encoding}. {cure}") from None
     finally:
-        text.detach()
+        text.close()
 
 
 def numbered_lines(source: Source, encoding: str, option: str = "--encoding") -> Iterator[tuple[int, str]]:

@@ -76,7 +76,9 @@ def _rows(lines: list[tuple[int, str]]) -> list[_Row]:
 
 
 def _splitter(sample: list[str]) -> Callable[[str], list[str]]:
-    """Words may hold commas but never white space, so a file with rows that have none is CSV."""
+    """A file is CSV if its numbers are quoted, or if most rows have no white space to split at."""
+    if all('"\t"' in text and text.endswith('"') for text in sample):
+        return partial(_split_csv, separator="\t")
     if 2 * sum(len(_FIELDS(text.replace(", ", ",").replace("; ", ";"))) > 1 for text in sample) < len(sample):
         for separator in ",;|":
             if all(separator in text for text in sample):

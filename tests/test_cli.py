@@ -102,7 +102,7 @@ def test_a_terminal_gets_a_bar(tmp_path):
                 screen += output
     os.close(ours)
     assert process.returncode == 0
-    assert "━" in screen.decode()
+    assert b"#." in screen
     assert b" left, perplexity " in screen
 
 

@@ -5,6 +5,8 @@ import os
 import resource
 import signal
 import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -68,7 +70,8 @@ def test_an_input_is_never_the_output(old, tmp_path):
 def test_an_interrupted_search(old, tmp_path, stop):
     text = write_text(tmp_path / "text", planted_text(100, 300, 30_000))
     command = [*WORDKIN, "cluster", text, "-c", "2000", "--effort", "best", "-o", old]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, stop, signal.SIG_DFL)  # A shell's background jobs ignore SIGINT.
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         progress = next(line for line in process.stderr if line.startswith("Clustering"))
         process.send_signal(stop)
         assert process.stderr.read() == "wordkin: interrupted.\n"
@@ -84,6 +87,18 @@ def test_an_interrupted_write(old, monkeypatch):
     monkeypatch.setattr(os, "fsync", interrupt)
     with pytest.raises(KeyboardInterrupt):
         classes.save(old)
+
+
+def test_a_signal_during_the_write(old):
+    stall = "os.fsync = lambda _: (print(flush=True), time.sleep(300))"
+    program = f"import os, time; {stall}; from wordkin.cli.main import main; main()"
+    with subprocess.Popen(
+        [sys.executable, "-c", program, "cluster", BASE, "-o", old], stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        assert len(list(old.parent.glob(".*.tmp"))) == 1
+        process.terminate()
+    assert process.returncode == 130
 
 
 def test_replacing_keeps_links_and_permissions(tmp_path):

@@ -2,15 +2,13 @@
 
 import json
 import logging
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from wordkin.core.progress import Progress, log
-
-if TYPE_CHECKING:
-    from rich.status import Status
 
 # A control character in users' text must not reach the terminal as a command.
 _VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
@@ -47,7 +45,7 @@ class Console(logging.Handler):
         self._started = self._task_started = time.monotonic()
         self._next_report = self._started + (0 if sys.stderr.isatty() else 1)
         self._task = ""
-        self._live: Status | None = None
+        self._shows_bar = False
 
     def __enter__(self) -> Self:
         log.setLevel(logging.INFO)
@@ -55,7 +53,7 @@ class Console(logging.Handler):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._clear()
+        self._draw("")
         log.removeHandler(self)
 
     @property
@@ -63,7 +61,7 @@ class Console(logging.Handler):
         return time.monotonic() - self._started
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._clear()
+        self._draw("")
         say(f"Warning: {record.getMessage()}" if record.levelno >= logging.WARNING else record.getMessage())
 
     def progress(self, progress: Progress) -> None:
@@ -75,29 +73,22 @@ class Console(logging.Handler):
             return
         if sys.stderr.isatty():
             self._next_report = now + 0.1
-            self._show_live(_describe(progress, now - self._task_started, bar=True))
+            self._draw(_describe(progress, now - self._task_started, bar=True))
         else:
             self._next_report = now + min(self.seconds, 60)
             say(_describe(progress, now - self._task_started, bar=False))
 
-    def _show_live(self, line: str) -> None:
-        from rich.console import Console as Terminal
-
-        with self.lock:  # type: ignore[union-attr]
-            if self._live is None:
-                self._live = Terminal(stderr=True).status(line)
-                self._live.start()
-            self._live.update(line)
-
-    def _clear(self) -> None:
-        if self._live is not None:
-            self._live.stop()
-            self._live = None
+    def _draw(self, line: str) -> None:
+        """Replace the terminal's last line."""
+        if line or self._shows_bar:
+            sys.stderr.write(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K")
+            sys.stderr.flush()
+        self._shows_bar = bool(line)
 
 
 def _describe(progress: Progress, elapsed: float, bar: bool) -> str:
     if not progress.fraction:
         return f"{progress.task}: {progress.status}"
     minutes, seconds = divmod(round(elapsed * (1 - progress.fraction) / progress.fraction), 60)
-    done = f"{'━' * round(20 * progress.fraction):·<20} " if bar else ""
+    done = f"{'#' * round(20 * progress.fraction):.<20} " if bar else ""
     return f"{progress.task}: {done}{progress.fraction:.0%}, {minutes}:{seconds:02} left, {progress.status}"

@@ -1,72 +1,34 @@
-"""The entry point: the commands, and how each kind of failure ends the process."""
+"""The entry point, which owns the process: its signals, its garbage collector and its exit."""
 
 import gc
 import os
 import signal
 import sys
-from typing import Annotated, NoReturn
+from concurrent.futures import ThreadPoolExecutor
+from typing import NoReturn
 
-import typer
-
-import wordkin
-from wordkin.cli import classes, cluster, count, demo
-from wordkin.cli.console import print_result, say
-from wordkin.cli.options import command_group
-
-app = command_group("Find word classes in raw text. To see it at work, run: wordkin demo")
-app.command()(demo.demo)
-app.command()(cluster.cluster)
-app.command()(count.count)
-app.add_typer(classes.app, name="classes")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print_result([f"wordkin {wordkin.__version__}"])
-        raise typer.Exit
-
-
-@app.callback()
-def _global_options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+from wordkin.core.temporaries import abandon_temporaries
 
 
 def main() -> NoReturn:
-    # Importing Numba makes a million lasting objects. Collecting among them, as they are made and
+    for stop in signal.SIGINT, signal.SIGTERM:
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, _leave_at_once)
+    # Importing Numba makes a great many lasting objects. Collecting among them, as they are made and
     # again at exit, would cost a third of a second.
     gc.set_threshold(1_000_000)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = _run()
+    from wordkin.cli.app import run
+
+    # Only this thread hears signals, so it stays free: no kernel or compilation can delay Ctrl-C.
+    with ThreadPoolExecutor(1) as worker:
+        status = worker.submit(run, sys.argv[1:]).result()
     gc.freeze()
     sys.exit(status)
 
 
-def _run() -> int:
-    command = typer.main.get_command(app)
+def _leave_at_once(*_: object) -> NoReturn:
     try:
-        with command.make_context("wordkin", sys.argv[1:] or ["--help"]) as context:
-            command.invoke(context)
-    except typer.Exit as finished:
-        return finished.exit_code
-    except typer.TyperException as error:
-        path = getattr(getattr(error, "ctx", None), "command_path", "wordkin")
-        return _fail(f"{error.format_message()} See '{path} --help'.", error.exit_code)
-    except wordkin.WordkinError as error:
-        return _fail(str(error), 1)
-    except MemoryError:
-        return _fail("out of memory. Try fewer classes, a higher --min-count, or less text.", 1)
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        return 141
-    except KeyboardInterrupt:
-        # Temporary files are gone by now. Leave without waiting for a thread that is compiling.
-        os._exit(_fail("interrupted.", 130))
-    return 0
-
-
-def _fail(message: str, status: int) -> int:
-    say(f"wordkin: {message}")
-    return status
+        abandon_temporaries()
+        os.write(2, b"\r\x1b[K" * os.isatty(2) + b"wordkin: interrupted.\n")
+    finally:
+        os._exit(130)

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from xopen import xopen
 
 from wordkin.core.errors import OutputError
 from wordkin.core.reading import FilePath
+from wordkin.core.temporaries import temporary_beside
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
@@ -31,9 +32,8 @@ def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
             with suppress(OSError):  # A missing input is reported when it is read.
                 if os.path.samestat(os.fstat(0) if source == "-" else Path(source).stat(), target.stat()):
                     raise OutputError(f"{path}: the output is also an input. Choose another name for it.")
-        trial = _temporary_beside(target)
-        trial.touch(exist_ok=False)
-        trial.unlink()
+        with temporary_beside(target):
+            pass
 
 
 def write_file(path: FilePath, content: bytes) -> None:
@@ -67,18 +67,14 @@ def _write_compressed(file: BinaryIO, suffix: str, content: bytes) -> None:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
-    temporary = _temporary_beside(target)
-    try:
-        with temporary.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, temporary)
-            yield cast(BinaryIO, file)
-            file.flush()
-            os.fsync(file.fileno())
+    with temporary_beside(target) as (temporary, file):
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
         temporary.replace(target)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def _is_stream(path: FilePath) -> bool:
@@ -97,10 +93,6 @@ def _file_behind(path: FilePath) -> Path:
     if target.exists() and not os.access(target, os.W_OK):
         raise OutputError(f"{path}: the file is read-only. Choose another name, or make it writable.")
     return target
-
-
-def _temporary_beside(target: Path) -> Path:
-    return target.with_name(f".wordkin-{os.urandom(6).hex()}.tmp")
 
 
 @contextmanager

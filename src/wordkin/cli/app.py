@@ -1,0 +1,55 @@
+"""The commands, and the message and exit status for each kind of failure."""
+
+from typing import Annotated
+
+import typer
+
+import wordkin
+from wordkin.cli import classes, cluster, count, demo
+from wordkin.cli.console import print_result, say
+from wordkin.cli.options import command_group
+
+app = command_group("Find word classes in raw text. To see it at work, run: wordkin demo")
+app.command()(demo.demo)
+app.command()(cluster.cluster)
+app.command()(count.count)
+app.add_typer(classes.app, name="classes")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print_result([f"wordkin {wordkin.__version__}"])
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str]) -> int:
+    command = typer.main.get_command(app)
+    try:
+        with command.make_context("wordkin", arguments or ["--help"]) as context:
+            command.invoke(context)
+    except typer.Exit as finished:
+        return finished.exit_code
+    except typer.TyperException as error:
+        path = getattr(getattr(error, "ctx", None), "command_path", "wordkin")
+        return _fail(f"{error.format_message()} See '{path} --help'.", error.exit_code)
+    except wordkin.WordkinError as error:
+        return _fail(str(error), 1)
+    except MemoryError:
+        return _fail("out of memory. Try fewer classes, a higher --min-count, or less text.", 1)
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        return 141
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    say(f"wordkin: {message}")
+    return status

@@ -49,6 +49,7 @@ def test_numbers_and_bit_strings_are_kept(read):
 
 
 def test_words_that_look_like_syntax_are_words(read):
+    assert read("said, 0\nyes, 1\n") == {"said,": 0, "yes,": 1}
     assert read('word\t0\n#\t1\n"\t2\n,\t3\n0\t4\n') == {"word": 0, "#": 1, '"': 2, ",": 3, "0": 4}
 
 
@@ -58,6 +59,7 @@ def test_words_that_look_like_syntax_are_words(read):
         ("", "no classes"),
         ("a\t0\nb\n", "classes:2: expected a word and a class number, found 'b'"),
         ("a\t0\nNew York\t1\n", "classes:2:"),
+        ("word\tcount\nthe\t12\n", "classes:1:"),
         ("the cat eats now\n", "classes:1:"),
         ("0\ta\t3\n1\tb\n", "classes:2: expected bits"),
         ("a\t0\nb\t1\na\t1\n", "classes:3: 'a' is in class 1 here and in class 0 above"),

@@ -135,6 +135,11 @@ def test_half_a_compressed_file_is_refused(tmp_path, suffix, compress):
         wordkin.count(path)
 
 
+def test_joined_files_lose_their_marks_and_a_stray_nul_stays(tmp_path):
+    (path := tmp_path / "text").write_text("a b\r\n\ufeffa a\0 a\ufeffb\n", "utf-8-sig")
+    assert wordkin.count(path).words == ("a", "a\0", "a\ufeffb", "b")
+
+
 def test_a_decoding_error_gives_its_line(tmp_path):
     (path := tmp_path / "text").write_bytes(b"good line\r\n" * 20_000 + b"caf\xe9\n")
     with pytest.raises(wordkin.InputError, match=r"text:20001: .*--encoding"):
@@ -155,6 +160,7 @@ def test_utf16_without_a_mark_is_not_taken_for_utf8(tmp_path):
         ([["a"], "the cat"], "sentence 2 is the string"),
         ([["New York"]], "'New York'"),
         ([["a", ""]], "cannot be empty"),
+        ([{"text": "a b"}], "sentence 1 is a dict"),
         ([["a", 1]], "not a list of strings"),
         ([["\ud800"]], "surrogate"),
         ([[], []], "no words"),

@@ -29,9 +29,9 @@ def test_compilation_is_announced_once_and_a_broken_cache_mends_itself(tmp_path)
 
 def test_it_works_with_nowhere_to_cache(tmp_path):
     (tmp_path / "file").touch()
-    succeed(
-        "count", BASE, "-o", tmp_path / "counts", env={"WORDKIN_CACHE_DIR": str(tmp_path / "file" / "cache")}
-    )
+    nowhere = {"WORDKIN_CACHE_DIR": str(tmp_path / "file" / "cache")}
+    for _ in range(2):
+        assert "Compiling" in succeed("count", BASE, "-o", tmp_path / "counts", env=nowhere).stderr
     assert wordkin.load(tmp_path / "counts").tokens == 96
 
 

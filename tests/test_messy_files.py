@@ -1,5 +1,7 @@
 """Text as people really save it. Most files in data/messy are base.txt with one change."""
 
+import tarfile
+
 import pytest
 from helpers import BASE, BASE_GROUPS, MESSY, fail, groups, succeed
 from oracles import split_text
@@ -65,6 +67,12 @@ def test_other_encodings_must_be_named(name, encoding):
     assert str(text) in error
     assert "--encoding" in error
     assert groups(wordkin.cluster(text, 4, encoding=encoding)) == columns(text.read_text(encoding).encode())
+
+
+def test_a_tar_file_is_not_text(tmp_path):
+    with tarfile.open(tmp_path / "corpus.tar.gz", "w:gz") as archive:
+        archive.add(BASE)
+    assert "Unpack it" in fail("cluster", tmp_path / "corpus.tar.gz")
 
 
 def test_nothing_to_cluster():

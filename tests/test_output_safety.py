@@ -64,6 +64,16 @@ def test_an_input_is_never_the_output(old, tmp_path):
             [*WORDKIN, "cluster", "-", "-o", old], stdin=file, capture_output=True, text=True
         )
     assert "the output is also an input" in result.stderr
+    with old.open("ab") as file:
+        assert (
+            subprocess.run([*WORDKIN, "cluster", old], stdout=file, stderr=subprocess.DEVNULL).returncode == 1
+        )
+
+
+def test_the_demo_keeps_an_edited_text(tmp_path):
+    (edited := tmp_path / "wordkin-demo.txt").write_text("mine")
+    assert "Choose another folder" in fail("demo", tmp_path)
+    assert edited.read_text() == "mine"
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -37,7 +37,7 @@ def test_agreement_with_tags_by_hand(tmp_path):
     within_first_class = math.log(3) - 2 / 3 * math.log(2)
     homogeneity = 1 - 3 / 4 * within_first_class / math.log(2)
     completeness = 1 - math.log(2) / 2 / (math.log(4) - 3 / 4 * math.log(3))
-    assert scores.many_to_one == 75
+    assert (scores.many_to_one, scores.gold_unlisted) == (75, 25)
     assert scores.v_measure == pytest.approx(200 * homogeneity * completeness / (homogeneity + completeness))
     assert scores.perplexity is None
 
@@ -50,11 +50,20 @@ def test_the_settings_of_counts_apply_to_the_other_inputs(tmp_path):
     assert (raw.heldout_perplexity, raw.many_to_one) == (clean.heldout_perplexity, 100)
 
 
+def test_gold_is_utf8_whatever_the_text_is(tmp_path):
+    (text := tmp_path / "text").write_bytes("café noir".encode("latin-1"))
+    gold = conllu(tmp_path / "gold", [("café", "NOUN"), ("noir", "ADJ")])
+    assert (
+        wordkin.score_classes({"café": 0, "noir": 1}, text, gold=gold, encoding="latin-1").gold_unlisted == 0
+    )
+
+
 def test_scores_that_would_mean_nothing_are_refused(tmp_path):
     for options, message in [
         ({}, "Give the text"),
         ({"text": [["other", "words"]]}, "None of the text's words"),
         ({"text": BASE, "heldout": [["other"]]}, "no bigram of known words"),
+        ({"text": BASE, "heldout": wordkin.count(BASE, min_count=9)}, "lack rare words"),
         ({"gold": BASE}, "base.txt:1: expected CoNLL-U"),
         ({"gold": conllu(tmp_path / "untagged", [("the", "_")])}, "no UPOS tags"),
         ({"gold": conllu(tmp_path / "foreign", [("der", "DET")])}, "None of the words"),

@@ -24,6 +24,7 @@ from wordkin.corpus.spelling import TextSettings, split_punctuation
         ("你好，世界。", "你好 ， 世界 。"),
         ("quoi\xa0?", "quoi ?"),
         ("hi👩🏽\u200d💻🇭🇺🇫🇷", "hi 👩🏽\u200d💻 🇭🇺 🇫🇷"),
+        ("שלום,\u200f", "שלום ,"),
         ("\xa0", "\xa0"),
     ],
 )
@@ -31,7 +32,7 @@ def test_split_punctuation(token, expected):
     assert split_punctuation(token) == expected.split(" ")
 
 
-visible = st.characters(exclude_categories=["Z", "Cs", "Cc"], exclude_characters="\u200b\ufeff")
+visible = st.characters(exclude_categories=["Z", "Cs", "Cc", "Cf"])
 
 
 @given(st.text(visible | st.sampled_from("a1.-'\u0301\u200d"), min_size=1))

@@ -47,6 +47,8 @@ def run(arguments: list[str]) -> int:
         return _fail("out of memory. Try fewer classes, a higher --min-count, or less text.", 1)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         return 141
+    except OSError as error:
+        return _fail(str(error), 1)
     return 0
 
 

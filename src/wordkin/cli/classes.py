@@ -23,6 +23,7 @@ _FIGURES = {
     "heldout_perplexity": "held-out perplexity  {:.2f}",
     "many_to_one": "many-to-one          {:.2f}%",
     "v_measure": "V-measure            {:.2f}%",
+    "gold_unlisted": "unlisted gold tokens {:.2f}%",
 }
 
 

@@ -33,6 +33,23 @@ def print_json(result: Mapping[str, object]) -> None:
     print_result([json.dumps(result, ensure_ascii=False)])
 
 
+class _Pace:
+    """The speed of a task over its last third or more, so that a slow start is soon forgotten."""
+
+    def __init__(self, now: float) -> None:
+        self._started = now
+        self._older = self._newer = (now, 0.0)
+
+    def seconds_left(self, now: float, fraction: float) -> float | None:
+        """None while it is too early to tell."""
+        if fraction >= 1.5 * self._newer[1]:
+            self._older, self._newer = self._newer, (now, fraction)
+        then, done_then = self._older
+        if fraction <= done_then or (fraction < 0.1 and now - self._started < 5):
+            return None
+        return (now - then) / (fraction - done_then) * (1 - fraction)
+
+
 class Console(logging.Handler):
     """Shows the library's notices and progress during a `with` block.
 
@@ -42,9 +59,9 @@ class Console(logging.Handler):
     def __init__(self, quiet: bool) -> None:
         super().__init__(logging.WARNING if quiet else logging.INFO)
         self._quiet = quiet
-        self._started = self._task_started = time.monotonic()
+        self._started = time.monotonic()
         self._next_report = self._started + (0 if sys.stderr.isatty() else 1)
-        self._task = ""
+        self._task, self._pace = "", _Pace(self._started)
         self._shows_bar = False
 
     def __enter__(self) -> Self:
@@ -67,16 +84,16 @@ class Console(logging.Handler):
     def progress(self, progress: Progress) -> None:
         now = time.monotonic()
         if progress.task != self._task:
-            self._task, self._task_started = progress.task, now
-        is_too_early_to_tell = progress.fraction is not None and now - self._task_started < 0.1
-        if self._quiet or now < self._next_report or is_too_early_to_tell:
+            self._task, self._pace = progress.task, _Pace(now)
+        left = None if progress.fraction is None else self._pace.seconds_left(now, progress.fraction)
+        if self._quiet or now < self._next_report or (progress.fraction is not None and left is None):
             return
         if sys.stderr.isatty():
             self._next_report = now + 0.1
-            self._draw(_describe(progress, now - self._task_started, bar=True))
+            self._draw(_describe(progress, left, bar=True))
         else:
             self._next_report = now + min(self.seconds, 60)
-            say(_describe(progress, now - self._task_started, bar=False))
+            say(_describe(progress, left, bar=False))
 
     def _draw(self, line: str) -> None:
         """Replace the terminal's last line."""
@@ -86,9 +103,9 @@ class Console(logging.Handler):
         self._shows_bar = bool(line)
 
 
-def _describe(progress: Progress, elapsed: float, bar: bool) -> str:
-    if not progress.fraction:
+def _describe(progress: Progress, seconds_left: float | None, bar: bool) -> str:
+    if progress.fraction is None or seconds_left is None:
         return f"{progress.task}: {progress.status}"
-    minutes, seconds = divmod(round(elapsed * (1 - progress.fraction) / progress.fraction), 60)
+    minutes, seconds = divmod(round(seconds_left), 60)
     done = f"{'#' * round(20 * progress.fraction):.<20} " if bar else ""
     return f"{progress.task}: {done}{progress.fraction:.0%}, {minutes}:{seconds:02} left, {progress.status}"

@@ -14,6 +14,7 @@ from wordkin.cli.console import Console, print_result
 from wordkin.cli.summaries import class_lines, describe_text
 
 _CLASSES = 150
+_TEXT, _TSV = "wordkin-demo.txt", "wordkin-demo.tsv"
 _SHOWN = ("the", "in", "is", "can", "if", "two", "returns", "called", "list", "object", "use", "valueerror")
 
 
@@ -34,10 +35,14 @@ def demo(
     from wordkin.corpus.python_prose import sentences
 
     lines = sentences()
+    if folder:
+        _keep_text(folder, lines)
     with Console(quiet) as console:
         text = (line.split() for line in lines)
         counts = wordkin.count(text, lowercase=True, tokenize=True, threads=threads)
         classes = wordkin.cluster(counts, _CLASSES, seed=seed, threads=threads, progress=console.progress)
+    if folder:
+        classes.save(folder / _TSV)
     print_result(
         [
             "The text is the language reference and the docstrings that came with this Python.",
@@ -46,7 +51,7 @@ def demo(
             "",
             *class_lines(classes, [classes[word] for word in _SHOWN if word in classes], 8),
             "",
-            *(_keep(folder, lines, classes) if folder else []),
+            *([f"The text is {folder / _TEXT}, and the classes are {folder / _TSV}.", ""] if folder else []),
             "To do the same on your own text, with a sentence or a paragraph on each line:",
             "",
             f"  {_command()} cluster my-text.txt --tokenize --lowercase -c {_CLASSES} -o classes.tsv",
@@ -55,14 +60,14 @@ def demo(
     )
 
 
-def _keep(folder: Path, lines: list[str], classes: "wordkin.WordClasses") -> list[str]:
+def _keep_text(folder: Path, lines: list[str]) -> None:
     from wordkin.core.writing import make_folder, write_file
 
+    path, text = folder / _TEXT, "".join(f"{line}\n" for line in lines).encode()
+    if path.is_file() and path.read_bytes() != text:
+        raise wordkin.OutputError(f"{path}: it is there already, with other content. Choose another folder.")
     make_folder(folder)
-    text_file, class_file = folder / "wordkin-demo.txt", folder / "wordkin-demo.tsv"
-    write_file(text_file, "".join(f"{line}\n" for line in lines).encode())
-    classes.save(class_file)
-    return [f"The text is in {text_file}, and all the classes are in {class_file}.", ""]
+    write_file(path, text)
 
 
 def _command() -> str:

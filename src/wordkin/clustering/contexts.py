@@ -41,7 +41,7 @@ class Mover(NamedTuple):
 
     home: int
     frequency: int
-    listed: int
+    breadth: int
     """How many contexts it has."""
 
 
@@ -110,7 +110,7 @@ def gather_class(class_bigrams: Ints, home: int, contexts: Contexts) -> Mover:
 
 @inline
 def clear(contexts: Contexts, mover: Mover) -> None:
-    for i in range(mover.listed):
+    for i in range(mover.breadth):
         contexts.counts[contexts.listed[i]] = 0
 
 

@@ -66,7 +66,7 @@ class Exchange:
         """Of screening all the words, with the snapshots that it takes."""
         return int(self.costs.sum()) + _FEWEST_BLOCKS * self.tables.bigrams.size // 2
 
-    def open_classes(self) -> Ints:
+    def classes_in_use(self) -> Ints:
         return FIRST_CLASS + np.flatnonzero(self.tables.members[FIRST_CLASS:])
 
     def deal(self, words: Ints) -> list[Block]:

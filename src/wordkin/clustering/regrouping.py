@@ -25,7 +25,7 @@ def open_classes(exchange: Exchange, wanted: int, random: np.random.Generator) -
     """
     exchange.finish()
     free = _free_words(exchange)
-    new = min(wanted - len(exchange.open_classes()), len(free))
+    new = min(wanted - len(exchange.classes_in_use()), len(free))
     if new > 0:
         empty = FIRST_CLASS + np.flatnonzero(exchange.tables.members[FIRST_CLASS:] == 0)
         weights = np.sqrt(exchange.graph.frequencies)
@@ -37,8 +37,8 @@ def open_classes(exchange: Exchange, wanted: int, random: np.random.Generator) -
 def merge_classes(exchange: Exchange, wanted: int) -> None:
     """Merge the pairs of classes that lose the least likelihood, until `wanted` classes remain."""
     exchange.finish()
-    sizes, candidates = exchange.tables.sizes, exchange.open_classes()
-    while (surplus := len(exchange.open_classes()) - wanted) > 0:
+    sizes, candidates = exchange.tables.sizes, exchange.classes_in_use()
+    while (surplus := len(exchange.classes_in_use()) - wanted) > 0:
         ranked = _cheapest_merges(exchange, candidates)
         destination, merged = np.arange(len(sizes)), set[int]()
         # A pair that overlaps a cheaper one waits for the next pass, which looks only at the near misses.
@@ -96,7 +96,9 @@ def _measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Conte
     """Set each bonus to what the move would gain beyond chance."""
     for i in range(len(moves.words)):
         mover = gather_word(graph, tables.class_of, moves.words[i], contexts)
-        moves.bonuses[i] = exact_gain(tables, contexts, mover, moves.targets[i]) - _CHANCE_GAIN * mover.listed
+        moves.bonuses[i] = (
+            exact_gain(tables, contexts, mover, moves.targets[i]) - _CHANCE_GAIN * mover.breadth
+        )
         clear(contexts, mover)
 
 

@@ -39,6 +39,8 @@ class Scores:
     many_to_one: float | None = None
     """In percent, as is `v_measure`."""
     v_measure: float | None = None
+    gold_unlisted: float | None = None
+    """The percentage of the gold tokens that have no class. They share an extra one."""
 
 
 def score_classes(
@@ -69,12 +71,14 @@ def score_classes(
         model, settings = _ClassModel(classes, counts), counts.settings
         scores = model.training_scores()
         if heldout is not None:
-            heldout_counts = count_text(heldout, min_count=1, **settings._asdict())
+            heldout_counts = count_text(heldout, **settings._asdict())
             scores = replace(scores, heldout_perplexity=model.perplexity_of(heldout_counts))
     if gold is not None:
         paths = [gold] if isinstance(gold, str | os.PathLike) else gold
-        many_to_one, v_measure = _agreement(_class_tag_counts(classes, paths, settings, encoding))
-        scores = replace(scores, many_to_one=many_to_one, v_measure=v_measure)
+        joint = _class_tag_counts(classes, paths, settings)
+        unlisted = 100 * sum(n for (number, _), n in joint.items() if number is None) / joint.total()
+        many_to_one, v_measure = _agreement(joint)
+        scores = replace(scores, many_to_one=many_to_one, v_measure=v_measure, gold_unlisted=unlisted)
     return scores
 
 
@@ -112,6 +116,8 @@ class _ClassModel:
             raise InputError(
                 f"The held-out counts were made with {heldout.settings.flags()}, unlike the text."
             )
+        if heldout.rare_words:
+            raise InputError("The held-out counts lack rare words. Count that text without --min-count.")
         number_of = {word: number for number, word in enumerate(self._counts.words)}
         numbers = np.array([*(number_of.get(word, -1) for word in heldout.words), -1, self._counts.boundary])
         previous, word = numbers[heldout.bigrams.left], numbers[heldout.bigrams.right]
@@ -131,11 +137,11 @@ class _ClassModel:
 
 
 def _class_tag_counts(
-    classes: Mapping[str, int], paths: Iterable[FilePath], settings: TextSettings, encoding: str
+    classes: Mapping[str, int], paths: Iterable[FilePath], settings: TextSettings
 ) -> Counter[tuple[int | None, str]]:
     joint: Counter[tuple[int | None, str]] = Counter()
     for path in paths:
-        words = Counter(tagged_words(path, encoding))
+        words = Counter(tagged_words(path))
         if all(tag == "_" for _, tag in words):
             raise InputError(f"{display_name(path)}: it has no UPOS tags. Give a tagged CoNLL-U file.")
         for (form, tag), times in words.items():

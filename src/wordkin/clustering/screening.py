@@ -92,9 +92,9 @@ def enlist(batch: Batch, m: int, mover: Mover) -> None:
     batch.homes[m], batch.frequencies[m], batch.starts[m + 1] = (
         mover.home,
         mover.frequency,
-        start + mover.listed,
+        start + mover.breadth,
     )
-    for i in range(mover.listed):
+    for i in range(mover.breadth):
         context, place = batch.contexts.listed[i], np.uint64(start + i)
         batch.listed[place], batch.weights[place], counts[context] = context, counts[context], 0
 

@@ -105,25 +105,25 @@ def exact_gain(tables: Tables, contexts: Contexts, mover: Mover, target: int) ->
     a, b, counts, bigrams = mover.home, np.int64(target), contexts.counts, tables.bigrams
     gain = -2 * _growth(tables, tables.sizes[a], -mover.frequency)
     gain -= 2 * _growth(tables, tables.sizes[b], mover.frequency)
-    for i in range(mover.listed):
+    for i in range(mover.breadth):
         context = np.int64(contexts.listed[i])
         other = context >> 1
         if other != a and other != b and other < len(bigrams):
             gain += _growth(tables, bigrams[_cell(a, context)], -counts[context])
             gain += _growth(tables, bigrams[_cell(b, context)], counts[context])
     # The four cells within a and b change from both sides at once.
-    before_a, after_a, before_b, after_b = counts[2 * a], counts[2 * a + 1], counts[2 * b], counts[2 * b + 1]
-    gain += _growth(tables, bigrams[a, a], -before_a - after_a - counts[-1])
-    gain += _growth(tables, bigrams[b, b], before_b + after_b + counts[-1])
-    gain += _growth(tables, bigrams[a, b], after_a - before_b)
-    return gain + _growth(tables, bigrams[b, a], before_a - after_b)
+    to_a, from_a, to_b, from_b = counts[2 * a], counts[2 * a + 1], counts[2 * b], counts[2 * b + 1]
+    gain += _growth(tables, bigrams[a, a], -to_a - from_a - counts[-1])
+    gain += _growth(tables, bigrams[b, b], to_b + from_b + counts[-1])
+    gain += _growth(tables, bigrams[a, b], from_a - to_b)
+    return gain + _growth(tables, bigrams[b, a], to_a - from_b)
 
 
 @inline
 def _shift(tables: Tables, contexts: Contexts, mover: Mover, target: int) -> None:
     """Carry a word's counts from its class to another."""
     a, b, repeats = mover.home, np.int64(target), contexts.counts[-1]
-    for i in range(mover.listed - (repeats > 0)):
+    for i in range(mover.breadth - (repeats > 0)):
         context = np.int64(contexts.listed[i])
         count = contexts.counts[context]
         tables.bigrams[_cell(a, context)] -= count

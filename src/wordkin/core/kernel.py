@@ -11,6 +11,7 @@ import hashlib
 import os
 import pickle
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -30,12 +31,12 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Keep a call under 0.2 s: Ctrl-C waits for it."""
     compiled = numba.njit(function, **_OPTIONS)
-    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
-    try:
-        with contextlib.suppress(RuntimeError):  # No writable folder: compile in every run.
+    if folder := _cache_folder():
+        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
             compiled._cache = _KernelCache(function)
-    finally:
-        numba.config.CACHE_DIR = usual_folder
+        finally:
+            numba.config.CACHE_DIR = usual_folder
     return cast(Function, compiled)
 
 
@@ -68,7 +69,7 @@ def _announce_compilation() -> None:
 
 
 @functools.cache
-def _cache_folder() -> Path:
+def _cache_folder() -> Path | None:
     """A folder named for all that shapes the machine code: Numba notices only a kernel's own file."""
     config = numba.config
     processor = (config.CPU_NAME, config.CPU_FEATURES, llvm.get_host_cpu_features().flatten())
@@ -77,4 +78,11 @@ def _cache_folder() -> Path:
     for source in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(source.read_bytes())
     root = os.environ.get("WORDKIN_CACHE_DIR") or user_cache_path("wordkin")
-    return Path(root, digest.hexdigest()[:16])
+    folder = Path(root, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        log.info(f"Compiling kernels, as every run will: {root} cannot be written. Set WORDKIN_CACHE_DIR.")
+        return None
+    return folder

@@ -4,12 +4,12 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from xopen import xopen
 
-from wordkin.core.errors import InputError, WordkinError
+from wordkin.core.errors import InputError
 
 FilePath = str | os.PathLike[str]
 
@@ -23,6 +23,16 @@ class Source(NamedTuple):
     stream: io.BufferedReader
 
 
+class Encoding(NamedTuple):
+    name: str
+    option: str | None = "--encoding"
+    """How users choose it, or None if the file's format fixes it."""
+
+    def refusal(self, where: str) -> InputError:
+        cure = f"Name its encoding with {self.option}." if self.option else f"Save the file as {self.name}."
+        return InputError(f"{where}: this is not valid {self.name}. {cure}")
+
+
 def display_name(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
@@ -32,42 +42,55 @@ def open_source(path: FilePath) -> Iterator[Source]:
     """Open a file, or standard input for "-". A failure to read it becomes an InputError."""
     name = display_name(path)
     try:
-        with xopen(path, "rb", threads=0) as stream:
-            yield Source(name, cast(io.BufferedReader, stream))
-    except (WordkinError, MemoryError):
-        raise
-    except Exception as error:  # Each decompressor has error classes of its own.
-        if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
-        raise InputError(
-            f"{name}: cannot unpack it: {error}. The file may be cut short or damaged."
-        ) from error
+        unpacked = xopen(path, "rb", threads=0)
+    except OSError as error:
+        raise InputError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
+    with unpacked:
+        yield Source(name, io.BufferedReader(_Explained(name, unpacked)))
 
 
-def utf8_blocks(source: Source, encoding: str, option: str = "--encoding") -> Iterator[bytes]:
-    """The text as UTF-8, without its BOM and with "\\n" line ends, in blocks cut at any character."""
-    cure = f"Pass the file's encoding with {option}, such as latin-1 or utf-16."
+class _Explained(io.RawIOBase):
+    """A stream whose failures name the file."""
+
+    def __init__(self, name: str, stream: Any) -> None:
+        self._name, self._stream = name, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return int(self._stream.readinto(buffer))
+        except Exception as error:  # Each decompressor has error classes of its own.
+            cure = "The file may be cut short or damaged."
+            raise InputError(f"{self._name}: cannot unpack it: {error}. {cure}") from error
+
+
+def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
+    """The text as UTF-8 with "\\n" line ends, in blocks that are cut at any character.
+
+    A BOM is dropped at the start of any line, which is where `cat` leaves those of joined files.
+    """
     try:
         # Undecodable bytes come through as surrogates, so that we can say which line holds them.
-        text = io.TextIOWrapper(source.stream, encoding, errors="surrogateescape")
+        text = io.TextIOWrapper(source.stream, encoding.name, errors="surrogateescape")
     except LookupError:
-        raise InputError(f"{option} {encoding!r} is not a text encoding. Try utf-8 or latin-1.") from None
-    line, block = 1, ""
+        raise InputError(f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8.") from None
+    line, previous = 1, "\n"
     try:
-        block = text.read(_BLOCK_CHARACTERS).removeprefix("\ufeff")
-        while block:
+        while characters := text.read(_BLOCK_CHARACTERS):
+            block, previous = (previous + characters).replace("\n\ufeff", "\n")[1:], characters[-1]
             yield (encoded := block.encode())
             line += int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")))
-            block = text.read(_BLOCK_CHARACTERS)
     except UnicodeEncodeError as error:
         line += block.count("\n", 0, error.start)
-        raise InputError(f"{source.name}:{line}: this line is not valid {encoding}. {cure}") from None
+        raise encoding.refusal(f"{source.name}:{line}") from None
     except UnicodeError:
-        raise InputError(f"{source.name}: it is not valid {encoding}. {cure}") from None
+        raise encoding.refusal(source.name) from None
     finally:
         text.close()
 
 
-def numbered_lines(source: Source, encoding: str, option: str = "--encoding") -> Iterator[tuple[int, str]]:
+def numbered_lines(source: Source, encoding: Encoding) -> Iterator[tuple[int, str]]:
     """The lines of a file that fits in memory, without their ends, numbered from 1."""
-    return enumerate(b"".join(utf8_blocks(source, encoding, option)).decode().split("\n"), start=1)
+    return enumerate(b"".join(utf8_blocks(source, encoding)).decode().split("\n"), start=1)

@@ -2,9 +2,10 @@
 
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,15 +26,12 @@ def output_name(path: FilePath) -> str:
 def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Fail now, before long work, if `write_file` would fail later or would replace an input."""
     with _explaining_failure(path):
-        if _is_stream(path):
-            return
-        target = _file_behind(path)
         for source in inputs:
-            with suppress(OSError):  # A missing input is reported when it is read.
-                if os.path.samestat(os.fstat(0) if source == "-" else Path(source).stat(), target.stat()):
-                    raise OutputError(f"{path}: the output is also an input. Choose another name for it.")
-        with temporary_beside(target):
-            pass
+            if _is_same_file(source, path):
+                raise OutputError(f"{output_name(path)}: the output is also an input. Choose another file.")
+        if not _is_stream(path):
+            with temporary_beside(_file_behind(path)):
+                pass
 
 
 def write_file(path: FilePath, content: bytes) -> None:
@@ -75,6 +73,15 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
         os.fsync(file.fileno())
         file.close()
         temporary.replace(target)
+
+
+def _is_same_file(source: FilePath, output: FilePath) -> bool:
+    try:
+        read = os.fstat(0) if source == "-" else Path(source).stat()
+        written = os.fstat(1) if output == "-" else Path(output).stat()
+    except OSError:  # A missing input is reported when it is read.
+        return False
+    return stat.S_ISREG(written.st_mode) and os.path.samestat(read, written)
 
 
 def _is_stream(path: FilePath) -> bool:

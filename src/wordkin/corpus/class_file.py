@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import FilePath, Source, numbered_lines, open_source
+from wordkin.core.reading import Encoding, FilePath, Source, numbered_lines, open_source
 from wordkin.corpus.classes import WordClasses
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}|[01]+").fullmatch
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
 _BITS = re.compile("[01]*").fullmatch
-_COLUMN_NAME = re.compile(r'["#]?(word|token|form|type|class|cluster|label|bit|path)', re.IGNORECASE).match
+_NAMES_A_CLASS = re.compile("class|cluster|label|bit|path", re.IGNORECASE).search
 _FIELDS = re.compile("[^ \t\v\f]+").findall
 
 
@@ -30,7 +30,7 @@ def read_classes(path: FilePath, *, encoding: str = "utf-8") -> WordClasses:
     Class numbers are kept. Bit strings are numbered in order, and `WordClasses.label` gives them back.
     """
     with open_source(path) as source:
-        return parse_classes(source, encoding)
+        return parse_classes(source, Encoding(encoding))
 
 
 def given_classes(classes: Mapping[str, int] | FilePath, encoding: str) -> Mapping[str, int]:
@@ -38,13 +38,13 @@ def given_classes(classes: Mapping[str, int] | FilePath, encoding: str) -> Mappi
     if isinstance(classes, Mapping):
         return classes
     with open_source(classes) as source:
-        return parse_classes(source, encoding, "--classes-encoding")
+        return parse_classes(source, Encoding(encoding, "--classes-encoding"))
 
 
-def parse_classes(source: Source, encoding: str, option: str = "--encoding") -> WordClasses:
+def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
     if is_archive(source):
         raise InputError(f"{source.name}: this is a binary file, such as counts. Give a class file here.")
-    rows = _rows([(line, text) for line, text in numbered_lines(source, encoding, option) if _FIELDS(text)])
+    rows = _rows([(line, text) for line, text in numbered_lines(source, encoding) if _FIELDS(text)])
     if not rows:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
     is_paths = len(rows[0].fields) == 3 and all(_BITS(row.fields[0]) for row in rows[:100])
@@ -71,7 +71,7 @@ def _rows(lines: list[tuple[int, str]]) -> list[_Row]:
     """The rows that hold data, split at the separator that the file uses."""
     split = _splitter([text for _, text in lines[:20]])
     rows = [_Row(line, text, fields) for line, text in lines if (fields := split(text))]
-    has_header = rows and _COLUMN_NAME(rows[0].text) and not any(map(_NUMBER, rows[0].fields))
+    has_header = rows and _NAMES_A_CLASS(rows[0].text) and not any(map(_NUMBER, rows[0].fields))
     return rows[1:] if has_header else rows
 
 
@@ -79,7 +79,8 @@ def _splitter(sample: list[str]) -> Callable[[str], list[str]]:
     """A file is CSV if its numbers are quoted, or if most rows have no white space to split at."""
     if all('"\t"' in text and text.endswith('"') for text in sample):
         return partial(_split_csv, separator="\t")
-    if 2 * sum(len(_FIELDS(text.replace(", ", ",").replace("; ", ";"))) > 1 for text in sample) < len(sample):
+    unsplit = [text for text in sample if len(_FIELDS(text)) == 1]
+    if 2 * len(unsplit) > len(sample):
         for separator in ",;|":
             if all(separator in text for text in sample):
                 return partial(_split_csv, separator=separator)
@@ -102,7 +103,7 @@ def _split_csv(text: str, separator: str) -> list[str]:
 
 def _entry(name: str, row: _Row, width: int, is_paths: bool) -> tuple[str, str, int]:
     """A row's word, class and count."""
-    if len(row.fields) == width in (2, 3):
+    if width in (2, 3) and len(row.fields) == width:
         word, label, count = [*row.fields, "0"][:3]
         if is_paths:
             word, label = label, word

@@ -59,5 +59,5 @@ class WordClasses(Mapping[str, int]):
     def save(self, path: FilePath) -> None:
         """Write `word<TAB>class` rows in UTF-8, class by class."""
         text = "".join(f"\t{number}\n".join([*words, ""]) for number, words in self._members.items())
-        # Readers drop one leading BOM, so a first word that starts with one needs another.
-        write_file(path, text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8"))
+        # Readers drop a BOM at the start of a line, so a word that starts with one needs another.
+        write_file(path, f"\n{text}".replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode())

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import FilePath, numbered_lines, open_source
+from wordkin.core.reading import Encoding, FilePath, numbered_lines, open_source
 
 _COLUMNS = 10
 _ID = re.compile(r"[0-9]+([-.][0-9]+)?").fullmatch
 
 
-def tagged_words(path: FilePath, encoding: str) -> Iterator[tuple[str, str]]:
+def tagged_words(path: FilePath) -> Iterator[tuple[str, str]]:
     """The form and UPOS tag of each word. Ranges and empty nodes are not words."""
     with open_source(path) as source:
-        lines = numbered_lines(source, encoding)
+        lines = numbered_lines(source, Encoding("UTF-8", option=None))
     for line, text in lines:
         if not text.strip() or text.startswith("#"):
             continue

@@ -40,7 +40,7 @@ def count(
         raw.bigrams.add(_count_chunks(inputs.chunks(), raw.vocabulary, workers, progress))
         if len(inputs.names) == len(inputs.counted) == 1:
             _, saved = inputs.counted[0]
-            settings = TextSettings(*map(max, settings, saved.settings))
+            settings = settings.union(saved.settings)
             if settings == saved.settings:
                 return with_minimum(saved, int(min_count or saved.min_count), inputs.describe(), workers)
         for name, saved in inputs.counted:
@@ -85,7 +85,7 @@ def _check_reusable(name: str, saved: Counts, settings: TextSettings) -> None:
             f"{name}: these counts lack the words under --min-count {saved.min_count}, so they cannot be "
             "respelled or added to other input. Count the text again."
         )
-    if any(had and not asked for had, asked in zip(saved.settings, settings, strict=True)):
+    if settings.union(saved.settings) != settings:
         raise InputError(
             f"{name}: these counts were made with {saved.settings.flags()}. Pass the same here, so that "
             "all inputs agree."

@@ -15,8 +15,15 @@ class TextSettings(NamedTuple):
         words = split_punctuation(token) if self.tokenize else [token]
         return [word.lower() for word in words] if self.lowercase else words
 
+    def union(self, other: "TextSettings") -> "TextSettings":
+        return TextSettings(self.lowercase or other.lowercase, self.tokenize or other.tokenize)
+
     def flags(self) -> str:
         return " and ".join(f"--{name}" for name, on in self._asdict().items() if on)
+
+
+# Zero-width spaces, and the marks that only set the direction of writing.
+_INVISIBLE_BREAKS = "\u200b\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
 class _Roles(dict[int, str]):
@@ -29,7 +36,7 @@ class _Roles(dict[int, str]):
 
 def _role(character: str) -> str:
     category = unicodedata.category(character)
-    if character in "\u200b\ufeff" or category.startswith("Z"):
+    if character in _INVISIBLE_BREAKS or category.startswith("Z"):
         return " "
     if character == "\u200d":
         return "+"

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, starmap
 from typing import Any
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import FilePath, Source, open_source, utf8_blocks
+from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
 from wordkin.corpus.counts import Counts, read_counts
 
 Text = FilePath | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
@@ -26,7 +26,7 @@ class Inputs:
 
     def __init__(self, text: Text, encoding: str) -> None:
         self._items = iter([text] if isinstance(text, str | os.PathLike | Counts) else text)
-        self._encoding = encoding
+        self._encoding = Encoding(encoding)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
         """The inputs that were counts already, by name."""
@@ -48,7 +48,8 @@ class Inputs:
 
     def _file_chunks(self, path: FilePath) -> Iterator[bytes]:
         if isinstance(path, str) and _FIND_WHITE_SPACE(path) and not os.path.lexists(path):
-            raise InputError(f"{excerpt(path)}: no such file. A string names a file. {_SENTENCE_HINT}")
+            cure = "Check the path. (In Python, give a sentence as a list of words.)"
+            raise InputError(f"{excerpt(path, 300)}: no such file. {cure}")
         with open_source(path) as source:
             self.names.append(source.name)
             if is_archive(source):
@@ -57,14 +58,14 @@ class Inputs:
                 yield from _in_chunks(_text_blocks(source, self._encoding))
 
 
-def _text_blocks(source: Source, encoding: str) -> Iterator[bytes]:
+def _text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     blocks = utf8_blocks(source, encoding)
     first = next(blocks, b"")
-    # UTF-16 can be valid UTF-8, with a NUL beside every space, and would be counted as nonsense.
-    if 0 < first.count(0) >= (first.count(b" ") + first.count(b"\n")) / 2:
+    # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.
+    if first.count(0, 0, 1000) > max(15, first.count(b" ", 0, 1000) // 2):
         raise InputError(
-            f"{source.name}: it is full of NUL bytes, so it is not {encoding} text. If it is text, pass its "
-            "encoding with --encoding, such as utf-16-le."
+            f"{source.name}: it is full of NUL bytes, so it is not {encoding.name} text. Unpack it if it is "
+            f"an archive, or name its encoding with {encoding.option}, such as utf-16-le."
         )
     return chain([first], blocks)
 
@@ -85,6 +86,8 @@ def _in_chunks(blocks: Iterable[bytes]) -> Iterator[bytes]:
 def _as_line(number: int, sentence: Any) -> bytes:
     if isinstance(sentence, str):
         raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_SENTENCE_HINT}")
+    if isinstance(sentence, Mapping | Set):
+        raise InputError(f"sentence {number} is a {type(sentence).__name__}. {_SENTENCE_HINT}")
     try:
         words = list(sentence)
         line = f"{' '.join(words)}\n".encode()

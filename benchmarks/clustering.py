@@ -85,16 +85,14 @@ def tags(bench: Bench) -> None:
 
 
 def threads(bench: Bench) -> None:
-    counts = sorted({1, bench.cores, *(n for n in (2, 4, 8) if n < bench.cores)})
-    runs = {
-        str(n): [run.command for run in wordkin_runs(bench, large_job(bench), "--threads", n)] for n in counts
-    }
-    usages = bench.side_by_side(runs)
-    rows = [
-        [n, f"{usage.seconds:.2f}", f"{usages['1'].seconds / usage.seconds:.2f}"]
-        for n, usage in usages.items()
-    ]
-    print_table("Threads, on the large job", ["Threads", "Seconds", "Speed"], rows)
+    counts, rows = sorted({1, bench.cores, *(n for n in (2, 4, 8) if n < bench.cores)}), []
+    for effort, times in ("normal", 5), ("best", 1):
+        command = next(wordkin_runs(bench, large_job(bench), "--effort", effort)).command
+        commands = {str(n): [[*command, "--threads", n]] for n in counts}
+        usages = bench._replace(repeats=times * bench.repeats).side_by_side(commands)
+        for n, (seconds, _) in usages.items():
+            rows.append([effort, n, f"{seconds:.2f}", f"{usages['1'].seconds / seconds:.2f}"])
+    print_table("Threads, on the large job", ["Effort", "Threads", "Seconds", "Speed"], rows)
 
 
 def start_up(bench: Bench) -> None:

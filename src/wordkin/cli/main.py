@@ -3,30 +3,40 @@
 import gc
 import os
 import signal
+import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
 from typing import NoReturn
 
 from wordkin.core.temporaries import abandon_temporaries
 
 
 def main() -> NoReturn:
-    for stop in signal.SIGINT, signal.SIGTERM:
-        if signal.getsignal(stop) != signal.SIG_IGN:
-            signal.signal(stop, _leave_at_once)
+    _watch_for_signals()
     # Importing Numba makes a great many lasting objects. Collecting among them, as they are made and
     # again at exit, would cost a third of a second.
     gc.set_threshold(1_000_000)
     from wordkin.cli.app import run
 
-    # Only this thread hears signals, so it stays free: no kernel or compilation can delay Ctrl-C.
-    with ThreadPoolExecutor(1) as worker:
-        status = worker.submit(run, sys.argv[1:]).result()
+    status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
 
 
-def _leave_at_once(*_: object) -> NoReturn:
+def _watch_for_signals() -> None:
+    """Give Ctrl-C a thread of its own: a kernel would delay KeyboardInterrupt, and the compiler loses it."""
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.detach())
+    watcher = threading.Thread(target=_leave_on_signal, args=[receiver], daemon=True)
+    watcher.start()
+    for stop in signal.SIGINT, signal.SIGTERM:
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda *_: watcher.join(timeout=1))  # Meanwhile, do no more work.
+
+
+def _leave_on_signal(receiver: socket.socket) -> NoReturn:
+    receiver.recv(1)
     try:
         abandon_temporaries()
         os.write(2, b"\r\x1b[K" * os.isatty(2) + b"wordkin: interrupted.\n")

@@ -51,7 +51,7 @@ class Exchange:
         self._degrees = np.diff(self.graph.starts)[: len(counts.words)]
         groups = len(self.snapshot.rows)
         self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
-        """The rough cost of screening each word."""
+        """The rough cost of screening each word: its contexts in each group, its neighbours, itself."""
         self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))
         self._contexts = empty_contexts(len(tables.sizes))
         self._per_thread = threading.local()

@@ -89,11 +89,8 @@ def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, 
 def enlist(batch: Batch, m: int, mover: Mover) -> None:
     """Make a mover, just gathered into `batch.contexts`, the m-th of the batch, and clear that scratch."""
     start, counts = batch.starts[m], batch.contexts.counts
-    batch.homes[m], batch.frequencies[m], batch.starts[m + 1] = (
-        mover.home,
-        mover.frequency,
-        start + mover.breadth,
-    )
+    batch.homes[m], batch.frequencies[m] = mover.home, mover.frequency
+    batch.starts[m + 1] = start + mover.breadth
     for i in range(mover.breadth):
         context, place = batch.contexts.listed[i], np.uint64(start + i)
         batch.listed[place], batch.weights[place], counts[context] = context, counts[context], 0
@@ -109,15 +106,14 @@ def score_classes(snapshot: Snapshot, batch: Batch, movers: int) -> None:
     padded = len(snapshot.sizes)
     for group in range(len(snapshot.rows)):
         rows, first = snapshot.rows[group], group * WIDTH
+        sizes, pull = lanes.load(snapshot.sizes, first), lanes.load(snapshot.pull, first)
         for m in range(movers):
             midpoint, n = lanes.load(batch.midpoints, padded - batch.homes[m] + first), batch.frequencies[m]
-            total = _finer_bit_pattern(lanes.load(snapshot.sizes, first) + midpoint * n) * (-2 * n)
+            total = _finer_bit_pattern(sizes + midpoint * n) * (-2 * n)
             for i in range(np.uint64(batch.starts[m]), np.uint64(batch.starts[m + 1])):
                 row, n = lanes.load_halves(rows, int(batch.listed[i]) * WIDTH), batch.weights[i]
                 total = total + lanes.bit_pattern(row + midpoint * n) * n
-            lanes.store(
-                batch.scores[m], first, total * _NATS_PER_BIT_PATTERN + lanes.load(snapshot.pull, first)
-            )
+            lanes.store(batch.scores[m], first, total * _NATS_PER_BIT_PATTERN + pull)
 
 
 @inline

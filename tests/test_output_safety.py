@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from helpers import BASE, WORDKIN, fail, planted_text, succeed, write_text
+from helpers import BASE, MESSY, WORDKIN, fail, planted_text, succeed, write_text
 
 import wordkin
 
@@ -27,8 +27,8 @@ def old(tmp_path):
     assert {path.name: path.read_text() for path in folder.iterdir()} == before
 
 
-def test_a_missing_corpus(old):
-    assert "missing.txt: cannot read it: No such file" in fail("cluster", BASE, "missing.txt", "-o", old)
+def test_a_missing_corpus_is_noticed_before_any_is_read(old):
+    assert "missing.txt: no such file" in fail("cluster", MESSY / "latin1.txt", "missing.txt", "-o", old)
 
 
 def test_a_bad_destination_is_refused_before_the_text_is_read(old):
@@ -87,6 +87,15 @@ def test_an_interrupted_search(old, tmp_path, stop):
         assert process.stderr.read() == "wordkin: interrupted.\n"
     assert process.returncode == 130
     assert " left, perplexity " in progress
+
+
+def test_an_interrupted_compilation(old, tmp_path):
+    command, cold = [*WORDKIN, "cluster", BASE, "-o", old], {**os.environ, "WORDKIN_CACHE_DIR": str(tmp_path)}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=cold) as process:
+        assert process.stderr.readline().startswith("Compiling")
+        process.terminate()
+        assert process.stderr.read() == "wordkin: interrupted.\n"
+    assert process.returncode == 130
 
 
 def test_an_interrupted_write(old, monkeypatch):

@@ -96,9 +96,8 @@ def _measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Conte
     """Set each bonus to what the move would gain beyond chance."""
     for i in range(len(moves.words)):
         mover = gather_word(graph, tables.class_of, moves.words[i], contexts)
-        moves.bonuses[i] = (
-            exact_gain(tables, contexts, mover, moves.targets[i]) - _CHANCE_GAIN * mover.breadth
-        )
+        gain = exact_gain(tables, contexts, mover, moves.targets[i])
+        moves.bonuses[i] = gain - _CHANCE_GAIN * mover.breadth
         clear(contexts, mover)
 
 

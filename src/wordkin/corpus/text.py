@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import chain, starmap
+from itertools import chain, starmap, takewhile
 from typing import Any
 
 from wordkin.core.archive import is_archive
@@ -25,7 +25,11 @@ class Inputs:
     """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
 
     def __init__(self, text: Text, encoding: str) -> None:
-        self._items = iter([text] if isinstance(text, str | os.PathLike | Counts) else text)
+        items = [text] if isinstance(text, str | os.PathLike | Counts) else text
+        if isinstance(items, Sequence):  # Miss the last file now, and not after counting the others.
+            for path in takewhile(lambda item: isinstance(item, str | os.PathLike), items):
+                _require_file(path)
+        self._items = iter(items)
         self._encoding = Encoding(encoding)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
@@ -47,15 +51,20 @@ class Inputs:
         return self.names[0] if len(self.names) == 1 else "the input"
 
     def _file_chunks(self, path: FilePath) -> Iterator[bytes]:
-        if isinstance(path, str) and _FIND_WHITE_SPACE(path) and not os.path.lexists(path):
-            cure = "Check the path. (In Python, give a sentence as a list of words.)"
-            raise InputError(f"{excerpt(path, 300)}: no such file. {cure}")
+        _require_file(path)
         with open_source(path) as source:
             self.names.append(source.name)
             if is_archive(source):
                 self.counted.append((source.name, read_counts(source)))
             else:
                 yield from _in_chunks(_text_blocks(source, self._encoding))
+
+
+def _require_file(path: Any) -> None:
+    if path != "-" and not os.path.lexists(path):
+        name = os.fspath(path)
+        hint = " (In Python, give a sentence as a list of words.)" if _FIND_WHITE_SPACE(name) else ""
+        raise InputError(f"{excerpt(name, 300) if hint else name}: no such file. Check the path.{hint}")
 
 
 def _text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:

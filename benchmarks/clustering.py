@@ -92,7 +92,7 @@ def threads(bench: Bench) -> None:
         usages = bench._replace(repeats=times * bench.repeats).side_by_side(commands)
         for n, (seconds, _) in usages.items():
             rows.append([effort, n, f"{seconds:.2f}", f"{usages['1'].seconds / seconds:.2f}"])
-    print_table("Threads, on the large job", ["Effort", "Threads", "Seconds", "Speed"], rows)
+    print_table("Threads", ["Effort", "Threads", "Seconds", "Speed"], rows)
 
 
 def start_up(bench: Bench) -> None:

@@ -13,6 +13,7 @@ from wordkin.corpus.summary import TextSummary
 
 if TYPE_CHECKING:
     from wordkin.clustering.cluster import cluster
+    from wordkin.clustering.hierarchy import cut_classes
     from wordkin.clustering.scoring import Scores, score_classes
     from wordkin.corpus.class_file import read_classes
     from wordkin.corpus.classes import WordClasses
@@ -32,6 +33,7 @@ __all__ = [
     "WordkinError",
     "cluster",
     "count",
+    "cut_classes",
     "load",
     "read_classes",
     "score_classes",
@@ -44,6 +46,7 @@ _HOME_OF = {
     "WordClasses": "corpus.classes",
     "cluster": "clustering.cluster",
     "count": "corpus.counting",
+    "cut_classes": "clustering.hierarchy",
     "load": "loading",
     "read_classes": "corpus.class_file",
     "score_classes": "clustering.scoring",

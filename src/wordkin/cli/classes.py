@@ -13,8 +13,6 @@ from wordkin.core.errors import excerpt
 
 app = options.command_group("Score and show a class file: wordkin's, mkcls's, wcluster's or clustercat's.")
 
-ClassFile = Annotated[str, Argument(metavar="CLASSES", help="A class file.")]
-
 _FIGURES = {
     "classes": "classes              {:,}",
     "unlisted": "unlisted words       {:,}",
@@ -29,7 +27,7 @@ _FIGURES = {
 
 @app.command()
 def score(
-    class_file: ClassFile,
+    class_file: options.ClassFile,
     texts: Annotated[
         list[str] | None, Argument(metavar="[TEXT]...", help="The text, or counts, that they were made from.")
     ] = None,
@@ -78,7 +76,7 @@ def score(
 
 @app.command()
 def show(
-    class_file: ClassFile,
+    class_file: options.ClassFile,
     words: Annotated[
         list[str] | None, Argument(metavar="[WORD]...", help="Show only the classes of these words.")
     ] = None,

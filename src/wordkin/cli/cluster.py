@@ -1,6 +1,6 @@
 """`wordkin cluster`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from typer import BadParameter, Option
 
@@ -10,6 +10,10 @@ from wordkin.cli.console import Console, print_json, say
 from wordkin.cli.summaries import describe_text, sample_lines
 from wordkin.core.progress import plural
 
+Method = Literal[
+    "exchange", "brown", "predictive", "bidirectional", "conditional", "kmeans", "gmm", "agglomerative"
+]
+
 
 def cluster(
     texts: options.Texts,
@@ -17,13 +21,28 @@ def cluster(
         int | None,
         Option("--classes", "-c", metavar="N", help="How many classes.  [default: from the vocabulary size]"),
     ] = None,
-    output: Annotated[
-        str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
-    ] = "-",
-    method: Annotated[Literal["exchange"], Option(help="The clustering algorithm.")] = "exchange",
-    file_format: Annotated[Literal["tsv"], Option("--format", help="tsv is word<TAB>class.")] = "tsv",
+    output: options.Output = "-",
+    method: Annotated[
+        Method, Option(metavar="NAME", help=f"One of {', '.join(get_args(Method))}.")
+    ] = "exchange",
+    file_format: Annotated[
+        options.ClassFormat, Option("--format", help="word<TAB>class, bit strings from a tree, or SRILM's.")
+    ] = "tsv",
     effort: Annotated[Literal["fast", "normal", "best"], Option(help="How long to search.")] = "normal",
+    spelling: Annotated[
+        bool, Option("--spelling", help="Let suffixes, capitals and digits help to place rare words.")
+    ] = False,
     init: Annotated[str | None, Option(metavar="CLASSES", help="A class file to start from.")] = None,
+    vectors: Annotated[
+        str | None, Option(metavar="FILE", help="word2vec or GloVe vectors, for the last three methods.")
+    ] = None,
+    linkage: Annotated[
+        Literal["single", "complete", "average", "centroid"] | None,
+        Option(help="For agglomerative.  [default: average]"),
+    ] = None,
+    metric: Annotated[
+        Literal["cosine", "euclidean"] | None, Option(help="For agglomerative.  [default: cosine]")
+    ] = None,
     min_count: options.MinCount = None,
     lowercase: options.Lowercase = False,
     tokenize: options.Tokenize = False,
@@ -39,6 +58,7 @@ def cluster(
     \b
     Example:
       wordkin cluster corpus.txt.gz -c 200 -o classes.tsv
+      wordkin cluster corpus.txt.gz -c 1000 --method brown --format paths -o paths
     """
     from wordkin.core.writing import check_destination, output_name
 
@@ -46,13 +66,18 @@ def cluster(
         raise BadParameter(
             "it needs -o FILE, or the classes would share standard output.", param_hint="--json"
         )
-    check_destination(output, [*texts, init] if init else texts)
+    check_destination(output, [*texts, *filter(None, [init, vectors])])
     with Console(quiet) as console:
         result = wordkin.cluster(
             texts,
             classes,
+            method=method,
             effort=effort,
             init=init,
+            spelling=spelling,
+            vectors=vectors,
+            linkage=linkage,
+            metric=metric,
             seed=seed,
             min_count=min_count,
             lowercase=lowercase,
@@ -62,7 +87,7 @@ def cluster(
             threads=threads,
             progress=console.progress,
         )
-    result.save(output)
+        result.save(output, file_format, progress=console.progress)
     assert result.text is not None
     if not quiet:
         say(
@@ -73,4 +98,5 @@ def cluster(
             *sample_lines(result, 5),
         )
     if as_json:
-        print_json({"classes": len(result.members), "perplexity": result.perplexity, **result.text._asdict()})
+        figures = {"perplexity": result.perplexity, "model_perplexity": result.model_perplexity}
+        print_json({"classes": len(result.members), **figures, **result.text._asdict()})

@@ -1,6 +1,6 @@
 """The options that several commands share, so that each has one name and one meaning."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
@@ -11,6 +11,11 @@ Texts = Annotated[
         help="Text with a sentence on each line, or saved counts. It may be compressed; - is standard input.",
     ),
 ]
+ClassFile = Annotated[str, Argument(metavar="CLASSES", help="A class file.")]
+Output = Annotated[
+    str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
+]
+ClassFormat = Literal["tsv", "paths", "srilm"]
 MinCount = Annotated[
     int | None,
     Option(metavar="N", help="Count words seen fewer than N times as one token.  [default: 1]"),

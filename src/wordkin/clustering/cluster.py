@@ -1,36 +1,55 @@
-"""`cluster`: from text to word classes."""
+"""`cluster`: from text to word classes, by any of the methods."""
 
 import math
-from collections.abc import Mapping
-from typing import get_args
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import Literal
 
 import numpy as np
 
-from wordkin.clustering.exchange import Exchange
-from wordkin.clustering.schedule import Effort, make_plan
-from wordkin.clustering.search import Search, with_spares
-from wordkin.clustering.tables import HELD, class_numbers
-from wordkin.core.arrays import Ints, UInt16s
-from wordkin.core.errors import InputError, require_at_least
+from wordkin.clustering.brown import cluster_brown
+from wordkin.clustering.hierarchy import class_bigrams, grow_tree
+from wordkin.clustering.job import Grouping, Job, check_limit
+from wordkin.clustering.schedule import Effort
+from wordkin.clustering.search import SearchOptions, cluster_by_exchange
+from wordkin.clustering.tables import HELD, class_numbers, log_likelihood
+from wordkin.core.arrays import Floats, Ints
+from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import given_classes
-from wordkin.corpus.classes import WordClasses
+from wordkin.corpus.classes import Fit, WordClasses
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.text import Text
 
-MOST_CLASSES = 20_000
-_BYTES_PER_CLASS_PAIR = 12
+Method = Literal[
+    "exchange", "brown", "predictive", "bidirectional", "conditional", "kmeans", "gmm", "agglomerative"
+]
+
+_BY_EXCHANGE = ("exchange", "predictive", "bidirectional", "conditional")
+_BY_VECTORS = ("kmeans", "gmm", "agglomerative")
+_METHODS_THAT_TAKE = {
+    "init": _BY_EXCHANGE,
+    "spelling": _BY_EXCHANGE,
+    "vectors": _BY_VECTORS,
+    "linkage": ("agglomerative",),
+    "metric": ("agglomerative",),
+}
 
 
 def cluster(
     text: Text,
     classes: int | None = None,
     *,
+    method: Method = "exchange",
     effort: Effort = "normal",
     init: Mapping[str, int] | FilePath | None = None,
+    spelling: bool = False,
+    vectors: FilePath | None = None,
+    linkage: str | None = None,
+    metric: str | None = None,
     seed: int = 0,
     min_count: int | None = None,
     lowercase: bool = False,
@@ -40,18 +59,20 @@ def cluster(
     threads: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> WordClasses:
-    """Group words into classes that make the text likely under P(word | class) P(class | previous class).
+    """Group words into classes.
 
+    The default method maximises P(word | class) P(class | previous class).
     `classes` defaults to the number in `init`, or else to about the square root of the vocabulary size.
-    `init` gives classes to start from: a mapping, or a class file. The other options are
-    those of `count`. The same input and seed give the same classes on any number of threads.
+    `init` gives classes to start from: a mapping, or a class file. The other options are those of the
+    command and of `count`. The same input and seed give the same classes on any number of threads.
     """
     if classes is not None:
         require_at_least(2, classes, "the number of classes (-c)")
-        _check_limit(classes)
+        check_limit(classes)
     require_at_least(0, seed, "--seed")
-    if effort not in get_args(Effort):
-        raise InputError(f"--effort must be one of {', '.join(get_args(Effort))}, but is {effort!r}.")
+    _check_method(
+        method, effort, init=init, spelling=spelling or None, vectors=vectors, linkage=linkage, metric=metric
+    )
     if init is not None:
         init = given_classes(init, classes_encoding)
     counts = count(
@@ -65,34 +86,39 @@ def cluster(
     )
     start, given = (None, 0) if init is None else _starting_classes(init, counts)
     classes = _number_of_classes(classes, given, len(counts.words))
-    if counts.tokens == counts.sentences:
+    if counts.tokens == counts.sentences and vectors is None:
         log.warning(
             "No two words are adjacent, as every line has just one, so the classes mean nothing. "
             "Put a sentence on each line, with spaces between its words."
         )
     with Workers(threads) as workers:
-        exchange = Exchange(counts, max(with_spares(classes), given), workers)
-        search = Search(exchange, classes, seed, progress)
-        plan = make_plan(counts.frequencies[: counts.rare], classes, exchange.sweep_cost, effort)
-        if start is None or classes == len(counts.words):
-            search.from_scratch(plan)
+        job = Job(seed, workers, progress)
+        if method in _BY_EXCHANGE:
+            options = SearchOptions(method, effort, start, bool(spelling))
+            grouping = cluster_by_exchange(counts, classes, options, job)
+        elif classes == len(counts.words):
+            grouping = Grouping(np.arange(classes))
+        elif method == "brown":
+            grouping = cluster_brown(counts, classes, job)
         else:
-            search.from_start(plan, start)
-    return _word_classes(counts, exchange.class_of, exchange.perplexity)
+            raise InputError(f"--method {method} is not available.")
+    return _word_classes(counts, grouping)
 
 
-def _check_limit(classes: int) -> None:
-    if classes > MOST_CLASSES:
-        gigabytes = -(-_BYTES_PER_CLASS_PAIR * with_spares(int(classes)) ** 2 // 10**9)
-        raise InputError(
-            f"{classes:,} classes would need about {gigabytes:,} GB of memory, and the limit is "
-            f"{MOST_CLASSES:,} classes. Use fewer."
-        )
+def _check_method(method: Method, effort: Effort, **options: object) -> None:
+    require_one_of(Method, method, "--method")
+    require_one_of(Effort, effort, "--effort")
+    for name, value in options.items():
+        if value is not None and method not in _METHODS_THAT_TAKE[name]:
+            methods = " or ".join(_METHODS_THAT_TAKE[name])
+            raise InputError(f"--method {method} takes no --{name}. Leave it out, or use --method {methods}.")
+    if effort != "normal" and method not in _BY_EXCHANGE:
+        log.info(f"--effort makes no difference to --method {method}.")
 
 
 def _starting_classes(init: Mapping[str, int], counts: Counts) -> tuple[Ints, int]:
     start, classes = class_numbers(init, counts.words)
-    _check_limit(classes)
+    check_limit(classes)
     if not classes:
         raise InputError("--init lists none of the text's words. Check that it is for this text.")
     if unlisted := int((start == HELD).sum()):
@@ -114,11 +140,37 @@ def _number_of_classes(asked: int | None, given: int, words: int) -> int:
     return min(int(asked), words)
 
 
-def _word_classes(counts: Counts, class_of: UInt16s, perplexity: float) -> WordClasses:
+def _word_classes(counts: Counts, grouping: Grouping) -> WordClasses:
     """Number the classes from 0 in the order of their commonest words."""
-    by_class = class_of.argsort(kind="stable")
-    groups = np.split(by_class, np.flatnonzero(np.diff(class_of[by_class])) + 1)
+    ids = grouping.class_of.astype(np.uint16)  # NumPy sorts these in linear time.
+    by_class = ids.argsort(kind="stable")
+    groups = np.split(by_class, np.flatnonzero(np.diff(ids[by_class])) + 1)
     groups.sort(key=lambda group: group[0])
+    id_of_number = ids[[group[0] for group in groups]].astype(np.int64)
+    number_of_id = np.zeros(ids.max() + 1, np.int64)
+    number_of_id[id_of_number] = np.arange(len(groups))
+    classes = class_bigrams(counts, number_of_id[ids], list(range(len(groups))))
+    likelihood = log_likelihood(classes.bigrams.counts, classes.sizes, counts.frequencies)
+    soft = grouping.memberships and _Memberships(counts.words, grouping.memberships, id_of_number)
     words = np.array(counts.words, object)
-    members = {number: words[group].tolist() for number, group in enumerate(groups)}
-    return WordClasses(members=members, perplexity=perplexity, text=counts.summary)
+    return WordClasses(
+        members={number: words[group].tolist() for number, group in enumerate(groups)},
+        counts={number: counts.frequencies[group].tolist() for number, group in enumerate(groups)},
+        tree=partial(grow_tree, classes),
+        fit=Fit(counts.summary, math.exp(-likelihood / classes.sizes.sum()), grouping.model_perplexity, soft),
+    )
+
+
+class _Memberships:
+    """A method's soft memberships, by word and in the final class numbers."""
+
+    def __init__(self, words: tuple[str, ...], of_word: Callable[[int], Floats], id_of_number: Ints) -> None:
+        self._words, self._of_word, self._id_of_number = words, of_word, id_of_number
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self._words)}
+
+    def __call__(self, word: str) -> dict[int, float]:
+        shares = self._of_word(self._place_of[word])[self._id_of_number]
+        return {n: float(shares[n]) for n in np.argsort(-shares, kind="stable").tolist() if shares[n] > 0}

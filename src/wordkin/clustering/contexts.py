@@ -13,7 +13,6 @@ from wordkin.core.arrays import Ints, UInt16s, UInt32s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams, unpack
-from wordkin.corpus.counts import Counts
 
 
 class Graph(NamedTuple):
@@ -45,17 +44,17 @@ class Mover(NamedTuple):
     """How many contexts it has."""
 
 
-def build_graph(counts: Counts, workers: Workers) -> Graph:
+def build_graph(bigrams: Bigrams, frequencies: Ints, workers: Workers) -> Graph:
     """Each word lists those that follow it, then those that precede it. A thread fills each side."""
-    symbols = len(counts.frequencies)
+    symbols = len(frequencies)
     degrees = np.zeros((2, symbols), np.int64)
-    for piece in counts.bigrams.pieces():
+    for piece in bigrams.pieces():
         _count_neighbours(piece, degrees)
     starts = np.insert(np.cumsum(degrees.sum(axis=0)), 0, 0)
     neighbours, weights = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int64)
-    graph = Graph(starts, neighbours, weights, np.zeros(symbols, np.int64), counts.frequencies)
+    graph = Graph(starts, neighbours, weights, np.zeros(symbols, np.int64), frequencies)
     free = starts[:-1].copy(), starts[:-1] + degrees[0]
-    for piece in counts.bigrams.pieces():
+    for piece in bigrams.pieces():
         workers.run([partial(_list_neighbours, piece, graph, free[side], side) for side in (1, 0)])
     return graph
 

@@ -7,9 +7,7 @@ is the same on any number of threads, and a stale snapshot can waste a proposal 
 
 import math
 import threading
-from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +18,7 @@ from wordkin.clustering.snapshot import copy_groups, empty_snapshot
 from wordkin.clustering.tables import FIRST_CLASS, Moves, all_held, log_likelihood, make_moves
 from wordkin.core.arrays import Ints
 from wordkin.core.lanes import WIDTH
-from wordkin.core.threads import Workers
+from wordkin.core.threads import Workers, slices
 from wordkin.corpus.counts import Counts
 
 GREEDY = Noise(0.0, 0)
@@ -43,7 +41,7 @@ class Exchange:
     """Words in classes, and the moves that improve them. At first every word is held."""
 
     def __init__(self, counts: Counts, classes: int, workers: Workers) -> None:
-        self.graph, self.workers = build_graph(counts, workers), workers
+        self.graph, self.workers = build_graph(counts.bigrams, counts.frequencies, workers), workers
         self.tables = tables = all_held(counts, FIRST_CLASS + classes)
         self.snapshot = empty_snapshot(tables)
         self.class_of = tables.class_of[: len(counts.words)]
@@ -94,7 +92,7 @@ class Exchange:
         """Move words whatever it costs, even if that empties a class."""
         self.finish()
         degrees = self._degrees[words]
-        for part in _slices(degrees, range(0, degrees.sum(), _MOST_NEIGHBOURS_PER_BLOCK)):
+        for part in slices(degrees, range(0, degrees.sum(), _MOST_NEIGHBOURS_PER_BLOCK)):
             moves = Moves(words[part], targets[part].astype(np.uint16), np.full(len(words[part]), np.inf))
             self.log_likelihood += make_moves(self.graph, self.tables, moves, self._contexts, 0)
 
@@ -110,7 +108,7 @@ class Exchange:
             size = min(max(left // (2 * self.workers.threads - 1), _SMALLEST_TASK), _LARGEST_TASK)
             cuts.append(cuts[-1] + size)
             left -= size
-        return _slices(costs, cuts[1:-1])
+        return slices(costs, cuts[1:-1])
 
     def batch(self) -> Batch:
         """The calling thread's own."""
@@ -122,9 +120,3 @@ class Exchange:
     def _propose(self, noise: Noise, moves: Moves, part: slice) -> None:
         share = Moves(moves.words[part], moves.targets[part], moves.bonuses[part])
         propose_moves(self.graph, self.snapshot, noise, share, self.batch())
-
-
-def _slices(costs: Ints, cuts: Sequence[int]) -> list[slice]:
-    """Slices that end where the running cost passes each cut."""
-    ends = np.cumsum(costs).searchsorted(cuts).tolist()
-    return [slice(start, stop) for start, stop in pairwise([0, *ends, len(costs)]) if start < stop]

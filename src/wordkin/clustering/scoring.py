@@ -9,11 +9,12 @@ from functools import partial
 
 import numpy as np
 
+from wordkin.clustering.hierarchy import report_unlisted
 from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, HELD, class_numbers, log_likelihood, x_log_x
 from wordkin.core.errors import InputError
-from wordkin.core.progress import OnProgress, ignore_progress, log, plural
+from wordkin.core.progress import OnProgress, ignore_progress
 from wordkin.core.reading import FilePath, display_name
-from wordkin.corpus.bigrams import pack, sorted_bigrams, totals
+from wordkin.corpus.bigrams import grouped, pack, totals
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.conllu import tagged_words
 from wordkin.corpus.counting import count
@@ -89,26 +90,17 @@ class _ClassModel:
         self._counts = counts
         self._class_of, self._classes = class_numbers(classes, counts.words)
         self._class_of = np.append(self._class_of, [HELD, BOUNDARY])
-        if not self._classes:
-            raise InputError(
-                "None of the text's words has a class. Check that the classes are for this text."
-            )
-        words = counts.bigrams
-        self._bigrams = sorted_bigrams(
-            pack(self._class_of[words.left], self._class_of[words.right]), words.counts
-        )
+        self._unlisted = int((self._class_of == HELD).sum()) - 1
+        report_unlisted(self._unlisted, len(counts.words))
+        self._bigrams = grouped(counts.bigrams, self._class_of)
         self._sizes = totals([self._bigrams], FIRST_CLASS + self._classes)
 
     def training_scores(self) -> Scores:
-        if unlisted := int((self._class_of == HELD).sum()) - 1:
-            log.warning(
-                f"The classes lack {plural(unlisted, 'word')} of the text, which share one extra class. "
-                "If they were made with --min-count, --lowercase or --tokenize, pass the same here."
-            )
         events = int(self._sizes.sum())
         likelihood = log_likelihood(self._bigrams.counts, self._sizes, self._counts.frequencies)
         information = 2 * _entropy(self._sizes) - _entropy(self._bigrams.counts)
-        return Scores(self._classes, unlisted, math.exp(-likelihood / events), information / math.log(2))
+        perplexity = math.exp(-likelihood / events)
+        return Scores(self._classes, self._unlisted, perplexity, information / math.log(2))
 
     def perplexity_of(self, heldout: Counts) -> float:
         """Over the bigrams of known words, with absolute discounting of the class bigrams."""

@@ -1,22 +1,45 @@
 """Annealed exchange clustering, from the first placing of words to the last greedy sweep."""
 
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.clustering.exchange import GREEDY, Block, Exchange
+from wordkin.clustering.job import Grouping, Job
 from wordkin.clustering.regrouping import merge_classes, open_classes
-from wordkin.clustering.schedule import Plan, Round
+from wordkin.clustering.schedule import Effort, Plan, Round, make_plan
 from wordkin.clustering.screening import Noise
 from wordkin.clustering.tables import FIRST_CLASS, HELD
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress
+from wordkin.corpus.counts import Counts
 
 _PULL = 0.5
 """Until the greedy sweeps, classes of many words attract more, as a language's open classes do."""
 _REFINING = 1.5
 """The highest temperature for classes that were given."""
 _MOST_GREEDY_SWEEPS = 12
+
+
+class SearchOptions(NamedTuple):
+    model: str
+    effort: Effort
+    start: Ints | None
+    """Classes to improve on. HELD marks the words that have none."""
+    spelling: bool
+
+
+def cluster_by_exchange(counts: Counts, classes: int, options: SearchOptions, job: Job) -> Grouping:
+    given = 0 if options.start is None else int(options.start.max()) + 1 - FIRST_CLASS
+    exchange = Exchange(counts, max(with_spares(classes), given), job.workers)
+    search = Search(exchange, classes, job.seed, job.progress)
+    plan = make_plan(counts.frequencies[: counts.rare], classes, exchange.sweep_cost, options.effort)
+    if options.start is None or classes == len(counts.words):
+        search.from_scratch(plan)
+    else:
+        search.from_start(plan, options.start)
+    return Grouping(exchange.class_of.astype(np.int64) - FIRST_CLASS, model_perplexity=exchange.perplexity)
 
 
 def with_spares(classes: int) -> int:

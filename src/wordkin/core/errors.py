@@ -1,6 +1,7 @@
 """The errors that users are meant to read: one line that says where, what and how to mend it."""
 
 from numbers import Integral
+from typing import get_args
 
 
 class WordkinError(Exception):
@@ -18,6 +19,12 @@ class OutputError(WordkinError):
 def require_at_least(least: int, value: object, option: str) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{option} must be a whole number, {least} or more, but is {value!r}.")
+
+
+def require_one_of(choices: object, value: object, option: str) -> None:
+    """`choices` is a Literal type."""
+    if value not in get_args(choices):
+        raise InputError(f"{option} must be one of {', '.join(get_args(choices))}, but is {value!r}.")
 
 
 def excerpt(text: str, length: int = 60) -> str:

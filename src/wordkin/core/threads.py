@@ -4,8 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
 from typing import Self, TypeVar
 
+from wordkin.core.arrays import Ints
 from wordkin.core.errors import require_at_least
 
 Item = TypeVar("Item")
@@ -15,6 +17,12 @@ Task = Callable[[], object]
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def slices(costs: Ints, cuts: Sequence[int]) -> list[slice]:
+    """Slices of some work that end where its running cost passes each cut."""
+    ends = costs.cumsum().searchsorted(cuts).tolist()
+    return [slice(start, stop) for start, stop in pairwise([0, *ends, len(costs)]) if start < stop]
 
 
 class Workers:

@@ -4,8 +4,8 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -35,32 +35,31 @@ def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
 
 
 def write_file(path: FilePath, content: bytes) -> None:
-    """Replace a file all at once, compressed if its name asks. Devices, pipes and "-" are written to."""
-    with _explaining_failure(path):
+    with writing(path) as write:
+        write(content)
+
+
+@contextmanager
+def writing(path: FilePath) -> Iterator[Callable[[bytes], object]]:
+    """Replace a file when the block ends, compressed if its name asks. Streams are written as it goes."""
+    with _explaining_failure(path), ExitStack() as stack:
+        stream: BinaryIO
         if path == "-":
             sys.stdout.flush()
             # A buffered writer of our own retries short writes, even under `python -u`.
-            with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-                stream.write(content)
+            stream = stack.enter_context(open(sys.stdout.fileno(), "wb", closefd=False))
         elif _is_stream(path):
-            with Path(path).open("ab") as stream:
-                stream.write(content)
+            stream = stack.enter_context(Path(path).open("ab"))
         else:
-            with _replacing(_file_behind(path)) as file:
-                _write_compressed(file, Path(path).suffix, content)
+            stream = stack.enter_context(_replacing(_file_behind(path)))
+            if (suffix := Path(path).suffix) in _COMPRESSED:
+                stream = stack.enter_context(xopen(stream, "wb", format=suffix[1:], threads=0))
+        yield stream.write
 
 
 def make_folder(path: Path) -> None:
     with _explaining_failure(path):
         path.mkdir(parents=True, exist_ok=True)
-
-
-def _write_compressed(file: BinaryIO, suffix: str, content: bytes) -> None:
-    if suffix in _COMPRESSED:
-        with xopen(file, "wb", format=suffix[1:], threads=0) as packer:
-            packer.write(content)
-    else:
-        file.write(content)
 
 
 @contextmanager

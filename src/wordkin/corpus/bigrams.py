@@ -11,6 +11,7 @@ from wordkin.core.kernel import inline, kernel
 Symbols = TypeVar("Symbols", int, Ints)
 
 PIECE = 1 << 17
+_LARGEST_TABLE = 1 << 22
 
 
 class Bigrams(NamedTuple):
@@ -69,6 +70,18 @@ def sorted_bigrams(pairs: Ints, counts: Ints) -> Bigrams:
     return _collapsed(pairs[order], counts[order])
 
 
+def grouped(bigrams: Bigrams, group_of: Ints) -> Bigrams:
+    """The bigrams of the groups, numbered from 0, that the symbols belong to."""
+    groups = int(group_of.max()) + 1
+    if groups**2 > _LARGEST_TABLE:
+        return sorted_bigrams(pack(group_of[bigrams.left], group_of[bigrams.right]), bigrams.counts)
+    table = np.zeros((groups, groups), np.int64)
+    for piece in bigrams.pieces():
+        _add_to_table(piece, group_of, table)
+    left, right = table.nonzero()
+    return Bigrams(pack(left, right), table[left, right])
+
+
 def merged(tables: Sequence[Bigrams]) -> Bigrams:
     """The sum of one table or more."""
     if len(tables) == 1:
@@ -87,6 +100,13 @@ def _collapsed(pairs: Ints, counts: Ints) -> Bigrams:
 def _add_totals(bigrams: Bigrams, sums: Ints) -> None:
     for i in range(len(bigrams.pairs)):
         sums[bigrams.pairs[i] >> 32] += bigrams.counts[i]
+
+
+@kernel
+def _add_to_table(bigrams: Bigrams, group_of: Ints, table: Ints) -> None:
+    for i in range(len(bigrams.pairs)):
+        left, right = unpack(bigrams.pairs[i])
+        table[group_of[left], group_of[right]] += bigrams.counts[i]
 
 
 @kernel

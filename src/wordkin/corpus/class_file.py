@@ -8,14 +8,25 @@ from typing import NamedTuple
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import OnProgress
 from wordkin.core.reading import Encoding, FilePath, Source, numbered_lines, open_source
-from wordkin.corpus.classes import WordClasses
+from wordkin.corpus.classes import ClassFormat, Origin, WordClasses, by_falling_count
+from wordkin.corpus.tree import SizeMerger, Tree, from_paths, in_tree_order
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}|[01]+").fullmatch
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
+_COUNT = re.compile("0|[1-9][0-9]{0,18}").fullmatch
+_SRILM_NAME = re.compile("(C+|CLASS-?)-?[0-9]+").fullmatch
+_PROBABILITY = re.compile(r"[01](\.[0-9]*)?|[0-9](\.[0-9]*)?e-[0-9]+").fullmatch
 _BITS = re.compile("[01]*").fullmatch
+_HAS_VALUE = re.compile(r"-?[0-9]+(\.[0-9]*)?(e-[0-9]+)?").fullmatch
 _NAMES_A_CLASS = re.compile("class|cluster|label|bit|path", re.IGNORECASE).search
 _FIELDS = re.compile("[^ \t\v\f]+").findall
+_ROW_OF = {
+    "tsv": "a word and a class number",
+    "paths": "bits, a word and a count",
+    "srilm": "a class, a probability and a word",
+}
 
 
 class _Row(NamedTuple):
@@ -25,7 +36,7 @@ class _Row(NamedTuple):
 
 
 def read_classes(path: FilePath, *, encoding: str = "utf-8") -> WordClasses:
-    """Read rows of `word class`, `word class count`, or wcluster's `bits word count`.
+    """Read rows of `word class`, `word class count`, wcluster's `bits word count` or SRILM's classes.
 
     Class numbers are kept. Bit strings are numbered in order, and `WordClasses.label` gives them back.
     """
@@ -47,31 +58,55 @@ def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
     rows = _rows([(line, text) for line, text in numbered_lines(source, encoding) if _FIELDS(text)])
     if not rows:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
-    is_paths = len(rows[0].fields) == 3 and all(_BITS(row.fields[0]) for row in rows[:100])
+    file_format, width = _format_of([row.fields for row in rows[:100]]), len(rows[0].fields)
     label_of: dict[str, str] = {}
-    counts: dict[str, int] = {}
+    count_of: dict[str, int] = {}
     for row in rows:
-        word, label, count = _entry(source.name, row, len(rows[0].fields), is_paths)
+        word, label, count = _entry(source.name, row, width, file_format)
         if label_of.setdefault(word, label) != label:
             raise InputError(
                 f"{source.name}:{row.line}: {excerpt(word)} is in class {label} here and in class "
                 f"{label_of[word]} above. List each word once."
             )
-        counts[word] = count
-    labels = dict.fromkeys(label_of.values())
-    keeps_numbers = not is_paths and all(map(_PLAIN_NUMBER, labels))
-    number_of = {label: int(label) if keeps_numbers else place for place, label in enumerate(labels)}
+        count_of[word] = count
+    number_of = _numbers(list(dict.fromkeys(label_of.values())), file_format)
     members: dict[int, list[str]] = {number: [] for number in number_of.values()}
-    for word in sorted(counts, key=counts.__getitem__, reverse=True):
-        members[number_of[label_of[word]]].append(word)
-    return WordClasses(members=members, labels={number: label for label, number in number_of.items()})
+    for word, label in label_of.items():
+        members[number_of[label]].append(word)
+    origin = Origin(file_format, {number: label for label, number in number_of.items()})
+    tree = None
+    if file_format == "paths" and (paths := in_tree_order(origin.labels)):
+        tree = partial(_tree_by_size, paths, [sum(map(count_of.__getitem__, members[n])) for n in paths])
+    return by_falling_count(
+        members, count_of if width == 3 and file_format != "srilm" else None, tree, origin
+    )
+
+
+def _format_of(sample: list[list[str]]) -> ClassFormat:
+    if len(sample[0]) == 3:
+        if all(_BITS(fields[0]) for fields in sample):
+            return "paths"
+        if all(_SRILM_NAME(fields[0]) and _PROBABILITY("".join(fields[1:2])) for fields in sample):
+            return "srilm"
+    return "tsv"
+
+
+def _numbers(labels: list[str], file_format: ClassFormat) -> dict[str, int]:
+    """The labels' own numbers if they have them, and otherwise their places."""
+    digits = [label.lstrip("C") if file_format == "srilm" else label for label in labels]
+    has_numbers = file_format != "paths" and all(map(_PLAIN_NUMBER, digits)) and len({*digits}) == len(digits)
+    return dict(zip(labels, map(int, digits) if has_numbers else range(len(labels)), strict=True))
+
+
+def _tree_by_size(paths: dict[int, str], sizes: list[int], progress: OnProgress) -> Tree:
+    return from_paths(paths, SizeMerger(sizes), lambda _: None)
 
 
 def _rows(lines: list[tuple[int, str]]) -> list[_Row]:
     """The rows that hold data, split at the separator that the file uses."""
     split = _splitter([text for _, text in lines[:20]])
     rows = [_Row(line, text, fields) for line, text in lines if (fields := split(text))]
-    has_header = rows and _NAMES_A_CLASS(rows[0].text) and not any(map(_NUMBER, rows[0].fields))
+    has_header = rows and _NAMES_A_CLASS(rows[0].text) and not any(map(_HAS_VALUE, rows[0].fields))
     return rows[1:] if has_header else rows
 
 
@@ -101,15 +136,17 @@ def _split_csv(text: str, separator: str) -> list[str]:
     return [field for cell in cells for field in _FIELDS(cell)]
 
 
-def _entry(name: str, row: _Row, width: int, is_paths: bool) -> tuple[str, str, int]:
+def _entry(name: str, row: _Row, width: int, file_format: ClassFormat) -> tuple[str, str, int]:
     """A row's word, class and count."""
     if width in (2, 3) and len(row.fields) == width:
-        word, label, count = [*row.fields, "0"][:3]
-        if is_paths:
-            word, label = label, word
-        if word and (_BITS if is_paths else _NUMBER)(label) and _PLAIN_NUMBER(count):
-            return word, label, int(count)
-    expected = "bits, a word and a count" if is_paths else "a word and a class number"
+        first, second, third = [*row.fields, "0"][:3]
+        if file_format == "srilm" and _PROBABILITY(second):
+            return third, first, 0
+        if file_format == "paths" and _BITS(first) and _COUNT(third):
+            return second, first, int(third)
+        if file_format == "tsv" and first and _NUMBER(second) and _COUNT(third):
+            return first, second, int(third)
+    expected = _ROW_OF[file_format]
     raise InputError(
         f"{name}:{row.line}: expected {expected}, found {excerpt(row.text)}. "
         "A class file has rows of word<TAB>class, or wcluster's bits<TAB>word<TAB>count."

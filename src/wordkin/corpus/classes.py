@@ -1,13 +1,37 @@
 """A grouping of words into classes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from types import MappingProxyType
-from typing import Final
+from typing import Final, Literal, NamedTuple
 
+from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.progress import OnProgress, ignore_progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import write_file
 from wordkin.corpus.summary import TextSummary
+from wordkin.corpus.tree import Tree
+
+ClassFormat = Literal["tsv", "paths", "srilm"]
+TreeMaker = Callable[[OnProgress], Tree]
+
+
+class Fit(NamedTuple):
+    """What a run of clustering knows of the classes that it made."""
+
+    text: TextSummary
+    perplexity: float
+    model_perplexity: float | None
+    memberships: Callable[[str], dict[int, float]] | None
+
+
+class Origin(NamedTuple):
+    """The file that classes came from."""
+
+    format: ClassFormat
+    labels: Mapping[int, str]
 
 
 class WordClasses(Mapping[str, int]):
@@ -17,19 +41,29 @@ class WordClasses(Mapping[str, int]):
         self,
         *,
         members: Mapping[int, Sequence[str]],
-        labels: Mapping[int, str] | None = None,
-        perplexity: float | None = None,
-        text: TextSummary | None = None,
+        counts: Mapping[int, Sequence[int]] | None = None,
+        tree: Tree | TreeMaker | None = None,
+        origin: Origin | None = None,
+        fit: Fit | None = None,
     ) -> None:
+        """`counts` lie as `members` do. A tree can take longer than the classes, so it may wait for a use."""
         self._members = {number: tuple(members[number]) for number in sorted(members)}
-        self._labels = dict(labels or {})
-        self.perplexity: Final = perplexity
+        self._counts, self._tree, self._fit = counts, tree, fit
+        self.origin: Final = origin or Origin("tsv", {})
+        self.text: Final = fit.text if fit else None
+        self.perplexity: Final = fit.perplexity if fit else None
         """That of the text which was clustered. Like `text`, it is None for classes from a file."""
-        self.text: Final = text
+        self.model_perplexity: Final = fit.model_perplexity if fit else None
+        """Under the model that the method maximises, if it has one."""
 
     @cached_property
     def _class_of(self) -> dict[str, int]:
         return {word: number for number, words in self._members.items() for word in words}
+
+    @cached_property
+    def _count_of(self) -> dict[str, int]:
+        rows = (zip(self._members[n], counts, strict=True) for n, counts in (self._counts or {}).items())
+        return dict(chain.from_iterable(rows))
 
     def __getitem__(self, word: str) -> int:
         return self._class_of[word]
@@ -48,16 +82,113 @@ class WordClasses(Mapping[str, int]):
         """The words of each class, by rising class number. The commonest come first, where that is known."""
         return MappingProxyType(self._members)
 
+    @property
+    def counts(self) -> Mapping[str, int] | None:
+        """How often each word occurs, or None if the class file did not say."""
+        return None if self._counts is None else MappingProxyType(self._count_of)
+
+    @property
+    def paths(self) -> Mapping[int, str] | None:
+        """The bit string of each class, in tree order, or None if the class file had no tree."""
+        tree = self.tree()
+        return None if tree is None else MappingProxyType(tree.paths)
+
+    def tree(self, progress: OnProgress = ignore_progress) -> Tree | None:
+        if callable(self._tree):
+            self._tree = self._tree(progress)
+        return self._tree
+
     def kin(self, word: str) -> tuple[str, ...]:
         """The other words of a word's class."""
         return tuple(other for other in self._members[self[word]] if other != word)
 
     def label(self, number: int) -> str:
         """What a class was called in the file that it came from, such as wcluster's bit string."""
-        return self._labels.get(number, str(number))
+        return self.origin.labels.get(number, str(number))
 
-    def save(self, path: FilePath) -> None:
-        """Write `word<TAB>class` rows in UTF-8, class by class."""
-        text = "".join(f"\t{number}\n".join([*words, ""]) for number, words in self._members.items())
+    def memberships(self, word: str) -> dict[int, float]:
+        """The probability of each class that a word may be in, highest first. Only `gmm` gives several."""
+        number = self[word]
+        return self._fit.memberships(word) if self._fit and self._fit.memberships else {number: 1.0}
+
+    def cut(self, classes: int) -> "WordClasses":
+        """Fewer classes: the branches of the tree when only that many were left, numbered in tree order."""
+        require_at_least(1, classes, "the number of classes (-c)")
+        if classes > len(self._members):
+            most = plural(len(self._members), "class")
+            raise InputError(f"{most} cannot be cut into {classes:,}. Ask for fewer, or cluster again.")
+        top, groups = self._required_tree("cut").cut(classes)
+        members = {
+            n: [word for old in group for word in self._members[old]] for n, group in enumerate(groups)
+        }
+        origin = Origin(self.origin.format, top.paths if self.origin.format == "paths" else {})
+        return by_falling_count(members, self.counts, top, origin)
+
+    def save(
+        self, path: FilePath, format: ClassFormat = "tsv", *, progress: OnProgress = ignore_progress
+    ) -> None:
+        """Write `word<TAB>class` rows, wcluster's paths or SRILM's classes, in UTF-8, class by class."""
+        require_one_of(ClassFormat, format, "--format")
+        if format == "paths":
+            self.tree(progress)
+        rows = {"tsv": self._tsv_rows, "paths": self._paths_rows, "srilm": self._srilm_rows}[format]
         # Readers drop a BOM at the start of a line, so a word that starts with one needs another.
-        write_file(path, f"\n{text}".replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode())
+        write_file(path, "".join(["\n", *rows()]).replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode())
+
+    def _tsv_rows(self) -> Iterator[str]:
+        name = self.label if self.origin.format == "tsv" else str
+        return (f"\t{name(number)}\n".join([*words, ""]) for number, words in self._members.items())
+
+    def _paths_rows(self) -> Iterator[str]:
+        for number, bits in self._required_tree("written as paths").paths.items():
+            yield from (f"{bits}\t{word}\t{count}\n" for word, count in self._counted(number))
+
+    def _srilm_rows(self) -> Iterator[str]:
+        # SRILM keeps words and class names in one vocabulary, so the names must not be words.
+        lookalikes = (match[1] for match in map(re.compile("(C+)-?[0-9]+").fullmatch, self) if match)
+        prefix = max(lookalikes, key=len, default="") + "C"
+        for number in self._members:
+            name = self.label(number) if self.origin.format == "srilm" else ""
+            name = name if name and not name.isdigit() else f"{prefix}{number}"
+            # A word that the text lacks counts once, since a probability of 0 would rule it out.
+            counted = [(word, max(count, 1)) for word, count in self._counted(number)]
+            total = sum(count for _, count in counted)
+            yield from (f"{name} {count / total:.9g} {word}\n" for word, count in counted)
+
+    def _counted(self, number: int) -> Iterator[tuple[str, int]]:
+        if self._counts is None:
+            raise InputError(f"That format needs the words' counts, and the class file has none. {_ADD_TEXT}")
+        return zip(self._members[number], self._counts[number], strict=True)
+
+    def _required_tree(self, purpose: str) -> Tree:
+        if (tree := self.tree()) is None:
+            raise InputError(f"The class file has no tree, so it cannot be {purpose}. {_ADD_TEXT}")
+        return tree
+
+
+_ADD_TEXT = "Give the text that it was made from, to 'wordkin classes cut' or wordkin.cut_classes."
+
+
+def by_falling_count(
+    members: Mapping[int, Sequence[str]],
+    count_of: Mapping[str, int] | None,
+    tree: Tree | TreeMaker | None,
+    origin: Origin | None,
+) -> WordClasses:
+    """Classes whose words are put in order by their counts, if there are any."""
+    if count_of is None:
+        return WordClasses(members=members, tree=tree, origin=origin)
+    members = {n: sorted(words, key=count_of.__getitem__, reverse=True) for n, words in members.items()}
+    counts = {number: [count_of[word] for word in words] for number, words in members.items()}
+    return WordClasses(members=members, counts=counts, tree=tree, origin=origin)
+
+
+def as_word_classes(classes: Mapping[str, int]) -> WordClasses:
+    if isinstance(classes, WordClasses):
+        return classes
+    if not classes:
+        raise InputError("There are no classes in the mapping. Give one from words to class numbers.")
+    members: dict[int, list[str]] = {}
+    for word, number in classes.items():
+        members.setdefault(number, []).append(word)
+    return WordClasses(members=members)

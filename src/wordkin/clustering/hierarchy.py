@@ -1,0 +1,147 @@
+"""A tree over any classes, by the merges that lose the least likelihood, and cuts through it."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.clustering.brown import Merging
+from wordkin.clustering.contexts import build_graph
+from wordkin.clustering.job import check_limit
+from wordkin.core.arrays import Floats, Ints
+from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.reading import FilePath
+from wordkin.core.threads import Workers
+from wordkin.corpus import tree
+from wordkin.corpus.bigrams import Bigrams, grouped, totals
+from wordkin.corpus.class_file import given_classes
+from wordkin.corpus.classes import WordClasses, as_word_classes, by_falling_count
+from wordkin.corpus.counting import count
+from wordkin.corpus.counts import Counts
+from wordkin.corpus.text import Text
+from wordkin.corpus.tree import Tree
+
+_TASK = "Making the tree"
+
+
+class ClassBigrams(NamedTuple):
+    """Counts whose words are classes. As in `Counts`, the rare token and the boundary come last."""
+
+    numbers: list[int]
+    bigrams: Bigrams
+
+    @property
+    def sizes(self) -> Ints:
+        return totals([self.bigrams], len(self.numbers) + 2)
+
+
+def cut_classes(
+    classes: Mapping[str, int] | FilePath,
+    size: int | None = None,
+    text: Text | None = None,
+    *,
+    min_count: int | None = None,
+    lowercase: bool = False,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    classes_encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> WordClasses:
+    """Merge classes along their tree until `size` are left. Without a size, keep them all.
+
+    `text`, the one that they were made from, gives them their words' counts, a tree if they have none,
+    and the order in which to merge.
+    """
+    if size is not None:
+        require_at_least(1, size, "the number of classes (-c)")
+    result = as_word_classes(given_classes(classes, classes_encoding))
+    if text is not None:
+        counts = count(
+            text,
+            min_count=min_count,
+            lowercase=lowercase,
+            tokenize=tokenize,
+            encoding=encoding,
+            threads=threads,
+            progress=progress,
+        )
+        result = with_text(result, counts)
+    if size is None:
+        return result
+    if size <= len(result.members):
+        result.tree(progress)
+    return result.cut(size)
+
+
+def with_text(classes: WordClasses, counts: Counts) -> WordClasses:
+    """The same classes with the text's counts, and a tree that keeps the shape of any that they have."""
+    check_limit(len(classes.members))
+    paths = classes.paths
+    numbers = list(paths or classes.members)
+    place_of = {number: place for place, number in enumerate(numbers)}
+    places = np.array([place_of.get(number, -1) for number in map(classes.get, counts.words)])  # type: ignore[arg-type]
+    report_unlisted(int((places < 0).sum()), len(places))
+    places[places < 0] = len(numbers)
+    bigrams = class_bigrams(counts, places, numbers)
+    maker = partial(order_tree, bigrams, dict(paths)) if paths else partial(grow_tree, bigrams)
+    count_of = dict.fromkeys(classes, 0) | dict(zip(counts.words, counts.frequencies.tolist(), strict=False))
+    return by_falling_count(classes.members, count_of, maker, classes.origin)
+
+
+def report_unlisted(unlisted: int, words: int) -> None:
+    if unlisted == words:
+        raise InputError("None of the text's words has a class. Check that the classes are for this text.")
+    if unlisted:
+        log.warning(
+            f"The classes lack {plural(unlisted, 'word')} of the text, which share one extra class. "
+            "If they were made with --min-count, --lowercase or --tokenize, pass the same here."
+        )
+
+
+def class_bigrams(counts: Counts, places: Ints, numbers: list[int]) -> ClassBigrams:
+    """`places` has the place of each word's class in `numbers`, or the next place if it has none."""
+    return ClassBigrams(numbers, grouped(counts.bigrams, np.append(places, [len(numbers), len(numbers) + 1])))
+
+
+def grow_tree(classes: ClassBigrams, progress: OnProgress) -> Tree:
+    merging, size = _all_admitted(classes, progress), len(classes.numbers)
+    merges = []
+    for left in range(size, 1, -1):
+        slots = merging.best_pair()
+        kept, taken = sorted(int((merging.slot_of == slot).argmax()) for slot in slots)
+        merges.append((classes.numbers[kept], classes.numbers[taken]))
+        merging.merge(*slots)
+        _report_merges(progress, 1 - left / size)
+    return tree.from_merges(classes.numbers, merges)
+
+
+def order_tree(classes: ClassBigrams, paths: dict[int, str], progress: OnProgress) -> Tree:
+    merger = _LikelihoodMerger(_all_admitted(classes, progress))
+    return tree.from_paths(paths, merger, partial(_report_merges, progress))
+
+
+class _LikelihoodMerger:
+    def __init__(self, merging: Merging) -> None:
+        self._merging, self._slot_of = merging, merging.slot_of
+
+    def gains(self, lefts: Ints, rights: Ints) -> Floats:
+        return self._merging.gains(*(self._slot_of[places].astype(np.int64) for places in (lefts, rights)))
+
+    def merge(self, left: int, right: int) -> None:
+        self._merging.merge(int(self._slot_of[left]), int(self._slot_of[right]))
+
+
+def _all_admitted(classes: ClassBigrams, progress: OnProgress) -> Merging:
+    with Workers(1) as workers:
+        merging = Merging(build_graph(classes.bigrams, classes.sizes, workers), len(classes.numbers))
+    for fraction in merging.admit_words():
+        progress(Progress(_TASK, 0.4 * fraction, "comparing classes"))
+    return merging
+
+
+def _report_merges(progress: OnProgress, share: float) -> None:
+    """Merges get quicker as the classes get fewer."""
+    progress(Progress(_TASK, 1 - 0.6 * (1 - share) ** 2, "merging classes"))

@@ -1,0 +1,104 @@
+"""`write_report`: from classes, and perhaps their text, to a page."""
+
+import os
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from wordkin.clustering.hierarchy import with_text
+from wordkin.core.progress import OnProgress, ignore_progress
+from wordkin.core.reading import FilePath, display_name
+from wordkin.core.threads import Workers
+from wordkin.core.writing import check_destination, write_file
+from wordkin.corpus.class_file import given_classes
+from wordkin.corpus.classes import WordClasses, as_word_classes
+from wordkin.corpus.counting import count
+from wordkin.corpus.counts import Counts
+from wordkin.corpus.summary import TextSummary
+from wordkin.corpus.text import Text
+from wordkin.report.content import class_content, text_content
+from wordkin.report.page import render
+
+
+class _AboutText(NamedTuple):
+    """What the head of the page says of the text."""
+
+    names: list[str]
+    summary: TextSummary
+    unlisted: int
+    """How many words were counted but have no class."""
+    unseen: int
+    """How many words have a class but were not counted."""
+
+
+def write_report(
+    classes: Mapping[str, int] | FilePath,
+    path: FilePath,
+    text: Text | None = None,
+    *,
+    title: str | None = None,
+    min_count: int | None = None,
+    lowercase: bool = False,
+    tokenize: bool = False,
+    encoding: str = "utf-8",
+    classes_encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> None:
+    """Write one HTML page, which works offline, for exploring `classes`: a mapping or a class file.
+
+    The `text` that they were made from adds counts, neighbours, a tree and a heat map. Give it the
+    options that they were made with. The same input gives the same bytes.
+    """
+    class_files = [] if isinstance(classes, Mapping) else [classes]
+    text, text_files = (None, []) if text is None else _with_files(text)
+    check_destination(path, [*class_files, *text_files])
+    classes = as_word_classes(given_classes(classes, classes_encoding))
+    if text is None:
+        of_classes, of_text, about_text = class_content(classes, classes.paths), None, None
+    else:
+        counts = count(
+            text,
+            min_count=min_count,
+            lowercase=lowercase,
+            tokenize=tokenize,
+            encoding=encoding,
+            threads=threads,
+            progress=progress,
+        )
+        counted = with_text(classes, counts)
+        # The page needs only a tree's shape, so a tree that the classes have is not merged again.
+        tree = classes.tree(progress) or counted.tree(progress)
+        assert tree is not None
+        of_classes = class_content(counted, tree.paths)
+        with Workers(threads) as workers:
+            of_text = text_content(of_classes, counts, workers)
+        about_text = _compare(classes, counts, text_files)
+    page = render(
+        title=title or next(map(_bare_name, class_files), "Word classes"),
+        content={"classes": of_classes, "text": of_text},
+        text=about_text,
+    )
+    write_file(path, page)
+
+
+def _compare(classes: WordClasses, counts: Counts, files: list[FilePath]) -> _AboutText:
+    shared = len(set(classes).intersection(counts.words))
+    names = [_bare_name(file) for file in files]
+    return _AboutText(names, counts.summary, len(counts.words) - shared, len(classes) - shared)
+
+
+def _with_files(text: Text) -> tuple[Text, list[FilePath]]:
+    """The text, still unread, and the files in it. It may be an iterator, such as that of `Path.glob`."""
+    items: Iterable[Any] = iter([text] if isinstance(text, str | os.PathLike | Counts) else text)
+    first = list(islice(items, 1))
+    if first and not isinstance(first[0], str | os.PathLike | Counts):
+        return chain(first, items), []
+    inputs = [*first, *items]
+    return inputs, [item for item in inputs if isinstance(item, str | os.PathLike)]
+
+
+def _bare_name(path: FilePath) -> str:
+    """Pages get passed around, so they do not tell where their files are kept."""
+    return PurePath(display_name(path)).name

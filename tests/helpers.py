@@ -3,10 +3,13 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import strategies as st
+
+from wordkin.corpus.bigrams import Bigrams
 
 ROOT = Path(__file__).parents[1]
 MESSY = ROOT / "tests" / "data" / "messy"
@@ -52,6 +55,10 @@ def groups(classes):
     return {
         frozenset(word for word in classes if classes[word] == number) for number in set(classes.values())
     }
+
+
+def scaled(counts, factor):
+    return replace(counts, bigrams=Bigrams(counts.bigrams.pairs, counts.bigrams.counts * factor))
 
 
 def named_bigrams(counts):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 
 def split_text(data):
@@ -55,3 +55,33 @@ class ClassModel:
 
         events = [pair for pair in count_bigrams(sentences).elements() if set(pair) <= self.words.keys()]
         return math.exp(-sum(math.log(probability(*pair)) for pair in events) / len(events))
+
+
+def one_sided_log_likelihood(bigrams, classes, forward_share):
+    """A mix of the logarithms of P(w|c) P(c|previous word) and P(w|previous class)."""
+    model = ClassModel(bigrams, classes)
+    class_of, word_class, class_word = model.class_of, Counter(), Counter()
+    for (v, w), n in bigrams.items():
+        word_class[v, class_of(w)] += n
+        class_word[class_of(v), w] += n
+
+    def log_probability(v, w):
+        predictive = model.words[w] / model.second[class_of(w)] * word_class[v, class_of(w)] / model.words[v]
+        conditional = class_word[class_of(v), w] / model.first[class_of(v)]
+        return forward_share * math.log(predictive) + (1 - forward_share) * math.log(conditional)
+
+    return math.fsum(n * log_probability(v, w) for (v, w), n in bigrams.items())
+
+
+def log_likelihood(method, bigrams, classes):
+    if method == "exchange":
+        return ClassModel(bigrams, classes).log_likelihood()
+    share = {"predictive": 1, "bidirectional": 0.55, "conditional": 0}[method]
+    return one_sided_log_likelihood(bigrams, classes, share)
+
+
+def best_merge(bigrams, classes, method="exchange", pairs=None):
+    """The highest log-likelihood after merging two classes, of any or of the given pairs."""
+    pairs = combinations(set(classes.values()), 2) if pairs is None else pairs
+    merged = ({word: a if c == b else c for word, c in classes.items()} for a, b in pairs)
+    return max(log_likelihood(method, bigrams, each) for each in merged)

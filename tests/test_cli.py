@@ -13,7 +13,15 @@ import wordkin
 CLASSES = MESSY / "init.tsv"
 
 
-@pytest.mark.parametrize("command", ["cluster", "count", "demo", "classes score", "classes show"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cluster",
+        "count",
+        "demo",
+        *(f"classes {name}" for name in ("score", "show", "cut", "apply", "extend", "report")),
+    ],
+)
 def test_help_has_an_example_and_loads_nothing_heavy(command):
     result = succeed(*command.split(), "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert f"  wordkin {command} ".encode() in result.stdout.split(b"Example:")[1]

@@ -103,7 +103,7 @@ def test_init_may_have_fewer_or_more_classes(init):
     [
         ({"classes": 1}, "2 or more"),
         ({"classes": 2.5}, "whole number"),
-        ({"classes": 100_000}, "about 121 GB of memory, and the limit is 20,000"),
+        ({"classes": 100_000}, "about 120 GB of memory, and the limit is 20,000"),
         ({"effort": "most"}, "fast, normal, best"),
         ({"seed": -1}, "--seed"),
         ({"threads": 0}, "--threads"),

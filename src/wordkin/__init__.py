@@ -13,13 +13,16 @@ from wordkin.corpus.summary import TextSummary
 
 if TYPE_CHECKING:
     from wordkin.clustering.cluster import cluster
+    from wordkin.clustering.extension import extend_classes
     from wordkin.clustering.hierarchy import cut_classes
     from wordkin.clustering.scoring import Scores, score_classes
+    from wordkin.corpus.applying import apply_classes
     from wordkin.corpus.class_file import read_classes
     from wordkin.corpus.classes import WordClasses
     from wordkin.corpus.counting import count
     from wordkin.corpus.counts import Counts
     from wordkin.loading import load
+    from wordkin.report.writing import write_report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,12 +34,15 @@ __all__ = [
     "TextSummary",
     "WordClasses",
     "WordkinError",
+    "apply_classes",
     "cluster",
     "count",
     "cut_classes",
+    "extend_classes",
     "load",
     "read_classes",
     "score_classes",
+    "write_report",
 ]
 
 # Loaded on first use, so that `import wordkin` and `--help` do not wait for NumPy and Numba.
@@ -44,12 +50,15 @@ _HOME_OF = {
     "Counts": "corpus.counts",
     "Scores": "clustering.scoring",
     "WordClasses": "corpus.classes",
+    "apply_classes": "corpus.applying",
     "cluster": "clustering.cluster",
     "count": "corpus.counting",
     "cut_classes": "clustering.hierarchy",
+    "extend_classes": "clustering.extension",
     "load": "loading",
     "read_classes": "corpus.class_file",
     "score_classes": "clustering.scoring",
+    "write_report": "report.writing",
 }
 
 if not TYPE_CHECKING:

@@ -6,12 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import options, report, reshape
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.summaries import class_lines
 from wordkin.core.errors import excerpt
+from wordkin.core.progress import log, plural
 
-app = options.command_group("Score and show a class file: wordkin's, mkcls's, wcluster's or clustercat's.")
+app = options.command_group("Work with a class file: wordkin's, mkcls's, wcluster's or clustercat's.")
 
 _FIGURES = {
     "classes": "classes              {:,}",
@@ -28,9 +29,7 @@ _FIGURES = {
 @app.command()
 def score(
     class_file: options.ClassFile,
-    texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="The text, or counts, that they were made from.")
-    ] = None,
+    texts: options.TrainingTexts = None,
     heldout: Annotated[
         list[str] | None,
         Option(metavar="TEXT", help="Other text to take the perplexity of. May be repeated."),
@@ -106,3 +105,45 @@ def show(
         print_json({classes.label(number): classes.members[number][: top or None] for number in numbers})
     else:
         print_result(class_lines(classes, numbers, (0 if words else 10) if top is None else top))
+
+
+@app.command()
+def apply(
+    class_file: options.ClassFile,
+    texts: Annotated[
+        list[str] | None,
+        Argument(metavar="[TEXT]...", help="The text to rewrite.  [default: standard input]"),
+    ] = None,
+    output: options.Output = "-",
+    unknown: Annotated[str, Option(metavar="LABEL", help="What a word with no class becomes.")] = "<unk>",
+    lowercase: options.Lowercase = False,
+    tokenize: options.Tokenize = False,
+    encoding: options.Encoding = "utf-8",
+    classes_encoding: options.ClassesEncoding = "utf-8",
+    quiet: options.Quiet = False,
+) -> None:
+    """Replace each word of a text with its class.
+
+    \b
+    Example:
+      wordkin classes apply classes.tsv corpus.txt -o corpus.classes.txt
+    """
+    with Console(quiet) as console:
+        tokens, unknowns = wordkin.apply_classes(
+            class_file,
+            texts or "-",
+            output,
+            unknown=unknown,
+            lowercase=lowercase,
+            tokenize=tokenize,
+            encoding=encoding,
+            classes_encoding=classes_encoding,
+            progress=console.progress,
+        )
+        log.info(
+            f"Replaced {plural(tokens, 'token')}, of which {unknowns:,} had no class and became {unknown}."
+        )
+
+
+for command in reshape.cut, reshape.extend, report.report:
+    app.command()(command)

@@ -16,6 +16,9 @@ Output = Annotated[
     str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
 ]
 ClassFormat = Literal["tsv", "paths", "srilm"]
+TrainingTexts = Annotated[
+    list[str] | None, Argument(metavar="[TEXT]...", help="The text, or counts, that they were made from.")
+]
 MinCount = Annotated[
     int | None,
     Option(metavar="N", help="Count words seen fewer than N times as one token.  [default: 1]"),

@@ -4,6 +4,7 @@ A context is a class on one side of a word: 2c where class c follows the word, 2
 precedes it. One more context, the last, is the word next to itself, since that neighbour moves too.
 """
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,14 +17,14 @@ from wordkin.corpus.bigrams import Bigrams, unpack
 
 
 class Graph(NamedTuple):
-    """Word w's neighbours other than itself lie at starts[w]:starts[w + 1]."""
+    """Word w's neighbours lie at starts[w]:starts[w + 1]."""
 
     starts: Ints
     neighbours: UInt32s
     """2v where v follows the word, 2v + 1 where v precedes it."""
     counts: Ints
     repeats: Ints
-    """How often each word follows itself."""
+    """How often each word follows itself. If this is empty, `neighbours` says."""
     frequencies: Ints
 
 
@@ -45,17 +46,30 @@ class Mover(NamedTuple):
 
 
 def build_graph(bigrams: Bigrams, frequencies: Ints, workers: Workers) -> Graph:
-    """Each word lists those that follow it, then those that precede it. A thread fills each side."""
-    symbols = len(frequencies)
-    degrees = np.zeros((2, symbols), np.int64)
+    """Each word lists those that follow it, then those that precede it."""
+    return _built(bigrams, frequencies, workers, (0, 1), np.zeros(len(frequencies), np.int64))
+
+
+def build_word_graph(bigrams: Bigrams, frequencies: Ints, workers: Workers, sides: Sequence[int]) -> Graph:
+    """For models whose contexts are words: a word is its own neighbour like any other."""
+    return _built(bigrams, frequencies, workers, sides, np.zeros(0, np.int64))
+
+
+def _built(
+    bigrams: Bigrams, frequencies: Ints, workers: Workers, sides: Sequence[int], repeats: Ints
+) -> Graph:
+    """A thread fills each side."""
+    degrees = np.zeros((2, len(frequencies)), np.int64)
     for piece in bigrams.pieces():
-        _count_neighbours(piece, degrees)
+        _count_neighbours(piece, degrees, len(repeats) == 0)
+    degrees[[side for side in (0, 1) if side not in sides]] = 0
     starts = np.insert(np.cumsum(degrees.sum(axis=0)), 0, 0)
-    neighbours, weights = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int64)
-    graph = Graph(starts, neighbours, weights, np.zeros(symbols, np.int64), frequencies)
+    graph = Graph(
+        starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int64), repeats, frequencies
+    )
     free = starts[:-1].copy(), starts[:-1] + degrees[0]
     for piece in bigrams.pieces():
-        workers.run([partial(_list_neighbours, piece, graph, free[side], side) for side in (1, 0)])
+        workers.run([partial(_list_neighbours, piece, graph, free[side], side) for side in sides[::-1]])
     return graph
 
 
@@ -64,11 +78,11 @@ def empty_contexts(classes: int) -> Contexts:
 
 
 @kernel
-def _count_neighbours(bigrams: Bigrams, degrees: Ints) -> None:
+def _count_neighbours(bigrams: Bigrams, degrees: Ints, lists_repeats: bool) -> None:
     for pair in bigrams.pairs:
         left, right = unpack(pair)
-        degrees[0, left] += left != right
-        degrees[1, right] += left != right
+        degrees[0, left] += left != right or lists_repeats
+        degrees[1, right] += left != right or lists_repeats
 
 
 @kernel
@@ -76,7 +90,7 @@ def _list_neighbours(bigrams: Bigrams, graph: Graph, free: Ints, side: int) -> N
     for i in range(len(bigrams.pairs)):
         left, right = unpack(bigrams.pairs[i])
         word, neighbour = (right, left) if side else (left, right)
-        if word != neighbour:
+        if word != neighbour or not len(graph.repeats):
             graph.neighbours[free[word]] = 2 * neighbour + side
             graph.counts[free[word]] = bigrams.counts[i]
             free[word] += 1

@@ -1,29 +1,30 @@
-"""Sweeps of the exchange algorithm: words are screened in parallel, and moved in a fixed order.
+"""Sweeps of the exchange algorithm, under any model: words are screened in parallel, and moved in order.
 
-A sweep deals the words into blocks. While one thread verifies and makes the moves of a block, the
-others screen the next block against a snapshot. Neither reads what the other writes, so the result
-is the same on any number of threads, and a stale snapshot can waste a proposal but never mislead a move.
+A sweep deals the words into blocks. Threads screen a block against a snapshot, and then one of them
+verifies and makes its moves. So the result is the same on any number of threads, and a stale snapshot
+can waste a proposal but never mislead a move.
 """
 
 import math
 import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.contexts import build_graph, empty_contexts
-from wordkin.clustering.screening import Batch, Noise, empty_batch, propose_moves
-from wordkin.clustering.snapshot import copy_groups, empty_snapshot
-from wordkin.clustering.tables import FIRST_CLASS, Moves, all_held, log_likelihood, make_moves
-from wordkin.core.arrays import Ints
-from wordkin.core.lanes import WIDTH
-from wordkin.core.threads import Workers, slices
-from wordkin.corpus.counts import Counts
+from wordkin.clustering.contexts import Graph
+from wordkin.clustering.screening import Batch, Noise
+from wordkin.clustering.snapshot import Snapshot, copy_census
+from wordkin.clustering.spelling import recount_spellings
+from wordkin.clustering.tables import FIRST_CLASS, Census, Moves
+from wordkin.core.arrays import Ints, UInt16s
+from wordkin.core.threads import Task, Workers, slices
 
 GREEDY = Noise(0.0, 0)
 
-_FEWEST_BLOCKS = 6
+FEWEST_BLOCKS = 6
 _MOST_NEIGHBOURS_PER_BLOCK = 1 << 20
 # In units of `Exchange.costs`, which take about 2 ns.
 _SMALLEST_TASK, _LARGEST_TASK = 50_000, 20_000_000
@@ -37,39 +38,55 @@ class Block(NamedTuple):
     cost: int
 
 
-class Exchange:
+class Exchange(ABC):
     """Words in classes, and the moves that improve them. At first every word is held."""
 
-    def __init__(self, counts: Counts, classes: int, workers: Workers) -> None:
-        self.graph, self.workers = build_graph(counts.bigrams, counts.frequencies, workers), workers
-        self.tables = tables = all_held(counts, FIRST_CLASS + classes)
-        self.snapshot = empty_snapshot(tables)
-        self.class_of = tables.class_of[: len(counts.words)]
-        self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], tables.sizes, counts.frequencies)
-        self._degrees = np.diff(self.graph.starts)[: len(counts.words)]
-        groups = len(self.snapshot.rows)
-        self.costs = (np.minimum(self._degrees, classes) + 8) * groups + self._degrees // 2 + 20
-        """The rough cost of screening each word: its contexts in each group, its neighbours, itself."""
-        self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))
-        self._contexts = empty_contexts(len(tables.sizes))
+    log_likelihood: float
+    costs: Ints
+    """The rough cost of screening each word."""
+    sweep_cost: int
+    """Of screening all the words, with the snapshots that it takes."""
+
+    def __init__(self, graph: Graph, census: Census, snapshot: Snapshot, workers: Workers) -> None:
+        self.graph, self.census, self.snapshot, self.workers = graph, census, snapshot, workers
+        self.class_of = census.class_of[:-2]
+        self.degrees = np.diff(graph.starts)[:-2]
         self._per_thread = threading.local()
         self._unverified: Moves | None = None
 
+    @abstractmethod
+    def measure_misfits(self, moves: Moves) -> None:
+        """Set each bonus to what the move, to an empty class, would gain beyond chance."""
+
+    @abstractmethod
+    def find_partners(self, merges: Moves) -> None:
+        """The movers are whole classes. Set each one's best target, and its bonus to the exact gain."""
+
+    @abstractmethod
+    def _propose(self, noise: Noise, moves: Moves) -> None:
+        """Fill in each word's target and bonus. A word that should stay gets its own class as target."""
+
+    @abstractmethod
+    def _make_moves(self, moves: Moves, fewest_members: int) -> float:
+        """Verify the moves in order and make the good ones. Return the gain in log-likelihood."""
+
+    @abstractmethod
+    def _copy_rows(self) -> Sequence[Task]:
+        """The tasks that bring the snapshot's rows up to date."""
+
+    @abstractmethod
+    def _empty_batch(self) -> Batch: ...
+
     @property
     def perplexity(self) -> float:
-        return math.exp(-self.log_likelihood / self.tables.sizes.sum())
-
-    @property
-    def sweep_cost(self) -> int:
-        """Of screening all the words, with the snapshots that it takes."""
-        return int(self.costs.sum()) + _FEWEST_BLOCKS * self.tables.bigrams.size // 2
+        return math.exp(-self.log_likelihood / self.census.sizes.sum())
 
     def classes_in_use(self) -> Ints:
-        return FIRST_CLASS + np.flatnonzero(self.tables.members[FIRST_CLASS:])
+        return FIRST_CLASS + np.flatnonzero(self.census.members[FIRST_CLASS:])
 
     def deal(self, words: Ints) -> list[Block]:
         """The blocks of a sweep over some words."""
-        count = max(_FEWEST_BLOCKS, int(self._degrees[words].sum()) // _MOST_NEIGHBOURS_PER_BLOCK)
+        count = max(FEWEST_BLOCKS, int(self.degrees[words].sum()) // _MOST_NEIGHBOURS_PER_BLOCK)
         hands = (words[first::count].copy() for first in range(min(count, len(words))))
         return [Block(hand, self.parts(self.costs[hand]), int(self.costs[hand].sum())) for hand in hands]
 
@@ -79,27 +96,38 @@ class Exchange:
         A held word always moves, and the last word of a class never does.
         """
         self.take_snapshot(pull)
-        moves = Moves(block.words, np.empty(len(block.words), np.uint16), np.empty(len(block.words)))
-        self.workers.run([self.finish, *(partial(self._propose, noise, moves, part) for part in block.tasks)])
-        self._unverified = moves
+        self._unverified = self.screen(block, noise)
+
+    def screen(self, block: Block, noise: Noise = GREEDY) -> Moves:
+        """Propose moves by the snapshot, while those of the last block are made."""
+        moves, propose = Moves.of(block.words), partial(self._propose, noise)
+        self.workers.run([self.finish, *(partial(propose, moves.part(part)) for part in block.tasks)])
+        return moves
 
     def finish(self) -> None:
         if self._unverified is not None:
-            self.log_likelihood += make_moves(self.graph, self.tables, self._unverified, self._contexts, 1)
+            self.log_likelihood += self._make_moves(self._unverified, 1)
             self._unverified = None
 
-    def move(self, words: Ints, targets: Ints) -> None:
+    def move(self, words: Ints, targets: Ints | UInt16s) -> None:
         """Move words whatever it costs, even if that empties a class."""
         self.finish()
-        degrees = self._degrees[words]
+        moves, degrees = (
+            Moves(words, targets.astype(np.uint16), np.full(len(words), np.inf)),
+            self.degrees[words],
+        )
         for part in slices(degrees, range(0, degrees.sum(), _MOST_NEIGHBOURS_PER_BLOCK)):
-            moves = Moves(words[part], targets[part].astype(np.uint16), np.full(len(words[part]), np.inf))
-            self.log_likelihood += make_moves(self.graph, self.tables, moves, self._contexts, 0)
+            self.log_likelihood += self._make_moves(moves.part(part), 0)
 
     def take_snapshot(self, pull: float) -> None:
-        self.snapshot.class_of[:] = self.tables.class_of
-        copy = partial(copy_groups, self.tables, self.snapshot)
-        self.workers.run([partial(copy, part.start, part.stop, pull) for part in self._snapshot_tasks])
+        """Each class pulls by `pull` * ln(its number of words)."""
+        self.snapshot.class_of[:] = self.census.class_of
+        copy_census(self.census, self.snapshot, pull)
+        recount_spellings(self.snapshot.spellings, self.census.class_of)
+        self.workers.run(self._copy_rows())
+
+    def share_out(self, work: Callable[[Moves], None], moves: Moves, costs: Ints) -> None:
+        self.workers.run([partial(work, moves.part(part)) for part in self.parts(costs)])
 
     def parts(self, costs: Ints) -> list[slice]:
         """Cut work into tasks that get smaller, so that the threads finish together."""
@@ -113,10 +141,6 @@ class Exchange:
     def batch(self) -> Batch:
         """The calling thread's own."""
         if not hasattr(self._per_thread, "batch"):
-            self._per_thread.batch = empty_batch(self.tables)
+            self._per_thread.batch = self._empty_batch()
         batch: Batch = self._per_thread.batch
         return batch
-
-    def _propose(self, noise: Noise, moves: Moves, part: slice) -> None:
-        share = Moves(moves.words[part], moves.targets[part], moves.bonuses[part])
-        propose_moves(self.graph, self.snapshot, noise, share, self.batch())

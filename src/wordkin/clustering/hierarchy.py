@@ -82,12 +82,11 @@ def with_text(classes: WordClasses, counts: Counts) -> WordClasses:
     paths = classes.paths
     numbers = list(paths or classes.members)
     place_of = {number: place for place, number in enumerate(numbers)}
-    places = np.array([place_of.get(number, -1) for number in map(classes.get, counts.words)])  # type: ignore[arg-type]
-    report_unlisted(int((places < 0).sum()), len(places))
-    places[places < 0] = len(numbers)
+    places = np.array([len(numbers) if n is None else place_of[n] for n in map(classes.get, counts.words)])
+    report_unlisted(int((places == len(numbers)).sum()), len(places))
     bigrams = class_bigrams(counts, places, numbers)
     maker = partial(order_tree, bigrams, dict(paths)) if paths else partial(grow_tree, bigrams)
-    count_of = dict.fromkeys(classes, 0) | dict(zip(counts.words, counts.frequencies.tolist(), strict=False))
+    count_of = dict.fromkeys(classes, 0) | counts.of_words()
     return by_falling_count(classes.members, count_of, maker, classes.origin)
 
 

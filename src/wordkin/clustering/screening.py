@@ -10,19 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.contexts import Contexts, Graph, Mover, empty_contexts, gather_word
+from wordkin.clustering.contexts import Contexts, empty_contexts
 from wordkin.clustering.snapshot import Snapshot
-from wordkin.clustering.tables import Moves, Tables
+from wordkin.clustering.spelling import score_spelling
 from wordkin.core import lanes
-from wordkin.core.arrays import Float32s, Ints, UInt16s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import WIDTH, Lanes, aligned_zeros
+from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.kernel import inline
+from wordkin.core.lanes import NATS_PER_BIT_PATTERN, WIDTH, aligned_zeros
 
 BATCH = 128
 
 _MIDPOINT = 0.37
 """1/e, which makes the estimate exact for an empty cell."""
-_NATS_PER_BIT_PATTERN = math.log(2) / 2**23
 _ROUGHNESS = 0.01
 """Nats per token by which the logarithms may err."""
 
@@ -34,14 +33,16 @@ class Batch(NamedTuple):
     frequencies: Float32s
     starts: Ints
     """Mover m's contexts, and its count in each, lie at starts[m]:starts[m + 1]."""
-    listed: UInt16s
+    listed: UInt32s
     weights: Float32s
     scores: Float32s
     """scores[mover, class]."""
     contexts: Contexts
     """Scratch space for gathering."""
-    midpoints: Float32s
-    """The multiple of n to add to N. It is 1 less in the middle, for the class where N holds n already."""
+    is_home: Float32s
+    """1 in the middle and 0 elsewhere, so that a slice of it marks any one class."""
+    priors: Float32s
+    """Scratch space for the scores of a word's spelling."""
 
 
 class Noise(NamedTuple):
@@ -49,51 +50,20 @@ class Noise(NamedTuple):
     salt: int
 
 
-def empty_batch(tables: Tables) -> Batch:
-    classes, padded = tables.bigrams.shape
-    midpoints = np.full(2 * padded, _MIDPOINT, np.float32)
-    midpoints[padded] -= 1
+def empty_batch(snapshot: Snapshot, room: int, gathered_classes: int) -> Batch:
+    """With `room` for the contexts of all its movers together."""
+    padded = len(snapshot.sizes)
     return Batch(
         homes=np.zeros(BATCH, np.int64),
         frequencies=np.zeros(BATCH, np.float32),
         starts=np.zeros(BATCH + 1, np.int64),
-        listed=np.empty(BATCH * (2 * classes + 1), np.uint16),
-        weights=np.empty(BATCH * (2 * classes + 1), np.float32),
+        listed=np.empty(room, np.uint32),
+        weights=np.empty(room, np.float32),
         scores=aligned_zeros(BATCH * padded, np.float32).reshape(BATCH, padded),
-        contexts=empty_contexts(classes),
-        midpoints=midpoints,
+        contexts=empty_contexts(gathered_classes),
+        is_home=(np.arange(2 * padded) == padded).astype(np.float32),
+        priors=aligned_zeros(padded, np.float32),
     )
-
-
-@kernel
-def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, batch: Batch) -> None:
-    """Fill in each word's target and bonus. A word that should stay gets its own class as target."""
-    for first in range(0, len(moves.words), BATCH):
-        words = moves.words[first : first + BATCH]
-        for m in range(len(words)):
-            enlist(batch, m, gather_word(graph, snapshot.class_of, words[m], batch.contexts))
-        score_classes(snapshot, batch, len(words))
-        for m in range(len(words)):
-            home, frequency = batch.homes[m], batch.frequencies[m]
-            staying = take(batch.scores[m], home)
-            target = lanes.argmax(batch.scores[m])
-            if noise.temperature > 0:
-                luck = slack = noise.temperature * math.sqrt(frequency) * _logistic(words[m], noise.salt)
-            else:  # Verify near misses too. An estimate is the worse the more of its class a word is.
-                luck, slack = 0.0, frequency * (_ROUGHNESS + frequency / snapshot.sizes[home])
-            moves.targets[first + m] = target if batch.scores[m, target] + slack > staying else home
-            moves.bonuses[first + m] = luck + snapshot.pull[target] - snapshot.pull[home]
-
-
-@inline
-def enlist(batch: Batch, m: int, mover: Mover) -> None:
-    """Make a mover, just gathered into `batch.contexts`, the m-th of the batch, and clear that scratch."""
-    start, counts = batch.starts[m], batch.contexts.counts
-    batch.homes[m], batch.frequencies[m] = mover.home, mover.frequency
-    batch.starts[m + 1] = start + mover.breadth
-    for i in range(mover.breadth):
-        context, place = batch.contexts.listed[i], np.uint64(start + i)
-        batch.listed[place], batch.weights[place], counts[context] = context, counts[context], 0
 
 
 @inline
@@ -108,12 +78,42 @@ def score_classes(snapshot: Snapshot, batch: Batch, movers: int) -> None:
         rows, first = snapshot.rows[group], group * WIDTH
         sizes, pull = lanes.load(snapshot.sizes, first), lanes.load(snapshot.pull, first)
         for m in range(movers):
-            midpoint, n = lanes.load(batch.midpoints, padded - batch.homes[m] + first), batch.frequencies[m]
-            total = _finer_bit_pattern(sizes + midpoint * n) * (-2 * n)
+            # In the mover's own class, N holds n already.
+            midpoint = _MIDPOINT - lanes.load(batch.is_home, padded - batch.homes[m] + first)
+            n = batch.frequencies[m]
+            # Every token of the word multiplies this term, so it needs the closer logarithm.
+            total = lanes.finer_bit_pattern(sizes + midpoint * n) * (-2 * n)
             for i in range(np.uint64(batch.starts[m]), np.uint64(batch.starts[m + 1])):
                 row, n = lanes.load_halves(rows, int(batch.listed[i]) * WIDTH), batch.weights[i]
                 total = total + lanes.bit_pattern(row + midpoint * n) * n
-            lanes.store(batch.scores[m], first, total * _NATS_PER_BIT_PATTERN + pull)
+            lanes.store(batch.scores[m], first, total * NATS_PER_BIT_PATTERN + pull)
+
+
+@inline
+def estimate_sharing(others: int, count: int) -> float:
+    """What `score_classes` would give for one cell, beyond what it would for an empty one."""
+    n = np.float32(count)
+    empty = n * np.float32(_MIDPOINT)
+    bits = np.float32(np.float32(others) + empty).view(np.int32) - np.float32(empty).view(np.int32)
+    return np.float32(bits) * (n * np.float32(NATS_PER_BIT_PATTERN))  # type: ignore[return-value]
+
+
+@inline
+def choose_move(snapshot: Snapshot, noise: Noise, batch: Batch, m: int, word: int) -> tuple[int, float]:
+    """The target of a scored word, which is its own class if it should stay, and the move's bonus."""
+    scores, priors, home, frequency = batch.scores[m], batch.priors, batch.homes[m], batch.frequencies[m]
+    if len(snapshot.spellings.nodes):
+        score_spelling(snapshot.spellings, word, batch.is_home[len(scores) - home :], priors)
+        for first in range(0, len(scores), WIDTH):
+            lanes.store(scores, first, lanes.load(scores, first) + lanes.load(priors, first))
+    staying = take(scores, home)
+    target = lanes.argmax(scores)
+    if noise.temperature > 0:
+        luck = slack = noise.temperature * math.sqrt(frequency) * _logistic(word, noise.salt)
+    else:  # Verify near misses too. An estimate is the worse the more of its class a word is.
+        luck, slack = 0.0, frequency * (_ROUGHNESS + frequency / snapshot.sizes[home])
+    bonus = luck + snapshot.pull[target] - snapshot.pull[home] + priors[target] - priors[home]
+    return target if scores[target] + slack > staying else home, bonus
 
 
 @inline
@@ -121,14 +121,6 @@ def take(scores: Float32s, number: int) -> float:
     """A class's score, which is then struck out."""
     score, scores[number] = scores[number], -np.inf
     return float(score)
-
-
-@inline
-def _finer_bit_pattern(values: Lanes) -> Lanes:
-    """Ten times closer to the logarithm, for the one term that every token of the word multiplies."""
-    mantissa = lanes.mantissa(values)
-    bulge: Lanes = (mantissa - 1) * (2 - mantissa) * np.float32(0.346 * 2**23)
-    return lanes.bit_pattern(values) + bulge
 
 
 @inline

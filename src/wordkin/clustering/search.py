@@ -7,12 +7,16 @@ import numpy as np
 
 from wordkin.clustering.exchange import GREEDY, Block, Exchange
 from wordkin.clustering.job import Grouping, Job
+from wordkin.clustering.one_sided import FORWARD_SHARES, OneSided
 from wordkin.clustering.regrouping import merge_classes, open_classes
 from wordkin.clustering.schedule import Effort, Plan, Round, make_plan
 from wordkin.clustering.screening import Noise
+from wordkin.clustering.spelling import PRIOR_WEIGHT
 from wordkin.clustering.tables import FIRST_CLASS, HELD
+from wordkin.clustering.two_sided import TwoSided
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress
+from wordkin.core.threads import Workers
 from wordkin.corpus.counts import Counts
 
 _PULL = 0.5
@@ -32,7 +36,8 @@ class SearchOptions(NamedTuple):
 
 def cluster_by_exchange(counts: Counts, classes: int, options: SearchOptions, job: Job) -> Grouping:
     given = 0 if options.start is None else int(options.start.max()) + 1 - FIRST_CLASS
-    exchange = Exchange(counts, max(with_spares(classes), given), job.workers)
+    room = max(with_spares(classes), given)
+    exchange = new_exchange(options.model, counts, room, job.workers, options.spelling)
     search = Search(exchange, classes, job.seed, job.progress)
     plan = make_plan(counts.frequencies[: counts.rare], classes, exchange.sweep_cost, options.effort)
     if options.start is None or classes == len(counts.words):
@@ -40,6 +45,14 @@ def cluster_by_exchange(counts: Counts, classes: int, options: SearchOptions, jo
     else:
         search.from_start(plan, options.start)
     return Grouping(exchange.class_of.astype(np.int64) - FIRST_CLASS, model_perplexity=exchange.perplexity)
+
+
+def new_exchange(
+    model: str, counts: Counts, classes: int, workers: Workers, spelling: bool = False
+) -> Exchange:
+    if model in FORWARD_SHARES:
+        return OneSided(counts, classes, workers, FORWARD_SHARES[model], spelling)
+    return TwoSided(counts, classes, workers, spelling)
 
 
 def with_spares(classes: int) -> int:
@@ -70,6 +83,8 @@ class Search:
         self._words = np.arange(len(exchange.class_of))
         self._random = np.random.default_rng(seed)
         self._work_done = self._work_planned = 0
+        self._spelling = len(exchange.snapshot.spellings.nodes) > 0
+        self._pull, self._last_pull = (PRIOR_WEIGHT, PRIOR_WEIGHT) if self._spelling else (_PULL, 0.0)
 
     def from_scratch(self, plan: Plan) -> None:
         self._expect(plan)
@@ -92,7 +107,8 @@ class Search:
         best = _BestSoFar(exchange)
         best.consider()
         self._anneal(plan)
-        best.restore()
+        if not self._spelling:  # Which gives up likelihood on purpose.
+            best.restore()
 
     def _expect(self, plan: Plan) -> None:
         costs = np.cumsum(self._exchange.costs)
@@ -114,14 +130,14 @@ class Search:
         if each.regroups:
             open_classes(self._exchange, with_spares(self._classes), self._random)
         for _ in range(each.sweeps):
-            self._sweep(blocks, Noise(each.temperature, int(self._random.integers(2**63))), _PULL)
+            self._sweep(blocks, Noise(each.temperature, int(self._random.integers(2**63))), self._pull)
         if each.regroups:
             merge_classes(self._exchange, self._classes)
 
     def _place(self, words: int) -> None:
         """Give a class to those of the commonest words that have none."""
         self._sweep(
-            self._exchange.deal(np.flatnonzero(self._exchange.class_of[:words] == HELD)), GREEDY, _PULL
+            self._exchange.deal(np.flatnonzero(self._exchange.class_of[:words] == HELD)), GREEDY, self._pull
         )
         self._exchange.finish()
 
@@ -130,7 +146,7 @@ class Search:
         blocks = self._exchange.deal(self._words)
         for _ in range(_MOST_GREEDY_SWEEPS):
             before = self._exchange.perplexity
-            self._sweep(blocks, GREEDY, 0.0)
+            self._sweep(blocks, GREEDY, self._last_pull)
             self._exchange.finish()
             if self._exchange.perplexity > before * (1 - plan.settled):
                 break

@@ -26,15 +26,21 @@ _TABULATED = 1 << 16
 _ROUNDING_ERROR = 1e-9
 
 
-class Tables(NamedTuple):
+class Census(NamedTuple):
+    """What every model keeps of its classes."""
+
     class_of: UInt16s
-    bigrams: Ints
-    """N[c, d], with rows padded to whole Lanes."""
     sizes: Ints
     """N[c], in tokens."""
     members: Ints
     """The number of words in each class."""
     x_log_x: Floats
+
+
+class Tables(NamedTuple):
+    census: Census
+    bigrams: Ints
+    """N[c, d], with rows padded to whole Lanes."""
 
 
 class Moves(NamedTuple):
@@ -44,27 +50,42 @@ class Moves(NamedTuple):
     targets: UInt16s
     bonuses: Floats
 
+    @staticmethod
+    def of(words: Ints, target: int = HELD) -> "Moves":
+        return Moves(words, np.full(len(words), target, np.uint16), np.empty(len(words)))
+
+    def part(self, part: slice) -> "Moves":
+        return Moves(self.words[part], self.targets[part], self.bonuses[part])
+
 
 def x_log_x(counts: Ints) -> Floats:
     values = counts.astype(np.float64)
     return values * np.log(np.maximum(values, 1))
 
 
-def all_held(counts: Counts, classes: int) -> Tables:
-    """Tables with room for `classes` classes, the first two included, and no word placed."""
-    tables = Tables(
+def padded(classes: int) -> int:
+    return -(-classes // WIDTH) * WIDTH
+
+
+def held_census(counts: Counts, classes: int) -> Census:
+    """With room for `classes` classes, the first two included, and no word placed."""
+    census = Census(
         class_of=np.full(len(counts.frequencies), HELD, np.uint16),
-        bigrams=np.zeros((classes, -(-classes // WIDTH) * WIDTH), np.int64),
         sizes=np.zeros(classes, np.int64),
         members=np.zeros(classes, np.int64),
         x_log_x=x_log_x(np.arange(_TABULATED)),
     )
-    tables.class_of[counts.boundary] = BOUNDARY
-    tables.bigrams[HELD, HELD] = counts.tokens - counts.sentences
-    tables.bigrams[HELD, BOUNDARY] = tables.bigrams[BOUNDARY, HELD] = counts.sentences
-    tables.sizes[:FIRST_CLASS] = counts.tokens, counts.sentences
-    tables.members[:FIRST_CLASS] = len(counts.words) + 1, 1
-    return tables
+    census.class_of[counts.boundary] = BOUNDARY
+    census.sizes[:FIRST_CLASS] = counts.tokens, counts.sentences
+    census.members[:FIRST_CLASS] = len(counts.words) + 1, 1
+    return census
+
+
+def all_held(counts: Counts, classes: int) -> Tables:
+    bigrams = np.zeros((classes, padded(classes)), np.int64)
+    bigrams[HELD, HELD] = counts.tokens - counts.sentences
+    bigrams[HELD, BOUNDARY] = bigrams[BOUNDARY, HELD] = counts.sentences
+    return Tables(held_census(counts, classes), bigrams)
 
 
 def class_numbers(classes: Mapping[str, int], words: Sequence[str]) -> tuple[Ints, int]:
@@ -84,17 +105,17 @@ def log_likelihood(class_bigrams: Ints, class_sizes: Ints, frequencies: Ints) ->
 @kernel
 def make_moves(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts, fewest_members: int) -> float:
     """Verify the moves in order and make the good ones. Return the gain in log-likelihood."""
-    total = 0.0
+    total, census = 0.0, tables.census
     for i in range(len(moves.words)):
         word, target = moves.words[i], moves.targets[i]
-        home = tables.class_of[word]
-        if home == target or tables.members[home] <= fewest_members:
+        home = census.class_of[word]
+        if home == target or census.members[home] <= fewest_members:
             continue
-        mover = gather_word(graph, tables.class_of, word, contexts)
+        mover = gather_word(graph, census.class_of, word, contexts)
         gain = exact_gain(tables, contexts, mover, target)
-        if gain + moves.bonuses[i] > _ROUNDING_ERROR:
+        if is_worthwhile(gain, moves.bonuses[i]):
             _shift(tables, contexts, mover, target)
-            tables.class_of[word] = target
+            resize(census, word, mover.frequency, target)
             total += gain
         clear(contexts, mover)
     return total
@@ -103,20 +124,20 @@ def make_moves(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts, f
 @inline
 def exact_gain(tables: Tables, contexts: Contexts, mover: Mover, target: int) -> float:
     a, b, counts, bigrams = mover.home, np.int64(target), contexts.counts, tables.bigrams
-    gain = -2 * _growth(tables, tables.sizes[a], -mover.frequency)
-    gain -= 2 * _growth(tables, tables.sizes[b], mover.frequency)
+    census = tables.census
+    gain = size_gain(census, a, b, mover.frequency)
     for i in range(mover.breadth):
         context = np.int64(contexts.listed[i])
         other = context >> 1
         if other != a and other != b and other < len(bigrams):
-            gain += _growth(tables, bigrams[_cell(a, context)], -counts[context])
-            gain += _growth(tables, bigrams[_cell(b, context)], counts[context])
+            gain += growth(census, bigrams[_cell(a, context)], -counts[context])
+            gain += growth(census, bigrams[_cell(b, context)], counts[context])
     # The four cells within a and b change from both sides at once.
     to_a, from_a, to_b, from_b = counts[2 * a], counts[2 * a + 1], counts[2 * b], counts[2 * b + 1]
-    gain += _growth(tables, bigrams[a, a], -to_a - from_a - counts[-1])
-    gain += _growth(tables, bigrams[b, b], to_b + from_b + counts[-1])
-    gain += _growth(tables, bigrams[a, b], from_a - to_b)
-    return gain + _growth(tables, bigrams[b, a], to_a - from_b)
+    gain += growth(census, bigrams[a, a], -to_a - from_a - counts[-1])
+    gain += growth(census, bigrams[b, b], to_b + from_b + counts[-1])
+    gain += growth(census, bigrams[a, b], from_a - to_b)
+    return gain + growth(census, bigrams[b, a], to_a - from_b)
 
 
 @inline
@@ -128,10 +149,29 @@ def _shift(tables: Tables, contexts: Contexts, mover: Mover, target: int) -> Non
         count = contexts.counts[context]
         tables.bigrams[_cell(a, context)] -= count
         tables.bigrams[_cell(b, context)] += count
-    for number, sign in (a, -1), (b, 1):
-        tables.bigrams[number, number] += sign * repeats
-        tables.sizes[number] += sign * mover.frequency
-        tables.members[number] += sign
+    tables.bigrams[a, a] -= repeats
+    tables.bigrams[b, b] += repeats
+
+
+@inline
+def is_worthwhile(gain: float, bonus: float) -> bool:
+    return gain + bonus > _ROUNDING_ERROR
+
+
+@inline
+def size_gain(census: Census, home: int, target: int | np.int64, frequency: int) -> float:
+    return -2 * growth(census, census.sizes[home], -frequency) - 2 * growth(
+        census, census.sizes[target], frequency
+    )
+
+
+@inline
+def resize(census: Census, word: int, frequency: int, target: int) -> None:
+    """Record a word's move."""
+    for number, sign in (census.class_of[word], -1), (target, 1):
+        census.sizes[number] += sign * frequency
+        census.members[number] += sign
+    census.class_of[word] = target
 
 
 @inline
@@ -143,11 +183,11 @@ def _cell(number: int | np.int64, context: int | np.int64) -> tuple[np.uint64, n
 
 
 @inline
-def _growth(tables: Tables, count: int, change: int) -> float:
+def growth(census: Census, count: int, change: int) -> float:
     """f(count + change) - f(count)."""
     after = count + change
     if max(count, after) < _TABULATED:
-        return float(tables.x_log_x[np.uint64(after)] - tables.x_log_x[np.uint64(count)])
+        return float(census.x_log_x[np.uint64(after)] - census.x_log_x[np.uint64(count)])
     if min(count, after) == 0:
         return change * math.log(abs(change))
     # This form keeps its digits when the count is huge and the change is small.

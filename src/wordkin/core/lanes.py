@@ -6,6 +6,7 @@ They take `+`, `-` and `*`, with each other or with numbers, and the functions b
 body of each function defines it, and is what runs when the JIT is off.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -16,10 +17,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from wordkin.core.arrays import Float32s, Ints, UInt16s
+from wordkin.core.arrays import Float32s, Floats, Ints, UInt16s
 from wordkin.core.kernel import Function, inline
 
 WIDTH = 64
+NATS_PER_BIT_PATTERN = math.log(2) / 2**23
 Lanes = Float32s
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -153,14 +155,19 @@ def place_of_half(lane: int) -> int:
 def pack_halves(counts: Ints, halves: UInt16s) -> None:
     """Store the first WIDTH counts in 16 bits each, for `load_halves`."""
     for lane in range(WIDTH // 2):
-        halves[2 * lane] = _to_half(counts[lane])
-        halves[2 * lane + 1] = _to_half(counts[lane + WIDTH // 2])
+        halves[2 * lane] = to_half(counts[lane])
+        halves[2 * lane + 1] = to_half(counts[lane + WIDTH // 2])
 
 
 @inline
-def _to_half(count: int) -> np.int32:
+def to_half(count: float) -> np.int32:
     """The upper 16 bits of a float32 (a bfloat16), rounded: all the range, and 8 bits of precision."""
     return (np.float32(count).view(np.int32) + 0x8000) >> 16
+
+
+def add_to_halves(halves: UInt16s, amounts: Floats) -> None:
+    sums = (halves.astype(np.uint32) << 16).view(np.float32) + amounts.astype(np.float32)
+    halves[:] = (sums.view(np.uint32) + 0x8000) >> 16
 
 
 @_compiles_to(_LANES, lambda call: call.emit.sitofp(call.bits(0), _FLOATS))
@@ -173,6 +180,14 @@ def bit_pattern(values: Lanes) -> Lanes:
 def mantissa(values: Lanes) -> Lanes:
     """Each positive value scaled by a power of two into [1, 2)."""
     return np.asarray(2 * np.frexp(values)[0], np.float32)
+
+
+@inline
+def finer_bit_pattern(values: Lanes) -> Lanes:
+    """Ten times closer to the logarithm."""
+    fraction = mantissa(values)
+    bulge: Lanes = (fraction - 1) * (2 - fraction) * np.float32(0.346 * 2**23)
+    return bit_pattern(values) + bulge
 
 
 @_compiles_to(_LANES, _emit_maximum)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from numbers import Integral
 from types import MappingProxyType
 from typing import Final, Literal, NamedTuple
 
@@ -16,6 +17,9 @@ from wordkin.corpus.tree import Tree
 
 ClassFormat = Literal["tsv", "paths", "srilm"]
 TreeMaker = Callable[[OnProgress], Tree]
+
+_IS_WORD = re.compile(r"\S+", re.ASCII).fullmatch
+_ADD_TEXT = "Give the text that it was made from, to 'wordkin classes cut' or wordkin.cut_classes."
 
 
 class Fit(NamedTuple):
@@ -67,6 +71,9 @@ class WordClasses(Mapping[str, int]):
 
     def __getitem__(self, word: str) -> int:
         return self._class_of[word]
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._class_of
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._class_of)
@@ -166,9 +173,6 @@ class WordClasses(Mapping[str, int]):
         return tree
 
 
-_ADD_TEXT = "Give the text that it was made from, to 'wordkin classes cut' or wordkin.cut_classes."
-
-
 def by_falling_count(
     members: Mapping[int, Sequence[str]],
     count_of: Mapping[str, int] | None,
@@ -190,5 +194,10 @@ def as_word_classes(classes: Mapping[str, int]) -> WordClasses:
         raise InputError("There are no classes in the mapping. Give one from words to class numbers.")
     members: dict[int, list[str]] = {}
     for word, number in classes.items():
-        members.setdefault(number, []).append(word)
+        if not (isinstance(word, str) and _IS_WORD(word) and isinstance(number, Integral)):
+            raise InputError(
+                f"The mapping has {word!r}: {number!r}. Give one from words, which are not empty and have no "
+                "white space, to class numbers."
+            )
+        members.setdefault(int(number), []).append(word)
     return WordClasses(members=members)

@@ -18,7 +18,7 @@ from wordkin.corpus.vocabulary import LINE_END, Vocabulary
 
 
 def count(
-    text: Text,
+    text: Text | Inputs,
     *,
     min_count: int | None = None,
     lowercase: bool = False,
@@ -34,7 +34,8 @@ def count(
     """
     if min_count is not None:
         require_at_least(1, min_count, "--min-count")
-    settings, inputs = TextSettings(bool(lowercase), bool(tokenize)), Inputs(text, encoding)
+    settings = TextSettings(bool(lowercase), bool(tokenize))
+    inputs = text if isinstance(text, Inputs) else Inputs(text, encoding)
     with Workers(threads) as workers:
         raw = RawCounts(Vocabulary(), Tally(workers))
         raw.bigrams.add(_count_chunks(inputs.chunks(), raw.vocabulary, workers, progress))

@@ -65,6 +65,9 @@ class Counts:
             **self.settings._asdict(),
         )
 
+    def of_words(self) -> dict[str, int]:
+        return dict(zip(self.words, self.frequencies[: self.rare].tolist(), strict=True))
+
     def save(self, path: FilePath) -> None:
         """Write a file that stands in for the text wherever wordkin counts one."""
         settings = {**self.settings._asdict(), "min_count": self.min_count, "rare_words": self.rare_words}

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from itertools import chain, starmap, takewhile
+from itertools import chain, starmap
 from typing import Any
 
 from wordkin.core.archive import is_archive
@@ -16,6 +16,7 @@ Text = FilePath | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
 
 CHUNK_BYTES = 1 << 21
 
+_WHOLE = (str, os.PathLike, Counts)
 _WHITE_SPACE = " \t\n\r\v\f"
 _FIND_WHITE_SPACE = re.compile(f"[{_WHITE_SPACE}]").search
 _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
@@ -25,39 +26,47 @@ class Inputs:
     """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
 
     def __init__(self, text: Text, encoding: str) -> None:
-        items = [text] if isinstance(text, str | os.PathLike | Counts) else text
-        if isinstance(items, Sequence):  # Miss the last file now, and not after counting the others.
-            for path in takewhile(lambda item: isinstance(item, str | os.PathLike), items):
-                _require_file(path)
-        self._items = iter(items)
+        items = iter([text] if isinstance(text, _WHOLE) else text)
+        wholes: list[Any] = []
+        for item in items:
+            if not isinstance(item, _WHOLE):
+                items = chain([item], items)
+                break
+            wholes.append(item)
+        self.files: list[FilePath] = [item for item in wholes if not isinstance(item, Counts)]
+        for path in self.files:  # Miss the last file now, and not after counting the others.
+            _require_file(path)
+        self._wholes, self._sentences = wholes, items
         self._encoding = Encoding(encoding)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
         """The inputs that were counts already, by name."""
 
-    def chunks(self) -> Iterator[bytes]:
-        """UTF-8 text cut at white space. Every file and sentence ends with a line end."""
-        for item in self._items:
+    def chunks(self, size: int | None = None) -> Iterator[bytes]:
+        """UTF-8 text cut at white space after `size` bytes. Every file and sentence ends with a line end."""
+        size = size or CHUNK_BYTES
+        for item in self._wholes:
             if isinstance(item, Counts):
                 self.names.append("the counts")
                 self.counted.append(("the counts", item))
-            elif isinstance(item, str | os.PathLike):
-                yield from self._file_chunks(item)
             else:
-                self.names.append("the sentences")
-                yield from _in_chunks(starmap(_as_line, enumerate(chain([item], self._items), start=1)))
+                yield from self._file_chunks(item, size)
+        for first in self._sentences:
+            self.names.append("the sentences")
+            yield from _in_chunks(
+                starmap(_as_line, enumerate(chain([first], self._sentences), start=1)), size
+            )
 
     def describe(self) -> str:
         return self.names[0] if len(self.names) == 1 else "the input"
 
-    def _file_chunks(self, path: FilePath) -> Iterator[bytes]:
-        _require_file(path)
+    def _file_chunks(self, path: FilePath, size: int) -> Iterator[bytes]:
         with open_source(path) as source:
             self.names.append(source.name)
             if is_archive(source):
                 self.counted.append((source.name, read_counts(source)))
             else:
-                yield from _in_chunks(_text_blocks(source, self._encoding))
+                yield from _in_chunks(_text_blocks(source, self._encoding), size)
 
 
 def _require_file(path: Any) -> None:
@@ -79,17 +88,17 @@ def _text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     return chain([first], blocks)
 
 
-def _in_chunks(blocks: Iterable[bytes]) -> Iterator[bytes]:
+def _in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
     waiting: list[bytes] = []
-    size = 0
-    for block in blocks:
-        size += len(block)
-        if size >= CHUNK_BYTES and (cut := max(map(block.rfind, _WHITE_SPACE.encode())) + 1):
+    size, last = 0, b"\n"
+    for block in filter(None, blocks):
+        size, last = size + len(block), block[-1:]
+        if size >= least and (cut := max(map(block.rfind, _WHITE_SPACE.encode())) + 1):
             yield b"".join([*waiting, block[:cut]])
             waiting, size = [block[cut:]], 0
         else:
             waiting.append(block)
-    yield b"".join([*waiting, b"\n"])
+    yield b"".join([*waiting, b"" if last == b"\n" else b"\n"])
 
 
 def _as_line(number: int, sentence: Any) -> bytes:

@@ -1,10 +1,8 @@
 """`write_report`: from classes, and perhaps their text, to a page."""
 
-import os
-from collections.abc import Iterable, Mapping
-from itertools import chain, islice
+from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wordkin.clustering.hierarchy import with_text
 from wordkin.core.progress import OnProgress, ignore_progress
@@ -16,7 +14,7 @@ from wordkin.corpus.classes import WordClasses, as_word_classes
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.summary import TextSummary
-from wordkin.corpus.text import Text
+from wordkin.corpus.text import Inputs, Text
 from wordkin.report.content import class_content, text_content
 from wordkin.report.page import render
 
@@ -52,14 +50,15 @@ def write_report(
     options that they were made with. The same input gives the same bytes.
     """
     class_files = [] if isinstance(classes, Mapping) else [classes]
-    text, text_files = (None, []) if text is None else _with_files(text)
+    inputs = None if text is None else Inputs(text, encoding)
+    text_files = inputs.files if inputs else []
     check_destination(path, [*class_files, *text_files])
     classes = as_word_classes(given_classes(classes, classes_encoding))
-    if text is None:
+    if inputs is None:
         of_classes, of_text, about_text = class_content(classes, classes.paths), None, None
     else:
         counts = count(
-            text,
+            inputs,
             min_count=min_count,
             lowercase=lowercase,
             tokenize=tokenize,
@@ -87,16 +86,6 @@ def _compare(classes: WordClasses, counts: Counts, files: list[FilePath]) -> _Ab
     shared = len(set(classes).intersection(counts.words))
     names = [_bare_name(file) for file in files]
     return _AboutText(names, counts.summary, len(counts.words) - shared, len(classes) - shared)
-
-
-def _with_files(text: Text) -> tuple[Text, list[FilePath]]:
-    """The text, still unread, and the files in it. It may be an iterator, such as that of `Path.glob`."""
-    items: Iterable[Any] = iter([text] if isinstance(text, str | os.PathLike | Counts) else text)
-    first = list(islice(items, 1))
-    if first and not isinstance(first[0], str | os.PathLike | Counts):
-        return chain(first, items), []
-    inputs = [*first, *items]
-    return inputs, [item for item in inputs if isinstance(item, str | os.PathLike)]
 
 
 def _bare_name(path: FilePath) -> str:

@@ -1,0 +1,158 @@
+"""Exchange under P(w|c) P(c|previous class), whose contexts are classes.
+
+While one thread makes the moves of a block, the others screen the next against a copy of the counts.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from wordkin.clustering.contexts import (
+    Contexts,
+    Graph,
+    Mover,
+    build_graph,
+    clear,
+    empty_contexts,
+    gather_class,
+    gather_word,
+)
+from wordkin.clustering.exchange import FEWEST_BLOCKS, Exchange
+from wordkin.clustering.screening import BATCH, Batch, Noise, choose_move, empty_batch, score_classes, take
+from wordkin.clustering.snapshot import Snapshot, empty_snapshot
+from wordkin.clustering.tables import (
+    FIRST_CLASS,
+    Moves,
+    Tables,
+    all_held,
+    exact_gain,
+    log_likelihood,
+    make_moves,
+)
+from wordkin.core import lanes
+from wordkin.core.arrays import Float32s, Ints, UInt16s
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import WIDTH
+from wordkin.core.threads import Task, Workers
+from wordkin.corpus.counts import Counts
+
+_CHANCE_GAIN = 1.5
+"""Nats per context that a word gains in a class of its own even if it fitted well where it was."""
+_MOST_PARTNERS = 6
+
+
+class TwoSided(Exchange):
+    def __init__(self, counts: Counts, classes: int, workers: Workers, spelling: bool = False) -> None:
+        self.tables = tables = all_held(counts, FIRST_CLASS + classes)
+        census, graph = tables.census, build_graph(counts.bigrams, counts.frequencies, workers)
+        snapshot = empty_snapshot(census, 2 * len(census.sizes) + 1, counts.words if spelling else ())
+        super().__init__(graph, census, snapshot, workers)
+        self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], census.sizes, counts.frequencies)
+        groups = len(snapshot.rows)
+        self.costs = (np.minimum(self.degrees, classes) + 8) * groups + self.degrees // 2 + 20
+        self.sweep_cost = int(self.costs.sum()) + FEWEST_BLOCKS * tables.bigrams.size // 2
+        self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))
+        self._contexts = empty_contexts(len(census.sizes))
+
+    def measure_misfits(self, moves: Moves) -> None:
+        _measure_misfits(self.graph, self.tables, moves, self.batch().contexts)
+
+    def find_partners(self, merges: Moves) -> None:
+        def find(share: Moves) -> None:
+            _find_partners(self.tables, self.snapshot, share, self.batch())
+
+        cost = self.snapshot.rows.size // WIDTH + 16 * len(self.census.sizes)
+        self.share_out(find, merges, np.full(len(merges.words), cost))
+
+    def _propose(self, noise: Noise, moves: Moves) -> None:
+        propose_moves(self.graph, self.snapshot, noise, moves, self.batch())
+
+    def _make_moves(self, moves: Moves, fewest_members: int) -> float:
+        return make_moves(self.graph, self.tables, moves, self._contexts, fewest_members)
+
+    def _copy_rows(self) -> list[Task]:
+        copy = partial(_copy_groups, self.tables.bigrams, self.snapshot.rows)
+        return [partial(copy, part.start, part.stop) for part in self._snapshot_tasks]
+
+    def _empty_batch(self) -> Batch:
+        return empty_batch(self.snapshot, BATCH * self.snapshot.rows.shape[1], len(self.census.sizes))
+
+
+@kernel
+def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, batch: Batch) -> None:
+    for first in range(0, len(moves.words), BATCH):
+        words = moves.words[first : first + BATCH]
+        for m in range(len(words)):
+            _enlist(batch, m, gather_word(graph, snapshot.class_of, words[m], batch.contexts))
+        score_classes(snapshot, batch, len(words))
+        for m in range(len(words)):
+            moves.targets[first + m], moves.bonuses[first + m] = choose_move(
+                snapshot, noise, batch, m, words[m]
+            )
+
+
+@inline
+def _enlist(batch: Batch, m: int, mover: Mover) -> None:
+    """Make a mover, just gathered into `batch.contexts`, the m-th of the batch, and clear that scratch."""
+    start, counts = batch.starts[m], batch.contexts.counts
+    batch.homes[m], batch.frequencies[m] = mover.home, mover.frequency
+    batch.starts[m + 1] = start + mover.breadth
+    for i in range(mover.breadth):
+        context, place = batch.contexts.listed[i], np.uint64(start + i)
+        batch.listed[place], batch.weights[place], counts[context] = context, counts[context], 0
+
+
+@kernel
+def _copy_groups(bigrams: Ints, rows: UInt16s, start: int, stop: int) -> None:
+    classes = len(bigrams)
+    for group in range(start, stop):
+        numbers = range(group * WIDTH, min((group + 1) * WIDTH, classes))
+        for number in numbers:
+            for other in range(len(rows)):
+                lanes.pack_halves(bigrams[number, other * WIDTH :], rows[other, 2 * number + 1])
+            place = lanes.place_of_half(number % WIDTH)
+            rows[group, -1, place] = rows[group, 2 * number + 1, place]
+        # The columns of N come from the rows just written, which are still in the cache.
+        for other in range(classes):
+            column = rows[other // WIDTH, 2 * group * WIDTH + 1 :, lanes.place_of_half(other % WIDTH)]
+            for lane in range(len(numbers)):
+                rows[group, 2 * other, lanes.place_of_half(lane)] = column[2 * lane]
+
+
+@kernel
+def _measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts) -> None:
+    for i in range(len(moves.words)):
+        mover = gather_word(graph, tables.census.class_of, moves.words[i], contexts)
+        gain = exact_gain(tables, contexts, mover, moves.targets[i])
+        moves.bonuses[i] = gain - _CHANCE_GAIN * mover.breadth
+        clear(contexts, mover)
+
+
+@kernel
+def _find_partners(tables: Tables, snapshot: Snapshot, merges: Moves, batch: Batch) -> None:
+    for first in range(0, len(merges.words), BATCH):
+        classes = merges.words[first : first + BATCH]
+        for m in range(len(classes)):
+            _enlist(batch, m, gather_class(tables.bigrams, classes[m], batch.contexts))
+        score_classes(snapshot, batch, len(classes))
+        for m in range(len(classes)):
+            partner, gain = _best_partner(tables, classes[m], batch.scores[m], batch.contexts)
+            merges.targets[first + m], merges.bonuses[first + m] = partner, gain
+
+
+@inline
+def _best_partner(tables: Tables, number: int, scores: Float32s, contexts: Contexts) -> tuple[int, float]:
+    mover, staying = gather_class(tables.bigrams, number, contexts), take(scores, number)
+    # Screening takes the four cells within a pair one by one, and so underrates the partners of a
+    # class that follows itself, by up to 2 ln 2 for each time that it does.
+    unseen_gain = 1.4 * tables.bigrams[number, number]
+    best, best_gain = number, -np.inf
+    for _ in range(_MOST_PARTNERS):
+        partner = lanes.argmax(scores)
+        if take(scores, partner) - staying + unseen_gain <= best_gain:
+            break
+        gain = exact_gain(tables, contexts, mover, partner)
+        if gain > best_gain:
+            best, best_gain = partner, gain
+    clear(contexts, mover)
+    return best, best_gain

@@ -32,24 +32,30 @@ def count(
     Words seen fewer than `min_count` times (by default, once) become one token. Counts that are the
     only input keep their own settings, and may be given a higher minimum. Several inputs are summed.
     """
+    settings, inputs = TextSettings(bool(lowercase), bool(tokenize)), Inputs(text, encoding)
+    with Workers(threads) as workers:
+        return count_inputs(inputs, settings, min_count, workers, progress)
+
+
+def count_inputs(
+    inputs: Inputs, settings: TextSettings, min_count: int | None, workers: Workers, progress: OnProgress
+) -> Counts:
+    """`count`, for a caller that has more to do with the inputs."""
     if min_count is not None:
         require_at_least(1, min_count, "--min-count")
-    settings = TextSettings(bool(lowercase), bool(tokenize))
-    inputs = text if isinstance(text, Inputs) else Inputs(text, encoding)
-    with Workers(threads) as workers:
-        raw = RawCounts(Vocabulary(), Tally(workers))
-        raw.bigrams.add(_count_chunks(inputs.chunks(), raw.vocabulary, workers, progress))
-        if len(inputs.names) == len(inputs.counted) == 1:
-            _, saved = inputs.counted[0]
-            settings = settings.union(saved.settings)
-            if settings == saved.settings:
-                return with_minimum(saved, int(min_count or saved.min_count), inputs.describe(), workers)
-        for name, saved in inputs.counted:
-            _check_reusable(name, saved, settings)
-            _add_counts(raw, saved)
-        if any(settings):
-            raw = respelled(raw, settings, workers)
-        return ranked(raw, settings, int(min_count or 1), inputs.describe(), workers)
+    raw = RawCounts(Vocabulary(), Tally(workers))
+    raw.bigrams.add(_count_chunks(inputs.chunks(), raw.vocabulary, workers, progress))
+    if len(inputs.names) == len(inputs.counted) == 1:
+        _, saved = inputs.counted[0]
+        settings = settings.union(saved.settings)
+        if settings == saved.settings:
+            return with_minimum(saved, int(min_count or saved.min_count), inputs.describe(), workers)
+    for name, saved in inputs.counted:
+        _check_reusable(name, saved, settings)
+        _add_counts(raw, saved)
+    if any(settings):
+        raw = respelled(raw, settings, workers)
+    return ranked(raw, settings, int(min_count or 1), inputs.describe(), workers)
 
 
 def _count_chunks(

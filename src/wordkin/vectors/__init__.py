@@ -1,0 +1,1 @@
+"""Word vectors: building them from a text's contexts, and their files."""

@@ -1,0 +1,69 @@
+"""Text that can be read twice: once to rank its words, and again for their windows."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from wordkin.core.errors import InputError, OutputError
+from wordkin.corpus.text import Inputs, Text
+
+
+class ReplayedInputs(Inputs):
+    """Files are opened again. Pipes and sentences are kept in a nameless temporary file."""
+
+    def __init__(self, text: Text, encoding: str, cleanup: ExitStack) -> None:
+        super().__init__(text, encoding)
+        paths = text if isinstance(text, Sequence) and not isinstance(text, str) else [text]
+        self._reopened = Inputs(text, encoding) if all(map(_is_plain_file, paths)) else None
+        self._cleanup = cleanup
+        self._sizes: list[int] = []
+
+    def chunks(self) -> Iterator[bytes]:
+        for chunk in super().chunks():
+            self._refuse_counts()
+            if not self._reopened:
+                self._keep(chunk)
+            yield chunk
+        self._refuse_counts()
+
+    def replay(self) -> Iterator[bytes]:
+        """What `chunks` gave."""
+        if self._reopened:
+            return self._reopened.chunks()
+        self._copy.seek(0)
+        return map(self._copy.read, self._sizes)
+
+    @cached_property
+    def _copy(self) -> IO[bytes]:
+        # Unbuffered, so that a full disk is met in `_keep` and not again on closing.
+        return self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))
+
+    def _keep(self, chunk: bytes) -> None:
+        self._sizes.append(len(chunk))
+        try:
+            while chunk:
+                chunk = chunk[self._copy.write(chunk) :]
+        except OSError as error:
+            raise OutputError(
+                f"{tempfile.gettempdir()}: cannot keep a copy of the text there: {error.strerror}. "
+                "Give the text as a file, or set TMPDIR to a folder with room."
+            ) from error
+
+    def _refuse_counts(self) -> None:
+        if self.counted:
+            name, _ = self.counted[0]
+            raise InputError(
+                f"{name}: counts hold only adjacent words, and a wider window needs the words between. "
+                "Give the text itself, or use --window 1."
+            )
+
+
+def _is_plain_file(item: object) -> bool:
+    if not isinstance(item, str | os.PathLike) or item == "-":
+        return False
+    # On some systems, opening /dev/stdin again goes on from where the first reading stopped.
+    return Path(item).is_file() and not os.fspath(item).startswith("/dev/")

@@ -1,0 +1,219 @@
+"""Reading vector files: word2vec's text and binary, and GloVe's text, which has no header."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Float32s
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
+from wordkin.vectors.word_vectors import WordVectors
+
+MOST_WORDS = 10**9
+MOST_DIMENSIONS = 10**6
+
+_HEADER = re.compile(rb"[ \t]*(-?\d{1,99})[ \t]+(-?\d{1,99})[ \t\r]*(?:\n|\Z)").match
+_CONTROL_CHARACTER = re.compile("[\0-\x08\x0e-\x1f\ufffd]").search
+_LAYOUT = "Each row must be a word and its numbers, with spaces between them, as in word2vec and GloVe files."
+
+
+class _Shape(NamedTuple):
+    words: int | None
+    """None if the file has no header."""
+    dimensions: int
+
+
+class _Row(NamedTuple):
+    where: str
+    word: str
+    vector: Float32s
+
+
+def read_vectors(
+    path: FilePath, *, encoding: str = "utf-8", progress: OnProgress = ignore_progress
+) -> WordVectors:
+    """Read a word2vec file, text or binary, or a GloVe file. What it holds decides which."""
+    with open_source(path) as source:
+        return parse_vectors(source, Encoding(encoding), progress)
+
+
+def given_vectors(vectors: WordVectors | FilePath, progress: OnProgress = ignore_progress) -> WordVectors:
+    """Vectors that come with a text, whose --encoding is not theirs."""
+    if isinstance(vectors, WordVectors):
+        return vectors
+    with open_source(vectors) as source:
+        return parse_vectors(source, Encoding("utf-8", None), progress)
+
+
+def is_word2vec(source: Source) -> bool:
+    """It starts with a header, and not with two rows of a class file whose first word is a number."""
+    start = source.stream.peek()
+    return bool(re.match(rb"\d+ \d+\r?\n(?!\S+ -?\d+\s*(\n|\Z)|\s*\Z)", start))
+
+
+def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> WordVectors:
+    shape, rows = _binary_file(source, encoding) if _is_binary(source) else _text_file(source, encoding)
+    # Memory grows with the rows that arrive, whatever the header promises.
+    words: dict[str, None] = {}
+    numbers, seen, first_repeat = bytearray(), 0, None
+    with np.errstate(over="ignore"):
+        for seen, row in enumerate(rows, start=1):
+            _check_row(row, seen, shape)
+            if row.word in words:
+                first_repeat = first_repeat or row
+            else:
+                words[row.word] = None
+                numbers += row.vector.tobytes()
+            if seen % 10_000 == 0:
+                progress(Progress("Reading vectors", shape.words and seen / shape.words, f"{seen:,} words"))
+    if shape.words and seen < shape.words:
+        raise InputError(
+            f"{source.name}:1: the header promises {plural(shape.words, 'vector')}, but the file ends after "
+            f"{seen:,}. Copy it again, or mend the header if rows were dropped on purpose."
+        )
+    if first_repeat:
+        log.warning(
+            f"{first_repeat.where}: {excerpt(first_repeat.word)} is listed again. Each word keeps its first "
+            f"vector, which leaves out {plural(seen - len(words), 'row')}."
+        )
+    return WordVectors(words, np.frombuffer(numbers, np.float32).reshape(len(words), -1))
+
+
+def _check_row(row: _Row, number: int, shape: _Shape) -> None:
+    if shape.words and number > shape.words:
+        raise InputError(
+            f"{row.where}: the header promises {plural(shape.words, 'vector')}, and this is one more. "
+            "Mend the header."
+        )
+    if not np.isfinite(row.vector).all():
+        raise InputError(
+            f"{row.where}: the vector of {excerpt(row.word)} holds NaN, an infinity or a number too large "
+            "for 32 bits. Drop the row, or make the vectors again."
+        )
+
+
+def _header_shape(header: re.Match[bytes], where: str) -> _Shape:
+    words, dimensions = map(int, header.groups())
+    if not (0 < words <= MOST_WORDS and 0 < dimensions <= MOST_DIMENSIONS):
+        raise InputError(
+            f"{where}: the header promises {plural(words, 'vector')} of {plural(dimensions, 'number')}, but "
+            f"the limits are 1 to {MOST_WORDS:,} and 1 to {MOST_DIMENSIONS:,}. Is this a word2vec file?"
+        )
+    return _Shape(words, dimensions)
+
+
+def _is_binary(source: Source) -> bool:
+    """Both kinds start with the same header. After it, raw floats neither spell numbers nor pass for text."""
+    start = source.stream.peek()
+    if not (header := _HEADER(start)):
+        return False
+    body = start[header.end() :]
+    # A number and its space take two bytes or more, and few floats could spell 40 such bytes by chance.
+    least = min(max(2 * int(header[2]) - 1, 1), 40)
+    if re.match(rb"\s*\S+[ \t](?:[-+.\deE \t]{%d,}[\r\n]|[-+.\deE \t]{40})" % least, body):
+        return False
+    return bool(_CONTROL_CHARACTER(codecs.getincrementaldecoder("utf-8")("replace").decode(body)))
+
+
+def _binary_file(source: Source, encoding: Encoding) -> tuple[_Shape, Iterator[_Row]]:
+    header = _HEADER(source.stream.readline())
+    assert header is not None
+    shape = _header_shape(header, f"{source.name}:1")
+    return shape, _binary_rows(source, encoding, shape.dimensions)
+
+
+def _binary_rows(source: Source, encoding: Encoding, dimensions: int) -> Iterator[_Row]:
+    number = 0
+    # word2vec ends each row with a newline. clustercat and gensim do not.
+    while (spelling := _through_space(source.stream).lstrip(b"\r\n")) or source.stream.peek():
+        number += 1
+        where, numbers = f"{source.name}: binary row {number}", source.stream.read(4 * dimensions)
+        if len(numbers) < 4 * dimensions:
+            raise InputError(f"{where}: the file ends inside this row. Copy it again, or check its header.")
+        if spelling.split() != [spelling[:-1]]:
+            raise InputError(f"{where}: expected a word here. The file is damaged, or its header is wrong.")
+        try:
+            word = spelling[:-1].decode(encoding.name)
+        except UnicodeError:
+            raise encoding.refusal(where) from None
+        except LookupError:
+            raise InputError(
+                f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8."
+            ) from None
+        yield _Row(where, word, np.frombuffer(numbers, "<f4").astype(np.float32))
+
+
+def _through_space(stream: io.BufferedReader) -> bytes:
+    parts = []
+    while (ahead := stream.peek()) and b" " not in ahead:
+        parts.append(stream.read(len(ahead)))
+    return b"".join([*parts, stream.read(ahead.find(b" ") + 1)])
+
+
+def _text_file(source: Source, encoding: Encoding) -> tuple[_Shape, Iterator[_Row]]:
+    if b"\0\0\0\0" in source.stream.peek()[:100] or source.stream.peek().startswith((b"PK\3\4", b"\x80")):
+        raise InputError(
+            f"{source.name}: this is not a word2vec or GloVe file. Unpack it if it is an archive, or export "
+            "it in word2vec's format if it is a model."
+        )
+    lines = _filled_lines(source, encoding)
+    where, first = next(lines, (source.name, b""))
+    if header := _HEADER(first):
+        shape = _header_shape(header, where)
+    elif len(first.split()) > 2:  # With one number to a word, it would be a class file.
+        shape, lines = _Shape(None, len(first.split()) - 1), chain([(where, first)], lines)
+    else:
+        found = excerpt(first.decode()) if first else "nothing"
+        raise InputError(f"{where}: expected a header or a vector, found {found}. {_LAYOUT}")
+    return shape, (_text_row(where, line, shape.dimensions) for where, line in lines)
+
+
+def _filled_lines(source: Source, encoding: Encoding) -> Iterator[tuple[str, bytes]]:
+    """Each line that is not blank, after its file and number."""
+    for number, line in enumerate(_lines(utf8_blocks(source, encoding)), start=1):
+        if filled := line.strip():
+            yield f"{source.name}:{number}", filled
+            if not line[-1:].isspace():
+                log.warning(f"{source.name}:{number}: no line end follows this row, so it may be cut short.")
+
+
+def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    waiting: list[bytes] = []
+    for block in blocks:
+        for part in block.splitlines(keepends=True):
+            waiting.append(part)
+            if part.endswith(b"\n"):
+                yield b"".join(waiting)
+                waiting = []
+    yield b"".join(waiting)
+
+
+def _text_row(where: str, line: bytes, dimensions: int) -> _Row:
+    """The numbers are counted from the end, because a few of GloVe's words hold spaces."""
+    word, *numbers = line.rsplit(maxsplit=dimensions)
+    parts = word.split()
+    if len(numbers) < dimensions or any(map(_is_number, parts[1:])):
+        found = len(parts) - 1 + len(numbers)
+        raise InputError(
+            f"{where}: expected {plural(dimensions, 'number')} after {excerpt(parts[0].decode())}, found "
+            f"{found:,}. The file is cut short or damaged: copy it again, or mend the row."
+        )
+    try:
+        return _Row(where, word.decode(), np.fromiter(map(float, numbers), np.float32, dimensions))
+    except ValueError:
+        culprit = next(field for field in numbers if not _is_number(field))
+        raise InputError(f"{where}: {excerpt(culprit.decode())} is not a number. {_LAYOUT}") from None
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True

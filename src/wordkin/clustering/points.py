@@ -1,0 +1,97 @@
+"""A point for each word of a text, from its contexts or from the user's vectors."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.clustering.job import Job
+from wordkin.core.arrays import Bools, Float32s, Floats, Ints
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import Progress, log, plural
+from wordkin.corpus.counts import Counts
+from wordkin.vectors.algebra import blocks, unit_rows
+from wordkin.vectors.build import default_vectors
+from wordkin.vectors.word_vectors import WordVectors
+
+_ABSENT = -1
+_FITTED_WORDS = 10_000
+_RIDGE = 0.01
+
+
+class Points(NamedTuple):
+    """The words, commonest first."""
+
+    places: Float32s
+    weights: Floats
+    """How often each occurs."""
+
+    def head(self, size: int) -> tuple[Floats, Floats]:
+        """The places and weights of the commonest."""
+        return self.places[:size].astype(np.float64), self.weights[:size]
+
+
+def word_points(counts: Counts, vectors: WordVectors | None, unit_length: bool, job: Job) -> Points:
+    job.progress(Progress("Building vectors", None, plural(len(counts.words), "word")))
+    weights = counts.frequencies[: counts.rare].astype(np.float64)
+    if vectors is None:
+        return Points(default_vectors(counts, job.workers), weights)
+    rows = _rows_for(counts.words, vectors)
+    _report_coverage(counts, vectors, rows)
+    places = vectors.matrix[rows]
+    # Either way no number is above 1 afterwards, so nothing that follows can overflow.
+    if unit_length:
+        _scale_to_unit_length(places)
+    else:
+        places[rows == _ABSENT] = 0
+        places /= max(places.max(), -places.min()) or 1
+    if (rows == _ABSENT).any():
+        _estimate(Points(places, weights), rows != _ABSENT, default_vectors(counts, job.workers))
+        if unit_length:
+            _scale_to_unit_length(places)
+    return Points(places, weights)
+
+
+def _rows_for(words: Sequence[str], vectors: WordVectors) -> Ints:
+    """Each word's row, or else the first row that differs only in case, as many files are in lower case."""
+    rows = dict.fromkeys(words, _ABSENT)
+    folded_rows = dict.fromkeys(map(str.casefold, words), _ABSENT)
+    for row, word in enumerate(vectors.words):
+        if word in rows:
+            rows[word] = row
+        if folded_rows.get(word.casefold()) == _ABSENT:
+            folded_rows[word.casefold()] = row
+    return np.array([folded_rows[word.casefold()] if row == _ABSENT else row for word, row in rows.items()])
+
+
+def _report_coverage(counts: Counts, vectors: WordVectors, rows: Ints) -> None:
+    absent = rows == _ABSENT
+    if absent.all():
+        raise InputError(
+            f"--vectors has none of the text's words: it starts with {excerpt(vectors.words[0])}, and the "
+            f"text's commonest is {excerpt(counts.words[0])}. Check that it is for this language."
+        )
+    if not (lacking := sum(word not in vectors for word in counts.words)):
+        return
+    share = counts.frequencies[: counts.rare][absent].sum() / counts.tokens
+    (log.warning if share > 0.5 else log.info)(
+        f"--vectors lacks {plural(lacking, 'word')} of the text. Matched in another case: "
+        f"{lacking - absent.sum():,}. Placed by context: {absent.sum():,} ({share:.1%} of the tokens)."
+    )
+
+
+def _estimate(points: Points, known: Bools, by_context: Float32s) -> None:
+    """Fill in the unknown places, by a ridge regression from the known words' context vectors to theirs."""
+    fitted, unknown = np.flatnonzero(known)[:_FITTED_WORDS], np.flatnonzero(~known)
+    inputs, outputs, weights = by_context[fitted], points.places[fitted], points.weights[fitted]
+    # Unweighted, the many rare words would set the slopes, and their vectors are mostly noise.
+    weighted = inputs.T * (weights / weights.mean())
+    mean = np.average(outputs, axis=0, weights=weights)
+    slopes = np.linalg.solve(weighted @ inputs + _RIDGE * np.eye(len(weighted)), weighted @ (outputs - mean))
+    for block in blocks(len(unknown), len(mean)):
+        points.places[unknown[block]] = by_context[unknown[block]] @ slopes + mean
+
+
+def _scale_to_unit_length(places: Float32s) -> None:
+    for rows in blocks(*places.shape):
+        places[rows] = unit_rows(places[rows])

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from wordkin.corpus.counts import Counts
     from wordkin.loading import load
     from wordkin.report.writing import write_report
+    from wordkin.vectors.build import build_vectors
+    from wordkin.vectors.vector_reader import read_vectors
+    from wordkin.vectors.word_vectors import WordVectors
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,14 +36,17 @@ __all__ = [
     "Scores",
     "TextSummary",
     "WordClasses",
+    "WordVectors",
     "WordkinError",
     "apply_classes",
+    "build_vectors",
     "cluster",
     "count",
     "cut_classes",
     "extend_classes",
     "load",
     "read_classes",
+    "read_vectors",
     "score_classes",
     "write_report",
 ]
@@ -50,13 +56,16 @@ _HOME_OF = {
     "Counts": "corpus.counts",
     "Scores": "clustering.scoring",
     "WordClasses": "corpus.classes",
+    "WordVectors": "vectors.word_vectors",
     "apply_classes": "corpus.applying",
+    "build_vectors": "vectors.build",
     "cluster": "clustering.cluster",
     "count": "corpus.counting",
     "cut_classes": "clustering.hierarchy",
     "extend_classes": "clustering.extension",
     "load": "loading",
     "read_classes": "corpus.class_file",
+    "read_vectors": "vectors.vector_reader",
     "score_classes": "clustering.scoring",
     "write_report": "report.writing",
 }

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli import classes, cluster, count, demo
+from wordkin.cli import classes, cluster, count, demo, vectors
 from wordkin.cli.console import print_result, say
 from wordkin.cli.options import command_group
 
@@ -14,6 +14,7 @@ app.command()(demo.demo)
 app.command()(cluster.cluster)
 app.command()(count.count)
 app.add_typer(classes.app, name="classes")
+app.add_typer(vectors.app, name="vectors")
 
 
 def _print_version(asked: bool) -> None:

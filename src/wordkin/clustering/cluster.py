@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from wordkin.clustering.brown import cluster_brown
+from wordkin.clustering.geometric import Linkage, Metric, VectorMethod, VectorOptions, cluster_vectors
 from wordkin.clustering.hierarchy import class_bigrams, grow_tree
 from wordkin.clustering.job import Grouping, Job, check_limit
 from wordkin.clustering.schedule import Effort
@@ -23,6 +24,8 @@ from wordkin.corpus.classes import Fit, WordClasses
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.text import Text
+from wordkin.vectors.vector_reader import given_vectors
+from wordkin.vectors.word_vectors import WordVectors
 
 Method = Literal[
     "exchange", "brown", "predictive", "bidirectional", "conditional", "kmeans", "gmm", "agglomerative"
@@ -47,9 +50,9 @@ def cluster(
     effort: Effort = "normal",
     init: Mapping[str, int] | FilePath | None = None,
     spelling: bool = False,
-    vectors: FilePath | None = None,
-    linkage: str | None = None,
-    metric: str | None = None,
+    vectors: WordVectors | FilePath | None = None,
+    linkage: Linkage | None = None,
+    metric: Metric | None = None,
     seed: int = 0,
     min_count: int | None = None,
     lowercase: bool = False,
@@ -75,6 +78,11 @@ def cluster(
     )
     if init is not None:
         init = given_classes(init, classes_encoding)
+    geometry = VectorOptions(
+        None if vectors is None else given_vectors(vectors, progress),
+        linkage or VectorOptions.linkage,
+        metric or VectorOptions.metric,
+    )
     counts = count(
         text,
         min_count=min_count,
@@ -101,7 +109,7 @@ def cluster(
         elif method == "brown":
             grouping = cluster_brown(counts, classes, job)
         else:
-            raise InputError(f"--method {method} is not available.")
+            grouping = cluster_vectors(counts, classes, cast(VectorMethod, method), geometry, job)
     return _word_classes(counts, grouping)
 
 

@@ -18,7 +18,7 @@ from wordkin.corpus.vocabulary import LINE_END, Vocabulary
 
 
 def count(
-    text: Text | Inputs,
+    text: Text,
     *,
     min_count: int | None = None,
     lowercase: bool = False,

@@ -11,8 +11,9 @@ from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, write_file
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
-from wordkin.corpus.counting import count
+from wordkin.corpus.counting import count_inputs
 from wordkin.corpus.counts import Counts
+from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.summary import TextSummary
 from wordkin.corpus.text import Inputs, Text
 from wordkin.report.content import class_content, text_content
@@ -57,15 +58,8 @@ def write_report(
     if inputs is None:
         of_classes, of_text, about_text = class_content(classes, classes.paths), None, None
     else:
-        counts = count(
-            inputs,
-            min_count=min_count,
-            lowercase=lowercase,
-            tokenize=tokenize,
-            encoding=encoding,
-            threads=threads,
-            progress=progress,
-        )
+        with Workers(threads) as workers:
+            counts = count_inputs(inputs, TextSettings(lowercase, tokenize), min_count, workers, progress)
         counted = with_text(classes, counts)
         # The page needs only a tree's shape, so a tree that the classes have is not merged again.
         tree = classes.tree(progress) or counted.tree(progress)

@@ -22,8 +22,8 @@ class ReplayedInputs(Inputs):
         self._cleanup = cleanup
         self._sizes: list[int] = []
 
-    def chunks(self) -> Iterator[bytes]:
-        for chunk in super().chunks():
+    def chunks(self, size: int | None = None) -> Iterator[bytes]:
+        for chunk in super().chunks(size):
             self._refuse_counts()
             if not self._reopened:
                 self._keep(chunk)

@@ -1,0 +1,88 @@
+"""wcluster: Brown classes and their tree, in a folder of four files."""
+
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from wordkin.clustering.cluster import cluster
+from wordkin.compat.destinations import check_destinations
+from wordkin.compat.passthrough import count_text, read_rows, write_lines
+from wordkin.compat.recounting import frequencies_of, keeping, require_frequent_word
+from wordkin.compat.report import Report
+from wordkin.compat.word_statistics import collocations, divergences
+from wordkin.core.errors import InputError
+from wordkin.core.progress import OnProgress, plural
+from wordkin.core.reading import display_name
+from wordkin.core.writing import make_folder, output_name, write_file
+from wordkin.corpus.classes import WordClasses
+from wordkin.corpus.counts import Counts
+from wordkin.corpus.tree import from_merges
+
+_FILES = "paths", "map", "collocs", "log"
+
+
+def run(flags: Namespace, progress: OnProgress) -> Report:
+    folder = flags.output_dir or _default_folder(flags)
+    files = {name: getattr(flags, name, None) or f"{folder}/{name}" for name in _FILES}
+    check_destinations(files.values(), [flags.text, flags.restrict], Path(folder))
+    counts = _words_to_cluster(flags, progress)
+    classes = _brown_classes(counts, flags, progress)
+
+    tree, frequencies = classes.tree(progress), frequencies_of(counts)
+    assert tree is not None
+    paths = {word: bits for number, bits in tree.paths.items() for word in classes.members[number]}
+    pairs = collocations(counts, commonest=len(tree.paths), most=flags.ncollocs)
+    summary = [
+        f"Counted {plural(counts.tokens, 'token')}, and left out {int(counts.frequencies[counts.rare]):,}.",
+        f"Wrote {plural(len(paths), 'word')} in {plural(len(tree.paths), 'class')} to "
+        f"{output_name(files['paths'])}.",
+    ]
+    make_folder(Path(folder))
+    write_lines(files["map"], _map_rows(paths, divergences(counts, classes), frequencies))
+    write_lines(files["collocs"], (f"{score:g}\t{first}\t{second}" for score, first, second in pairs))
+    write_lines(files["paths"], (f"{bits}\t{word}\t{frequencies[word]}" for word, bits in paths.items()))
+    write_file(files["log"], os.fsencode("".join(f"{line}\n" for line in [*_settings(flags), *summary])))
+    return Report(summary, output=[f"Logging to {files['log']}"])
+
+
+def _default_folder(flags: Namespace) -> str:
+    restriction = f"-R{_stem(flags.restrict)}" if flags.restrict else ""
+    return f"{_stem(flags.text)}-c{flags.c}-p1{restriction}.out"
+
+
+def _stem(path: str) -> str:
+    return "stdin" if path == "-" else Path(path).name.rsplit(".", 1)[0]
+
+
+def _words_to_cluster(flags: Namespace, progress: OnProgress) -> Counts:
+    allowed = {word for _, words in read_rows(flags.restrict) for word in words} if flags.restrict else None
+    counts = count_text(flags.text, flags.threads, progress)
+    if allowed is not None:
+        if allowed.isdisjoint(counts.words):
+            name = display_name(flags.restrict)
+            raise InputError(f"{name}: it has none of the text's words. Give --restrict the words to keep.")
+        counts = keeping(counts, lambda word, _: word in allowed)
+    require_frequent_word(counts, flags.min_occur, flags.text, "--min-occur")
+    return keeping(counts, lambda _, times: times >= flags.min_occur)
+
+
+def _brown_classes(counts: Counts, flags: Namespace, progress: OnProgress) -> WordClasses:
+    if flags.c == 1:  # `cluster` wants two classes or more.
+        return WordClasses(members={0: counts.words}, tree=from_merges([0], []))
+    return cluster(counts, flags.c, method="brown", threads=flags.threads, progress=progress)
+
+
+def _map_rows(
+    paths: Mapping[str, str], sides: Mapping[str, tuple[float, float]], frequencies: Mapping[str, int]
+) -> Iterator[str]:
+    for word, bits in paths.items():
+        left, right = sides[word]
+        yield f"{word}\t{bits}-L {left:g}\t{bits}-R {right:g}\t{bits}-freq {frequencies[word]}"
+
+
+def _settings(flags: Namespace) -> Iterator[str]:
+    yield "wordkin compat wcluster"
+    for name in "text", "c", "min-occur", "restrict", "ncollocs", "comment":
+        if (value := getattr(flags, name.replace("-", "_"))) is not None:
+            yield f"  --{name} {value}"

@@ -9,3 +9,5 @@ os.environ["WORDKIN_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+pytest_plugins = ["compat_helpers"]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli import classes, cluster, count, demo, vectors
+from wordkin.cli import classes, cluster, compat, count, demo, vectors
 from wordkin.cli.console import print_result, say
 from wordkin.cli.options import command_group
 
@@ -15,6 +15,7 @@ app.command()(cluster.cluster)
 app.command()(count.count)
 app.add_typer(classes.app, name="classes")
 app.add_typer(vectors.app, name="vectors")
+app.add_typer(compat.app, name="compat")
 
 
 def _print_version(asked: bool) -> None:

@@ -130,7 +130,7 @@ def _starting_classes(init: Mapping[str, int], counts: Counts) -> tuple[Ints, in
     if not classes:
         raise InputError("--init lists none of the text's words. Check that it is for this text.")
     if unlisted := int((start == HELD).sum()):
-        log.info(f"--init lacks {plural(unlisted, 'word')} of the text, which will be placed by context.")
+        log.info(f"Placing by context the {plural(unlisted, 'word')} that the starting classes lack.")
     return start, classes
 
 

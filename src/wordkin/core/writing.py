@@ -29,7 +29,7 @@ def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
         for source in inputs:
             if _is_same_file(source, path):
                 raise OutputError(f"{output_name(path)}: the output is also an input. Choose another file.")
-        if not _is_stream(path):
+        if not is_stream(path):
             with temporary_beside(_file_behind(path)):
                 pass
 
@@ -48,7 +48,7 @@ def writing(path: FilePath) -> Iterator[Callable[[bytes], object]]:
             sys.stdout.flush()
             # A buffered writer of our own retries short writes, even under `python -u`.
             stream = stack.enter_context(open(sys.stdout.fileno(), "wb", closefd=False))
-        elif _is_stream(path):
+        elif is_stream(path):
             stream = stack.enter_context(Path(path).open("ab"))
         else:
             stream = stack.enter_context(_replacing(_file_behind(path)))
@@ -83,7 +83,7 @@ def _is_same_file(source: FilePath, output: FilePath) -> bool:
     return stat.S_ISREG(written.st_mode) and os.path.samestat(read, written)
 
 
-def _is_stream(path: FilePath) -> bool:
+def is_stream(path: FilePath) -> bool:
     if path == "-" or os.fspath(path).startswith(_OPEN_DESCRIPTORS):
         return True
     return Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir()

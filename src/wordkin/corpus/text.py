@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import nullcontext
 from itertools import chain, starmap
 from typing import Any
 
@@ -11,12 +12,12 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
 from wordkin.corpus.counts import Counts, read_counts
 
-Text = FilePath | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
-"""A file of text or counts, `Counts`, several of those, or sentences as lists of words."""
+Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
+"""A file of text or counts, by name or open, `Counts`, several of those, or sentences as lists of words."""
 
 CHUNK_BYTES = 1 << 21
 
-_WHOLE = (str, os.PathLike, Counts)
+_WHOLE = (str, os.PathLike, Source, Counts)
 _WHITE_SPACE = " \t\n\r\v\f"
 _FIND_WHITE_SPACE = re.compile(f"[{_WHITE_SPACE}]").search
 _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
@@ -33,7 +34,7 @@ class Inputs:
                 items = chain([item], items)
                 break
             wholes.append(item)
-        self.files: list[FilePath] = [item for item in wholes if not isinstance(item, Counts)]
+        self.files: list[FilePath] = [item for item in wholes if not isinstance(item, Source | Counts)]
         for path in self.files:  # Miss the last file now, and not after counting the others.
             _require_file(path)
         self._wholes, self._sentences = wholes, items
@@ -60,8 +61,8 @@ class Inputs:
     def describe(self) -> str:
         return self.names[0] if len(self.names) == 1 else "the input"
 
-    def _file_chunks(self, path: FilePath, size: int) -> Iterator[bytes]:
-        with open_source(path) as source:
+    def _file_chunks(self, file: FilePath | Source, size: int) -> Iterator[bytes]:
+        with nullcontext(file) if isinstance(file, Source) else open_source(file) as source:
             self.names.append(source.name)
             if is_archive(source):
                 self.counted.append((source.name, read_counts(source)))

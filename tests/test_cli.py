@@ -20,6 +20,9 @@ CLASSES = MESSY / "init.tsv"
         "count",
         "demo",
         *(f"classes {name}" for name in ("score", "show", "cut", "apply", "extend", "report")),
+        "vectors build",
+        "vectors near",
+        *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "install")),
     ],
 )
 def test_help_has_an_example_and_loads_nothing_heavy(command):

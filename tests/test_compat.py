@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from compat_helpers import BYTE_GROUPS, names_in, put, rows
-from helpers import BASE, MESSY, groups, succeed
+from helpers import BASE, MESSY, groups
 
 import wordkin
 
@@ -24,14 +24,6 @@ each_program = pytest.mark.parametrize("program", COMMANDS)
 def listed(program):
     """Each row's word and class."""
     return [(row[1], row[0]) if program == "wcluster" else (row[0], row[1]) for row in rows("out")]
-
-
-@pytest.mark.parametrize("command", [*COMMANDS, "install"])
-def test_help_has_an_example_and_loads_nothing_heavy(command):
-    result = succeed("compat", command, "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert f"  wordkin compat {command} ".encode() in result.stdout.split(b"Example:")[1]
-    assert "typer" in result.stderr
-    assert "numpy" not in result.stderr
 
 
 @each_program

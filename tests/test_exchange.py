@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from oracles import best_merge, count_bigrams, log_likelihood
 
 import wordkin
-from wordkin.clustering.exchange import Block
-from wordkin.clustering.regrouping import merge_classes, open_classes
-from wordkin.clustering.screening import Noise
-from wordkin.clustering.search import new_exchange
+from wordkin.clustering.exchange.regrouping import merge_classes, open_classes
+from wordkin.clustering.exchange.screening import Noise
+from wordkin.clustering.exchange.search import new_exchange
+from wordkin.clustering.exchange.sweeps import Block
 from wordkin.clustering.tables import FIRST_CLASS, HELD
 from wordkin.core.threads import Workers
 

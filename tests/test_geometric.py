@@ -25,7 +25,7 @@ from hypothesis import strategies as st
 
 import wordkin
 from wordkin import WordVectors
-from wordkin.clustering import mixture
+from wordkin.clustering.geometric import mixture
 from wordkin.clustering.job import Job
 from wordkin.core.threads import Workers
 

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
+from wordkin.clustering.cluster import Method
 from wordkin.core import lanes
 from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
@@ -43,6 +45,11 @@ def test_kernels_give_the_same_classes_as_plain_python():
 def test_each_kernel_has_one_signature(tmp_path):
     wordkin.count(BASE, tokenize=True).save(tmp_path / "counts")
     wordkin.score_classes(wordkin.cluster(tmp_path / "counts", 3, init=wordkin.cluster(BASE, 4)), BASE)
+    for method in get_args(Method):
+        classes = wordkin.cluster(BASE, 3, method=method, spelling=method == "exchange")
+    wordkin.extend_classes(classes.cut(2), MESSY / "rare.txt")
+    wordkin.write_report(classes, tmp_path / "report.html", BASE)
+    wordkin.build_vectors(BASE, window=2)
     modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
     functions = [
         item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")

@@ -14,23 +14,38 @@ TEXT, LABELLED = SHARED / "data" / "text", SHARED / "data" / "labelled"
 TRAIN, DEV = TEXT / "en-1m.txt.gz", TEXT / "en-dev.txt.gz"
 
 
-def median_scores(text, classes, **scoring):
+def median_scores(text, classes, options, **scoring):
     counts = wordkin.count(text)
-    runs = [
-        wordkin.score_classes(wordkin.cluster(counts, classes, seed=s), counts, **scoring) for s in range(3)
-    ]
+    results = [wordkin.cluster(counts, classes, seed=seed, **options) for seed in range(3)]
+    runs = [wordkin.score_classes(result, counts, **scoring) for result in results]
     return lambda name: statistics.median(getattr(scores, name) for scores in runs)
 
 
 def test_perplexity_is_below_that_of_mkcls():
-    median = median_scores(TRAIN, 100, heldout=DEV)
+    median = median_scores(TRAIN, 100, {}, heldout=DEV)
     assert median("perplexity") <= 290
     assert median("heldout_perplexity") <= 332
 
 
-def test_classes_agree_with_parts_of_speech():
+def test_brown_is_as_good_as_wcluster():
+    assert wordkin.cluster(TRAIN, 500, method="brown", min_count=3).perplexity <= 149.5 * 1.005
+
+
+@pytest.mark.parametrize(
+    ("options", "least"),
+    [
+        ({}, 74),
+        ({"spelling": True}, 78),
+        ({"method": "brown"}, 69),
+        ({"method": "bidirectional"}, 68),
+        ({"method": "predictive"}, 63),
+        ({"method": "conditional"}, 55),
+    ],
+    ids=str,
+)
+def test_classes_agree_with_parts_of_speech(options, least):
     gold = [LABELLED / f"en_ewt-ud-{part}.conllu.gz" for part in ("train", "dev", "test")]
-    assert median_scores(TEXT / "ewt.txt.gz", 50, gold=gold)("many_to_one") >= 74
+    assert median_scores(TEXT / "ewt.txt.gz", 50, options, gold=gold)("many_to_one") >= least
 
 
 @pytest.mark.parametrize(

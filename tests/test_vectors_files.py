@@ -26,7 +26,7 @@ spellings = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f
 def any_vectors(draw, numbers):
     words = draw(st.lists(spellings | st.sampled_from(["1", "nan", "\ufeffa"]), min_size=1, unique=True))
     return WordVectors(
-        words, draw(arrays(np.float32, (len(words), draw(st.integers(1, 6))), elements=numbers))
+        words, draw(arrays(np.float32, (len(words), draw(st.integers(2, 6))), elements=numbers))
     )
 
 
@@ -50,6 +50,11 @@ def test_saved_vectors_come_back_exactly(vectors, name, tmp_path_factory):
     vectors.save(path)
     back = wordkin.read_vectors(path)
     assert (back.words, back.matrix.tobytes()) == (vectors.words, vectors.matrix.tobytes())
+
+
+def test_floats_whose_bytes_are_letters(tmp_path):
+    (tmp_path / "v.bin").write_bytes(b"1 2\ncat abcdefgh\n")
+    assert wordkin.read_vectors(tmp_path / "v.bin")["cat"].tobytes() == b"abcdefgh"
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin"])

@@ -8,8 +8,7 @@ from typer import Argument, Option
 import wordkin
 from wordkin.cli import options, report, reshape
 from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.summaries import class_lines
-from wordkin.core.errors import excerpt
+from wordkin.cli.summaries import class_lines, require_listed
 from wordkin.core.progress import log, plural
 
 app = options.command_group("Work with a class file: wordkin's, mkcls's, wcluster's or clustercat's.")
@@ -95,11 +94,7 @@ def show(
       wordkin classes show classes.tsv Monday
     """
     classes = wordkin.read_classes(class_file, encoding=encoding)
-    for word in words or []:
-        if word not in classes:
-            variant = next((known for known in classes if known.casefold() == word.casefold()), None)
-            cure = f"Try {excerpt(variant)}." if variant else "It was not in the text, or under --min-count."
-            raise wordkin.InputError(f"{class_file}: it does not list {excerpt(word)}. {cure}")
+    require_listed(words or [], classes, class_file)
     numbers = [classes[word] for word in words] if words else list(classes.members)
     if as_json:
         print_json({classes.label(number): classes.members[number][: top or None] for number in numbers})

@@ -1,11 +1,12 @@
-"""The lines in which commands describe counts and classes."""
+"""The lines in which commands describe counts, classes and missing words."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import wordkin
 from wordkin.cli.console import printable
+from wordkin.core.errors import excerpt
 from wordkin.core.progress import plural
 
 
@@ -18,6 +19,14 @@ def describe_text(text: wordkin.TextSummary) -> Iterator[str]:
             f"Under --min-count {text.min_count}, so counted as one token and left out of the output: "
             f"{plural(text.rare_words, 'word')} ({plural(text.rare_tokens, 'token')})."
         )
+
+
+def require_listed(words: Iterable[str], listed: Collection[str], file_name: str) -> None:
+    for word in words:
+        if word not in listed:
+            variant = next((known for known in listed if known.casefold() == word.casefold()), None)
+            cure = f"Try {excerpt(variant)}." if variant else "It was not in the text, or was too rare."
+            raise wordkin.InputError(f"{file_name}: it does not list {excerpt(word)}. {cure}")
 
 
 def class_lines(classes: wordkin.WordClasses, numbers: Iterable[int], top: int) -> list[str]:

@@ -8,8 +8,7 @@ from typer import Argument, BadParameter, Option
 import wordkin
 from wordkin.cli import options
 from wordkin.cli.console import Console, print_json, print_result, printable, say
-from wordkin.cli.summaries import describe_text
-from wordkin.core.errors import excerpt
+from wordkin.cli.summaries import describe_text, require_listed
 from wordkin.core.progress import plural
 from wordkin.vectors.recipe import Recipe, Weight
 
@@ -115,11 +114,7 @@ def near(
 
     with Console(quiet) as console:
         vectors = wordkin.read_vectors(vector_file, encoding=encoding, progress=console.progress)
-    for word in words:
-        if word not in vectors:
-            variant = next((known for known in vectors if known.casefold() == word.casefold()), None)
-            cure = f"Try {excerpt(variant)}." if variant else "It was not in the text, or was too rare."
-            raise wordkin.InputError(f"{display_name(vector_file)}: it does not list {excerpt(word)}. {cure}")
+    require_listed(words, vectors, display_name(vector_file))
     nearest = {word: vectors.near(word, top) for word in words}
     if as_json:
         print_json({word: dict(neighbours) for word, neighbours in nearest.items()})

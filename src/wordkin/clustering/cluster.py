@@ -8,11 +8,11 @@ from typing import Literal, cast
 import numpy as np
 
 from wordkin.clustering.brown import cluster_brown
-from wordkin.clustering.geometric import Linkage, Metric, VectorMethod, VectorOptions, cluster_vectors
+from wordkin.clustering.exchange.schedule import Effort
+from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
+from wordkin.clustering.geometric.methods import Linkage, Metric, VectorMethod, VectorOptions, cluster_vectors
 from wordkin.clustering.hierarchy import class_bigrams, grow_tree
 from wordkin.clustering.job import Grouping, Job, check_limit
-from wordkin.clustering.schedule import Effort
-from wordkin.clustering.search import SearchOptions, cluster_by_exchange
 from wordkin.clustering.tables import HELD, class_numbers, log_likelihood
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError, require_at_least, require_one_of

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordkin.clustering.exchange import Exchange
+from wordkin.clustering.exchange.spelling import PRIOR_WEIGHT
+from wordkin.clustering.exchange.sweeps import Exchange
+from wordkin.clustering.exchange.two_sided import TwoSided
 from wordkin.clustering.job import check_limit
-from wordkin.clustering.spelling import PRIOR_WEIGHT
 from wordkin.clustering.tables import FIRST_CLASS, HELD
-from wordkin.clustering.two_sided import TwoSided
 from wordkin.core import lanes
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural

@@ -34,6 +34,11 @@ def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
                 pass
 
 
+def encode_lines(lines: Iterable[str]) -> bytes:
+    """As UTF-8. Readers drop a BOM at the start of a line, so a line that starts with one gets another."""
+    return "".join(["\n", *lines]).replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode()
+
+
 def write_file(path: FilePath, content: bytes) -> None:
     with writing(path) as write:
         write(content)

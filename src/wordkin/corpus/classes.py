@@ -11,7 +11,7 @@ from typing import Final, Literal, NamedTuple
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, ignore_progress, plural
 from wordkin.core.reading import FilePath
-from wordkin.core.writing import write_file
+from wordkin.core.writing import encode_lines, write_file
 from wordkin.corpus.summary import TextSummary
 from wordkin.corpus.tree import Tree
 
@@ -139,8 +139,7 @@ class WordClasses(Mapping[str, int]):
         if format == "paths":
             self.tree(progress)
         rows = {"tsv": self._tsv_rows, "paths": self._paths_rows, "srilm": self._srilm_rows}[format]
-        # Readers drop a BOM at the start of a line, so a word that starts with one needs another.
-        write_file(path, "".join(["\n", *rows()]).replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode())
+        write_file(path, encode_lines(rows()))
 
     def _tsv_rows(self) -> Iterator[str]:
         name = self.label if self.origin.format == "tsv" else str

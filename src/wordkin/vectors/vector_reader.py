@@ -13,6 +13,7 @@ from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
+from wordkin.vectors.vector_writer import is_named_binary
 from wordkin.vectors.word_vectors import WordVectors
 
 MOST_WORDS = 10**9
@@ -118,6 +119,8 @@ def _is_binary(source: Source) -> bool:
     least = min(max(2 * int(header[2]) - 1, 1), 40)
     if re.match(rb"\s*\S+[ \t](?:[-+.\deE \t]{%d,}[\r\n]|[-+.\deE \t]{40})" % least, body):
         return False
+    if is_named_binary(source.name):  # A handful of floats may pass for text.
+        return True
     return bool(_CONTROL_CHARACTER(codecs.getincrementaldecoder("utf-8")("replace").decode(body)))
 
 

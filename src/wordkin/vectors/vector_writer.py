@@ -8,7 +8,7 @@ from typing import Literal
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import OutputError, excerpt, require_one_of
 from wordkin.core.reading import FilePath
-from wordkin.core.writing import output_name, writing
+from wordkin.core.writing import encode_lines, output_name, writing
 from wordkin.vectors.algebra import blocks
 
 VectorFormat = Literal["text", "binary"]
@@ -16,11 +16,15 @@ VectorFormat = Literal["text", "binary"]
 _UNWRITABLE = re.compile("[ \t\n\r\v\f\ud800-\udfff]").search
 
 
+def is_named_binary(path: FilePath) -> bool:
+    return ".bin" in Path(path).suffixes[-2:]
+
+
 def write_vectors(
     path: FilePath, words: Sequence[str], matrix: Float32s, file_format: VectorFormat | None
 ) -> None:
     if file_format is None:
-        file_format = "binary" if ".bin" in Path(path).suffixes[-2:] else "text"
+        file_format = "binary" if is_named_binary(path) else "text"
     require_one_of(VectorFormat, file_format, "--format")
     if culprit := next(filter(_UNWRITABLE, words), None):
         raise OutputError(
@@ -36,9 +40,8 @@ def write_vectors(
 
 def _text_rows(words: Sequence[str], matrix: Float32s) -> bytes:
     numbers = " %.9g" * matrix.shape[1]  # Nine digits bring back any float32 exactly.
-    rows = (f"\n{word}{numbers % tuple(row)}" for word, row in zip(words, matrix.tolist(), strict=True))
-    # Readers drop a BOM at the start of a line, so a word that starts with one needs another.
-    return "".join([*rows, "\n"]).replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode()
+    rows = zip(words, matrix.tolist(), strict=True)
+    return encode_lines(f"{word}{numbers % tuple(row)}\n" for word, row in rows)
 
 
 def _binary_rows(words: Sequence[str], matrix: Float32s) -> bytes:

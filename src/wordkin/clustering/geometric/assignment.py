@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from wordkin.clustering.geometric.points import Points
 from wordkin.clustering.job import Job
-from wordkin.clustering.points import Points
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.progress import Progress
 from wordkin.vectors.algebra import blocks

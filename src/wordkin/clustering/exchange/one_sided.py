@@ -5,7 +5,8 @@ Their counts are too many to copy for each block, so screening reads the real on
 
 import numpy as np
 
-from wordkin.clustering.cells import (
+from wordkin.clustering.contexts import Graph, build_word_graph
+from wordkin.clustering.exchange.cells import (
     WIDE,
     Cells,
     add_words,
@@ -15,9 +16,7 @@ from wordkin.clustering.cells import (
     log_likelihood,
     make_moves,
 )
-from wordkin.clustering.contexts import Graph, build_word_graph
-from wordkin.clustering.exchange import GREEDY, Block, Exchange
-from wordkin.clustering.screening import (
+from wordkin.clustering.exchange.screening import (
     BATCH,
     Batch,
     Noise,
@@ -27,7 +26,8 @@ from wordkin.clustering.screening import (
     score_classes,
     take,
 )
-from wordkin.clustering.snapshot import Snapshot, empty_snapshot
+from wordkin.clustering.exchange.snapshot import Snapshot, empty_snapshot
+from wordkin.clustering.exchange.sweeps import GREEDY, Block, Exchange
 from wordkin.clustering.tables import FIRST_CLASS, Census, Moves, held_census, padded
 from wordkin.core import lanes
 from wordkin.core.arrays import Ints

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.exchange import GREEDY, Block, Exchange
+from wordkin.clustering.exchange.one_sided import FORWARD_SHARES, OneSided
+from wordkin.clustering.exchange.regrouping import merge_classes, open_classes
+from wordkin.clustering.exchange.schedule import Effort, Plan, Round, make_plan
+from wordkin.clustering.exchange.screening import Noise
+from wordkin.clustering.exchange.spelling import PRIOR_WEIGHT
+from wordkin.clustering.exchange.sweeps import GREEDY, Block, Exchange
+from wordkin.clustering.exchange.two_sided import TwoSided
 from wordkin.clustering.job import Grouping, Job
-from wordkin.clustering.one_sided import FORWARD_SHARES, OneSided
-from wordkin.clustering.regrouping import merge_classes, open_classes
-from wordkin.clustering.schedule import Effort, Plan, Round, make_plan
-from wordkin.clustering.screening import Noise
-from wordkin.clustering.spelling import PRIOR_WEIGHT
 from wordkin.clustering.tables import FIRST_CLASS, HELD
-from wordkin.clustering.two_sided import TwoSided
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress
 from wordkin.core.threads import Workers

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
-from wordkin.clustering.assignment import best_classes, closeness_to
+from wordkin.clustering.geometric.assignment import best_classes, closeness_to
+from wordkin.clustering.geometric.points import Points
 from wordkin.clustering.job import Grouping, Job
-from wordkin.clustering.points import Points
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.progress import Progress, plural
 from wordkin.vectors.algebra import unit_rows

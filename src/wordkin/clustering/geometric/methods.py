@@ -1,4 +1,4 @@
-"""The methods that cluster word vectors: the frequent words make the classes, and the rest join them."""
+"""The choice among the methods. In each, the frequent words make the classes, and the rest join them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -30,10 +30,10 @@ def cluster_vectors(
 ) -> Grouping:
     """Exactly `classes` classes, none empty, which must be fewer than the words."""
     # These load SciPy and scikit-learn, which the other methods should not wait for.
-    from wordkin.clustering.agglomerative import cluster_agglomerative
-    from wordkin.clustering.kmeans import cluster_kmeans
-    from wordkin.clustering.mixture import cluster_mixture
-    from wordkin.clustering.points import word_points
+    from wordkin.clustering.geometric.agglomerative import cluster_agglomerative
+    from wordkin.clustering.geometric.kmeans import cluster_kmeans
+    from wordkin.clustering.geometric.mixture import cluster_mixture
+    from wordkin.clustering.geometric.points import word_points
     from wordkin.vectors.algebra import repeatable_algebra
 
     with repeatable_algebra():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wordkin.clustering.exchange import Exchange
+from wordkin.clustering.exchange.sweeps import Exchange
 from wordkin.clustering.tables import FIRST_CLASS, HELD, Moves
 from wordkin.core.arrays import Floats, Ints
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.spelling import Spellings, no_spellings, spellings_of
+from wordkin.clustering.exchange.spelling import Spellings, no_spellings, spellings_of
 from wordkin.clustering.tables import FIRST_CLASS, Census, padded
 from wordkin.core.arrays import Float32s, UInt16s
 from wordkin.core.kernel import kernel

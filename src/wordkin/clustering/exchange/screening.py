@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.clustering.contexts import Contexts, empty_contexts
-from wordkin.clustering.snapshot import Snapshot
-from wordkin.clustering.spelling import score_spelling
+from wordkin.clustering.exchange.snapshot import Snapshot
+from wordkin.clustering.exchange.spelling import score_spelling
 from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Ints, UInt32s
 from wordkin.core.kernel import inline

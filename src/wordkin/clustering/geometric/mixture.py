@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from wordkin.clustering.assignment import best_classes, closeness_to, fill_empty_classes
+from wordkin.clustering.geometric.assignment import best_classes, closeness_to, fill_empty_classes
+from wordkin.clustering.geometric.kmeans import fit_centres, fitted_words
+from wordkin.clustering.geometric.points import Points
 from wordkin.clustering.job import Grouping, Job
-from wordkin.clustering.kmeans import fit_centres, fitted_words
-from wordkin.clustering.points import Points
 from wordkin.core.arrays import Float32s, Floats
 from wordkin.core.progress import Progress
 from wordkin.vectors.algebra import blocks

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.exceptions import ConvergenceWarning
 
-from wordkin.clustering.assignment import best_classes, closeness_to, fill_empty_classes
+from wordkin.clustering.geometric.assignment import best_classes, closeness_to, fill_empty_classes
+from wordkin.clustering.geometric.points import Points
 from wordkin.clustering.job import Grouping, Job
-from wordkin.clustering.points import Points
 from wordkin.core.arrays import Floats
 from wordkin.core.progress import Progress, plural
 

@@ -17,9 +17,17 @@ from wordkin.clustering.contexts import (
     gather_class,
     gather_word,
 )
-from wordkin.clustering.exchange import FEWEST_BLOCKS, Exchange
-from wordkin.clustering.screening import BATCH, Batch, Noise, choose_move, empty_batch, score_classes, take
-from wordkin.clustering.snapshot import Snapshot, empty_snapshot
+from wordkin.clustering.exchange.screening import (
+    BATCH,
+    Batch,
+    Noise,
+    choose_move,
+    empty_batch,
+    score_classes,
+    take,
+)
+from wordkin.clustering.exchange.snapshot import Snapshot, empty_snapshot
+from wordkin.clustering.exchange.sweeps import FEWEST_BLOCKS, Exchange
 from wordkin.clustering.tables import (
     FIRST_CLASS,
     Moves,

@@ -1,0 +1,1 @@
+"""The methods that move one word at a time to the class where the text is likeliest."""

@@ -8,7 +8,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from harness import WORDKIN, Bench, has_peer, main, print_table, wordkin_json
+from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
 
 SEEDS = (0, 1, 2)
 METHODS = (
@@ -28,6 +28,7 @@ def brown(bench: Bench) -> None:
     text, ours, theirs = bench.unpacked("text/en-1m.txt.gz"), bench.scratch / "paths", bench.scratch / "out"
     options = ["-c", 500, "--min-count", 3, "--method", "brown", "--format", "paths"]
     commands = {"wordkin": [[*WORDKIN, "cluster", text, *options, "-o", ours]]}
+    measure(commands["wordkin"][0])  # Compiles the kernels that make a tree.
     if has_peer("wcluster"):
         options = ["--c", 500, "--min-occur", 3, "--threads", bench.cores]
         commands["wcluster"] = [["wcluster", "--text", text, *options, "--output_dir", theirs]]

@@ -79,3 +79,10 @@ def test_any_words_survive_saving(tmp_path_factory, words):
     path, classes = tmp_path_factory.mktemp("saved") / "classes", wordkin.cluster([words], 2, effort="fast")
     classes.save(path)
     assert list(wordkin.load(path).items()) == list(classes.items())
+
+
+@pytest.mark.parametrize("rows", ["00 a 12\n01 cat 8\nO1 dog 8\n", "C1 1 a\nC2 1E-05 cat\nC2 much dog\n"])
+def test_the_bad_row_is_the_one_that_is_blamed(rows, tmp_path):
+    (tmp_path / "classes").write_text(rows)
+    with pytest.raises(wordkin.InputError, match="classes:3: "):
+        wordkin.read_classes(tmp_path / "classes")

@@ -198,3 +198,22 @@ def test_extend_with_nothing_new_changes_nothing():
 def test_a_bad_mapping_is_refused(mapping):
     with pytest.raises(wordkin.InputError, match="mapping"):
         wordkin.extend_classes(mapping, BASE)
+
+
+def test_standard_input_is_not_read_twice(tmp_path):
+    (output := tmp_path / "out").write_text("old")
+    assert "read twice" in fail("classes", "apply", "-", "-o", output, stdin=b"cat\t1\n")
+    assert output.read_text() == "old"
+
+
+def test_an_srilm_file_keeps_its_names_and_probabilities(tmp_path):
+    rows = "CLASS-00007 0.6 the\nCLASS-00007 0.4 a\nCLASS-00002 1 cat\n"
+    (path := tmp_path / "classes").write_text(rows)
+    assert succeed("classes", "cut", path).stdout.decode() == rows
+    extended = succeed("classes", "extend", path, "-", stdin=b"the cat\nthe bat\n" * 50).stdout.decode()
+    assert extended == rows.replace("1 cat\n", "0.5 cat\nCLASS-00002 0.5 bat\n")
+
+
+def test_a_cut_keeps_the_counts_of_its_file():
+    classes = wordkin.read_classes(STORED / "classes-v1.paths")
+    assert wordkin.cut_classes(classes, 2, [["the", "cat"]]).counts == classes.counts

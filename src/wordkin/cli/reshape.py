@@ -100,7 +100,6 @@ def _save(
 ) -> None:
     from wordkin.core.writing import output_name
 
-    as_read = "tsv" if classes.counts is None else classes.origin.format
-    classes.save(output, file_format or as_read, progress=console.progress)
+    classes.save(output, file_format or classes.origin.format, progress=console.progress)
     size = f"{plural(len(classes), 'word')} in {plural(len(classes.members), 'class')}"
     log.info(f"Wrote {size} to {output_name(output)} in {console.seconds:.1f} s.")

@@ -52,8 +52,8 @@ def cut_classes(
 ) -> WordClasses:
     """Merge classes along their tree until `size` are left. Without a size, keep them all.
 
-    `text`, the one that they were made from, gives them their words' counts, a tree if they have none,
-    and the order in which to merge.
+    `text`, the one that they were made from, gives them counts and a tree if they have none, and the order
+    in which to merge.
     """
     if size is not None:
         require_at_least(1, size, "the number of classes (-c)")
@@ -68,7 +68,9 @@ def cut_classes(
             threads=threads,
             progress=progress,
         )
-        result = with_text(result, counts)
+        if result.counts is None and (unseen := len(result.keys() - counts.words)):
+            log.info(f"The text lacks {plural(unseen, 'word')} of the classes, whose counts will be 0.")
+        result = with_text(result, counts, result.counts)
     if size is None:
         return result
     if size <= len(result.members):
@@ -76,8 +78,8 @@ def cut_classes(
     return result.cut(size)
 
 
-def with_text(classes: WordClasses, counts: Counts) -> WordClasses:
-    """The same classes with the text's counts, and a tree that keeps the shape of any that they have."""
+def with_text(classes: WordClasses, counts: Counts, count_of: Mapping[str, int] | None = None) -> WordClasses:
+    """With the text's counts, or else `count_of`, and a tree that keeps the shape of any that they have."""
     check_limit(len(classes.members))
     paths = classes.paths
     numbers = list(paths or classes.members)
@@ -86,7 +88,7 @@ def with_text(classes: WordClasses, counts: Counts) -> WordClasses:
     report_unlisted(int((places == len(numbers)).sum()), len(places))
     bigrams = class_bigrams(counts, places, numbers)
     maker = partial(order_tree, bigrams, dict(paths)) if paths else partial(grow_tree, bigrams)
-    count_of = dict.fromkeys(classes, 0) | counts.of_words()
+    count_of = count_of or dict.fromkeys(classes, 0) | counts.of_words()
     return by_falling_count(classes.members, count_of, maker, classes.origin)
 
 

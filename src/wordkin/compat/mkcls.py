@@ -43,7 +43,7 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
     size = f"{plural(len(best), 'word')} in {plural(len(set(best.values())), 'class')}"
     return Report(
         summary=[f"Wrote {size} to {output_name(output)}."] if output else [],
-        output=[_statistics(perplexities)],
+        output=[] if output and is_stream(output) else [_statistics(perplexities)],
     )
 
 

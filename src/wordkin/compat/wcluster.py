@@ -14,7 +14,7 @@ from wordkin.compat.word_statistics import collocations, divergences
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, plural
 from wordkin.core.reading import display_name
-from wordkin.core.writing import make_folder, output_name, write_file
+from wordkin.core.writing import is_stream, make_folder, output_name, write_file
 from wordkin.corpus.classes import WordClasses
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.tree import from_merges
@@ -43,7 +43,8 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
     write_lines(files["collocs"], (f"{score:g}\t{first}\t{second}" for score, first, second in pairs))
     write_lines(files["paths"], (f"{bits}\t{word}\t{frequencies[word]}" for word, bits in paths.items()))
     write_file(files["log"], os.fsencode("".join(f"{line}\n" for line in [*_settings(flags), *summary])))
-    return Report(summary, output=[f"Logging to {files['log']}"])
+    is_piped = any(map(is_stream, files.values()))
+    return Report(summary, output=[] if is_piped else [f"Logging to {files['log']}"])
 
 
 def _default_folder(flags: Namespace) -> str:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,18}|[01]+").fullmatch
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
 _COUNT = re.compile("0|[1-9][0-9]{0,18}").fullmatch
 _SRILM_NAME = re.compile("(C+|CLASS-?)-?[0-9]+").fullmatch
-_PROBABILITY = re.compile(r"[01](\.[0-9]*)?|[0-9](\.[0-9]*)?e-[0-9]+").fullmatch
+_PROBABILITY = re.compile(r"[01](\.[0-9]*)?|[0-9](\.[0-9]*)?[eE]-[0-9]+").fullmatch
 _BITS = re.compile("[01]*").fullmatch
 _HAS_VALUE = re.compile(r"-?[0-9]+(\.[0-9]*)?(e-[0-9]+)?").fullmatch
 _NAMES_A_CLASS = re.compile("class|cluster|label|bit|path", re.IGNORECASE).search
@@ -60,7 +60,7 @@ def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
     file_format, width = _format_of([row.fields for row in rows[:100]]), len(rows[0].fields)
     label_of: dict[str, str] = {}
-    count_of: dict[str, int] = {}
+    count_of: dict[str, Any] = {}
     for row in rows:
         word, label, count = _entry(source.name, row, width, file_format)
         if label_of.setdefault(word, label) != label:
@@ -74,21 +74,33 @@ def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
     for word, label in label_of.items():
         members[number_of[label]].append(word)
     origin = Origin(file_format, {number: label for label, number in number_of.items()})
+    if file_format == "srilm":
+        return WordClasses(members=members, origin=origin._replace(weights=_weights(members, count_of)))
     tree = None
     if file_format == "paths" and (paths := in_tree_order(origin.labels)):
         tree = partial(_tree_by_size, paths, [sum(map(count_of.__getitem__, members[n])) for n in paths])
-    return by_falling_count(
-        members, count_of if width == 3 and file_format != "srilm" else None, tree, origin
-    )
+    return by_falling_count(members, count_of if width == 3 else None, tree, origin)
 
 
 def _format_of(sample: list[list[str]]) -> ClassFormat:
-    if len(sample[0]) == 3:
-        if all(_BITS(fields[0]) for fields in sample):
-            return "paths"
-        if all(_SRILM_NAME(fields[0]) and _PROBABILITY("".join(fields[1:2])) for fields in sample):
-            return "srilm"
-    return "tsv"
+    """The one that most rows fit, so that a bad row is the one to be blamed."""
+    if len(sample[0]) != 3:
+        return "tsv"
+    rows = [fields for fields in sample if len(fields) == 3]
+    fitting: dict[ClassFormat, int] = {
+        "paths": sum(bool(_BITS(first)) for first, _, _ in rows),
+        "srilm": sum(bool(_SRILM_NAME(first) and _PROBABILITY(second)) for first, second, _ in rows),
+        "tsv": sum(bool(_NUMBER(second)) for _, second, _ in rows),
+    }
+    return max(fitting, key=fitting.__getitem__)
+
+
+def _weights(members: Mapping[int, list[str]], probability_of: Mapping[str, float]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for words in members.values():
+        least = min(filter(None, map(probability_of.__getitem__, words)), default=0)
+        weights |= {word: probability_of[word] / least if least else 1 for word in words}
+    return weights
 
 
 def _numbers(labels: list[str], file_format: ClassFormat) -> dict[str, int]:
@@ -136,12 +148,12 @@ def _split_csv(text: str, separator: str) -> list[str]:
     return [field for cell in cells for field in _FIELDS(cell)]
 
 
-def _entry(name: str, row: _Row, width: int, file_format: ClassFormat) -> tuple[str, str, int]:
-    """A row's word, class and count."""
+def _entry(name: str, row: _Row, width: int, file_format: ClassFormat) -> tuple[str, str, float]:
+    """A row's word, its class, and its count or probability."""
     if width in (2, 3) and len(row.fields) == width:
         first, second, third = [*row.fields, "0"][:3]
         if file_format == "srilm" and _PROBABILITY(second):
-            return third, first, 0
+            return third, first, float(second)
         if file_format == "paths" and _BITS(first) and _COUNT(third):
             return second, first, int(third)
         if file_format == "tsv" and first and _NUMBER(second) and _COUNT(third):
@@ -149,5 +161,5 @@ def _entry(name: str, row: _Row, width: int, file_format: ClassFormat) -> tuple[
     expected = _ROW_OF[file_format]
     raise InputError(
         f"{name}:{row.line}: expected {expected}, found {excerpt(row.text)}. "
-        "A class file has rows of word<TAB>class, or wcluster's bits<TAB>word<TAB>count."
+        "A class file has rows of word<TAB>class, wcluster's bits<TAB>word<TAB>count, or SRILM's."
     )

@@ -36,6 +36,8 @@ class Origin(NamedTuple):
 
     format: ClassFormat
     labels: Mapping[int, str]
+    weights: Mapping[str, float] | None = None
+    """SRILM's probabilities, over the least of each class."""
 
 
 class WordClasses(Mapping[str, int]):
@@ -156,10 +158,15 @@ class WordClasses(Mapping[str, int]):
         for number in self._members:
             name = self.label(number) if self.origin.format == "srilm" else ""
             name = name if name and not name.isdigit() else f"{prefix}{number}"
-            # A word that the text lacks counts once, since a probability of 0 would rule it out.
-            counted = [(word, max(count, 1)) for word, count in self._counted(number)]
-            total = sum(count for _, count in counted)
-            yield from (f"{name} {count / total:.9g} {word}\n" for word, count in counted)
+            weighted = self._weighted(number)
+            total = sum(weight for _, weight in weighted)
+            yield from (f"{name} {weight / total:.9g} {word}\n" for word, weight in weighted)
+
+    def _weighted(self, number: int) -> list[tuple[str, float]]:
+        """A word that the text or the file lacks is as rare as any, since 0 would rule it out."""
+        if self._counts is None and self.origin.weights:
+            return [(word, self.origin.weights.get(word, 1)) for word in self._members[number]]
+        return [(word, max(count, 1)) for word, count in self._counted(number)]
 
     def _counted(self, number: int) -> Iterator[tuple[str, int]]:
         if self._counts is None:

@@ -33,7 +33,7 @@ class _AboutText(NamedTuple):
 
 def write_report(
     classes: Mapping[str, int] | FilePath,
-    path: FilePath,
+    output: FilePath,
     text: Text | None = None,
     *,
     title: str | None = None,
@@ -53,7 +53,7 @@ def write_report(
     class_files = [] if isinstance(classes, Mapping) else [classes]
     inputs = None if text is None else Inputs(text, encoding)
     text_files = inputs.files if inputs else []
-    check_destination(path, [*class_files, *text_files])
+    check_destination(output, [*class_files, *text_files])
     classes = as_word_classes(given_classes(classes, classes_encoding))
     if inputs is None:
         of_classes, of_text, about_text = class_content(classes, classes.paths), None, None
@@ -73,7 +73,7 @@ def write_report(
         content={"classes": of_classes, "text": of_text},
         text=about_text,
     )
-    write_file(path, page)
+    write_file(output, page)
 
 
 def _compare(classes: WordClasses, counts: Counts, files: list[FilePath]) -> _AboutText:

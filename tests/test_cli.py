@@ -20,6 +20,7 @@ CLASSES = MESSY / "init.tsv"
         "count",
         "demo",
         *(f"classes {name}" for name in ("score", "show", "cut", "apply", "extend", "report")),
+        *(f"lm {name}" for name in ("train", "predict", "eval", "sample", "export")),
         "vectors build",
         "vectors near",
         *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "install")),

@@ -42,6 +42,14 @@ def test_kernels_give_the_same_classes_as_plain_python():
     assert succeed(*arguments, env={"NUMBA_DISABLE_JIT": "1"}).stdout == succeed(*arguments).stdout
 
 
+def test_kernels_give_the_same_language_model_as_plain_python(tmp_path):
+    interpreted = {"NUMBA_DISABLE_JIT": "1"}
+    succeed("lm", "train", BASE, "-o", (path := tmp_path / "model.arpa"), env=interpreted)
+    scores = succeed("lm", "predict", path, MESSY / "rare.txt", env=interpreted).stdout.split()
+    compiled = wordkin.train_lm(BASE).predict(MESSY / "rare.txt")
+    assert list(map(float, scores)) == pytest.approx(list(compiled), abs=1e-4)
+
+
 def test_each_kernel_has_one_signature(tmp_path):
     wordkin.count(BASE, tokenize=True).save(tmp_path / "counts")
     wordkin.score_classes(wordkin.cluster(tmp_path / "counts", 3, init=wordkin.cluster(BASE, 4)), BASE)
@@ -50,6 +58,12 @@ def test_each_kernel_has_one_signature(tmp_path):
     wordkin.extend_classes(classes.cut(2), MESSY / "rare.txt")
     wordkin.write_report(classes, tmp_path / "report.html", BASE)
     wordkin.build_vectors(BASE, window=2)
+    for form in "two-sided", "predictive", "conditional":
+        wordkin.train_lm(BASE, induce=True, form=form, prune=[0, 1]).save(tmp_path / "model")
+        wordkin.read_lm(tmp_path / "model").evaluate(BASE)
+    for order in 1, 3:
+        wordkin.train_lm(BASE, order).save(tmp_path / "model.arpa")
+        wordkin.read_lm(tmp_path / "model.arpa").score(["the"])
     modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
     functions = [
         item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")

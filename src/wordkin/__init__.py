@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from wordkin.corpus.classes import WordClasses
     from wordkin.corpus.counting import count
     from wordkin.corpus.counts import Counts
+    from wordkin.lm.model import LanguageModel, read_lm
+    from wordkin.lm.prediction import Perplexities
+    from wordkin.lm.training import train_lm
     from wordkin.loading import load
     from wordkin.report.writing import write_report
     from wordkin.vectors.build import build_vectors
@@ -31,7 +34,9 @@ __version__ = "0.1.0"
 __all__ = [
     "Counts",
     "InputError",
+    "LanguageModel",
     "OutputError",
+    "Perplexities",
     "Progress",
     "Scores",
     "TextSummary",
@@ -46,14 +51,18 @@ __all__ = [
     "extend_classes",
     "load",
     "read_classes",
+    "read_lm",
     "read_vectors",
     "score_classes",
+    "train_lm",
     "write_report",
 ]
 
 # Loaded on first use, so that `import wordkin` and `--help` do not wait for NumPy and Numba.
 _HOME_OF = {
     "Counts": "corpus.counts",
+    "LanguageModel": "lm.model",
+    "Perplexities": "lm.prediction",
     "Scores": "clustering.scoring",
     "WordClasses": "corpus.classes",
     "WordVectors": "vectors.word_vectors",
@@ -65,8 +74,10 @@ _HOME_OF = {
     "extend_classes": "clustering.extension",
     "load": "loading",
     "read_classes": "corpus.class_file",
+    "read_lm": "lm.model",
     "read_vectors": "vectors.vector_reader",
     "score_classes": "clustering.scoring",
+    "train_lm": "lm.training",
     "write_report": "report.writing",
 }
 

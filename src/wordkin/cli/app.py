@@ -5,16 +5,17 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli import classes, cluster, compat, count, demo, vectors
+from wordkin.cli import classes, cluster, compat, count, demo, lm, vectors
 from wordkin.cli.console import print_result, say
 from wordkin.cli.options import command_group
 
-app = command_group("Find word classes in raw text. To see it at work, run: wordkin demo")
+app = command_group("Find word classes in raw text, and use them. To see it at work, run: wordkin demo")
 app.command()(demo.demo)
 app.command()(cluster.cluster)
 app.command()(count.count)
 app.add_typer(classes.app, name="classes")
 app.add_typer(vectors.app, name="vectors")
+app.add_typer(lm.app, name="lm")
 app.add_typer(compat.app, name="compat")
 
 
@@ -46,7 +47,9 @@ def run(arguments: list[str]) -> int:
     except wordkin.WordkinError as error:
         return _fail(str(error), 1)
     except MemoryError:
-        return _fail("out of memory. Try fewer classes, a higher --min-count, or less text.", 1)
+        return _fail(
+            "out of memory. Try fewer classes, a lower order, a higher --min-count, or less text.", 1
+        )
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         return 141
     except OSError as error:

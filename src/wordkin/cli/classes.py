@@ -105,10 +105,7 @@ def show(
 @app.command()
 def apply(
     class_file: options.ClassFile,
-    texts: Annotated[
-        list[str] | None,
-        Argument(metavar="[TEXT]...", help="The text to rewrite.  [default: standard input]"),
-    ] = None,
+    texts: options.InputTexts = None,
     output: options.Output = "-",
     unknown: Annotated[str, Option(metavar="LABEL", help="What a word with no class becomes.")] = "<unk>",
     lowercase: options.Lowercase = False,

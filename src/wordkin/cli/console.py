@@ -6,9 +6,12 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Self
 
 from wordkin.core.progress import Progress, log
+
+_LINES_PER_WRITE = 256
 
 # A control character in users' text must not reach the terminal as a command.
 _VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
@@ -22,11 +25,14 @@ def say(*lines: str) -> None:
     print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
 
 
-def print_result(lines: Iterable[str]) -> None:
-    """Write UTF-8 whatever the locale, as to a file."""
-    from wordkin.core.writing import write_file
+def print_result(lines: Iterable[str], output: str = "-") -> None:
+    """Write UTF-8 whatever the locale, and as the lines come."""
+    from wordkin.core.writing import writing
 
-    write_file("-", "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
+    lines = iter(lines)
+    with writing(output) as write:
+        while batch := list(islice(lines, _LINES_PER_WRITE)):
+            write("\n".join([*batch, ""]).encode(errors="surrogateescape"))
 
 
 def print_json(result: Mapping[str, object]) -> None:

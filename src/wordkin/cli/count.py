@@ -1,9 +1,8 @@
 """`wordkin count`."""
 
-import sys
 from typing import Annotated
 
-from typer import BadParameter, Option
+from typer import Option
 
 import wordkin
 from wordkin.cli import options
@@ -32,8 +31,7 @@ def count(
     """
     from wordkin.core.writing import check_destination, output_name
 
-    if output == "-" and (as_json or sys.stdout.isatty()):
-        raise BadParameter("counts are binary, so they need a file or a pipe of their own.", param_hint="-o")
+    options.check_binary_output(output, is_shared=as_json)
     check_destination(output, texts)
     with Console(quiet) as console:
         counts = wordkin.count(

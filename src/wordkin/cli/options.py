@@ -1,8 +1,9 @@
 """The options that several commands share, so that each has one name and one meaning."""
 
+import sys
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
 Texts = Annotated[
     list[str],
@@ -11,6 +12,14 @@ Texts = Annotated[
         help="Text with a sentence on each line, or saved counts. It may be compressed; - is standard input.",
     ),
 ]
+InputTexts = Annotated[
+    list[str] | None,
+    Argument(metavar="[TEXT]...", help="Text with a sentence on each line.  [default: standard input]"),
+]
+ClassFiles = Annotated[
+    list[str] | None, Option("--classes", metavar="FILE", help="A class file to use. May be repeated.")
+]
+ModelOutput = Annotated[str, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")]
 ClassFile = Annotated[str, Argument(metavar="CLASSES", help="A class file.")]
 Output = Annotated[
     str, Option("--output", "-o", metavar="FILE", help="Where to write; - is standard output.")
@@ -31,6 +40,12 @@ Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [defa
 Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and errors to standard error.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object to standard output.")]
+
+
+def check_binary_output(output: str, is_shared: bool) -> None:
+    """`is_shared` says whether the command prints anything else to standard output."""
+    if output == "-" and (is_shared or sys.stdout.isatty()):
+        raise BadParameter("the result is binary, so it needs a file or a pipe of its own.", param_hint="-o")
 
 
 def command_group(description: str) -> Typer:

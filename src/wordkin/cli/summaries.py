@@ -1,8 +1,8 @@
-"""The lines in which commands describe counts, classes and missing words."""
+"""The lines in which commands describe their inputs and results."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import wordkin
 from wordkin.cli.console import printable
@@ -27,6 +27,13 @@ def require_listed(words: Iterable[str], listed: Collection[str], file_name: str
             variant = next((known for known in listed if known.casefold() == word.casefold()), None)
             cure = f"Try {excerpt(variant)}." if variant else "It was not in the text, or was too rare."
             raise wordkin.InputError(f"{file_name}: it does not list {excerpt(word)}. {cure}")
+
+
+def table_lines(rows: Iterable[Sequence[str]]) -> list[str]:
+    """The first column is set to the left, and the others to the right."""
+    cells = [list(map(printable, row)) for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells]
 
 
 def class_lines(classes: wordkin.WordClasses, numbers: Iterable[int], top: int) -> list[str]:

@@ -1,15 +1,26 @@
-"""wordkin's binary files: safetensors arrays under a header with a kind and a format version."""
+"""wordkin's binary files: safetensors arrays under a header with a kind and a format version.
+
+The format is a 64-bit length, that much JSON, and the arrays' bytes. We read and write it ourselves,
+because the library copies every array on the way in and out, and a model can be half of the memory.
+"""
 
 import json
+import mmap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
+from wordkin.core.arrays import Bytes
 from wordkin.core.errors import InputError
 from wordkin.core.reading import FilePath, Source
-from wordkin.core.writing import write_file
+from wordkin.core.writing import writing
+
+_DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I32": "<i4", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
+_CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
+_BLOCK_BYTES = 1 << 22
 
 
 class Format(NamedTuple):
@@ -21,8 +32,20 @@ class Archive(NamedTuple):
     """What a file held. Its reader must still check the values, since kernels trust them."""
 
     name: str
+    format: Format
     settings: dict[str, Any]
     arrays: dict[str, NDArray[Any]]
+
+    def expect(self, expected: Format) -> None:
+        if self.format.kind != expected.kind:
+            raise InputError(
+                f"{self.name}: expected a {expected.kind} file, but its kind is {self.format.kind!r}."
+            )
+        if self.format.version > expected.version:
+            raise InputError(
+                f"{self.name}: it has format version {self.format.version}, and this wordkin reads up to "
+                f"{expected.version}. Upgrade wordkin."
+            )
 
     def require(self, condition: object, fault: str) -> None:
         if not condition:
@@ -32,19 +55,47 @@ class Archive(NamedTuple):
         self.require(type(self.settings.get(key)) is kind, f"the setting {key!r} is missing or wrong")
         return self.settings[key]
 
-    def vector(self, key: str, dtype: type[np.generic]) -> NDArray[Any]:
+    def vector(self, key: str, dtype: type[np.generic], mapped: bool = False) -> NDArray[Any]:
+        """A `mapped` one stays in the file, whose pages all processes share."""
         array = self.arrays.get(key)
         self.require(array is not None and array.ndim == 1, f"the array {key!r} is missing")
         self.require(self.arrays[key].dtype == dtype, f"the array {key!r} has the wrong type")
-        return np.require(self.arrays[key], requirements=["ALIGNED", "WRITEABLE"])
+        return np.require(self.arrays[key], requirements=["ALIGNED"] if mapped else ["ALIGNED", "OWNDATA"])
+
+    def words(self, key: str) -> tuple[str, ...]:
+        """One or more distinct words, as `packed_words` stored them."""
+        stored = self.vector(key, np.uint8).tobytes()
+        words = stored.decode(errors="replace").split(" ")
+        is_clean = " ".join(words).encode() == stored and not any(map(stored.count, b"\t\n\r\v\f"))
+        self.require(
+            is_clean and all(words) and len(set(words)) == len(words), f"its list of {key} is broken"
+        )
+        return tuple(words)
+
+
+def packed_words(words: Sequence[str]) -> Bytes:
+    return np.frombuffer(" ".join(words).encode(), np.uint8)
 
 
 def write_archive(
-    path: FilePath, file_format: Format, settings: dict[str, Any], arrays: dict[str, NDArray[Any]]
+    path: FilePath, file_format: Format, settings: dict[str, Any], arrays: Mapping[str, NDArray[Any]]
 ) -> None:
-    # One metadata key, because safetensors writes several in no fixed order.
-    header = json.dumps({**file_format._asdict(), "settings": settings})
-    write_file(path, safetensors.numpy.save(arrays, {"wordkin": header}))
+    ours = json.dumps({**file_format._asdict(), "settings": settings})
+    entries: dict[str, object] = {"__metadata__": {"wordkin": ours}}
+    keys = sorted(arrays, key=lambda key: -arrays[key].itemsize)  # Which keeps each array aligned.
+    end = 0
+    for key in keys:
+        array = arrays[key]
+        start, end = end, end + array.nbytes
+        entries[key] = {"dtype": _CODES[array.dtype], "shape": array.shape, "data_offsets": [start, end]}
+    header = json.dumps(entries).encode()
+    header += b" " * (-len(header) % 8)
+    with writing(path) as write:
+        write(len(header).to_bytes(8, "little") + header)
+        for key in keys:
+            content = arrays[key].ravel().view(np.uint8)
+            for start in range(0, len(content), _BLOCK_BYTES):
+                write(content[start : start + _BLOCK_BYTES].tobytes())
 
 
 def is_archive(source: Source) -> bool:
@@ -52,25 +103,40 @@ def is_archive(source: Source) -> bool:
     return source.stream.peek(9)[4:9] == b"\0\0\0\0{"
 
 
-def read_archive(source: Source, expected: Format) -> Archive:
-    content = source.stream.read()
+def read_archive(source: Source) -> Archive:
+    content = _content(source)
+    start = 8 + int.from_bytes(content[:8], "little")
     try:
-        arrays = safetensors.numpy.load(content)
-        metadata = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])["__metadata__"]
-        header = json.loads(metadata["wordkin"])
-        found, settings = Format(header["kind"], int(header["version"])), dict(header["settings"])
-    except safetensors.SafetensorError:
+        entries = json.loads(bytes(content[8:start]))
+    except (ValueError, RecursionError):
         raise _damaged(source.name, "it is cut short or unreadable") from None
+    try:
+        header = json.loads(entries.pop("__metadata__")["wordkin"])
+        found, settings = Format(header["kind"], int(header["version"])), dict(header["settings"])
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{source.name}: this is a safetensors file, but not one of wordkin's.") from None
-    if found.kind != expected.kind:
-        raise InputError(f"{source.name}: expected a {expected.kind} file, but its kind is {found.kind!r}.")
-    if found.version > expected.version:
-        raise InputError(
-            f"{source.name}: it has format version {found.version}, and this wordkin reads up to "
-            f"{expected.version}. Upgrade wordkin."
-        )
-    return Archive(source.name, settings, arrays)
+    try:
+        arrays = {key: _array(content[start:], **entry) for key, entry in entries.items()}
+    except (KeyError, TypeError, ValueError):
+        raise _damaged(source.name, "it is cut short or unreadable") from None
+    return Archive(source.name, found, settings, arrays)
+
+
+def _content(source: Source) -> memoryview:
+    """Writable, as kernels would compile again for read-only arrays. No write reaches the file."""
+    if source.path is not None and Path(source.path).is_file():
+        with Path(source.path).open("rb") as file:
+            if file.read(9) == source.stream.peek(9)[:9]:  # It is not compressed.
+                return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    content = bytearray()
+    while block := source.stream.read(_BLOCK_BYTES):
+        content += block
+    return memoryview(content)
+
+
+def _array(content: memoryview, dtype: str, shape: list[int], data_offsets: list[int]) -> NDArray[Any]:
+    start, end = data_offsets
+    return np.frombuffer(content[start:end], _DTYPES[dtype]).reshape(shape)
 
 
 def _damaged(name: str, fault: str) -> InputError:

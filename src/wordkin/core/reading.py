@@ -21,6 +21,7 @@ class Source(NamedTuple):
 
     name: str
     stream: io.BufferedReader
+    path: FilePath | None = None
 
 
 class Encoding(NamedTuple):
@@ -46,7 +47,7 @@ def open_source(path: FilePath) -> Iterator[Source]:
     except OSError as error:
         raise InputError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
     with unpacked:
-        yield Source(name, io.BufferedReader(_Explained(name, unpacked)))
+        yield Source(name, io.BufferedReader(_Explained(name, unpacked)), None if path == "-" else path)
 
 
 class _Explained(io.RawIOBase):

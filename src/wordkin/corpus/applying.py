@@ -46,7 +46,7 @@ def apply_classes(
     )
     tokens = unknowns = 0
     with writing(output) as write:
-        for chunk in _as_lines(map(labels.apply, _text_chunks(inputs))):
+        for chunk in _as_lines(map(labels.apply, inputs.running_text(_CHUNK_BYTES))):
             tokens, unknowns = tokens + len(chunk.split()), unknowns + chunk.count(_UNKNOWN)
             write(chunk.replace(_UNKNOWN, unknown_label))
             progress(Progress("Applying the classes", None, f"{tokens:,} tokens"))
@@ -71,15 +71,6 @@ class _Labels(dict[bytes, bytes]):
 
     def apply(self, chunk: bytes) -> bytes:
         return b" ".join(map(self.__getitem__, chunk.replace(b"\n", b" " + _LINE_END + b" ").split()))
-
-
-def _text_chunks(inputs: Inputs) -> Iterator[bytes]:
-    for chunk in inputs.chunks(_CHUNK_BYTES):
-        if inputs.counted:
-            break
-        yield chunk
-    for name, _ in inputs.counted:
-        raise InputError(f"{name}: these are counts, which do not keep the order of words. Give the text.")
 
 
 def _as_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from wordkin.core.archive import Archive, Format, read_archive, write_archive
+from wordkin.core.archive import Archive, Format, packed_words, write_archive
 from wordkin.core.arrays import Ints
-from wordkin.core.reading import FilePath, Source
+from wordkin.core.reading import FilePath
 from wordkin.corpus.bigrams import Bigrams, totals
 from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.summary import TextSummary
@@ -71,14 +71,13 @@ class Counts:
     def save(self, path: FilePath) -> None:
         """Write a file that stands in for the text wherever wordkin counts one."""
         settings = {**self.settings._asdict(), "min_count": self.min_count, "rare_words": self.rare_words}
-        words = np.frombuffer(" ".join(self.words).encode(), np.uint8)
-        write_archive(path, FORMAT, settings, {"words": words, **self.bigrams._asdict()})
+        write_archive(path, FORMAT, settings, {"words": packed_words(self.words), **self.bigrams._asdict()})
 
 
-def read_counts(source: Source) -> Counts:
-    archive = read_archive(source, FORMAT)
+def counts_from(archive: Archive) -> Counts:
+    archive.expect(FORMAT)
     counts = Counts(
-        words=_stored_words(archive),
+        words=archive.words("words"),
         bigrams=Bigrams(archive.vector("pairs", np.int64), archive.vector("counts", np.int64)),
         settings=TextSettings(archive.setting("lowercase", bool), archive.setting("tokenize", bool)),
         min_count=archive.setting("min_count", int),
@@ -86,14 +85,6 @@ def read_counts(source: Source) -> Counts:
     )
     _check_bigrams(archive, counts)
     return counts
-
-
-def _stored_words(archive: Archive) -> tuple[str, ...]:
-    stored = archive.vector("words", np.uint8).tobytes()
-    words = stored.decode(errors="replace").split(" ")
-    is_clean = " ".join(words).encode() == stored == b" ".join(stored.split())
-    archive.require(stored and is_clean and len(set(words)) == len(words), "its list of words is broken")
-    return tuple(words)
 
 
 def _check_bigrams(archive: Archive, counts: Counts) -> None:

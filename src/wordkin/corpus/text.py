@@ -7,10 +7,10 @@ from contextlib import nullcontext
 from itertools import chain, starmap
 from typing import Any
 
-from wordkin.core.archive import is_archive
+from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
-from wordkin.corpus.counts import Counts, read_counts
+from wordkin.corpus.counts import Counts, counts_from
 
 Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
 """A file of text or counts, by name or open, `Counts`, several of those, or sentences as lists of words."""
@@ -54,8 +54,17 @@ class Inputs:
                 yield from self._file_chunks(item, size)
         for first in self._sentences:
             self.names.append("the sentences")
-            yield from _in_chunks(
-                starmap(_as_line, enumerate(chain([first], self._sentences), start=1)), size
+            yield from in_chunks(starmap(as_line, enumerate(chain([first], self._sentences), start=1)), size)
+
+    def running_text(self, size: int | None = None) -> Iterator[bytes]:
+        """`chunks`, for a caller that needs the words in their order."""
+        for chunk in self.chunks(size):
+            if self.counted:
+                break
+            yield chunk
+        for name, _ in self.counted:
+            raise InputError(
+                f"{name}: these are counts, which do not keep the order of words. Give the text."
             )
 
     def describe(self) -> str:
@@ -65,9 +74,9 @@ class Inputs:
         with nullcontext(file) if isinstance(file, Source) else open_source(file) as source:
             self.names.append(source.name)
             if is_archive(source):
-                self.counted.append((source.name, read_counts(source)))
+                self.counted.append((source.name, counts_from(read_archive(source))))
             else:
-                yield from _in_chunks(_text_blocks(source, self._encoding), size)
+                yield from in_chunks(_text_blocks(source, self._encoding), size)
 
 
 def _require_file(path: Any) -> None:
@@ -89,7 +98,7 @@ def _text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     return chain([first], blocks)
 
 
-def _in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
+def in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
     waiting: list[bytes] = []
     size, last = 0, b"\n"
     for block in filter(None, blocks):
@@ -102,7 +111,7 @@ def _in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
     yield b"".join([*waiting, b"" if last == b"\n" else b"\n"])
 
 
-def _as_line(number: int, sentence: Any) -> bytes:
+def as_line(number: int, sentence: Any) -> bytes:
     if isinstance(sentence, str):
         raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_SENTENCE_HINT}")
     if isinstance(sentence, Mapping | Set):

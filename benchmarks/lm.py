@@ -1,0 +1,60 @@
+"""Language models against KenLM's lmplz, build_binary and query. docs/benchmarks.md describes the data.
+
+python benchmarks/lm.py DATA [--only JOB...]
+"""
+
+import shlex
+
+from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
+
+DEV_COPIES = 44
+"""Which make ten million tokens."""
+
+
+def compile_kernels(bench: Bench) -> None:
+    text, model = bench.unpacked("text/en-dev.txt.gz"), bench.scratch / "warm.lm"
+    measure([*WORDKIN, "lm", "train", text, "--sizes", 10, "-o", model])
+
+
+def speed(bench: Bench) -> None:
+    compile_kernels(bench)
+    text, dev = bench.unpacked("text/en-13m.txt.gz"), bench.unpacked("text/en-dev.txt.gz")
+    ours, arpa, theirs, long = (bench.scratch / name for name in ("lm", "arpa", "binary", "long.txt"))
+    long.write_bytes(dev.read_bytes() * DEV_COPIES)
+    training = {"wordkin": [[*WORDKIN, "lm", "train", text, "-o", ours]]}
+    scoring = {"wordkin": [[*WORDKIN, "lm", "eval", ours, long]]}
+    scoring["wordkin, one thread"] = [[*scoring["wordkin"][0], "--threads", 1]]
+    if all(map(has_peer, ["lmplz", "build_binary", "query"])):
+        lmplz = ["lmplz", "-o", 5, "-S", "2G", "-T", bench.scratch, "--text", text, "--arpa", arpa]
+        training["KenLM"] = [["sh", "-c", f"{quoted(*lmplz)} && {quoted('build_binary', arpa, theirs)}"]]
+        scoring["KenLM"] = [["sh", "-c", f"{quoted('query', '-v', 'summary', theirs)} < {quoted(long)}"]]
+    for title, commands in ("Training on en-13m, order 5", training), ("Scoring 10M tokens", scoring):
+        usages, rows = bench.side_by_side(commands), []
+        for name, (seconds, megabytes) in usages.items():
+            ratio = f"{usages['KenLM'].seconds / seconds:.1f}" if "KenLM" in usages else ""
+            size = (theirs if name == "KenLM" else ours).stat().st_size / 1e6
+            rows.append([name, f"{seconds:.2f}", ratio, f"{megabytes:,.0f}", f"{size:,.0f}"])
+        print_table(title, ["Tool", "Seconds", "Speed, KenLM = 1", "Peak MB", "Model MB"], rows)
+
+
+def quoted(*arguments: object) -> str:
+    return shlex.join(map(str, arguments))
+
+
+def perplexity(bench: Bench) -> None:
+    compile_kernels(bench)
+    model, rows = bench.scratch / "lm", []
+    for name in "en-1m", "en-13m":
+        text = bench.unpacked(f"text/{name}.txt.gz")
+        for options in "--order 3", "--order 5", "--order 5 --induce":
+            seconds, megabytes = measure([*WORDKIN, "lm", "train", text, *options.split(), "-o", model])
+            figures = wordkin_json("lm", "eval", model, bench.data / "text/en-dev.txt.gz")
+            quality = [f"{figures[key]:.2f}" for key in ("perplexity_known", "perplexity")]
+            costs = [f"{seconds:.1f}", f"{megabytes:,.0f}", f"{model.stat().st_size / 1e6:,.0f}"]
+            rows.append([name, f"`{options}`", *quality, *costs])
+    header = ["Text", "Options", "Known words", "All words", "Seconds", "Peak MB", "Model MB"]
+    print_table("Perplexity on en-dev", header, rows)
+
+
+if __name__ == "__main__":
+    main(__doc__, {"perplexity": perplexity, "speed": speed})

@@ -1,0 +1,49 @@
+"""Text in its own order, as passages of whole lines whose words are numbered."""
+
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import UInt32s
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.vocabulary import Vocabulary
+
+_LINE_END = b" \xff "
+"""No UTF-8 holds this byte. As a word it keeps the blank lines, which `Vocabulary` would drop."""
+
+
+class Passage(NamedTuple):
+    words: list[str]
+    """Word n is at n - 1. Text settings can list a word more than once."""
+    numbers: UInt32s
+    """The words in order, with a 0 at the end of every line."""
+
+
+def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cut a text, which ends with a line end, only there."""
+    waiting: list[bytes] = []
+    for chunk in chunks:
+        if cut := chunk.rfind(b"\n") + 1:
+            yield b"".join([*waiting, chunk[:cut]])
+            waiting = []
+        waiting.append(chunk[cut:])
+
+
+def passage_of(lines: bytes, settings: TextSettings, untouched: Container[str] = ()) -> Passage:
+    """The settings apply to every token but those in `untouched`."""
+    vocabulary = Vocabulary(capacity=1 << min(len(lines).bit_length(), 16))
+    numbers = vocabulary.encode(_LINE_END + lines.replace(b"\n", _LINE_END))[1:] - np.uint32(1)
+    tokens = vocabulary.as_text()[2:].decode().split(" ")[:-1]
+    if not any(settings):
+        return Passage(tokens, numbers)
+    return _expanded(numbers, [[token] if token in untouched else settings.apply(token) for token in tokens])
+
+
+def _expanded(numbers: UInt32s, parts: list[list[str]]) -> Passage:
+    """Put parts[n - 1] in the place of each token n."""
+    sizes = np.array([1, *map(len, parts)])
+    lengths, firsts = sizes[numbers], (sizes.cumsum() - sizes)[numbers]
+    expanded = np.repeat(firsts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+    return Passage(list(chain.from_iterable(parts)), expanded.astype(np.uint32))

@@ -1,0 +1,1 @@
+"""N-gram language models over words and classes, and mixtures of them."""

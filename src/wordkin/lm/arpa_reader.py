@@ -1,0 +1,208 @@
+"""Reading the ARPA files of KenLM, SRILM, IRSTLM and others."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Float32s, Ints, UInt32s
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.reading import Encoding, Source, utf8_blocks
+from wordkin.corpus.bigrams import pack
+from wordkin.corpus.passages import whole_lines
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.text import CHUNK_BYTES, in_chunks
+from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+from wordkin.lm.arpa_rows import BadRowError, Rows, split_rows
+from wordkin.lm.components import Component, word_view
+from wordkin.lm.mixture import Mixture, alone
+from wordkin.lm.symbols import BOUNDARY, MARKERS, NAMES, UNKNOWN, numbering
+from wordkin.lm.trie import MOST_ORDER, Builder, Children, find
+
+_HAS_DATA = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*\\data\\\s+ngram", re.MULTILINE).search
+_HEADING = re.compile(rb"\\(?:data\\|[0-9]+-grams:|end\\)(?=[ \t]*\n)").finditer
+_SIZE = re.compile(rb"\s*ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})\s*").fullmatch
+_MISSING_UNKNOWN = -100
+"""As in KenLM."""
+
+
+def is_arpa(source: Source) -> bool:
+    return bool(_HAS_DATA(source.stream.peek()))
+
+
+def parse_arpa(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> Mixture:
+    file = _File(source, encoding)
+    sizes = _read_header(file)
+    model = _Model(file)
+    for length, size in enumerate(sizes, start=1):
+        file.expect(f"\\{length}-grams:")
+        heading, parts, rows = file.line, [], 0
+        for words, numbers in _read_rows(file, model.vocabulary, length):
+            parts.append(model.entries(words, numbers))
+            rows += len(words)
+            done = (sum(sizes[: length - 1]) + rows) / max(sum(sizes), 1)
+            progress(Progress("Reading the model", min(done, 1), f"{length}-grams"))
+        if rows != size:
+            fault = f"the header promises {plural(size, f'{length}-gram')}, but {rows:,} follow"
+            raise file.error(heading, f"{fault}. Copy the file again if it is cut short, or mend the header.")
+        model.add_level(parts)
+    file.expect("\\end\\")
+    return model.finished()
+
+
+class _Block(NamedTuple):
+    line: int
+    text: bytes
+    is_heading: bool
+
+
+class _File:
+    """Headings, and the blocks of whole lines between them."""
+
+    def __init__(self, source: Source, encoding: Encoding) -> None:
+        self.name, self.line = source.name, 1
+        self._blocks = _blocks(whole_lines(in_chunks(utf8_blocks(source, encoding), CHUNK_BYTES)))
+        self._heading = ""
+
+    def body(self) -> Iterator[_Block]:
+        """Up to the next heading."""
+        self._heading = ""
+        for block in self._blocks:
+            self.line = block.line
+            if block.is_heading:
+                self._heading = block.text.decode()
+                return
+            yield block
+
+    def expect(self, heading: str) -> None:
+        if self._heading != heading:
+            found = self._heading or "the end of the file"
+            raise self.error(self.line, f"expected {heading} but found {found}. Copy the file again.")
+
+    def error(self, line: int, fault: str) -> InputError:
+        return InputError(f"{self.name}:{line}: {fault}")
+
+
+def _blocks(chunks: Iterator[bytes]) -> Iterator[_Block]:
+    line = 1
+    for chunk in chunks:
+        start = 0
+        for heading in _HEADING(chunk):
+            if not chunk[chunk.rfind(b"\n", 0, heading.start()) + 1 : heading.start()].strip():
+                yield _Block(line, chunk[start : heading.start()], is_heading=False)
+                line, start = line + chunk.count(b"\n", start, heading.start()), heading.end()
+                yield _Block(line, heading[0], is_heading=True)
+        yield _Block(line, chunk[start:], is_heading=False)
+        line += chunk.count(b"\n", start)
+
+
+def _read_header(file: _File) -> list[int]:
+    for _ in file.body():  # Some tools start with comments.
+        pass
+    file.expect("\\data\\")
+    sizes: list[int] = []
+    for block in file.body():
+        for line, text in enumerate(block.text.split(b"\n"), start=block.line):
+            if (size := _SIZE(text)) and int(size[1]) == len(sizes) + 1:
+                sizes.append(int(size[2]))
+            elif text.strip():
+                expected = f"'ngram {len(sizes) + 1}=COUNT' or \\1-grams:"
+                raise file.error(line, f"expected {expected} but found {excerpt(text.decode())}. Mend it.")
+    if not 1 <= len(sizes) <= MOST_ORDER:
+        raise file.error(file.line, f"the header lists {len(sizes)} orders. Expected 1 to {MOST_ORDER}.")
+    return sizes
+
+
+def _read_rows(file: _File, vocabulary: Vocabulary, length: int) -> Iterator[tuple[UInt32s, Rows]]:
+    """The words of each row, in the vocabulary's numbers, and its figures."""
+    for block in file.body():
+        try:
+            rows, text = split_rows(block.text, length)
+        except BadRowError as bad:
+            found = excerpt(block.text.split(b"\n")[bad.line].decode())
+            expected = f"a log10 probability of 0 or less, {plural(length, 'word')} and perhaps a back-off"
+            raise file.error(block.line + bad.line, f"expected {expected}, found {found}. Mend it.") from None
+        words = vocabulary.encode(text)
+        yield words[words != LINE_END].reshape(-1, length), rows._replace(lines=rows.lines + block.line)
+
+
+class _Entries(NamedTuple):
+    keys: Ints
+    """The context's number in its level, packed with the last symbol. For unigrams, the word's number."""
+    lines: Ints
+    log_probs: Float32s
+    backoffs: Float32s
+
+
+class _Model:
+    """The levels that have been read."""
+
+    def __init__(self, file: _File) -> None:
+        self.vocabulary = Vocabulary()
+        self._file, self._builder = file, Builder(is_shared=True)
+        self._levels: list[Children] = []
+        """Numbered from 1 within each level, as `find` wants them."""
+        self._backoffs = np.zeros(1, np.float32)
+
+    def entries(self, words: UInt32s, rows: Rows) -> _Entries:
+        if not self._levels:
+            return _Entries(words[:, 0].astype(np.int64), *rows)
+        self._refuse(words.max(axis=1) >= len(self._symbol_of), rows.lines, "has a word with no unigram")
+        # No sentence reaches an n-gram that has <s> after its start or </s> before its end.
+        is_used = (words[:, 1:] != self._start).all(axis=1) & (words[:, :-1] != self._end).all(axis=1)
+        symbols, (lines, log_probs, backoffs) = self._symbol_of[words[is_used]], (a[is_used] for a in rows)
+        contexts = symbols[:, 0] + np.uint32(1)
+        for place, level in enumerate(self._levels[1:], start=1):
+            contexts = find(level, contexts - np.uint32(1), symbols[:, place])
+            self._refuse(contexts == 0, lines, f"starts with a {place + 1}-gram that is not listed")
+        return _Entries(pack(contexts.astype(np.int64) - 1, symbols[:, -1]), lines, log_probs, backoffs)
+
+    def add_level(self, parts: list[_Entries]) -> None:
+        entries = _Entries(*map(np.concatenate, zip(*parts, strict=True)))
+        parts.clear()
+        order = entries.keys.argsort(kind="stable")
+        keys = entries.keys[order]
+        self._refuse(keys[1:] == keys[:-1], entries.lines[order[1:]], "is listed twice")
+        if self._levels:
+            log_probs, backoffs = entries.log_probs[order], entries.backoffs[order]
+        else:
+            log_probs, backoffs = self._number_words(entries)
+            keys = np.arange(len(log_probs))
+        sizes = np.bincount(keys >> 32, minlength=len(self._backoffs))
+        level = Children(np.append(0, sizes.cumsum()).astype(np.uint32), keys.astype(np.uint32))
+        self._builder.add_events(level, log_probs, self._backoffs)
+        self._levels.append(Children(level.starts + np.uint32(1), np.append(np.uint32(0), level.symbols)))
+        self._backoffs = backoffs
+
+    def finished(self) -> Mixture:
+        self._levels.clear()
+        size, ngrams = len(self._names), self._builder.finished()
+        component = Component("words", word_view(size), np.zeros(size, np.float32), ngrams)
+        return alone(self._names, TextSettings(), component)
+
+    def _number_words(self, unigrams: _Entries) -> tuple[Float32s, Float32s]:
+        """The probability and back-off of each symbol."""
+        words = self.vocabulary.words()
+        if "<s>" not in words or "</s>" not in words or {"<unk>", "<UNK>"} <= set(words):
+            raise InputError(
+                f"{self._file.name}: its unigrams must have <s> and </s>, and not both <unk> and <UNK>. "
+                "Train it again on whole sentences."
+            )
+        self._start, self._end = words.index("<s>") + 1, words.index("</s>") + 1
+        self._names = (*NAMES, *(word for word in words if word not in MARKERS))
+        symbols = np.array(list(map(numbering(self._names).__getitem__, words)), np.uint32)
+        self._symbol_of = np.append(np.uint32(BOUNDARY), symbols)
+        if UNKNOWN not in symbols:
+            log.warning(f"{self._file.name}: it has no <unk>, so unknown words score {_MISSING_UNKNOWN}.")
+        log_probs = np.full(len(self._names), _MISSING_UNKNOWN, np.float32)
+        backoffs = np.zeros_like(log_probs)
+        log_probs[symbols], backoffs[symbols] = unigrams.log_probs, unigrams.backoffs
+        log_probs[BOUNDARY] = unigrams.log_probs[self._end - 1]
+        backoffs[BOUNDARY] = unigrams.backoffs[self._start - 1]
+        return log_probs, backoffs
+
+    def _refuse(self, is_bad: Bools, lines: Ints, fault: str) -> None:
+        if is_bad.any():
+            raise self._file.error(lines[is_bad].min(), f"this n-gram {fault}. Mend it, or train again.")

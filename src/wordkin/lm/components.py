@@ -1,0 +1,100 @@
+"""The models that a mixture is made of: n-grams over words, or over classes in one of three forms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.lm.kneser_ney import estimate
+from wordkin.lm.scoring import score_symbols
+from wordkin.lm.symbols import BOUNDARY, UNKNOWN
+from wordkin.lm.trie import Ngrams
+
+Form = Literal["two-sided", "predictive", "conditional"]
+
+_EMISSION_DISCOUNT = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What a model sees of each word, where it conditions on it and where it predicts it."""
+
+    form: Form | Literal["words"]
+    class_of: UInt32s
+    """Classes are numbered from 0, which is the boundary's alone. Under "words", each word is its own."""
+
+    @cached_property
+    def history_of(self) -> UInt32s:
+        return self._identity() if self.form == "predictive" else self.class_of
+
+    @cached_property
+    def target_of(self) -> UInt32s:
+        return self._identity() if self.form == "conditional" else self.class_of
+
+    @property
+    def is_shared(self) -> bool:
+        return self.form in ("words", "two-sided")
+
+    @property
+    def alphabets(self) -> tuple[int, int]:
+        return int(self.history_of.max()) + 1, int(self.target_of.max()) + 1
+
+    def apply(self, symbols: UInt32s) -> tuple[UInt32s, UInt32s]:
+        """The histories and the targets."""
+        classes = symbols if self.form == "words" else self.class_of[symbols]
+        histories = symbols if self.form == "predictive" else classes
+        return histories, symbols if self.form == "conditional" else classes
+
+    def _identity(self) -> UInt32s:
+        return np.arange(len(self.class_of), dtype=np.uint32)
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """P(word | history) = P(word | its target) P(that target | the history as the view sees it)."""
+
+    name: str
+    view: View
+    emissions: Float32s
+    """log10 P(word | its target)."""
+    ngrams: Ngrams
+
+    def score(self, symbols: UInt32s) -> Float32s:
+        """The log10 probability of each symbol but the first."""
+        log_probs = score_symbols(self.ngrams, *self.view.apply(symbols))
+        return log_probs if self.view.form == "words" else log_probs + self.emissions[symbols[1:]]
+
+
+def word_view(words: int) -> View:
+    return View("words", np.arange(words, dtype=np.uint32))
+
+
+def class_view(form: Form, classes: Mapping[str, int], names: Sequence[str], frequencies: Ints) -> View:
+    """The words that `classes` lack share one more. If the text has no <unk>, that joins the rarest words."""
+    number_of: dict[int | None, int] = {}
+    numbers = [BOUNDARY, *(number_of.setdefault(classes.get(name), len(number_of) + 1) for name in names[1:])]
+    class_of = np.array(numbers)
+    if not frequencies[UNKNOWN]:
+        rarities = 1 / np.maximum(frequencies[UNKNOWN + 1 :], 1) ** 2
+        class_of[UNKNOWN] = np.bincount(class_of[UNKNOWN + 1 :], rarities).argmax()
+    return View(form, np.unique(class_of, return_inverse=True)[1].astype(np.uint32))
+
+
+def train_component(
+    name: str, view: View, symbols: UInt32s, frequencies: Ints, thresholds: Sequence[int]
+) -> Component:
+    ngrams = estimate(*view.apply(symbols), view.alphabets, thresholds)
+    return Component(name, view, _emissions(view.target_of, frequencies), ngrams)
+
+
+def _emissions(class_of: UInt32s, frequencies: Ints) -> Float32s:
+    """Relative frequencies, discounted in favour of an even share for every word of the class."""
+    is_seen = frequencies > 0
+    words, seen = np.bincount(class_of), np.bincount(class_of, is_seen)
+    even_shares = _EMISSION_DISCOUNT * np.maximum(seen, 1) / words
+    weights = frequencies - _EMISSION_DISCOUNT * is_seen + even_shares[class_of]
+    emissions: Float32s = np.log10(weights / np.bincount(class_of, weights)[class_of]).astype(np.float32)
+    return emissions

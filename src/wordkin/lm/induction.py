@@ -1,0 +1,86 @@
+"""Making classes for a language model from its own text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
+from wordkin.clustering.job import MOST_CLASSES, Job
+from wordkin.core.arrays import Ints
+from wordkin.core.progress import OnProgress, Progress, log, plural
+from wordkin.corpus.bigrams import adjacent_pairs
+from wordkin.corpus.counts import Counts
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.tally import Tally
+from wordkin.lm.components import Form
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, Corpus
+
+SIZES = 30, 100, 300, 1000
+
+_MIN_COUNT = 2
+"""The words seen once share a class, which is then a good model of words never seen."""
+_FAR_MORE_WORDS = 4
+"""Times as many, which takes over ten times the text."""
+_METHOD_FOR = {"two-sided": "exchange", "predictive": "predictive", "conditional": "conditional"}
+_TOKENS_PER_TASK = 1 << 19
+
+
+def induce_classes(corpus: Corpus, sizes: Sequence[int], form: Form, job: Job) -> Iterator[dict[str, int]]:
+    """Classes at each size that is below the number of words. By default, at sizes that suit the text."""
+    words = _ranked(corpus, _MIN_COUNT)
+    if not sizes and len(words) > 2:
+        sizes = [size for size in SIZES if 2 * size <= len(words)] or [max(len(words) // 3, 2)]
+    if too_large := [size for size in sizes if size >= len(words)]:
+        frequent = plural(len(words), "word")
+        log.warning(f"With {frequent} seen twice or more, there cannot be {min(too_large):,} classes.")
+    if fitting := sorted(set(sizes) - set(too_large)):
+        counts = _counts(corpus, words, job)
+        yield from (_clustered(counts, size, form, job, spelling=True) for size in fitting)
+
+
+def stand_in_for(
+    classes: Mapping[str, int], corpus: Corpus, form: Form, job: Job
+) -> Mapping[str, int] | None:
+    """As many classes of the same words, made from `corpus`. None if theirs was a much larger text."""
+    is_listed = np.array([name in classes for name in corpus.names])
+    words = _ranked(corpus, 1)
+    words = words[is_listed[words]]
+    size = len({classes[corpus.names[word]] for word in words.tolist()})
+    if _FAR_MORE_WORDS * is_listed.sum() < len(classes) or not 2 <= size < min(len(words), MOST_CLASSES):
+        return None
+    return _clustered(_counts(corpus, words, job), size, form, job, spelling=False)
+
+
+def _ranked(corpus: Corpus, min_count: int) -> Ints:
+    frequencies = corpus.frequencies()
+    words = FIRST_WORD + np.argsort(-frequencies[FIRST_WORD:], kind="stable")
+    return words[: np.count_nonzero(frequencies[words] >= min_count)]
+
+
+def _clustered(counts: Counts, size: int, form: Form, job: Job, spelling: bool) -> dict[str, int]:
+    options = SearchOptions(_METHOD_FOR[form], "normal", None, spelling)
+    progress = partial(_report_as, f"Making {size:,} classes", job.progress)
+    grouping = cluster_by_exchange(counts, size, options, job._replace(progress=progress))
+    return dict(zip(counts.words, grouping.class_of.tolist(), strict=True))
+
+
+def _report_as(task: str, progress: OnProgress, report: Progress) -> None:
+    progress(report._replace(task=task))
+
+
+def _counts(corpus: Corpus, words: Ints, job: Job) -> Counts:
+    rare, boundary = len(words), len(words) + 1
+    numbers = np.full(len(corpus.names), rare, np.uint32)
+    numbers[words], numbers[BOUNDARY] = np.arange(len(words)), boundary
+    starts = range(0, len(corpus.symbols), _TOKENS_PER_TASK)
+    pieces = (corpus.symbols[start : start + _TOKENS_PER_TASK + 1] for start in starts)
+    tally = Tally(job.workers)
+    tally.add(job.workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces))
+    return Counts(
+        words=tuple(corpus.names[word] for word in words.tolist()),
+        bigrams=tally.result(),
+        settings=TextSettings(),
+        min_count=1,
+        rare_words=len(corpus.names) - FIRST_WORD - len(words),
+    )

@@ -1,0 +1,124 @@
+"""Interpolated modified Kneser-Ney estimates (Chen and Goodman 1998), with the conventions of lmplz.
+
+An event's adjusted count a is the number of distinct symbols seen before it. At the top order, and at the
+start of a sentence, it is the plain count. With A the sum of a over the events of a context h,
+
+    P(w|h) = (a - D(a)) / A + B(h) P(w|h without its first symbol)
+
+where the back-off B(h) is what the discounts D and pruning have freed. Under the unigrams, P is uniform.
+"""
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Float32s, Floats, UInt32s
+from wordkin.core.hints import AHEAD, prefetch
+from wordkin.core.kernel import kernel
+from wordkin.lm.counting import Level, count_levels
+from wordkin.lm.trie import Builder, Children, Ngrams
+
+_FALLBACK_DISCOUNTS = 0.5, 1.0, 1.5
+_NODES_PER_CALL = 1 << 21
+
+
+class _Estimates(NamedTuple):
+    probs: Float32s
+    backoffs: Float32s
+
+
+class _Evidence(NamedTuple):
+    level: Level
+    adjusted: UInt32s
+    is_kept: Bools
+    lower: Float32s
+    """The probabilities of the level below."""
+    discounts: Floats
+    """For adjusted counts of 0, 1, 2, and 3 or more."""
+
+
+def estimate(
+    histories: UInt32s, targets: UInt32s, alphabets: tuple[int, int], thresholds: Sequence[int]
+) -> Ngrams:
+    """Keep the n-grams that occur more than thresholds[n - 1] times, and every unigram.
+
+    Pass one array twice for a model that predicts the symbols that it conditions on.
+    """
+    builder, order = Builder(is_shared=histories is targets), len(thresholds)
+    probs, parents = np.full(1, 1 / alphabets[1], np.float32), np.ones(1, bool)
+    levels = chain(count_levels(histories, targets, alphabets, order), [None])
+    for length, (level, above) in enumerate(pairwise(levels), start=1):
+        assert level is not None
+        contexts, events = level
+        least = thresholds[length - 1] + 1 if length > 1 else 0
+        is_kept = events.counts >= least
+        probs, backoffs = _estimate_level(events, above[1] if above else None, is_kept, probs)
+        builder.add_events(_kept(events, parents, is_kept), _log10(probs[is_kept]), _log10(backoffs[parents]))
+        if not builder.is_shared and length < order:
+            is_kept = contexts.counts >= least
+            builder.add_contexts(_kept(contexts, parents, is_kept))
+        parents = is_kept
+    return builder.finished()
+
+
+def discounts_for(counts_of_counts: Sequence[int]) -> tuple[float, ...]:
+    """From how many n-grams have an adjusted count of 1, 2, 3 and 4. Chen and Goodman's equation 26."""
+    n = [0, *counts_of_counts]
+    if all(n[1:4]):
+        y = n[1] / (n[1] + 2 * n[2])
+        discounts = tuple(k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3))
+        if min(discounts) > 0:
+            return discounts
+    return _FALLBACK_DISCOUNTS
+
+
+def _estimate_level(level: Level, above: Level | None, is_kept: Bools, lower: Float32s) -> _Estimates:
+    adjusted = level.counts
+    if above is not None:
+        adjusted = np.zeros_like(level.counts)
+        for start in range(0, len(above.suffixes), _NODES_PER_CALL):
+            _count_extensions(above.suffixes[start : start + _NODES_PER_CALL], adjusted)
+        np.copyto(adjusted, level.counts, where=adjusted == 0)
+    discounts = discounts_for([int(np.count_nonzero(adjusted == k)) for k in (1, 2, 3, 4)])
+    evidence = _Evidence(level, adjusted, is_kept, lower, np.array([0, *discounts]))
+    contexts = len(level.starts) - 1
+    estimates = _Estimates(np.empty(len(adjusted), np.float32), np.empty(contexts, np.float32))
+    for start in range(0, contexts, _NODES_PER_CALL):
+        _interpolate(evidence, estimates, start, min(start + _NODES_PER_CALL, contexts))
+    return estimates
+
+
+def _kept(level: Level, parents: Bools, is_kept: Bools) -> Children:
+    if is_kept.all() and parents.all():
+        return Children(level.starts, level.symbols)
+    before = np.append(np.uint32(0), is_kept.cumsum(dtype=np.uint32))
+    return Children(before[level.starts[np.append(parents, True)]], level.symbols[is_kept])
+
+
+def _log10(probs: Float32s) -> Float32s:
+    """In place. Rounding may have left a probability at 0, or just over 1."""
+    return np.log10(probs.clip(np.finfo(np.float32).tiny, 1, out=probs), out=probs)
+
+
+@kernel
+def _count_extensions(suffixes: UInt32s, extensions: UInt32s) -> None:
+    for suffix in suffixes:
+        extensions[suffix] += 1
+
+
+@kernel
+def _interpolate(evidence: _Evidence, estimates: _Estimates, start: int, stop: int) -> None:
+    level, adjusted, is_kept, lower, discounts = evidence
+    for context in range(start, stop):
+        events = range(level.starts[context], level.starts[context + 1])
+        total = freed = 0.0
+        for event in events:
+            total += adjusted[event]
+            freed += discounts[min(adjusted[event], 3)] if is_kept[event] else adjusted[event]
+        estimates.backoffs[context] = backoff = freed / total if total else 1.0
+        for event in events:
+            prefetch(lower, level.suffixes[min(event + AHEAD, len(adjusted) - 1)])
+            own = (adjusted[event] - discounts[min(adjusted[event], 3)]) / total
+            estimates.probs[event] = own + backoff * lower[level.suffixes[event]]

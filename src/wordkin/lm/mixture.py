@@ -1,0 +1,37 @@
+"""A weighted sum of models over one vocabulary. A model by itself is a mixture of one."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkin.core.arrays import Floats, UInt32s
+from wordkin.corpus.spelling import TextSettings
+from wordkin.lm.components import Component
+
+
+class Mixture(NamedTuple):
+    names: tuple[str, ...]
+    """Of each symbol."""
+    settings: TextSettings
+    components: Sequence[Component]
+    weights: Floats
+
+    def score(self, symbols: UInt32s) -> Floats:
+        """The log10 probability of each symbol but the first."""
+        if len(self.components) == 1:
+            return self.components[0].score(symbols).astype(np.float64)
+        total = np.zeros(len(symbols) - 1)
+        for component, weight in zip(self.components, self.weights, strict=True):
+            total += weight * probabilities(component.score(symbols))
+        return np.log10(total)
+
+
+def probabilities(log_probs: NDArray[np.floating[Any]]) -> Floats:
+    result: Floats = np.exp(log_probs * np.float64(np.log(10)))
+    return result
+
+
+def alone(names: tuple[str, ...], settings: TextSettings, component: Component) -> Mixture:
+    return Mixture(names, settings, [component], np.ones(1))

@@ -1,0 +1,103 @@
+"""The file of a language model, whose large arrays are mapped and not read."""
+
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkin.core.archive import Archive, Format, packed_words, write_archive
+from wordkin.core.reading import FilePath
+from wordkin.corpus.spelling import TextSettings
+from wordkin.lm.components import Component, Form, View, word_view
+from wordkin.lm.mixture import Mixture
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, NAMES
+from wordkin.lm.trie import MOST_ORDER, Children, Ngrams
+
+FORMAT = Format("language model", 1)
+
+_BLOCK = 1 << 20
+_Arrays = dict[str, NDArray[Any]]
+
+
+def write_mixture(path: FilePath, mixture: Mixture) -> None:
+    arrays: _Arrays = {"words": packed_words(mixture.names), "weights": mixture.weights}
+    for number, component in enumerate(mixture.components):
+        arrays |= {f"{number}.{key}": array for key, array in _arrays(component).items()}
+    components = [[component.name, component.view.form] for component in mixture.components]
+    write_archive(path, FORMAT, {**mixture.settings._asdict(), "components": components}, arrays)
+
+
+def _arrays(component: Component) -> _Arrays:
+    ngrams = component.ngrams
+    arrays: _Arrays = {"log_probs": ngrams.log_probs, "backoffs": ngrams.backoffs, "levels": ngrams.levels}
+    for table in ["events"] if ngrams.is_shared else ["events", "contexts"]:
+        arrays |= {f"{table}.{key}": array for key, array in getattr(ngrams, table)._asdict().items()}
+    if component.view.form != "words":
+        arrays |= {"class_of": component.view.class_of, "emissions": component.emissions}
+    return arrays
+
+
+def mixture_from(archive: Archive) -> Mixture:
+    archive.expect(FORMAT)
+    names = archive.words("words")
+    archive.require(names[:FIRST_WORD] == NAMES, "its list of words is broken")
+    listed = archive.setting("components", list)
+    is_listed = all(type(each) is list and list(map(type, each)) == [str, str] for each in listed)
+    archive.require(listed and is_listed, "its list of components is broken")
+    components = [
+        _component(archive, f"{n}.", name, form, len(names)) for n, (name, form) in enumerate(listed)
+    ]
+    weights = archive.vector("weights", np.float64)
+    archive.require(len(weights) == len(components), "it lacks some weights")
+    archive.require(weights.min() >= 0 and np.isclose(weights.sum(), 1), "its weights do not sum to 1")
+    settings = TextSettings(archive.setting("lowercase", bool), archive.setting("tokenize", bool))
+    return Mixture(names, settings, components, weights)
+
+
+def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) -> Component:
+    view, emissions = word_view(words), np.zeros(words, np.float32)
+    if form != "words":
+        archive.require(form in get_args(Form), f"it has the unknown form {form!r}")
+        view = View(form, archive.vector(f"{prefix}class_of", np.uint32))
+        emissions = archive.vector(f"{prefix}emissions", np.float32)
+        archive.require(len(view.class_of) == len(emissions) == words, "its classes do not match its words")
+        is_numbered = view.class_of.max() < words and view.class_of[BOUNDARY] == BOUNDARY
+        archive.require(is_numbered and np.bincount(view.class_of).all(), "a class is out of range")
+        _check_logarithms(archive, emissions, most=0)
+    events = _children(archive, f"{prefix}events")
+    ngrams = Ngrams(
+        contexts=events if view.is_shared else _children(archive, f"{prefix}contexts"),
+        events=events,
+        log_probs=archive.vector(f"{prefix}log_probs", np.float32, mapped=True),
+        backoffs=archive.vector(f"{prefix}backoffs", np.float32, mapped=True),
+        levels=archive.vector(f"{prefix}levels", np.int64),
+    )
+    _check_ngrams(archive, ngrams, *view.alphabets)
+    return Component(name, view, emissions, ngrams)
+
+
+def _children(archive: Archive, key: str) -> Children:
+    starts, symbols = (archive.vector(f"{key}.{field}", np.uint32, mapped=True) for field in Children._fields)
+    archive.require(len(starts) > 1 and (starts[0], starts[-1]) == (1, len(symbols)), "it lacks some n-grams")
+    for first in range(0, len(starts), _BLOCK):
+        block = starts[first : first + _BLOCK + 1]
+        archive.require((block[1:] >= block[:-1]).all(), "its n-grams are out of order")
+    return Children(starts, symbols)
+
+
+def _check_ngrams(archive: Archive, ngrams: Ngrams, histories: int, targets: int) -> None:
+    contexts, events, log_probs, backoffs, levels = ngrams
+    has_levels = 1 <= ngrams.order <= MOST_ORDER and levels[:2].tolist() == [0, 1]
+    archive.require(has_levels and (np.diff(levels) >= 0).all(), "its orders are broken")
+    sizes = {int(levels[-1]), len(backoffs), len(events.starts) - 1, len(contexts.starts) - 1}
+    archive.require(len(sizes) == 1 and len(log_probs) == len(events.symbols), "its arrays differ in length")
+    archive.require((contexts.starts[levels[:-1]] == levels[1:]).all(), "its orders are broken")
+    archive.require(events.starts[1] == targets + 1, "it lacks some unigrams")
+    archive.require(ngrams.order == 1 or levels[2] == histories + 1, "it lacks some unigrams")
+    archive.require(events.symbols.max() < targets, "an n-gram names no word")
+    _check_logarithms(archive, log_probs, most=0)
+    _check_logarithms(archive, backoffs, most=100)
+
+
+def _check_logarithms(archive: Archive, logarithms: NDArray[Any], most: float) -> None:
+    archive.require(logarithms.min() >= -100 and logarithms.max() <= most, "a probability is out of range")

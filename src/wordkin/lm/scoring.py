@@ -1,0 +1,82 @@
+"""Scoring long runs of symbols, an order at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Float32s, UInt32s
+from wordkin.core.hints import AHEAD, either, prefetch
+from wordkin.core.kernel import inline, kernel
+from wordkin.lm.symbols import BOUNDARY
+from wordkin.lm.trie import Ngrams, Searches, empty_searches, find_all
+
+_BLOCK = 1 << 12
+
+
+class _Text(NamedTuple):
+    histories: UInt32s
+    targets: UInt32s
+    is_shared: bool
+
+
+def score_symbols(ngrams: Ngrams, histories: UInt32s, targets: UInt32s) -> Float32s:
+    """The log10 probability of each target but the first, after the histories that come before it."""
+    size, order = len(targets), ngrams.order
+    searches = empty_searches(min(_BLOCK, size) + order)
+    positions, block = np.empty_like(searches.keys), np.empty_like(searches.keys, np.float32)
+    log_probs = np.empty(size, np.float32)
+    for start in range(1, size, _BLOCK):
+        first, stop = max(start - order + 1, 0), min(start + _BLOCK, size)
+        text = _Text(histories[first:stop], targets[first:stop], ngrams.is_shared)
+        _score(ngrams, text, searches, positions, block)
+        log_probs[start:stop] = block[start - first : stop - first]
+    return log_probs[1:]
+
+
+@kernel
+def _score(ngrams: Ngrams, text: _Text, searches: Searches, positions: UInt32s, scores: Float32s) -> None:
+    """Search i asks what the context searches.parents[i] says of the symbol at positions[i]."""
+    for position in range(len(text.targets)):
+        scores[position] = ngrams.log_probs[np.uint32(text.targets[position] + 1)]
+    count = len(text.targets) - 1
+    for i in range(count):
+        positions[i], searches.parents[i] = i + 1, text.histories[i] + 1
+    longest = len(ngrams.levels) - 2
+    for length in range(1, longest + 1):
+        _set_keys(searches, text.targets, positions[:count])
+        find_all(ngrams.events, searches, count)
+        _refine(ngrams, searches, positions[:count], scores)
+        if length < longest:
+            if not text.is_shared:
+                _set_keys(searches, text.histories, positions[:count])
+                find_all(ngrams.contexts, searches, count)
+            count = _lengthen_contexts(searches, positions[:count], len(text.targets))
+
+
+@inline
+def _refine(ngrams: Ngrams, searches: Searches, positions: UInt32s, scores: Float32s) -> None:
+    """An event that was found replaces the score, and one that was not adds a back-off to it."""
+    for i in range(len(positions)):
+        soon = min(i + AHEAD, len(positions) - 1)
+        prefetch(ngrams.log_probs, searches.found[soon])
+        prefetch(ngrams.backoffs, searches.parents[soon])
+        event, place = searches.found[i], positions[i]
+        backed_off = scores[place] + ngrams.backoffs[searches.parents[i]]
+        scores[place] = either(event != 0, ngrams.log_probs[event], backed_off)
+
+
+@inline
+def _set_keys(searches: Searches, symbols: UInt32s, positions: UInt32s) -> None:
+    for i in range(len(positions)):
+        searches.keys[i] = symbols[positions[i]]
+
+
+@inline
+def _lengthen_contexts(searches: Searches, positions: UInt32s, end: int) -> int:
+    """Each context that was found moves on to the next position. Return how many there are."""
+    count = 0
+    for i in range(len(positions)):
+        context, following = searches.found[i], positions[i] + 1
+        searches.parents[np.uint64(count)], positions[np.uint64(count)] = context, following
+        count += (context != 0) & (searches.keys[i] != BOUNDARY) & (following < end)
+    return count

@@ -1,0 +1,68 @@
+"""Following a model a word at a time, in plain Python, which for one word is quicker than a kernel."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordkin.core.arrays import Floats
+from wordkin.lm.components import Component
+from wordkin.lm.mixture import probabilities
+from wordkin.lm.symbols import BOUNDARY
+from wordkin.lm.trie import Children
+
+Contexts = tuple[int, ...]
+"""The nodes of the ends of a history that a model has, shortest first, without the empty one."""
+State = tuple[Contexts, ...]
+"""Those of each model in a mixture. Histories with equal states have the same future."""
+
+
+class _Table:
+    def __init__(self, children: Children) -> None:
+        self._starts, self._symbols = children.starts.data, children.symbols.data
+
+    def span(self, parent: int) -> slice:
+        return slice(self._starts[parent], self._starts[parent + 1])
+
+    def find(self, parent: int, symbol: int) -> int:
+        stop = self._starts[parent + 1]
+        child = bisect_left(self._symbols, symbol, self._starts[parent], stop)
+        return child if child < stop and self._symbols[child] == symbol else 0
+
+
+class Stepper:
+    def __init__(self, component: Component) -> None:
+        self.component, ngrams = component, component.ngrams
+        self.events, self._contexts = _Table(ngrams.events), _Table(ngrams.contexts)
+        self._history_of, self._target_of = component.view.history_of.data, component.view.target_of.data
+        self._log_probs, self._backoffs = ngrams.log_probs.data, ngrams.backoffs.data
+        self._emissions, self._first_of_longest = component.emissions.data, int(ngrams.levels[-2])
+
+    def after(self, contexts: Contexts, word: int) -> Contexts:
+        if not self._first_of_longest:  # A unigram model has only the root.
+            return ()
+        symbol = self._history_of[word]
+        longer = (self._contexts.find(node, symbol) for node in contexts if node < self._first_of_longest)
+        return (symbol + 1, *filter(None, () if word == BOUNDARY else longer))
+
+    def log_prob(self, contexts: Contexts, word: int) -> float:
+        target, total = self._target_of[word], float(self._emissions[word])
+        for node in reversed(contexts):
+            if event := self.events.find(node, target):
+                return total + self._log_probs[event]
+            total += self._backoffs[node]
+        return total + self._log_probs[target + 1]
+
+    def distribution(self, contexts: Contexts) -> Floats:
+        """The probability of every word."""
+        ngrams = self.component.ngrams
+        log_probs = ngrams.log_probs[self.events.span(0)].astype(np.float64)
+        for node in contexts:
+            events = self.events.span(node)
+            log_probs += self._backoffs[node]
+            log_probs[ngrams.events.symbols[events]] = ngrams.log_probs[events]
+        return probabilities(log_probs[self.component.view.target_of] + self.component.emissions)
+
+
+def state_after(steppers: Sequence[Stepper], state: State, word: int) -> State:
+    return tuple([stepper.after(contexts, word) for stepper, contexts in zip(steppers, state, strict=True)])

@@ -1,0 +1,74 @@
+"""Choosing the words that a model knows."""
+
+import os
+from collections.abc import Iterable
+
+import numpy as np
+
+from wordkin.core.archive import is_archive, read_archive
+from wordkin.core.arrays import Bools, Ints
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import log, plural
+from wordkin.core.reading import Encoding, FilePath, numbered_lines, open_source
+from wordkin.corpus.spelling import TextSettings
+from wordkin.lm.arpa_reader import is_arpa, parse_arpa
+from wordkin.lm.model_file import mixture_from
+from wordkin.lm.symbols import FIRST_WORD, MARKERS, NAMES, UNKNOWN, Corpus
+
+
+def given_vocabulary(vocab: Iterable[str] | FilePath, settings: TextSettings, encoding: str) -> set[str]:
+    """The words of a list or of a model, as the text settings would spell them."""
+    tokens = _listed_words(vocab, encoding) if isinstance(vocab, str | os.PathLike) else list(vocab)
+    for token in tokens:
+        if not isinstance(token, str) or len(token.encode(errors="replace").split()) != 1:
+            raise InputError(f"The vocabulary has {excerpt(str(token))}. Give words with no white space.")
+    words = {word for token in tokens if token not in MARKERS for word in settings.apply(token)}
+    return words - MARKERS.keys()
+
+
+def _listed_words(path: FilePath, encoding: str) -> list[str]:
+    with open_source(path) as source:
+        if is_archive(source):
+            return list(mixture_from(read_archive(source)).names)
+        if is_arpa(source):
+            return list(parse_arpa(source, Encoding(encoding)).names)
+        rows = [fields for _, line in numbered_lines(source, Encoding(encoding)) if (fields := _split(line))]
+    return _word_column(rows) or [word for row in rows for word in row]
+
+
+def _split(line: str) -> list[str]:
+    return [field.decode() for field in line.encode().split()]
+
+
+def _word_column(rows: list[list[str]]) -> list[str] | None:
+    """Of a table whose other columns are numbers, such as a class file. Its first row may be a header."""
+    if len(rows) < 2 or len({len(row) for row in rows}) > 1 or len(rows[0]) == 1:
+        return None
+    columns = [column for column in zip(*rows, strict=True) if not all(map(str.isdigit, column[1:]))]
+    has_header = not any(map(str.isdigit, rows[0]))
+    return list(columns[0][has_header:]) if len(columns) == 1 else None
+
+
+def with_vocabulary(corpus: Corpus, vocabulary: set[str] | None, min_count: int) -> Corpus:
+    """Number the words by falling count. Those that are left out become the unknown word."""
+    frequencies = corpus.frequencies()
+    ranked = FIRST_WORD + np.argsort(-frequencies[FIRST_WORD:], kind="stable")
+    ranked = ranked[frequencies[ranked] >= min_count]
+    if vocabulary is not None:
+        ranked = ranked[np.array([corpus.names[number] in vocabulary for number in ranked], bool)]
+    if not len(ranked):
+        cause = "is in --vocab" if vocabulary is not None else f"reaches --min-count {min_count}"
+        raise InputError(f"No word of the text {cause}, so there is nothing to model. Check that option.")
+    numbers = np.full(len(frequencies), UNKNOWN, np.uint32)
+    numbers[:FIRST_WORD], numbers[ranked] = range(FIRST_WORD), FIRST_WORD + np.arange(len(ranked))
+    _report_left_out(frequencies[FIRST_WORD:], numbers[FIRST_WORD:] == UNKNOWN)
+    words = [corpus.names[number] for number in ranked.tolist()]
+    unseen = sorted(vocabulary.difference(words)) if vocabulary else []
+    return Corpus((*NAMES, *words, *unseen), numbers[corpus.symbols])
+
+
+def _report_left_out(frequencies: Ints, is_left_out: Bools) -> None:
+    if words := int(np.count_nonzero(frequencies[is_left_out])):
+        tokens = int(frequencies[is_left_out].sum())
+        say = log.warning if 2 * tokens > frequencies.sum() else log.info
+        say(f"Left out, so trained as <unk>: {plural(words, 'word')} ({plural(tokens, 'token')}).")

@@ -1,0 +1,154 @@
+"""What every kind of trained model promises."""
+
+import json
+import math
+import pickle
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+import safetensors
+import safetensors.numpy
+from helpers import BASE, MESSY, ROOT, fail
+
+import wordkin
+
+SENTENCES = [line.split() for line in BASE.read_text().splitlines()]
+CLASSES = MESSY / "init.tsv"
+STORED = ROOT / "tests" / "data" / "formats"
+
+
+class Kind(NamedTuple):
+    command: str
+    train: Callable
+    """From sentences to a model."""
+    predict: Callable
+    """From a model and a sentence to an answer, and distributions that must each sum to 1."""
+
+
+def language_model(**options):
+    def predict(model, sentence):
+        return model.score(sentence), [model.next_words(sentence, top=None)]
+
+    return Kind("lm", lambda sentences: wordkin.train_lm(sentences, **options), predict)
+
+
+KINDS = {
+    "lm": language_model(),
+    "lm-mixture": language_model(classes=CLASSES),
+    "lm-predictive": language_model(classes=CLASSES, form="predictive", order=3),
+    "lm-conditional": language_model(classes=CLASSES, form="conditional", order=1, words=False),
+}
+PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
+
+
+@pytest.fixture(params=KINDS, scope="module")
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def kind(name):
+    return KINDS[name]
+
+
+@pytest.fixture(scope="module")
+def model(kind):
+    return kind.train(SENTENCES)
+
+
+@pytest.fixture
+def path(model, tmp_path):
+    model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def contents(path):
+    with safetensors.safe_open(path, "numpy") as file:
+        return safetensors.numpy.load_file(path), json.loads(file.metadata()["wordkin"])
+
+
+def rewrite(path, arrays, header):
+    path.unlink()
+    safetensors.numpy.save_file(arrays, path, {"wordkin": json.dumps(header)})
+
+
+def test_no_training_items(kind):
+    with pytest.raises(wordkin.InputError, match="no "):
+        kind.train([])
+
+
+def test_a_bare_string_is_not_a_sentence(kind, model):
+    with pytest.raises(wordkin.InputError, match="list of words"):
+        kind.train(["the cat naps"])
+    with pytest.raises(wordkin.InputError, match="list of words"):
+        kind.predict(model, "the cat naps")
+
+
+@pytest.mark.parametrize(
+    "sentence", [[], ["zebra", "ζέβρα"], ["the", "cat"] * 2500], ids=["empty", "unknown", "long"]
+)
+def test_any_sentence_gets_an_answer(kind, model, sentence):
+    answer, distributions = kind.predict(model, sentence)
+    assert not isinstance(answer, float) or math.isfinite(answer)
+    for distribution in distributions:
+        assert sum(distribution.values()) == pytest.approx(1, abs=1e-4)
+
+
+def test_a_copy_predicts_the_very_same(kind, model, path, tmp_path):
+    model.save(tmp_path / "model.gz")
+    expected = [kind.predict(model, probe) for probe in PROBES]
+    for copy in wordkin.load(path), wordkin.load(tmp_path / "model.gz"), pickle.loads(pickle.dumps(model)):
+        assert [kind.predict(copy, probe) for probe in PROBES] == expected
+
+
+def test_a_loaded_model_can_replace_its_own_file(kind, model, path):
+    before, loaded = path.read_bytes(), wordkin.load(path)
+    loaded.save(path)
+    assert path.read_bytes() == before
+    assert kind.predict(loaded, PROBES[0]) == kind.predict(model, PROBES[0])
+
+
+def test_version_1_opens_whole(name, kind):
+    expected = json.loads((STORED / "answers.json").read_text())[f"{name}-v1.model"]
+    model = wordkin.load(STORED / f"{name}-v1.model")
+    assert [kind.predict(model, probe)[0] for probe in PROBES] == pytest.approx(expected, abs=1e-5)
+
+
+def test_half_a_file(kind, path):
+    content = path.read_bytes()
+    for length in 20, len(content) // 2, len(content) - 1:
+        path.write_bytes(content[:length])
+        with pytest.raises(wordkin.InputError, match="cut short"):
+            wordkin.load(path)
+    assert "cut short" in fail(kind.command, "predict", path, BASE)
+
+
+def test_another_kind_or_a_later_version(kind, path):
+    arrays, header = contents(path)
+    rewrite(path, arrays, header | {"version": header["version"] + 1})
+    assert "Upgrade wordkin" in fail(kind.command, "predict", path, BASE)
+    assert "its kind is 'counts'" in fail(kind.command, "predict", STORED / "counts-v1.counts", BASE)
+
+
+def test_damage_is_refused_or_harmless(kind, path):
+    """The tests' kernels check their bounds, so an index that slipped through would raise."""
+    arrays, header = contents(path)
+    rng, refused = np.random.default_rng(0), 0
+    for key, array in arrays.items():
+        changed = [array[:-1], array[:0]]
+        for wrong in [np.nan, np.inf] if array.dtype.kind == "f" else [0, 1, 7, np.iinfo(array.dtype).max]:
+            for place in rng.integers(array.size, size=3) if array.size else []:
+                changed.append(array.copy())
+                changed[-1].flat[place] = wrong
+        for damaged in changed:
+            rewrite(path, arrays | {key: damaged}, header)
+            try:
+                model = wordkin.load(path)
+            except wordkin.InputError:
+                refused += 1
+                continue
+            for probe in PROBES:
+                assert all(math.isfinite(sum(each.values())) for each in kind.predict(model, probe)[1])
+    assert refused > len(arrays)

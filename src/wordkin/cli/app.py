@@ -48,7 +48,7 @@ def run(arguments: list[str]) -> int:
         return _fail(str(error), 1)
     except MemoryError:
         return _fail(
-            "out of memory. Try fewer classes, a lower order, a higher --min-count, or less text.", 1
+            "out of memory. Try fewer classes, a lower order, or less text.", 1
         )
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         return 141

@@ -21,7 +21,7 @@ def prefetch(array: NDArray[Any], place: Any) -> None:
     """Ask for memory before it is needed. `place` counts elements, and may be out of range."""
 
 
-def either(condition: object, if_true: Number, if_false: Number) -> Number:
+def either(condition: object, if_true: Number, if_false: Any) -> Number:
     """A choice that is never compiled to a branch, for a condition that cannot be predicted."""
     return if_true if condition else if_false
 

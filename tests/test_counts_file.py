@@ -61,7 +61,7 @@ def test_inputs_must_agree_on_settings():
 
 @pytest.mark.parametrize(
     ("header", "message"),
-    [({"version": 2}, "Upgrade wordkin"), ({"kind": "tagger"}, "'tagger'"), ({"settings": {}}, "damaged")],
+    [({"version": 2}, "Upgrade wordkin"), ({"kind": "oracle"}, "'oracle'"), ({"settings": {}}, "damaged")],
 )
 def test_another_kind_or_version_is_named(tmp_path, header, message):
     metadata = {"wordkin": json.dumps({"kind": "counts", "version": 1, "settings": {}, **header})}

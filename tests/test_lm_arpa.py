@@ -51,6 +51,8 @@ def read(tmp_path):
     [
         ARPA,
         ARPA.replace("\n", "\r\n"),
+        "comment\n" * 5000 + ARPA,
+        ARPA.replace("1=5", "1=7").replace("1-grams:\n", "1-grams:\n-1\t<UNK>\n-1\ta\fb\n"),
         "\ufeff" + ARPA.rstrip(),
         "Made by a tool that leaves comments.\n\n" + ARPA + "and more\n",
         ARPA.replace("\t", "  ").replace("=", "=   ").replace("\n", " \n\n"),
@@ -87,6 +89,7 @@ def test_a_model_without_an_unknown_word(read, caplog):
         (ARPA.replace("1=5", f"1={10**17}"), r"promises 100,000,000,000,000,000 1-grams"),
         (ARPA.replace("</s>", "end"), r"must have <s> and </s>"),
         ("mmap lm format version 5\n", "KenLM's binary format"),
+        ("iARPA\n\n" + ARPA, "compile-lm"),
         ("the cat naps\n", "not a language model"),
     ],
 )

@@ -132,6 +132,7 @@ def test_a_state_forgets_what_cannot_matter():
         return state
 
     assert state_after("here a cat") == state_after("naps naps a cat") != state_after("a cat")
+    assert state_after("a zebra") == model.start(in_sentence=True)
     assert state_after("a cat </s>") == model.start()
     assert len({state_after("the"), state_after("a")}) == 2
 

@@ -79,6 +79,20 @@ def test_classes_made_from_the_training_text_do_not_win_weight_by_that():
     assert perplexity(wordkin.train_lm(TRAIN, 3, classes=classes)) < 1.01 * best
 
 
+def test_that_holds_when_most_words_are_left_out(caplog):
+    caplog.set_level("INFO")
+    wordkin.train_lm(TRAIN, 2, classes=wordkin.cluster(TRAIN, 12), min_count=30)
+    assert "its weight is checked" in caplog.text
+    caplog.clear()
+    wordkin.train_lm(TRAIN[:5], 2, classes=PLANTED)
+    assert "its weight is checked" not in caplog.text
+
+
+def test_repeated_lines_do_not_leak_into_the_held_out_text():
+    words, classes = wordkin.train_lm(TRAIN + TRAIN[::-1], 3, sizes=[12]).parts
+    assert classes.weight > words.weight
+
+
 def test_useless_classes_get_little_weight():
     rng = random.Random(0)
     model = wordkin.train_lm(TRAIN, 3, classes=[{word: rng.randrange(12) for word in PLANTED}, PLANTED])

@@ -73,6 +73,8 @@ def test_the_text_settings_stay_with_the_model(tmp_path):
     "listing",
     [
         b"cat\nthe\nzebra\n",
+        b"the\t1,200\ncat\t-4.5\nzebra\t1e-3\n",
+        b"C0 0.5 cat\nC0 0.5 zebra\nC1 1 the\n",
         b"\xef\xbb\xbfcat\r\n\r\nthe zebra <s>",
         b"word\tcount\ncat\t3\nthe\t9\nzebra\t1\n",
     ],
@@ -91,6 +93,12 @@ def test_one_model_can_lend_another_its_vocabulary(name, tmp_path):
     assert set(wordkin.train_lm(MESSY / "numbers.txt", vocab=tmp_path / name).vocabulary) == {
         *first.vocabulary
     }
+
+
+def test_a_ragged_table_is_no_vocabulary(tmp_path):
+    (tmp_path / "vocab").write_text("the 9\ncat 3\nNew York 2\ndog 1\n")
+    with pytest.raises(wordkin.InputError, match="vocab:3: expected 2 columns"):
+        wordkin.train_lm(BASE, vocab=tmp_path / "vocab")
 
 
 def test_rare_words_can_be_trained_as_unknown():
@@ -125,6 +133,7 @@ def test_predict_and_eval(tmp_path):
         ({"prune": [1]}, "--min-count"),
         ({"prune": [0, 2, 1]}, "may not fall"),
         ({"min_count": 1000}, "reaches --min-count 1000"),
+        ({"vocab": ["the"], "min_count": 2}, "only one"),
         ({"vocab": ["zebra"]}, "is in --vocab"),
         ({"vocab": ["two words"]}, "white space"),
         ({"dev": MESSY / "empty.txt"}, "empty.txt: there are no words"),

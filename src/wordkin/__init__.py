@@ -12,6 +12,9 @@ from wordkin.core.progress import Progress
 from wordkin.corpus.summary import TextSummary
 
 if TYPE_CHECKING:
+    from wordkin.classification.estimator import TextClassifier
+    from wordkin.classification.model import Classifier, ClassifierScores
+    from wordkin.classification.training import train_classifier
     from wordkin.clustering.cluster import cluster
     from wordkin.clustering.extension import extend_classes
     from wordkin.clustering.hierarchy import cut_classes
@@ -26,12 +29,17 @@ if TYPE_CHECKING:
     from wordkin.lm.training import train_lm
     from wordkin.loading import load
     from wordkin.report.writing import write_report
+    from wordkin.tagging.evaluation import TaggerScores
+    from wordkin.tagging.model import Tagger
+    from wordkin.tagging.training import train_tagger
     from wordkin.vectors.build import build_vectors
     from wordkin.vectors.vector_reader import read_vectors
     from wordkin.vectors.word_vectors import WordVectors
 
 __version__ = "0.1.0"
 __all__ = [
+    "Classifier",
+    "ClassifierScores",
     "Counts",
     "InputError",
     "LanguageModel",
@@ -39,6 +47,9 @@ __all__ = [
     "Perplexities",
     "Progress",
     "Scores",
+    "Tagger",
+    "TaggerScores",
+    "TextClassifier",
     "TextSummary",
     "WordClasses",
     "WordVectors",
@@ -54,16 +65,23 @@ __all__ = [
     "read_lm",
     "read_vectors",
     "score_classes",
+    "train_classifier",
     "train_lm",
+    "train_tagger",
     "write_report",
 ]
 
 # Loaded on first use, so that `import wordkin` and `--help` do not wait for NumPy and Numba.
 _HOME_OF = {
+    "Classifier": "classification.model",
+    "ClassifierScores": "classification.model",
     "Counts": "corpus.counts",
     "LanguageModel": "lm.model",
     "Perplexities": "lm.prediction",
     "Scores": "clustering.scoring",
+    "Tagger": "tagging.model",
+    "TaggerScores": "tagging.evaluation",
+    "TextClassifier": "classification.estimator",
     "WordClasses": "corpus.classes",
     "WordVectors": "vectors.word_vectors",
     "apply_classes": "corpus.applying",
@@ -77,7 +95,9 @@ _HOME_OF = {
     "read_lm": "lm.model",
     "read_vectors": "vectors.vector_reader",
     "score_classes": "clustering.scoring",
+    "train_classifier": "classification.training",
     "train_lm": "lm.training",
+    "train_tagger": "tagging.training",
     "write_report": "report.writing",
 }
 

@@ -1,25 +1,40 @@
 """Opening any file that wordkin saves."""
 
-from wordkin.core.archive import is_archive, read_archive
+from collections.abc import Callable
+
+from wordkin.classification.model import Classifier, classifier_from
+from wordkin.core.archive import Archive, is_archive, read_archive
+from wordkin.core.errors import InputError
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.corpus.class_file import parse_classes
 from wordkin.corpus.classes import WordClasses
 from wordkin.corpus.counts import Counts, counts_from
-from wordkin.lm import model_file
 from wordkin.lm.arpa_reader import is_arpa, parse_arpa
 from wordkin.lm.model import LanguageModel
+from wordkin.lm.model_file import mixture_from
+from wordkin.tagging.decoder import decoder_from
+from wordkin.tagging.model import Tagger
 from wordkin.vectors.vector_reader import is_word2vec, parse_vectors
 from wordkin.vectors.word_vectors import WordVectors
 
+Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier
 
-def load(path: FilePath, *, encoding: str = "utf-8") -> Counts | WordClasses | WordVectors | LanguageModel:
+_READER_OF: dict[str, Callable[[Archive], Loaded]] = {
+    "counts": counts_from,
+    "language model": lambda archive: LanguageModel(mixture_from(archive)),
+    "tagger": lambda archive: Tagger(decoder_from(archive)),
+    "classifier": classifier_from,
+}
+
+
+def load(path: FilePath, *, encoding: str = "utf-8") -> Loaded:
     """Open counts, classes, word2vec vectors or a model. What the file holds decides, whatever its name."""
     with open_source(path) as source:
         if is_archive(source):
             archive = read_archive(source)
-            if archive.format.kind == model_file.FORMAT.kind:
-                return LanguageModel(model_file.mixture_from(archive))
-            return counts_from(archive)
+            if (kind := archive.format.kind) not in _READER_OF:
+                raise InputError(f"{source.name}: this wordkin cannot open a {kind!r}. Upgrade wordkin.")
+            return _READER_OF[kind](archive)
         if is_arpa(source):
             return LanguageModel(parse_arpa(source, Encoding(encoding)))
         if is_word2vec(source):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli import classes, cluster, compat, count, demo, lm, vectors
+from wordkin.cli import classes, classify, cluster, compat, count, demo, lm, tag, vectors
 from wordkin.cli.console import print_result, say
 from wordkin.cli.options import command_group
 
@@ -16,6 +16,8 @@ app.command()(count.count)
 app.add_typer(classes.app, name="classes")
 app.add_typer(vectors.app, name="vectors")
 app.add_typer(lm.app, name="lm")
+app.add_typer(tag.app, name="tag")
+app.add_typer(classify.app, name="classify")
 app.add_typer(compat.app, name="compat")
 
 
@@ -47,9 +49,7 @@ def run(arguments: list[str]) -> int:
     except wordkin.WordkinError as error:
         return _fail(str(error), 1)
     except MemoryError:
-        return _fail(
-            "out of memory. Try fewer classes, a lower order, or less text.", 1
-        )
+        return _fail("out of memory. Try fewer classes, a lower order, or less text.", 1)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         return 141
     except OSError as error:

@@ -103,6 +103,9 @@ def evaluate(
     Example:
       wordkin lm eval model.lm test.txt
     """
+    from wordkin.core.reading import check_inputs
+
+    check_inputs([model_file, *(texts or "-")])
     with Console(quiet) as console:
         model = wordkin.read_lm(model_file, encoding=arpa_encoding, progress=console.progress)
         figures = model.evaluate(

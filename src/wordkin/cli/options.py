@@ -19,6 +19,18 @@ InputTexts = Annotated[
 ClassFiles = Annotated[
     list[str] | None, Option("--classes", metavar="FILE", help="A class file to use. May be repeated.")
 ]
+Unlabeled = Annotated[
+    list[str] | None,
+    Option(metavar="TEXT", help="Raw text or counts to learn classes from. May be repeated."),
+]
+Dev = Annotated[
+    list[str] | None, Option(metavar="DATA", help="Labelled data that tells training when to stop.")
+]
+Optimizer = Annotated[Literal["adagrad", "lbfgs"], Option(help="Online or batch training.")]
+Epochs = Annotated[int | None, Option(metavar="N", help="The most passes.  [default: by the data's size]")]
+L1 = Annotated[float, Option("--l1", metavar="X", help="The penalty on the size of each weight.")]
+L2 = Annotated[float | None, Option("--l2", metavar="X", help="1 / the variance of a Gaussian prior.")]
+Cutoff = Annotated[int, Option(metavar="N", help="Drop the features seen fewer than N times.")]
 ModelOutput = Annotated[str, Option("--output", "-o", metavar="MODEL", help="Where to save the model.")]
 ClassFile = Annotated[str, Argument(metavar="CLASSES", help="A class file.")]
 Output = Annotated[

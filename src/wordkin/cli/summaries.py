@@ -36,6 +36,11 @@ def table_lines(rows: Iterable[Sequence[str]]) -> list[str]:
     return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells]
 
 
+def match_lines(heading: str, rows: Iterable[tuple[str, tuple[float, float, float, int]]]) -> list[str]:
+    cells = ([name, *map("{:.2f}".format, row[:3]), f"{row[3]:,}"] for name, row in rows)
+    return table_lines([[heading, "precision", "recall", "F1", "support"], *cells])
+
+
 def class_lines(classes: wordkin.WordClasses, numbers: Iterable[int], top: int) -> list[str]:
     """A line for each class: its label and its first `top` words, or all if that is 0."""
     labels = {number: classes.label(number) for number in numbers}

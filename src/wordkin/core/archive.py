@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 
 from wordkin.core.arrays import Bytes
 from wordkin.core.errors import InputError
-from wordkin.core.reading import FilePath, Source
+from wordkin.core.reading import FilePath, Source, open_source
 from wordkin.core.writing import writing
 
-_DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I32": "<i4", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
+_DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
 _CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 _BLOCK_BYTES = 1 << 22
 
@@ -49,7 +49,10 @@ class Archive(NamedTuple):
 
     def require(self, condition: object, fault: str) -> None:
         if not condition:
-            raise _damaged(self.name, fault)
+            raise self.damaged(fault)
+
+    def damaged(self, fault: str) -> InputError:
+        return _damaged(self.name, fault)
 
     def setting(self, key: str, kind: type) -> Any:
         self.require(type(self.settings.get(key)) is kind, f"the setting {key!r} is missing or wrong")
@@ -112,7 +115,7 @@ def read_archive(source: Source) -> Archive:
         raise _damaged(source.name, "it is cut short or unreadable") from None
     try:
         header = json.loads(entries.pop("__metadata__")["wordkin"])
-        found, settings = Format(header["kind"], int(header["version"])), dict(header["settings"])
+        found, settings = Format(str(header["kind"]), int(header["version"])), dict(header["settings"])
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{source.name}: this is a safetensors file, but not one of wordkin's.") from None
     try:
@@ -120,6 +123,15 @@ def read_archive(source: Source) -> Archive:
     except (KeyError, TypeError, ValueError):
         raise _damaged(source.name, "it is cut short or unreadable") from None
     return Archive(source.name, found, settings, arrays)
+
+
+def read_model_file(path: FilePath, expected: Format) -> Archive:
+    with open_source(path) as source:
+        if not is_archive(source):
+            raise InputError(
+                f"{source.name}: this is not a {expected.kind}. Name the model before the input."
+            )
+        return read_archive(source)
 
 
 def _content(source: Source) -> memoryview:

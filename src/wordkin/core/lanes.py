@@ -1,8 +1,8 @@
-"""Lanes: 64 float32 values that a kernel keeps in vector registers and computes on at once.
+"""Lanes: 64 float32 values, or 8 if they are short, that a kernel keeps in vector registers.
 
 LLVM's own vectoriser keeps running sums in memory and spends longer entering a short loop than
 running it. Lanes are lowered to whatever vectors the processor has (AVX-512, AVX2, NEON).
-They take `+`, `-` and `*`, with each other or with numbers, and the functions below. The Python
+They take `+`, `-`, `*` and `/`, with each other or with numbers, and the functions below. The Python
 body of each function defines it, and is what runs when the JIT is off.
 """
 
@@ -20,7 +20,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt16s
 from wordkin.core.kernel import Function, inline
 
-WIDTH = 64
+WIDTH, SHORT = 64, 8
 NATS_PER_BIT_PATTERN = math.log(2) / 2**23
 Lanes = Float32s
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -31,16 +31,22 @@ _PAIRS = ir.VectorType(_INT, WIDTH // 2)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, width: int) -> None:
+        super().__init__(f"Lanes{width}")
+        self.width = width
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes_type: _LanesType) -> None:
-        super().__init__(manager, lanes_type, _FLOATS)
+        super().__init__(manager, lanes_type, ir.VectorType(ir.FloatType(), lanes_type.width))
 
 
-_LANES = _LanesType("Lanes")
+_LANES, _SHORT_LANES = _LanesType(WIDTH), _LanesType(SHORT)
+
+
+def _lanes_among(*kinds: Any) -> _LanesType | None:
+    return next((kind for kind in kinds if isinstance(kind, _LanesType)), None)
 
 
 class _Call:
@@ -48,32 +54,43 @@ class _Call:
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
         self.context, self.emit, self.types, self.values = context, builder, signature.args, values
+        self.width = (_lanes_among(*signature.args, signature.return_type) or _LANES).width
+        self.floats, self.ints = ir.VectorType(ir.FloatType(), self.width), ir.VectorType(_INT, self.width)
 
     def lanes(self, position: int) -> Any:
         """An argument, copied to every lane if it is a number."""
         value, kind = self.values[position], self.types[position]
-        if kind == _LANES:
+        if isinstance(kind, _LanesType):
             return value
         number = self.context.cast(self.emit, value, kind, types.float32)
-        first_lane = self.emit.insert_element(_FLOATS(None), number, _INT(0))
-        return self.emit.shuffle_vector(first_lane, first_lane, _INTS(None))
+        first_lane = self.emit.insert_element(self.floats(None), number, _INT(0))
+        return self.emit.shuffle_vector(first_lane, first_lane, self.ints(None))
 
     def bits(self, position: int) -> Any:
-        return self.emit.bitcast(self.lanes(position), _INTS)
+        return self.emit.bitcast(self.lanes(position), self.ints)
 
     def address(self, vector: Any) -> Any:
         """&array[start], where those are the first two arguments."""
         array = self.context.make_array(self.types[0])(self.context, self.emit, self.values[0])
         start = self.context.cast(self.emit, self.values[1], self.types[1], types.intp)
         if self.context.enable_boundscheck:
-            last = self.emit.add(start, start.type(WIDTH - 1))
+            last = self.emit.add(start, start.type(self.width - 1))
             cgutils.do_boundscheck(self.context, self.emit, last, array.nitems)
         return self.emit.bitcast(self.emit.gep(array.data, [start]), vector.as_pointer())
 
+    def intrinsic(self, name: str, returns: Any, *arguments: Any, **options: Any) -> Any:
+        signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(
+            self.emit.module, signature, f"llvm.{name}.v{self.width}f32"
+        )
+        return self.emit.call(function, arguments, **options)
+
 
 def _compiles_to(returns: Any, generate: Callable[[_Call], Any]) -> Callable[[Function], Function]:
+    """If `returns` is None, the result has the type of the first argument."""
+
     def register(function: Function) -> Function:
-        type_callable(function)(lambda _: lambda first, second=None, third=None: returns)
+        type_callable(function)(lambda _: lambda first, second=None, third=None: returns or first)
         lower_builtin(function, types.VarArg(types.Any))(lambda *call: generate(_Call(*call)))
         return function
 
@@ -85,18 +102,19 @@ def _add_operator(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
         call = _Call(*arguments)
         return getattr(call.emit, instruction)(call.lanes(0), call.lanes(1), flags=["contract"])
 
-    type_callable(symbol)(lambda _: lambda left, right: _LANES if _LANES in (left, right) else None)
-    for operands in (_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES):
+    type_callable(symbol)(lambda _: lambda left, right: _lanes_among(left, right))
+    for operands in (_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType):
         lower_builtin(symbol, *operands)(generate)
 
 
 _add_operator(operator.add, "fadd")
 _add_operator(operator.sub, "fsub")
 _add_operator(operator.mul, "fmul")
+_add_operator(operator.truediv, "fdiv")
 
 
 def _emit_store(call: _Call) -> Any:
-    call.emit.store(call.lanes(2), call.address(_FLOATS), align=4)
+    call.emit.store(call.lanes(2), call.address(call.floats), align=4)
     return call.context.get_dummy_value()
 
 
@@ -117,10 +135,12 @@ def _emit_maximum(call: _Call) -> Any:
 
 
 def _emit_largest(call: _Call) -> Any:
-    signature = ir.FunctionType(ir.FloatType(), [_FLOATS])
-    name = f"llvm.vector.reduce.fmax.v{WIDTH}f32"
-    reduce = cgutils.get_or_insert_function(call.emit.module, signature, name)
-    return call.emit.call(reduce, [call.lanes(0)], fastmath=["nnan"])
+    return call.intrinsic("vector.reduce.fmax", ir.FloatType(), call.lanes(0), fastmath=["nnan"])
+
+
+def _emit_total(call: _Call) -> Any:
+    zero = ir.FloatType()(0)
+    return call.intrinsic("vector.reduce.fadd", ir.FloatType(), zero, call.lanes(0), fastmath=["reassoc"])
 
 
 def _emit_find(call: _Call) -> Any:
@@ -133,9 +153,19 @@ def load(array: Float32s, start: int) -> Lanes:
     return array[start : start + WIDTH].copy()
 
 
+@_compiles_to(_SHORT_LANES, lambda call: call.emit.load(call.address(call.floats), align=4))
+def load_short(array: Float32s, start: int) -> Lanes:
+    return array[start : start + SHORT].copy()
+
+
+@_compiles_to(_SHORT_LANES, lambda call: call.lanes(0))
+def repeat_short(number: float) -> Lanes:
+    return np.full(SHORT, number, np.float32)
+
+
 @_compiles_to(types.none, _emit_store)
 def store(array: Float32s, start: int, values: Lanes) -> None:
-    array[start : start + WIDTH] = values
+    array[start : start + len(values)] = values
 
 
 @_compiles_to(_LANES, _emit_load_halves)
@@ -190,9 +220,32 @@ def finer_bit_pattern(values: Lanes) -> Lanes:
     return bit_pattern(values) + bulge
 
 
-@_compiles_to(_LANES, _emit_maximum)
-def maximum(left: Lanes, right: Lanes) -> Lanes:
+@_compiles_to(None, _emit_maximum)
+def maximum(left: Lanes, right: Lanes | float) -> Lanes:
     return np.maximum(left, right)
+
+
+@_compiles_to(None, lambda call: call.intrinsic("sqrt", call.floats, call.lanes(0)))
+def sqrt(values: Lanes) -> Lanes:
+    return np.sqrt(values)
+
+
+@inline
+def exp(values: Lanes) -> Lanes:
+    """Of values up to 0, to five digits, as exp(x / 32) ** 32. Those under -20 count as -20."""
+    x = maximum(values, -20.0) * (1 / 32)
+    power: Any = x * (1 / 5040) + 1 / 720
+    for coefficient in 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0:
+        power = power * x + coefficient
+    for _ in range(5):
+        power = power * power
+    result: Lanes = power
+    return result
+
+
+@_compiles_to(types.float32, _emit_total)
+def total(values: Lanes) -> float:
+    return float(values.sum())
 
 
 @_compiles_to(types.float32, _emit_largest)

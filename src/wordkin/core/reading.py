@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -36,6 +36,11 @@ class Encoding(NamedTuple):
 
 def display_name(path: FilePath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
+
+
+def check_inputs(paths: Sequence[FilePath]) -> None:
+    if paths.count("-") > 1:
+        raise InputError("Standard input would be read twice. Give a file for all of the inputs but one.")
 
 
 @contextmanager

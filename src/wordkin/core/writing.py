@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 from xopen import xopen
 
-from wordkin.core.errors import InputError, OutputError
-from wordkin.core.reading import FilePath
+from wordkin.core.errors import OutputError
+from wordkin.core.reading import FilePath, check_inputs
 from wordkin.core.temporaries import temporary_beside
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
@@ -26,8 +26,7 @@ def output_name(path: FilePath) -> str:
 def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Fail now, before long work, if `write_file` would fail later or would replace an input."""
     inputs = list(inputs)
-    if inputs.count("-") > 1:
-        raise InputError("Standard input would be read twice. Give a file for all of the inputs but one.")
+    check_inputs(inputs)
     with _explaining_failure(path):
         for source in inputs:
             if _is_same_file(source, path):

@@ -1,8 +1,9 @@
 """Reading class files: ours and those of mkcls, wcluster, clustercat and word2vec."""
 
 import csv
+import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ from wordkin.core.progress import OnProgress
 from wordkin.core.reading import Encoding, FilePath, Source, numbered_lines, open_source
 from wordkin.corpus.classes import ClassFormat, Origin, WordClasses, by_falling_count
 from wordkin.corpus.tree import SizeMerger, Tree, from_paths, in_tree_order
+
+Classes = Mapping[str, int] | FilePath
 
 _NUMBER = re.compile(r"-?[0-9]{1,18}|[01]+").fullmatch
 _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
@@ -42,6 +45,10 @@ def read_classes(path: FilePath, *, encoding: str = "utf-8") -> WordClasses:
     """
     with open_source(path) as source:
         return parse_classes(source, Encoding(encoding))
+
+
+def each_given(classes: Classes | Sequence[Classes]) -> Sequence[Classes]:
+    return [classes] if isinstance(classes, Mapping | str | os.PathLike) else classes
 
 
 def given_classes(classes: Mapping[str, int] | FilePath, encoding: str) -> Mapping[str, int]:

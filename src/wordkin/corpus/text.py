@@ -36,7 +36,7 @@ class Inputs:
             wholes.append(item)
         self.files: list[FilePath] = [item for item in wholes if not isinstance(item, Source | Counts)]
         for path in self.files:  # Miss the last file now, and not after counting the others.
-            _require_file(path)
+            require_file(path)
         self._wholes, self._sentences = wholes, items
         self._encoding = Encoding(encoding)
         self.names: list[str] = []
@@ -76,17 +76,18 @@ class Inputs:
             if is_archive(source):
                 self.counted.append((source.name, counts_from(read_archive(source))))
             else:
-                yield from in_chunks(_text_blocks(source, self._encoding), size)
+                yield from in_chunks(text_blocks(source, self._encoding), size)
 
 
-def _require_file(path: Any) -> None:
+def require_file(path: Any, hint: str = "In Python, give a sentence as a list of words.") -> None:
     if path != "-" and not os.path.lexists(path):
         name = os.fspath(path)
-        hint = " (In Python, give a sentence as a list of words.)" if _FIND_WHITE_SPACE(name) else ""
-        raise InputError(f"{excerpt(name, 300) if hint else name}: no such file. Check the path.{hint}")
+        if _FIND_WHITE_SPACE(name):
+            raise InputError(f"{excerpt(name, 300)}: no such file. Check the path. ({hint})")
+        raise InputError(f"{name}: no such file. Check the path.")
 
 
-def _text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
+def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     blocks = utf8_blocks(source, encoding)
     first = next(blocks, b"")
     # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.

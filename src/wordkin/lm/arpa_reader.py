@@ -24,6 +24,8 @@ from wordkin.lm.trie import MOST_ORDER, Builder, Children, find
 _HAS_DATA = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*\\data\\\s+ngram", re.MULTILINE).search
 _HEADING = re.compile(rb"\\(?:data\\|[0-9]+-grams:|end\\)(?=[ \t]*\n)").finditer
 _SIZE = re.compile(rb"\s*ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})\s*").fullmatch
+_INSIDE_WORDS = bytes.maketrans(b"\v\f", b"\x1c\x1d")
+"""lmplz keeps these in words. We split at them, so no text has those words."""
 _MISSING_UNKNOWN = -100
 """As in KenLM."""
 
@@ -64,21 +66,21 @@ class _File:
     def __init__(self, source: Source, encoding: Encoding) -> None:
         self.name, self.line = source.name, 1
         self._blocks = _blocks(whole_lines(in_chunks(utf8_blocks(source, encoding), CHUNK_BYTES)))
-        self._heading = ""
+        self.heading = ""
 
     def body(self) -> Iterator[_Block]:
         """Up to the next heading."""
-        self._heading = ""
+        self.heading = ""
         for block in self._blocks:
             self.line = block.line
             if block.is_heading:
-                self._heading = block.text.decode()
+                self.heading = block.text.decode()
                 return
             yield block
 
     def expect(self, heading: str) -> None:
-        if self._heading != heading:
-            found = self._heading or "the end of the file"
+        if self.heading != heading:
+            found = self.heading or "the end of the file"
             raise self.error(self.line, f"expected {heading} but found {found}. Copy the file again.")
 
     def error(self, line: int, fault: str) -> InputError:
@@ -99,8 +101,13 @@ def _blocks(chunks: Iterator[bytes]) -> Iterator[_Block]:
 
 
 def _read_header(file: _File) -> list[int]:
-    for _ in file.body():  # Some tools start with comments.
-        pass
+    for block in file.body():  # Some tools start with comments.
+        if block.line == 1 and block.text.startswith((b"iARPA", b"qARPA")):
+            raise file.error(1, "this is IRSTLM's own format. Convert it with compile-lm --text yes.")
+    if not file.heading:
+        raise InputError(
+            f"{file.name}: this is not a language model. Give one from 'wordkin lm train', or an ARPA file."
+        )
     file.expect("\\data\\")
     sizes: list[int] = []
     for block in file.body():
@@ -119,7 +126,7 @@ def _read_rows(file: _File, vocabulary: Vocabulary, length: int) -> Iterator[tup
     """The words of each row, in the vocabulary's numbers, and its figures."""
     for block in file.body():
         try:
-            rows, text = split_rows(block.text, length)
+            rows, text = split_rows(block.text.translate(_INSIDE_WORDS), length)
         except BadRowError as bad:
             found = excerpt(block.text.split(b"\n")[bad.line].decode())
             expected = f"a log10 probability of 0 or less, {plural(length, 'word')} and perhaps a back-off"
@@ -185,11 +192,10 @@ class _Model:
     def _number_words(self, unigrams: _Entries) -> tuple[Float32s, Float32s]:
         """The probability and back-off of each symbol."""
         words = self.vocabulary.words()
-        if "<s>" not in words or "</s>" not in words or {"<unk>", "<UNK>"} <= set(words):
-            raise InputError(
-                f"{self._file.name}: its unigrams must have <s> and </s>, and not both <unk> and <UNK>. "
-                "Train it again on whole sentences."
-            )
+        if "<s>" not in words or "</s>" not in words:
+            raise InputError(f"{self._file.name}: it must have <s> and </s>. Train it on whole sentences.")
+        if "<unk>" in words and "<UNK>" in words:  # The second was then a word, which we cannot reach.
+            words[words.index("<UNK>")] = "<UNK>\x1c"
         self._start, self._end = words.index("<s>") + 1, words.index("</s>") + 1
         self._names = (*NAMES, *(word for word in words if word not in MARKERS))
         symbols = np.array(list(map(numbering(self._names).__getitem__, words)), np.uint32)

@@ -39,15 +39,18 @@ def induce_classes(corpus: Corpus, sizes: Sequence[int], form: Form, job: Job) -
         yield from (_clustered(counts, size, form, job, spelling=True) for size in fitting)
 
 
-def stand_in_for(
-    classes: Mapping[str, int], corpus: Corpus, form: Form, job: Job
-) -> Mapping[str, int] | None:
-    """As many classes of the same words, made from `corpus`. None if theirs was a much larger text."""
+def may_be_shaped_by(classes: Mapping[str, int], corpus: Corpus) -> bool:
+    """Unless they come from a much larger text."""
+    return _FAR_MORE_WORDS * sum(name in classes for name in corpus.names) >= len(classes)
+
+
+def stand_in_for(classes: Mapping[str, int], corpus: Corpus, form: Form, job: Job) -> dict[str, int] | None:
+    """As many classes of the same words, made from `corpus`."""
     is_listed = np.array([name in classes for name in corpus.names])
     words = _ranked(corpus, 1)
     words = words[is_listed[words]]
     size = len({classes[corpus.names[word]] for word in words.tolist()})
-    if _FAR_MORE_WORDS * is_listed.sum() < len(classes) or not 2 <= size < min(len(words), MOST_CLASSES):
+    if not 2 <= size < min(len(words), MOST_CLASSES):
         return None
     return _clustered(_counts(corpus, words, job), size, form, job, spelling=False)
 

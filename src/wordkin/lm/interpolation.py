@@ -21,8 +21,10 @@ class Candidate(NamedTuple):
     thresholds: Sequence[int]
     is_optional: bool = False
     """Those that are come last."""
+    may_flatter: bool = False
+    """Whether the training text may have shaped `classes`."""
     stand_in: Mapping[str, int] | None = None
-    """Classes that the held-out text has not shaped, if it may have shaped `classes`."""
+    """Like classes, which the held-out text has not shaped."""
 
 
 class Trial(NamedTuple):

@@ -1,6 +1,7 @@
 """`LanguageModel`: what users hold, whether it was trained, saved or read from ARPA."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -18,7 +19,7 @@ from wordkin.core.threads import Workers
 from wordkin.corpus.passages import whole_lines
 from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text, as_line
-from wordkin.lm.arpa_reader import is_arpa, parse_arpa
+from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import write_arpa
 from wordkin.lm.interpolation import Trial
 from wordkin.lm.mixture import Mixture
@@ -113,6 +114,8 @@ class LanguageModel:
 
     def step(self, state: State, word: str) -> tuple[float, State]:
         """The log probability of a word, or of "</s>", and the state after it."""
+        if word not in self._number_of:
+            as_line(1, [word])  # Refuses what is no word.
         total = 0.0
         for symbol in self._symbols(word):
             mixed = 0.0
@@ -142,11 +145,12 @@ class LanguageModel:
         require_at_least(0, sentences, "the number of sentences (-n)")
         require_at_least(0, seed, "--seed")
         require_at_least(1, max_words, "--max-words")
+        prompt = [word.decode() for word in as_line(1, prompt).split()]
         drawn = sample_sentences(
             self._steppers, self._weights, self._state_after(prompt), int(seed), max_words
         )
         lines = ([*prompt, *map(self.vocabulary.__getitem__, symbols)] for symbols in drawn)
-        return islice(_not_empty(lines), sentences)
+        return islice(_not_empty(lines), min(sentences, sys.maxsize))
 
     def save(
         self,
@@ -215,15 +219,11 @@ def read_lm(
     with open_source(path) as source:
         if is_archive(source):
             return LanguageModel(mixture_from(read_archive(source)))
-        if is_arpa(source):
-            return LanguageModel(parse_arpa(source, Encoding(encoding, "--arpa-encoding"), progress))
         if source.stream.peek().startswith(b"mmap lm "):
             raise InputError(
                 f"{source.name}: this is KenLM's binary format. Give the ARPA file that it came from."
             )
-        raise InputError(
-            f"{source.name}: this is not a language model. Give one from 'wordkin lm train', or an ARPA file."
-        )
+        return LanguageModel(parse_arpa(source, Encoding(encoding, "--arpa-encoding"), progress))
 
 
 def format_for(path: FilePath) -> ModelFormat:

@@ -20,11 +20,15 @@ _Arrays = dict[str, NDArray[Any]]
 
 
 def write_mixture(path: FilePath, mixture: Mixture) -> None:
+    write_archive(path, FORMAT, *mixture_contents(mixture))
+
+
+def mixture_contents(mixture: Mixture) -> tuple[dict[str, Any], _Arrays]:
     arrays: _Arrays = {"words": packed_words(mixture.names), "weights": mixture.weights}
     for number, component in enumerate(mixture.components):
         arrays |= {f"{number}.{key}": array for key, array in _arrays(component).items()}
     components = [[component.name, component.view.form] for component in mixture.components]
-    write_archive(path, FORMAT, {**mixture.settings._asdict(), "components": components}, arrays)
+    return {**mixture.settings._asdict(), "components": components}, arrays
 
 
 def _arrays(component: Component) -> _Arrays:
@@ -39,6 +43,10 @@ def _arrays(component: Component) -> _Arrays:
 
 def mixture_from(archive: Archive) -> Mixture:
     archive.expect(FORMAT)
+    return stored_mixture(archive)
+
+
+def stored_mixture(archive: Archive) -> Mixture:
     names = archive.words("words")
     archive.require(names[:FIRST_WORD] == NAMES, "its list of words is broken")
     listed = archive.setting("components", list)

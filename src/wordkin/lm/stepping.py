@@ -24,6 +24,9 @@ class _Table:
     def span(self, parent: int) -> slice:
         return slice(self._starts[parent], self._starts[parent + 1])
 
+    def has_children(self, parent: int) -> bool:
+        return self._starts[parent] < self._starts[parent + 1]
+
     def find(self, parent: int, symbol: int) -> int:
         stop = self._starts[parent + 1]
         child = bisect_left(self._symbols, symbol, self._starts[parent], stop)
@@ -43,7 +46,15 @@ class Stepper:
             return ()
         symbol = self._history_of[word]
         longer = (self._contexts.find(node, symbol) for node in contexts if node < self._first_of_longest)
-        return (symbol + 1, *filter(None, () if word == BOUNDARY else longer))
+        nodes = [symbol + 1, *filter(None, () if word == BOUNDARY else longer)]
+        while nodes and self._is_idle(nodes[-1]):
+            nodes.pop()
+        return tuple(nodes)
+
+    def _is_idle(self, node: int) -> bool:
+        return not (
+            self.events.has_children(node) or self._backoffs[node] or self._contexts.has_children(node)
+        )
 
     def log_prob(self, contexts: Contexts, word: int) -> float:
         target, total = self._target_of[word], float(self._emissions[word])

@@ -10,23 +10,21 @@ import numpy as np
 from wordkin.clustering.job import Job, check_limit
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
-from wordkin.core.reading import FilePath, display_name
+from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
-from wordkin.corpus.class_file import given_classes
+from wordkin.corpus.class_file import Classes, each_given, given_classes
 from wordkin.corpus.classes import as_word_classes
 from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text
 from wordkin.lm.components import Form
-from wordkin.lm.induction import induce_classes, stand_in_for
+from wordkin.lm.induction import induce_classes, may_be_shaped_by, stand_in_for
 from wordkin.lm.interpolation import Candidate, interpolate
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model import LanguageModel, Training
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, Corpus, read_corpus
 from wordkin.lm.trie import MOST_ORDER
-from wordkin.lm.vocabulary import given_vocabulary, with_vocabulary
+from wordkin.lm.vocabulary import Vocab, given_vocabulary, with_vocabulary
 from wordkin.lm.weighting import hold_out
-
-Classes = Mapping[str, int] | FilePath
 
 _LONGEST_INDUCED_SINGLETON = 3
 """Longer n-grams that occur once would be most of an induced model, and add nothing to a mixture."""
@@ -38,13 +36,13 @@ def train_lm(
     *,
     classes: Classes | Sequence[Classes] = (),
     induce: bool = False,
-    sizes: Sequence[int] = (),
+    sizes: Iterable[int] | int = (),
     form: Form = "two-sided",
     class_order: int | None = None,
     words: bool = True,
     dev: Text | None = None,
-    prune: Sequence[int] = (),
-    vocab: Iterable[str] | FilePath | None = None,
+    prune: Iterable[int] | int = (),
+    vocab: Vocab | None = None,
     min_count: int = 1,
     seed: int = 0,
     lowercase: bool = False,
@@ -59,12 +57,15 @@ def train_lm(
     The weights are fitted on `dev`, or else on slices of the text, which then rejoin it.
     The options are those of `wordkin lm train`.
     """
+    sizes, prune = (list(each) if isinstance(each, Iterable) else [each] for each in (sizes, prune))
     settings, induce = TextSettings(bool(lowercase), bool(tokenize)), bool(induce or sizes)
     _check_numbers(sizes, prune, min_count, seed)
     of_words = _thresholds(prune, order, "--order")
     of_classes = of_words if class_order is None else _thresholds(prune, class_order, "--class-order")
     given = [Candidate(*each, form, of_classes) for each in _named(classes, classes_encoding)]
     _check_choices(form, words, class_order, has_classes=bool(given or induce))
+    if vocab is not None and min_count > 1:
+        raise InputError("--vocab and --min-count each choose the words to know. Give only one of them.")
     vocabulary = None if vocab is None else given_vocabulary(vocab, settings, encoding)
     inputs, dev_inputs = Inputs(text, encoding), None if dev is None else Inputs(dev, encoding)
     if dev_inputs and set(map(os.path.realpath, dev_inputs.files)) & set(map(os.path.realpath, inputs.files)):
@@ -72,7 +73,9 @@ def train_lm(
 
     with Workers(threads) as workers:
         dev_corpus = read_corpus(dev_inputs, settings, workers, progress) if dev_inputs else None
-        corpus = with_vocabulary(read_corpus(inputs, settings, workers, progress), vocabulary, min_count)
+        corpus = read_corpus(inputs, settings, workers, progress)
+        given = [each._replace(may_flatter=may_be_shaped_by(each.classes or {}, corpus)) for each in given]
+        corpus = with_vocabulary(corpus, vocabulary, min_count)
         _check_coverage(given, corpus)
         candidates = [Candidate("words", None, form, of_words)] * bool(words) + given
         job = Job(seed, workers, progress)
@@ -81,7 +84,9 @@ def train_lm(
             heldout = dev_corpus.in_numbers_of(corpus)
         elif induce or len(candidates) > 1:
             part, heldout = hold_out(corpus)
-            candidates = [_with_stand_in(each, part, job) for each in candidates]
+            candidates = [
+                _with_stand_in(each, part, job) if each.may_flatter else each for each in candidates
+            ]
         if induce:
             pruned = [
                 max(least, n > _LONGEST_INDUCED_SINGLETON) for n, least in enumerate(of_classes, start=1)
@@ -99,7 +104,7 @@ def train_lm(
 
 
 def _with_stand_in(candidate: Candidate, part: Corpus, job: Job) -> Candidate:
-    stand_in = candidate.classes and stand_in_for(candidate.classes, part, candidate.form, job)
+    stand_in = stand_in_for(candidate.classes or {}, part, candidate.form, job)
     if stand_in:
         log.info(
             f"{candidate.name} may be from this text, so its weight is checked. --dev would be more exact."
@@ -146,7 +151,7 @@ def _check_choices(form: Form, words: bool, class_order: int | None, has_classes
 
 
 def _named(classes: Classes | Sequence[Classes], encoding: str) -> Iterator[tuple[str, Mapping[str, int]]]:
-    for number, each in enumerate([classes] if isinstance(classes, Mapping | str | os.PathLike) else classes):
+    for number, each in enumerate(each_given(classes)):
         name = f"classes {number + 1}" if isinstance(each, Mapping) else Path(display_name(each)).name
         yield name, as_word_classes(given_classes(each, encoding))
 

@@ -1,7 +1,10 @@
 """Choosing the words that a model knows."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import filterfalse
 
 import numpy as np
 
@@ -12,12 +15,19 @@ from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding, FilePath, numbered_lines, open_source
 from wordkin.corpus.spelling import TextSettings
 from wordkin.lm.arpa_reader import is_arpa, parse_arpa
+from wordkin.lm.model import LanguageModel
 from wordkin.lm.model_file import mixture_from
 from wordkin.lm.symbols import FIRST_WORD, MARKERS, NAMES, UNKNOWN, Corpus
 
+Vocab = Iterable[str] | FilePath | LanguageModel
 
-def given_vocabulary(vocab: Iterable[str] | FilePath, settings: TextSettings, encoding: str) -> set[str]:
+_IS_NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*([eE][-+]?[0-9]+)?").fullmatch
+
+
+def given_vocabulary(vocab: Vocab, settings: TextSettings, encoding: str) -> set[str]:
     """The words of a list or of a model, as the text settings would spell them."""
+    if isinstance(vocab, LanguageModel):
+        vocab = vocab.vocabulary
     tokens = _listed_words(vocab, encoding) if isinstance(vocab, str | os.PathLike) else list(vocab)
     for token in tokens:
         if not isinstance(token, str) or len(token.encode(errors="replace").split()) != 1:
@@ -32,21 +42,29 @@ def _listed_words(path: FilePath, encoding: str) -> list[str]:
             return list(mixture_from(read_archive(source)).names)
         if is_arpa(source):
             return list(parse_arpa(source, Encoding(encoding)).names)
-        rows = [fields for _, line in numbered_lines(source, Encoding(encoding)) if (fields := _split(line))]
-    return _word_column(rows) or [word for row in rows for word in row]
+        lines = numbered_lines(source, Encoding(encoding))
+    rows = {line: fields for line, text in lines if (fields := re.findall(r"\S+", text, re.ASCII))}
+    if ["\\data\\"] in rows.values():
+        raise InputError(f"{source.name}: to use this ARPA file here, drop what is before \\data\\.")
+    return _word_column(source.name, rows) or [word for row in rows.values() for word in row]
 
 
-def _split(line: str) -> list[str]:
-    return [field.decode() for field in line.encode().split()]
-
-
-def _word_column(rows: list[list[str]]) -> list[str] | None:
-    """Of a table whose other columns are numbers, such as a class file. Its first row may be a header."""
-    if len(rows) < 2 or len({len(row) for row in rows}) > 1 or len(rows[0]) == 1:
+def _word_column(name: str, rows: dict[int, list[str]]) -> list[str] | None:
+    """Of a table with a column of numbers, such as a frequency list or a class file."""
+    ((width, _),) = Counter(map(len, rows.values())).most_common(1) or [(1, 0)]
+    even = [row for row in rows.values() if len(row) == width]
+    is_number = [[bool(_IS_NUMBER(field)) for field in column] for column in zip(*even, strict=True)]
+    if width == 1 or not any(2 * sum(column) > len(rows) for column in is_number):
         return None
-    columns = [column for column in zip(*rows, strict=True) if not all(map(str.isdigit, column[1:]))]
-    has_header = not any(map(str.isdigit, rows[0]))
-    return list(columns[0][has_header:]) if len(columns) == 1 else None
+    for line, row in rows.items():
+        if len(row) != width:
+            raise InputError(
+                f"{name}:{line}: expected {width} columns, like the other rows, found "
+                f"{excerpt(' '.join(row))}. Mend the row, or give one word on each line."
+            )
+    has_header = not any(column[0] for column in is_number)
+    columns = zip(*even[has_header:], strict=True)
+    return list(max(columns, key=lambda column: len(set(filterfalse(_IS_NUMBER, column)))))
 
 
 def with_vocabulary(corpus: Corpus, vocabulary: set[str] | None, min_count: int) -> Corpus:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Floats, UInt32s
+from wordkin.core.keys import KeyTable, Strings, keys_of
 from wordkin.lm.symbols import BOUNDARY, Corpus, as_sentences
 
 _SHARE_HELD_OUT, _MOST_HELD_OUT = 0.05, 100_000
 _MOST_SLICES, _LEAST_SLICE = 50, 500
+_LONGEST_COINCIDENCE, _LEAST_REST = 5, 0.2
 _MOST_ROUNDS, _SETTLED = 1000, 1e-5
 _LEAST_GAIN = 0.005
 """A model must lower perplexity by this share to be worth its size."""
@@ -30,7 +32,24 @@ def hold_out(corpus: Corpus) -> tuple[Corpus, UInt32s]:
     cuts = [0, *(cut for end in ends for cut in (end - held // slices, end))]
     # A cut may fall inside a line, as a whole text can be one.
     pieces = [np.append(corpus.symbols[start:stop], np.uint32(BOUNDARY)) for start, stop in pairwise(cuts)]
-    return Corpus(corpus.names, as_sentences(pieces[::2])), as_sentences(pieces[1::2])
+    heldout = as_sentences(pieces[1::2])
+    return Corpus(corpus.names, _without_copies(as_sentences(pieces[::2]), heldout)), heldout
+
+
+def _without_copies(rest: UInt32s, heldout: UInt32s) -> UInt32s:
+    """A word model that had seen the held-out sentences would seem to need no help."""
+    ours, theirs = _sentences(rest), _sentences(heldout)
+    lengths = ours.stops - ours.starts
+    is_kept = (lengths <= _LONGEST_COINCIDENCE) | (KeyTable(keys_of(theirs)).find(keys_of(ours)) == 0)
+    if lengths[is_kept].sum() < _LEAST_REST * lengths.sum():  # Then repeats are the nature of this text.
+        return rest
+    kept: UInt32s = rest[np.append(True, np.repeat(is_kept, lengths + 1))]
+    return kept
+
+
+def _sentences(symbols: UInt32s) -> Strings:
+    boundaries = np.flatnonzero(symbols == BOUNDARY)
+    return Strings(symbols, boundaries[:-1] + 1, boundaries[1:])
 
 
 def fit_weights(probs: Sequence[Floats]) -> Fit:

@@ -1,0 +1,94 @@
+"""The Python peers of the taggers and classifiers, each as a whole program from file to file.
+
+python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT | nbsvm TRAIN MODEL [TEST]
+"""
+
+import pickle
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def shape(word: str) -> str:
+    return re.sub(
+        r"(.)\1+",
+        r"\1",
+        "".join("X" if c.isupper() else "x" if c.islower() else "0" if c.isdigit() else c for c in word),
+    )
+
+
+def crf_features(words: list[str]) -> Iterator[list[str]]:
+    """The word, its affixes of 1 to 4 letters, two words on each side, three shapes, and both bigrams."""
+    lower, shapes = (
+        ["<s>", "<s>", *map(str.lower, words), "</s>", "</s>"],
+        ["<s>", *map(shape, words), "</s>"],
+    )
+    for i, word in enumerate(words):
+        before, here, after = lower[i + 1 : i + 4]
+        yield [
+            *(
+                "bias",
+                f"w={word}",
+                f"b-={before}|{here}",
+                f"b+={here}|{after}",
+                f"s-={before[-3:]}",
+                f"s+={after[-3:]}",
+            ),
+            *[f"l{offset}={lower[i + offset]}" for offset in range(5)],
+            *[f"h{offset}={shapes[i + offset]}" for offset in range(3)],
+            *[f"p{n}={here[:n]}" for n in range(1, 5)],
+            *[f"s{n}={here[-n:]}" for n in range(1, 5)],
+        ]
+
+
+def crf_train(conllu: str, model: str) -> None:
+    import pycrfsuite
+
+    settings = {"c1": 0.1, "c2": 0.1, "max_iterations": 100, "feature.possible_transitions": True}
+    trainer = pycrfsuite.Trainer("lbfgs", settings, verbose=False)
+    for block in Path(conllu).read_text().split("\n\n"):
+        if rows := [row for line in block.split("\n") if (row := line.split("\t"))[0].isdigit()]:
+            trainer.append(list(crf_features([row[1] for row in rows])), [row[3] for row in rows])
+    trainer.train(model)
+
+
+def crf_tag(model: str, text: str, output: str) -> None:
+    import pycrfsuite
+
+    tagger = pycrfsuite.Tagger()
+    tagger.open(model)
+    with Path(text).open() as lines, Path(output).open("w") as file:
+        for words in map(str.split, lines):
+            print(*map("{}/{}".format, words, tagger.tag(list(crf_features(words)))), file=file)
+
+
+def nbsvm(train: str, model: str, test: str | None = None) -> None:
+    """A linear SVM for each label, on unigrams and bigrams scaled by naive Bayes log ratios."""
+    import numpy as np
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.svm import LinearSVC
+
+    def read(path: str) -> Iterator[tuple[str, ...]]:
+        return zip(*(line.split("\t", 1) for line in Path(path).read_text().strip().split("\n")), strict=True)
+
+    labels, texts = read(train)
+    vectorizer = CountVectorizer(binary=True, ngram_range=(1, 2), token_pattern=r"\S+")
+    counts, names, weights, biases = vectorizer.fit_transform(texts), sorted(set(labels)), [], []
+    for name in names[len(names) == 2 :]:
+        is_own = np.array(labels) == name
+        own, others = (1 + np.asarray(counts[rows].sum(axis=0))[0] for rows in (is_own, ~is_own))
+        ratios = np.log(own / own.sum()) - np.log(others / others.sum())
+        svm = LinearSVC().fit(counts.multiply(ratios).tocsr(), is_own)
+        weights.append(svm.coef_[0] * ratios)
+        biases.append(svm.intercept_[0])
+    Path(model).write_bytes(pickle.dumps((vectorizer, weights, biases)))
+    if test:
+        labels, texts = read(test)
+        scores = vectorizer.transform(texts) @ np.transpose(weights) + biases
+        best = (scores[:, 0] > 0).astype(int) if len(names) == 2 else scores.argmax(axis=1)
+        print(100 * np.mean(np.array(names)[best] == labels))
+
+
+if __name__ == "__main__":
+    {"crf-train": crf_train, "crf-tag": crf_tag, "nbsvm": nbsvm}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,114 @@
+"""Taggers and classifiers against python-crfsuite and scikit-learn. docs/benchmarks.md describes the data.
+
+python benchmarks/tagging.py DATA [--only JOB...]
+"""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from harness import WORDKIN, Bench, main, measure, print_table, wordkin_json
+
+PEERS = sys.executable, Path(__file__).with_name("peers.py")
+EWT = "en_ewt-ud-train.conllu", "en_ewt-ud-test.conllu"
+TASKS = {
+    "EWT UPOS": EWT,
+    "501 sentences of it": ("en_ewt-ud-train-500.conllu", EWT[1]),
+    "Hungarian UPOS": ("hu_szeged-ud-train.conllu", "hu_szeged-ud-test.conllu"),
+    "Spanish entities, words only": ("conll2002-esp-train.txt", "conll2002-esp-testb.txt", "--words-only"),
+    "CoNLL-2000 chunks": ("conll2000-train.txt", "conll2000-test.txt"),
+    "WNUT-17 entities": ("wnut17-train.txt", "wnut17-test.txt"),
+}
+LINES_TO_TAG = 237_000
+"""Of en-13m, which hold five million tokens."""
+
+
+def labelled(bench: Bench, name: str) -> Path:
+    return bench.unpacked(f"labelled/{name}.gz")
+
+
+def figure(bench: Bench, command: str, train: Path, test: Path, *options: object) -> float:
+    measure([*WORDKIN, command, "train", train, *options, "-o", bench.scratch / "model"])
+    scores = wordkin_json(command, "eval", bench.scratch / "model", test)
+    return scores.get("f1", scores["accuracy"]) if command == "tag" else scores["accuracy"]
+
+
+def english_classes(bench: Bench) -> list[object]:
+    return ["--unlabeled", bench.unpacked("text/en-13m.txt.gz")]
+
+
+def accuracy(bench: Bench) -> None:
+    rows = []
+    for task, (train, test, *options) in TASKS.items():
+        choices = [["--model", model] for model in ("hmm", "maxent", "memm", "crf")]
+        choices += [english_classes(bench)] * (not task.startswith(("Hungarian", "Spanish")))
+        files = labelled(bench, train), labelled(bench, test)
+        rows.append(
+            [task, *(f"{figure(bench, 'tag', *files, *options, *each):.2f}" for each in choices), ""][:6]
+        )
+    print_table("Taggers", ["Test data", "`hmm`", "`maxent`", "`memm`", "`crf`", "with `--unlabeled`"], rows)
+
+
+def speed(bench: Bench) -> None:
+    ours, theirs, text, output = (bench.scratch / name for name in ("ours", "theirs", "text", "output"))
+    with bench.unpacked("text/en-13m.txt.gz").open("rb") as lines, text.open("wb") as file:
+        file.writelines(line for _, line in zip(range(LINES_TO_TAG), lines, strict=False))
+    training = {"wordkin": [[*WORDKIN, "tag", "train", labelled(bench, EWT[0]), "-o", ours]]}
+    tagging = {"wordkin": [[*WORDKIN, "tag", "predict", ours, text, "-o", output]]}
+    for commands in training, tagging:
+        measure(commands["wordkin"][0])  # Compiles the kernels.
+    if find_spec("pycrfsuite"):
+        training["python-crfsuite"] = [[*PEERS, "crf-train", labelled(bench, EWT[0]), theirs]]
+        tagging["python-crfsuite"] = [[*PEERS, "crf-tag", theirs, text, output]]
+    else:
+        print("python-crfsuite is not installed, so its rows are missing.\n")
+    rows = []
+    for job, commands in ("Training on EWT", training), ("Tagging 5M tokens", tagging):
+        usages = bench.side_by_side(commands)
+        for name, (seconds, megabytes) in usages.items():
+            ratio = f"{usages['python-crfsuite'].seconds / seconds:.0f}" if len(usages) > 1 else ""
+            rows.append([job, name, f"{seconds:.2f}", ratio, f"{megabytes:,.0f}"])
+    print_table("Speed of taggers", ["Job", "Tool", "Seconds", "Speed", "Peak MB"], rows)
+
+
+def classifiers(bench: Bench) -> None:
+    rows = []
+    for task in "movie_reviews", "trec":
+        train, test = (labelled(bench, f"{task}-{part}.tsv") for part in ("train", "test"))
+        choices = [["--model", "nb"], ["--model", "lm"], [], english_classes(bench)]
+        figures = [figure(bench, "classify", train, test, *each) for each in choices]
+        peer = [*PEERS, "nbsvm", train, bench.scratch / "theirs"]
+        figures.append(float(subprocess.check_output([*peer, test])))
+        ours = [*WORDKIN, "classify", "train", train, "-o", bench.scratch / "ours"]
+        usages = bench._replace(repeats=3).side_by_side({"ours": [ours], "theirs": [peer]}).values()
+        rows.append([task, *map("{:.2f}".format, [*figures, *(usage.seconds for usage in usages)])])
+    header = ["Test data", "`nb`", "`lm`", "`maxent`", "with `--unlabeled`", "NB-SVM"]
+    print_table("Classifiers", [*header, "Seconds, `maxent`", "Seconds, NB-SVM"], rows)
+
+
+def curve(bench: Bench) -> None:
+    """Writes learning-curve.png into the current folder."""
+    from matplotlib.figure import Figure
+
+    sentences = labelled(bench, EWT[0]).read_text().strip().split("\n\n")
+    steps, part = (256, 128, 64, 25, 12, 4, 1), bench.scratch / "part.conllu"
+    sizes, picture = [len(sentences[::step]) for step in steps], Figure((6.4, 3.6), layout="constrained")
+    axes = picture.add_subplot(
+        xscale="log", xlabel="Labelled sentences", ylabel="Accuracy on EWT's test set, %"
+    )
+    for label, options in ("with 13M tokens of raw text", english_classes(bench)), ("without", []):
+        figures = []
+        for step in steps:
+            part.write_text("\n\n".join([*sentences[::step], ""]))
+            figures.append(figure(bench, "tag", part, labelled(bench, EWT[1]), *options))
+        axes.plot(sizes, figures, marker="o", label=label)
+    axes.set_xticks(sizes, map("{:,}".format, sizes), minor=False)
+    axes.minorticks_off()
+    axes.grid(alpha=0.3)
+    axes.legend()
+    picture.savefig("learning-curve.png", dpi=110)
+
+
+if __name__ == "__main__":
+    main(__doc__, {"accuracy": accuracy, "speed": speed, "classifiers": classifiers, "curve": curve})

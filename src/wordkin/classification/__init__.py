@@ -1,0 +1,1 @@
+"""Classifiers: a label for a whole text."""

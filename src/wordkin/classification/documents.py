@@ -1,0 +1,80 @@
+"""Texts to classify, as sentences of words."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordkin.classification.reading import Reading, read_rows
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.reading import FilePath, display_name
+from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences
+from wordkin.corpus.passages import passage_of, whole_lines
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.text import CHUNK_BYTES, in_chunks, require_file
+
+Document = str | Sequence[str]
+"""A text, or its words."""
+LabelledTexts = FilePath | Iterable[FilePath] | Iterable[Document]
+
+
+class Labelled(NamedTuple):
+    name: str
+    documents: Sentences
+    labels: Column
+
+
+def documents_in(lines: bytes, tokenize: bool) -> Sentences:
+    """One on each line."""
+    words, numbers = passage_of(lines, TextSettings(tokenize=tokenize))
+    ends = np.flatnonzero(numbers == 0)
+    column = Column(words, numbers[numbers > 0] - np.uint32(1)).mapped(words)
+    return Sentences(np.append(0, ends - np.arange(len(ends))), [column])
+
+
+def in_lines(texts: Iterable[Document]) -> Iterator[bytes]:
+    """Chunks of whole lines, with a text on each."""
+    if isinstance(texts, str | bytes | Mapping | Set):
+        raise InputError(
+            f"Expected a list of texts, found {excerpt(str(texts))}. Put a single text in a list."
+        )
+    return whole_lines(in_chunks(map(_as_line, texts), CHUNK_BYTES))
+
+
+def documents_of(texts: Iterable[Document], tokenize: bool) -> Sentences:
+    return joined_sentences([documents_in(lines, tokenize) for lines in chain([b""], in_lines(texts))])
+
+
+def _as_line(text: Any) -> bytes:
+    try:
+        line = text if isinstance(text, str) else " ".join(text)
+    except TypeError:
+        raise InputError(f"{excerpt(repr(text))} is not a text. Give a string or a list of words.") from None
+    return line.replace("\n", " ").encode(errors="replace") + b"\n"
+
+
+def read_labelled(
+    data: LabelledTexts, labels: Iterable[str] | None, reading: Reading, tokenize: bool
+) -> Labelled:
+    """With `labels` the data are texts, and without they are files."""
+    texts: Any = data
+    name = "the texts"
+    if labels is None:
+        paths: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
+        for path in paths:
+            if not isinstance(path, str | os.PathLike):
+                raise InputError("Give the texts' labels as the second argument.")
+            require_file(path, hint="In Python, give the labels of texts as the second argument.")
+        rows = [row for path in paths for row in read_rows(path, reading)]
+        name = display_name(paths[0]) if len(paths) == 1 else "the input"
+        texts, labels = [row.text for row in rows], [row.label for row in rows]
+    documents, column = documents_of(texts, tokenize), column_of(labels)
+    if isinstance(labels, str) or len(column.numbers) != len(documents.starts) - 1:
+        raise InputError(f"There are {len(documents.starts) - 1:,} texts, so give a list of as many labels.")
+    if not all(isinstance(label, str) and label and "\n" not in label for label in column.values):
+        raise InputError("Each label must be a string on one line. Convert them with str.")
+    if not len(column.numbers):
+        raise InputError(f"{name}: there are no labelled texts in it. Give label<TAB>text rows.")
+    return Labelled(name, documents, column)

@@ -1,0 +1,149 @@
+"""Labelled texts from files: label<TAB>text, CSV with named columns, or fastText's __label__."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+from wordkin.core.archive import is_archive
+from wordkin.core.errors import InputError, excerpt, require_one_of
+from wordkin.core.progress import plural
+from wordkin.core.reading import Encoding, FilePath, open_source
+from wordkin.corpus.text import text_blocks
+
+TextFormat = Literal["tsv", "csv", "fasttext"]
+
+_PREFIX = "__label__"
+_FASTTEXT_LABEL = re.compile(rf"(?<!\S){_PREFIX}(\S+)")
+_LABEL_NAMES = "label", "class", "category", "target", "sentiment", "intent", "topic", "tag", "labels"
+_TEXT_NAMES = "text", "sentence", "review", "content", "message", "document", "question", "body", "tweet"
+_HOW_TO_LABEL = (
+    "Give label<TAB>text rows, fastText's __label__, or CSV with --label-column and --text-column."
+)
+
+
+class Reading(NamedTuple):
+    format: TextFormat | None = None
+    label_column: str | None = None
+    text_column: str | None = None
+    encoding: str = "utf-8"
+
+
+class Row(NamedTuple):
+    label: str
+    text: str
+
+
+def read_rows(path: FilePath, reading: Reading, is_labelled: bool = True) -> list[Row]:
+    """Without labels, the file must be CSV."""
+    if reading.format is not None:
+        require_one_of(TextFormat, reading.format, "--format")
+    with open_source(path) as source:
+        if is_archive(source):
+            raise InputError(f"{source.name}: this is a binary file, such as a model. Give text here.")
+        content = b"".join(text_blocks(source, Encoding(reading.encoding))).decode()
+    first = content.lstrip().partition("\n")[0]
+    header = _header(first, reading, is_labelled) if reading.format in (None, "csv") else None
+    if header:
+        return list(_csv_rows(source.name, content, header))
+    if first and (reading.format == "csv" or reading.label_column or reading.text_column):
+        raise InputError(
+            f"{source.name}: its first row, {excerpt(first)}, lacks the label's or the text's column. "
+            "Name them with --label-column and --text-column."
+        )
+    is_fasttext = reading.format == "fasttext" or (not reading.format and _FASTTEXT_LABEL.search(first))
+    lines = (
+        (f"{source.name}:{n}", line) for n, line in enumerate(content.split("\n"), start=1) if line.strip()
+    )
+    return [(_fasttext_row if is_fasttext else _tsv_row)(where, line) for where, line in lines]
+
+
+class _Header(NamedTuple):
+    separator: str
+    width: int
+    label: int | None
+    text: int
+
+
+def _header(line: str, reading: Reading, is_labelled: bool) -> _Header | None:
+    for separator in "\t,;|":
+        names = [name.strip().strip('"').casefold() for name in line.split(separator)]
+        label = _place_of(names, reading.label_column, _LABEL_NAMES)
+        text = _place_of(names, reading.text_column, _TEXT_NAMES)
+        if text is not None and label != text and (label is not None or (not is_labelled and len(names) > 1)):
+            return _Header(separator, len(names), label if is_labelled else None, text)
+    is_alone = (
+        not is_labelled and _place_of([line.strip('" ').casefold()], reading.text_column, _TEXT_NAMES) == 0
+    )
+    return _Header(",", 1, None, 0) if is_alone else None
+
+
+def _place_of(names: list[str], given: str | None, usual: Sequence[str]) -> int | None:
+    return next(
+        (names.index(name) for name in ([given.casefold()] if given else usual) if name in names), None
+    )
+
+
+def _csv_rows(name: str, content: str, header: _Header) -> Iterator[Row]:
+    # Tab-separated files are seldom quoted, and their texts may start with a quotation mark.
+    is_plain = header.separator == "\t" and not _is_all_quoted(content, header)
+    records = _records(name, content, header.separator, csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL)
+    next(records)
+    for line, cells in records:
+        if len(cells) < header.width or any(cells[header.width :]):
+            raise InputError(
+                f"{name}:{line}: expected {plural(header.width, 'column')}, found {len(cells)}. "
+                "Put quotation marks around a text that holds the separator."
+            )
+        label = "" if header.label is None else _label(f"{name}:{line}", cells[header.label])
+        yield Row(label, cells[header.text])
+
+
+def _is_all_quoted(content: str, header: _Header) -> bool:
+    """Whether every quotation mark that starts a cell also ends one, as a spreadsheet's do."""
+    try:
+        return all(len(cells) == header.width for _, cells in _records("", content, "\t", csv.QUOTE_MINIMAL))
+    except InputError:
+        return False
+
+
+def _records(name: str, content: str, separator: str, quoting: Any) -> Iterator[tuple[int, list[str]]]:
+    """Each that is not blank, after its first line."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(content)))
+    reader = csv.reader(
+        io.StringIO(content), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{name}:{line}: its quotation marks do not match: {error}. Mend the row.") from None
+
+
+def _tsv_row(where: str, line: str) -> Row:
+    label, tab, text = line.partition("\t")
+    if not tab:
+        raise InputError(
+            f"{where}: expected a label, a tab and a text, found {excerpt(line)}. {_HOW_TO_LABEL}"
+        )
+    return Row(_label(where, label), text)
+
+
+def _fasttext_row(where: str, line: str) -> Row:
+    labels = set(_FASTTEXT_LABEL.findall(line))
+    if len(labels) != 1:
+        raise InputError(f"{where}: expected one {_PREFIX}, found {len(labels)}. Give each text exactly one.")
+    return Row(_label(where, labels.pop()), _FASTTEXT_LABEL.sub("", line))
+
+
+def _label(where: str, cell: str) -> str:
+    label = " ".join(cell.split())
+    if label.startswith('"') and label.endswith('"'):
+        label = label[1:-1]
+    if not label:
+        raise InputError(f"{where}: the label is empty. Give it one, or drop the row.")
+    return label

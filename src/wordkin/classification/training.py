@@ -1,0 +1,118 @@
+"""`train_classifier`: from labelled texts, and any raw text, to a finished classifier."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from wordkin.classification.by_language import train_language_models
+from wordkin.classification.documents import Labelled, LabelledTexts, read_labelled
+from wordkin.classification.fitting import examples_of, feature_set_for, judge_on, maxent, naive_bayes
+from wordkin.classification.linear import MOST_NGRAM
+from wordkin.classification.model import Classifier, Model
+from wordkin.classification.reading import Reading, TextFormat
+from wordkin.core.arrays import Ints
+from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
+from wordkin.core.progress import OnProgress, ignore_progress, log, plural
+from wordkin.corpus.class_file import Classes
+from wordkin.corpus.columns import Column
+from wordkin.corpus.counting import count
+from wordkin.corpus.text import Text
+from wordkin.loglinear.lexicon import check_coverage, given_groupings, induced_groupings
+from wordkin.loglinear.training import Optimizer, Trainer, check_labels, check_size
+
+_L2 = 0.1
+
+
+def train_classifier(
+    data: LabelledTexts,
+    labels: Iterable[str] | None = None,
+    *,
+    model: Model = "maxent",
+    classes: Classes | Sequence[Classes] = (),
+    unlabeled: Text | None = None,
+    dev: LabelledTexts | None = None,
+    dev_labels: Iterable[str] | None = None,
+    ngrams: int = 2,
+    bernoulli: bool = False,
+    format: TextFormat | None = None,
+    label_column: str | None = None,
+    text_column: str | None = None,
+    optimizer: Optimizer = "lbfgs",
+    epochs: int | None = None,
+    l1: float = 0,
+    l2: float | None = None,
+    cutoff: int = 1,
+    seed: int = 0,
+    tokenize: bool = True,
+    encoding: str = "utf-8",
+    classes_encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Classifier:
+    """Train on files, or on texts and their `labels`. The options are those of `wordkin classify train`."""
+    require_one_of(Model, model, "--model")
+    require_at_least(1, ngrams, "--ngrams")
+    if ngrams > MOST_NGRAM:
+        raise InputError(f"--ngrams is {ngrams:,}, and the limit is {MOST_NGRAM}. Use fewer.")
+    trainer = Trainer(
+        optimizer, epochs, l1, _L2 if l2 is None else l2, cutoff=cutoff, seed=seed, settled=1e-2
+    )
+    groupings, tokenize = list(given_groupings(classes, classes_encoding)), bool(tokenize)
+    _check_choices(
+        model, bernoulli, has_dev=dev is not None, has_classes=bool(groupings) or unlabeled is not None
+    )
+    reading = Reading(format, label_column, text_column, encoding)
+    training = read_labelled(data, labels, reading, tokenize)
+    checking = None if dev is None else read_labelled(dev, dev_labels, reading, tokenize)
+    _check_data(training)
+    names, documents = sorted(training.labels.values), training.documents
+    right = _numbered(training.labels, names)
+    log.info(f"Training on {plural(len(right), 'text')}, with {plural(len(names), 'label')}.")
+    if model == "lm":
+        check_size(len(documents.columns[0].values), len(names), tables=6, cure="Choose another model.")
+        return Classifier(model, names, train_language_models(documents, right, ngrams), tokenize)
+    if unlabeled is not None:
+        counts = count(unlabeled, tokenize=tokenize, encoding=encoding, threads=threads, progress=progress)
+        groupings += induced_groupings(counts, seed, threads, progress)
+    check_coverage(groupings, documents.columns[0])
+    feature_set = feature_set_for(ngrams, groupings, with_extras=model == "maxent")
+    examples = examples_of(documents, right, feature_set, bool(bernoulli) or model == "maxent", cutoff)
+    if model == "nb":
+        return Classifier(model, names, naive_bayes(examples), tokenize)
+    judge = checking and judge_on(checking, _numbered(checking.labels, names), examples)
+    return Classifier(model, names, maxent(examples, trainer, judge, progress), tokenize)
+
+
+def _check_choices(model: Model, bernoulli: bool, has_dev: bool, has_classes: bool) -> None:
+    misfits = {
+        "--bernoulli": bernoulli and model != "nb",
+        "--dev": has_dev and model != "maxent",
+        "--classes or --unlabeled": has_classes and model == "lm",
+    }
+    for option, is_misfit in misfits.items():
+        if is_misfit:
+            raise InputError(f"--model {model} takes no {option}. Leave it out, or choose another model.")
+
+
+def _check_data(training: Labelled) -> None:
+    name, documents, labels = training
+    if len(labels.values) == 1:
+        raise InputError(
+            f"{name}: every text has the label {excerpt(labels.values[0])}. Give two labels or more."
+        )
+    label_words = sum(len(label.split()) for label in labels.tolist())
+    if len(labels.values) > 0.9 * len(labels.numbers) > 20 or label_words > 2 * documents.tokens > 0:
+        raise InputError(
+            f"{name}: the labels, such as {excerpt(labels.values[0])}, look like texts or row numbers. "
+            "Put the label first, or add a header with the columns label and text."
+        )
+    check_labels(len(labels.values), name)
+    if not documents.tokens:
+        raise InputError(f"{name}: there are no words in its texts. Check that they are in the right column.")
+
+
+def _numbered(labels: Column, names: Sequence[str]) -> Ints:
+    """-1 for a label that is not among the names."""
+    number_of = {name: number for number, name in enumerate(names)}
+    numbers: Ints = np.array([number_of.get(label, -1) for label in labels.values])[labels.numbers]
+    return numbers

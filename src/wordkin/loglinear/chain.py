@@ -1,0 +1,112 @@
+"""Forward-backward for training: in 32 bits, scaled and not in logarithms.
+
+Transitions have a row for each previous label, then one for the start and one for the stop. A score more
+than 20 below the best of its row counts as 20 below, which keeps every product in range.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core import lanes
+from wordkin.core.arrays import Float32s
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import SHORT
+from wordkin.loglinear.rows import (
+    add_scaled,
+    empty_rows,
+    exponentiate,
+    normalised_product,
+    scale,
+    vector_times_matrix,
+)
+
+START, STOP = -2, -1
+
+_UNLIKELY = np.float32(1e-5)
+
+
+class Chain(NamedTuple):
+    moves: Float32s
+    """exp(transitions), up to a factor."""
+    moves_back: Float32s
+    """Their transpose."""
+    pairs: Float32s
+    """The expected count of each transition."""
+    forward: Float32s
+    backward: Float32s
+    """Two rows: the backward scores of one position, and those times its potentials."""
+
+
+def empty_chain(labels: int, longest: int) -> Chain:
+    return Chain(*(empty_rows(rows, labels) for rows in (labels + 2, labels, labels + 2, longest, 2)))
+
+
+@kernel
+def set_moves(chain: Chain, transitions: Float32s, allowed: Float32s) -> float:
+    """`allowed` is 1 or 0 for each transition. Return the logarithm of the factor."""
+    tops = lanes.repeat_short(0)
+    for row in range(len(transitions)):
+        for first in range(0, transitions.shape[1], SHORT):
+            tops = lanes.maximum(tops, lanes.load_short(transitions[row], first))
+    top = lanes.largest(tops)
+    for row in range(len(transitions)):
+        for first in range(0, transitions.shape[1], SHORT):
+            move = lanes.exp(lanes.load_short(transitions[row], first) - top)
+            lanes.store(chain.moves[row], first, move * lanes.load_short(allowed[row], first))
+    for previous in range(len(chain.moves_back)):
+        for label in range(len(chain.moves_back)):
+            chain.moves_back[label, previous] = chain.moves[previous, label]
+    return top
+
+
+@kernel
+def forward_backward(chain: Chain, scores: Float32s) -> float:
+    """Replace a sequence's scores with its marginals, and set `pairs`. Return the log partition function."""
+    log_total = 0.0
+    for position in range(len(scores)):
+        log_total += exponentiate(scores[position])
+    log_total += _forward(chain, scores)
+    _backward(chain, scores)
+    return log_total
+
+
+@inline
+def _forward(chain: Chain, potentials: Float32s) -> float:
+    """forward[t, y] is in proportion to potentials[t, y] * sum over x of forward[t - 1, x] * moves[x, y]."""
+    log_total, product = 0.0, 1.0
+    for position in range(len(potentials)):
+        here = chain.forward[position]
+        if position:
+            vector_times_matrix(chain.forward[position - 1], chain.moves[:START], here)
+        product *= normalised_product(here if position else chain.moves[START], potentials[position], here)
+        if product < 1e-200 or product > 1e200:
+            log_total, product = log_total + math.log(product), 1.0
+    last = normalised_product(chain.forward[len(potentials) - 1], chain.moves[STOP], chain.pairs[STOP])
+    return log_total + math.log(product * last)
+
+
+@inline
+def _backward(chain: Chain, potentials: Float32s) -> None:
+    """backward[t - 1, x] is in proportion to the sum over y of moves[x, y] * ahead[t, y]."""
+    backward, ahead, last = chain.backward[0], chain.backward[1], len(potentials) - 1
+    sums = chain.pairs[:START]
+    for previous in range(len(sums)):
+        scale(sums[previous], 0, sums[previous])
+    normalised_product(potentials[last], chain.moves[STOP], ahead)
+    scale(chain.pairs[STOP], 1, potentials[last])
+    for position in range(last - 1, -1, -1):
+        forward, marginals = chain.forward[position], chain.pairs[START]
+        vector_times_matrix(ahead, chain.moves_back, backward)
+        total = normalised_product(forward, backward, marginals)
+        for previous in range(len(sums)):
+            if marginals[previous] > _UNLIKELY:
+                add_scaled(ahead, forward[previous] / total, sums[previous])
+        normalised_product(potentials[position], backward, ahead)
+        scale(marginals, 1, potentials[position])
+    scale(potentials[0], 1, chain.pairs[START])
+    for previous in range(len(sums)):
+        for first in range(0, sums.shape[1], SHORT):
+            counts = lanes.load_short(sums[previous], first) * lanes.load_short(chain.moves[previous], first)
+            lanes.store(sums[previous], first, counts)

@@ -1,0 +1,84 @@
+"""The features of some items, and the scores that weights give them.
+
+Weights have a row for each feature and a column for each label, padded to whole short lanes.
+Row 0 is all zeros, and stands for any feature that the model lacks.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core import lanes
+from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.hints import prefetch
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import SHORT
+
+NO_VALUES = np.zeros(0, np.float32)
+
+_ITEMS_AHEAD = 2
+_WORK_PER_CALL = 1 << 27
+
+
+class Features(NamedTuple):
+    starts: Ints
+    """Item i has the features from starts[i] up to starts[i + 1]."""
+    rows: UInt32s
+    values: Float32s
+    """Empty if they are all 1."""
+
+    @property
+    def items(self) -> Ints:
+        """The item that each feature belongs to."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def every_value(self) -> Float32s:
+        return self.values if len(self.values) else np.ones(len(self.rows), np.float32)
+
+
+def evenly(rows: UInt32s) -> Features:
+    """From a table with a column for each item."""
+    return Features(np.arange(rows.shape[1] + 1) * len(rows), rows.T.ravel(), NO_VALUES)
+
+
+def side_by_side(first: Features, second: Features) -> Features:
+    """Each item with the features that it has in both."""
+    order = np.append(first.items, second.items).argsort(kind="stable")
+    values = np.append(first.every_value(), second.every_value())
+    return Features(first.starts + second.starts, np.append(first.rows, second.rows)[order], values[order])
+
+
+def scores_of(features: Features, weights: Float32s) -> Float32s:
+    scores = np.empty((len(features.starts) - 1, weights.shape[1]), np.float32)
+    step = max(_WORK_PER_CALL * len(scores) // (len(features.rows) * weights.shape[1] + 1), 1)
+    for start in range(0, len(scores), step):
+        part = features._replace(starts=features.starts[start : start + step + 1])
+        add_up(part, weights, scores[start : start + step])
+    return scores
+
+
+@kernel
+def add_up(features: Features, weights: Float32s, scores: Float32s) -> None:
+    """Set each row of `scores` to the sum of its item's weights."""
+    for item in range(len(scores)):
+        soon = min(item + _ITEMS_AHEAD, len(scores) - 1)
+        prefetch_rows(weights, features.rows[features.starts[soon] : features.starts[soon + 1]])
+        span = slice(features.starts[item], features.starts[item + 1])
+        rows, values = features.rows[span], features.values[span]
+        for first in range(0, weights.shape[1], SHORT):
+            total = lanes.repeat_short(0)
+            if len(values):
+                for i in range(len(rows)):
+                    total = total + lanes.load_short(weights[rows[i]], first) * values[i]
+            else:
+                for row in rows:
+                    total = total + lanes.load_short(weights[row], first)
+            lanes.store(scores[item], first, total)
+
+
+@inline
+def prefetch_rows(weights: Float32s, rows: UInt32s) -> None:
+    width = weights.shape[1]
+    for row in rows:
+        prefetch(weights, row * width)
+        prefetch(weights, row * width + width - 1)

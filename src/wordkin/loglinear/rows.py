@@ -1,0 +1,90 @@
+"""Arithmetic on rows of scores, which are whole short lanes."""
+
+import numpy as np
+
+from wordkin.core import lanes
+from wordkin.core.arrays import Bools, Float32s, UInt32s
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import SHORT, aligned_zeros
+
+_TINY = 1e-36
+
+
+def empty_rows(rows: int, labels: int) -> Float32s:
+    width = -(-labels // SHORT) * SHORT
+    return aligned_zeros(rows * width, np.float32).reshape(rows, width)
+
+
+def large_rows(rows: Float32s, least: float) -> Bools:
+    """Whether each has a number further than `least` from 0."""
+    is_large = np.empty(len(rows), bool)
+    _find_large(rows, float(least), is_large)
+    return is_large
+
+
+@kernel
+def add_rows(table: Float32s, rows: UInt32s, sums: Float32s) -> None:
+    """sums += table[rows], without the copy."""
+    for i, row in enumerate(rows):
+        add_scaled(table[row], 1, sums[i])
+
+
+@kernel
+def _find_large(rows: Float32s, least: float, is_large: Bools) -> None:
+    for row in range(len(rows)):
+        is_large[row] = largest_square(rows[row]) > least * least
+
+
+@inline
+def exponentiate(scores: Float32s) -> float:
+    """Set each to exp(score - the best). Return the best."""
+    tops = lanes.load_short(scores, 0)
+    for first in range(SHORT, len(scores), SHORT):
+        tops = lanes.maximum(tops, lanes.load_short(scores, first))
+    top = lanes.largest(tops)
+    for first in range(0, len(scores), SHORT):
+        lanes.store(scores, first, lanes.exp(lanes.load_short(scores, first) - top))
+    return top
+
+
+@inline
+def normalised_product(left: Float32s, right: Float32s, result: Float32s) -> float:
+    """Set `result` to left * right over its sum. Return the sum."""
+    sums = lanes.repeat_short(0)
+    for first in range(0, len(result), SHORT):
+        product = lanes.load_short(left, first) * lanes.load_short(right, first)
+        lanes.store(result, first, product)
+        sums = sums + product
+    total = max(lanes.total(sums), _TINY)
+    scale(result, 1 / total, result)
+    return total
+
+
+@inline
+def vector_times_matrix(vector: Float32s, matrix: Float32s, result: Float32s) -> None:
+    for first in range(0, len(result), SHORT):
+        total = lanes.repeat_short(0)
+        for row in range(len(matrix)):
+            total = total + lanes.load_short(matrix[row], first) * vector[row]
+        lanes.store(result, first, total)
+
+
+@inline
+def scale(vector: Float32s, factor: float, result: Float32s) -> None:
+    for first in range(0, len(result), SHORT):
+        lanes.store(result, first, lanes.load_short(vector, first) * factor)
+
+
+@inline
+def add_scaled(vector: Float32s, factor: float, result: Float32s) -> None:
+    for first in range(0, len(result), SHORT):
+        lanes.store(result, first, lanes.load_short(result, first) + lanes.load_short(vector, first) * factor)
+
+
+@inline
+def largest_square(vector: Float32s) -> float:
+    tops = lanes.repeat_short(0)
+    for first in range(0, len(vector), SHORT):
+        values = lanes.load_short(vector, first)
+        tops = lanes.maximum(tops, values * values)
+    return lanes.largest(tops)

@@ -1,0 +1,109 @@
+"""From tokens to a score for each label, by templates and their trained weights."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkin.core.archive import Archive
+from wordkin.core.arrays import Float32s, UInt32s, UInt64s
+from wordkin.core.errors import InputError
+from wordkin.core.keys import KeyTable
+from wordkin.corpus.columns import Sentences
+from wordkin.loglinear.dicts import FeatureDict, dict_features
+from wordkin.loglinear.features import Features, scores_of, side_by_side
+from wordkin.loglinear.lexicon import Lexicon, lexicon_from
+from wordkin.loglinear.rows import add_rows, empty_rows, large_rows
+from wordkin.loglinear.templates import Extractor, Template, parse_template, single_place, template_text
+
+
+class Tokens(NamedTuple):
+    sentences: Sentences
+    dicts: Sequence[FeatureDict] | None = None
+    """One for each token."""
+
+
+class FeatureSet(NamedTuple):
+    templates: Sequence[Template]
+    lexicon: Lexicon
+
+    def of(self, tokens: Tokens, number: Callable[[UInt64s], UInt32s]) -> Features:
+        features = Extractor(tokens.sentences, self.lexicon, number).of_tokens(self.templates)
+        return (
+            features if tokens.dicts is None else side_by_side(features, dict_features(tokens.dicts, number))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    features: FeatureSet
+    table: KeyTable
+    weights: Float32s
+
+    def scores(self, tokens: Tokens) -> Float32s:
+        """The weights of templates that look at one word are added up once for each distinct word."""
+        extractor = Extractor(tokens.sentences, self.features.lexicon, self.table.find)
+        scores = scores_of(extractor.of_tokens(self._by_place.get(None, [])), self.weights)
+        for place, templates in self._by_place.items():
+            if place:
+                add_rows(
+                    scores_of(extractor.of_values(templates), self.weights), extractor.places(*place), scores
+                )
+        if tokens.dicts is not None:
+            scores += scores_of(dict_features(tokens.dicts, self.table.find), self.weights)
+        return scores
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[int, int] | None, list[Template]]:
+        groups: dict[tuple[int, int] | None, list[Template]] = {}
+        for template in self.features.templates:
+            groups.setdefault(single_place(template), []).append(template)
+        return groups
+
+    def contents(self, labels: int) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """The settings and arrays of a file."""
+        arrays: dict[str, NDArray[Any]] = {
+            "keys": self.table.keys,
+            "weights": self.weights[1:, :labels].ravel(),
+        }
+        templates = list(map(template_text, self.features.templates))
+        return {"templates": templates}, arrays | self.features.lexicon.arrays()
+
+
+def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, least: float) -> Scorer:
+    """Without the features that have no weight of `least` or more."""
+    rows = weights[1 : len(table) + 1]
+    kept = np.flatnonzero(large_rows(rows, least))
+    compact = empty_rows(len(kept) + 1, weights.shape[1])
+    np.take(rows, kept, axis=0, out=compact[1:], mode="clip")
+    return Scorer(features, KeyTable(table.keys[kept]), compact)
+
+
+def scorer_from(archive: Archive, columns: int, labels: int) -> Scorer:
+    lexicon, texts = lexicon_from(archive), archive.setting("templates", list)
+    try:
+        templates = [parse_template(str(text), columns, len(lexicon)) for text in texts]
+        archive.require(not texts or (columns and len(lexicon)), "a template is broken")
+    except InputError:
+        raise archive.damaged("a template is broken") from None
+    table = stored_table(archive, "keys")
+    return Scorer(FeatureSet(templates, lexicon), table, stored_rows(archive, "weights", len(table), labels))
+
+
+def stored_table(archive: Archive, key: str) -> KeyTable:
+    table = KeyTable(keys := archive.vector(key, np.uint64))
+    archive.require(len(table) == len(keys), "a feature is listed twice")
+    return table
+
+
+def stored_rows(archive: Archive, key: str, rows: int, labels: int) -> Float32s:
+    """After a row of zeros."""
+    stored = archive.vector(key, np.float32, mapped=True)
+    archive.require(len(stored) == rows * labels, f"its {key} do not match its features")
+    archive.require(stored.min(initial=0) > -1e9 and stored.max(initial=0) < 1e9, "a weight is out of range")
+    weights = empty_rows(rows + 1, labels)
+    weights[1:, :labels] = stored.reshape(rows, labels)
+    return weights

@@ -1,0 +1,1 @@
+"""Taggers: a label for each word of a sentence."""

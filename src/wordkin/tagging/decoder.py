@@ -1,0 +1,129 @@
+"""All that a trained tagger is, and its file."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from wordkin.core.archive import Archive, Format, write_archive
+from wordkin.core.arrays import Float32s, Floats
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.keys import KeyTable
+from wordkin.core.reading import FilePath
+from wordkin.corpus.columns import Column, column_of
+from wordkin.loglinear.chain import START, STOP
+from wordkin.loglinear.objective import NEVER
+from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.scorer import Scorer, Tokens, scorer_from, stored_table
+from wordkin.tagging.hmm import Emitter, emitter_from
+from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
+from wordkin.tagging.reading import NO_LABEL, TagColumn
+
+Model = Literal["crf", "memm", "maxent", "hmm"]
+
+FORMAT = Format("tagger", 1)
+
+
+class Pins(NamedTuple):
+    labels: Column
+    """NO_LABEL leaves a token free."""
+    where: Callable[[int], str]
+    """Names a token in a message."""
+
+
+class Analysis(NamedTuple):
+    labels: list[str]
+    probability: float
+
+
+class Decoder(NamedTuple):
+    model: Model
+    states: Column
+    """The label of each."""
+    scorer: Scorer | Emitter
+    transitions: Float32s
+    words: KeyTable
+    """Those of the training data."""
+    inputs: int
+    takes_dicts: bool
+    column: TagColumn
+
+    def lattice(self, tokens: Tokens, pins: Pins | None = None) -> Lattice:
+        if tokens.sentences.tokens and (tokens.dicts is not None) != self.takes_dicts:
+            given = "with" if self.takes_dicts else "without"
+            raise InputError(f"The tagger was trained {given} dictionaries of features. Give it like tokens.")
+        lattice = lattice_for(
+            self.model, self.scorer.scores(tokens), tokens.sentences.starts, self.transitions
+        )
+        if self.model == "hmm":
+            lattice.scores[lattice.scores == NEVER] = -np.inf
+        if pins is not None:
+            self._pin(lattice, pins)
+        return lattice
+
+    def best_labels(self, lattice: Lattice) -> Column:
+        return self.states.taken(best_paths(lattice))
+
+    def label_probabilities(self, lattice: Lattice) -> Floats:
+        of_states = marginals(lattice).probabilities
+        of_labels = np.zeros((len(of_states), len(self.states.values)))
+        for state, label in enumerate(self.states.numbers):
+            of_labels[:, label] += of_states[:, state]
+        return of_labels.clip(max=1)
+
+    def analyses(self, lattice: Lattice, most: int) -> Iterator[list[Analysis]]:
+        """The likeliest labellings of each sentence."""
+        names, edges = self.states.tolist(), pairwise(lattice.starts)
+        for (start, stop), total in zip(edges, marginals(lattice).log_totals.tolist(), strict=True):
+            paths = ranked_paths(lattice.scores[start:stop], lattice.transitions, most)
+            yield [
+                Analysis([names[state] for state in path], math.exp(min(score - total, 0)))
+                for score, path in paths
+            ]
+
+    def _pin(self, lattice: Lattice, pins: Pins) -> None:
+        for number, label in enumerate(pins.labels.values):
+            tokens = np.flatnonzero(pins.labels.numbers == number)
+            if label in self.states.values and label != NO_LABEL:
+                lattice.scores[np.ix_(tokens, np.flatnonzero(self.states.where(label.__ne__)))] = -np.inf
+            elif label != NO_LABEL:
+                raise InputError(f"{pins.where(tokens[0])}: the tagger has no label {excerpt(label)} to pin.")
+        for token in np.flatnonzero(best_paths(lattice) < 0)[:1]:
+            raise InputError(
+                f"{pins.where(token)}: this sentence's pins break an entity. Start each with B-."
+            )
+
+
+def write_decoder(path: FilePath, decoder: Decoder) -> None:
+    states = len(decoder.states.numbers)
+    settings, arrays = decoder.scorer.contents(states)
+    settings |= {key: getattr(decoder, key) for key in ("model", "inputs", "takes_dicts", "column")}
+    arrays |= {"transitions": decoder.transitions[:, :states].ravel(), "words": decoder.words.keys}
+    write_archive(path, FORMAT, settings | {"states": decoder.states.tolist()}, arrays)
+
+
+def decoder_from(archive: Archive) -> Decoder:
+    archive.expect(FORMAT)
+    names, inputs = archive.setting("states", list), archive.setting("inputs", int)
+    model, column = archive.setting("model", str), archive.setting("column", str)
+    archive.require(len(names) > 0 and set(map(type, names)) == {str}, "its labels are broken")
+    is_known = model in get_args(Model) and column in get_args(TagColumn) and inputs >= (model == "hmm")
+    archive.require(is_known, "its settings are broken")
+    words, states = stored_table(archive, "words"), len(names)
+    scorer = emitter_from(archive, words, states) if model == "hmm" else scorer_from(archive, inputs, states)
+    transitions, takes_dicts = _stored_transitions(archive, states), archive.setting("takes_dicts", bool)
+    return Decoder(model, column_of(names), scorer, transitions, words, inputs, takes_dicts, column)
+
+
+def _stored_transitions(archive: Archive, states: int) -> Float32s:
+    stored = archive.vector("transitions", np.float32)
+    archive.require(len(stored) == (states + 2) * states, "its transitions do not match its labels")
+    transitions = empty_rows(states + 2, states) - np.float32(np.inf)
+    transitions[:, :states] = stored.reshape(-1, states)
+    is_allowed = np.isfinite(transitions[:, :states])
+    singles = is_allowed[START] & is_allowed[STOP]
+    has_path = (singles & is_allowed.diagonal()).any()
+    archive.require((stored < 1e9).all() and has_path, "a transition is out of range")
+    return transitions

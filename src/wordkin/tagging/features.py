@@ -1,0 +1,74 @@
+"""A tagger's default features, which assume nothing of the language or its script."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from wordkin.corpus.bigrams import pack, sorted_bigrams
+from wordkin.corpus.columns import Column, Sentences
+from wordkin.loglinear.lexicon import lexicon_of
+from wordkin.loglinear.scorer import FeatureSet
+from wordkin.loglinear.templates import parse_template
+
+OF_SPELLING = """
+    bias word lower shape prefix1 prefix2 prefix3 prefix4 suffix1 suffix2 suffix3 suffix4 shape+suffix2
+"""
+_OF_NEIGHBOURS = """
+    lower[-3] lower[-2] lower[-1] lower[1] lower[2] lower[3] suffix3[-1] suffix2[1] suffix3[1]
+    shape[-2] shape[-1] shape[1] shape[2] shape[-1]+shape shape+shape[1] shape[-1]+shape+shape[1]
+    lower[-1]+lower lower+lower[1] shape[-1]+lower lower+shape[1]
+    lower[-2]+shape[-1]+shape shape+shape[1]+lower[2]
+    usual[-2] usual[-1] usual[1] usual[2] usual[3] usual[1]+usual[2] suffix2+usual[1]
+    usual[-1]+lower lower+usual[1] lower+usual[2]
+"""
+_OF_EACH_COLUMN = """
+    X[-2] X[-1] X X[1] X[2] X[-2]+X[-1] X[-1]+X X+X[1] X[1]+X[2] X[-2]+X[-1]+X X[-1]+X+X[1] X+X[1]+X[2]
+"""
+OF_OWN_CLASS = "X lowerX titleX"
+_OF_NEIGHBOURS_CLASSES = "X[-2] X[-1] X[1] X[2] X[-1]+X X+X[1]"
+
+_LEAST_FOR_USUAL = 3
+"""A rarer word's usual label would be its label in the very sentence that is being learned from."""
+
+
+def default_templates(columns: int, groupings: int) -> list[str]:
+    if not columns:
+        return []
+    return [
+        *f"{OF_SPELLING} {_OF_NEIGHBOURS}".split(),
+        *for_each("column", range(2, columns + 1), _OF_EACH_COLUMN),
+        *for_each("class", range(1, groupings + 1), f"{OF_OWN_CLASS} {_OF_NEIGHBOURS_CLASSES}"),
+    ]
+
+
+def for_each(attribute: str, numbers: range, patterns: str) -> Iterator[str]:
+    return (
+        pattern.replace("X", f"{attribute}{number}") for number in numbers for pattern in patterns.split()
+    )
+
+
+def feature_set(
+    templates: Iterable[str], columns: int, groupings: Sequence[Mapping[str, int]], usual: Mapping[str, int]
+) -> FeatureSet:
+    parsed = dict.fromkeys(parse_template(text, columns, len(groupings)) for text in templates)
+    return FeatureSet(list(parsed), lexicon_of([*groupings, usual]))
+
+
+def usual_labels(sentences: Sentences, labels: Column, least: int = _LEAST_FOR_USUAL) -> dict[str, int]:
+    """The commonest label of each word in lower case."""
+    if not sentences.columns:
+        return {}
+    words = sentences.columns[0].mapped(map(str.lower, sentences.columns[0].values))
+    pairs = sorted_bigrams(
+        pack(words.numbers.astype(np.int64), labels.numbers.astype(np.int64)),
+        np.ones(len(words.numbers), np.int64),
+    )
+    rising = pairs.counts.argsort(kind="stable")
+    rising = rising[np.bincount(words.numbers)[pairs.left[rising]] >= least]
+    return dict(
+        zip(
+            map(words.values.__getitem__, pairs.left[rising].tolist()),
+            pairs.right[rising].tolist(),
+            strict=True,
+        )
+    )

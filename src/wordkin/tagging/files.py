@@ -1,0 +1,123 @@
+"""Tagging files, which come back in their own layout."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Floats
+from wordkin.core.errors import InputError
+from wordkin.core.reading import FilePath
+from wordkin.corpus.columns import Column, column_of
+from wordkin.corpus.fields import Edit, edited
+from wordkin.corpus.layouts import CONLLU_COLUMNS, DOCUMENT_START, TableFormat
+from wordkin.corpus.passages import passage_of
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.tables import Block, Table, read_blocks, table_of
+from wordkin.loglinear.scorer import Tokens
+from wordkin.tagging.decoder import Decoder, Pins
+from wordkin.tagging.lattice import Lattice, marginals
+from wordkin.tagging.reading import NO_LABEL, input_columns, label_column
+
+_MISC = CONLLU_COLUMNS.index("misc")
+_CONFIDENCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
+
+
+class Wishes(NamedTuple):
+    tokenize: bool
+    pinned: bool
+    confidence: bool
+    as_json: bool
+    nbest: int | None
+
+
+def blocks_to_tag(
+    decoder: Decoder, paths: Sequence[FilePath], file_format: TableFormat | None, encoding: str
+) -> Iterator[Block]:
+    for path in paths:
+        yield from read_blocks(path, file_format, encoding, partial(_is_table, decoder))
+
+
+def _is_table(decoder: Decoder, rows: list[list[str]], share: float) -> bool:
+    labels = {*decoder.states.values, NO_LABEL}
+    is_labelled = 2 * sum(row[-1] in labels for row in rows) > len(rows)
+    return bool(rows) and (
+        decoder.inputs > 1 or (share > 0.8 if len(rows[0]) == 1 else share >= 0.5 and is_labelled)
+    )
+
+
+def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes, int]:
+    """The text to write, and its number of tokens."""
+    if wishes.tokenize and block.layout.format == "text":
+        words, numbers = passage_of(block.text, TextSettings(tokenize=True))
+        text = " ".join(np.array(["\n", *words], object)[numbers].tolist())
+        block = block._replace(text=text.replace(" \n", "\n").replace("\n ", "\n").encode())
+    table = table_of(block)
+    places = input_columns(table, decoder.inputs, is_labelled=wishes.pinned)
+    tokens = Tokens(table.sentences(places))
+    lattice = decoder.lattice(tokens, _pins(decoder, table) if wishes.pinned else None)
+    labels = decoder.best_labels(lattice)
+    if wishes.as_json:
+        rows = _json_rows(decoder, lattice, tokens, labels, wishes.nbest)
+        return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.rows)
+    confidences = _confidences(decoder, lattice, labels) if wishes.confidence else None
+    return edited(table.fields.text, list(_edits(decoder, table, labels, confidences))), len(table.rows)
+
+
+def _pins(decoder: Decoder, table: Table) -> Pins:
+    if table.block.layout.format == "text":
+        raise InputError(f"{table.block.name}: --pinned needs CoNLL-U or columns, with _ for a free word.")
+    return Pins(table.column(label_column(table, decoder.column)), table.where)
+
+
+def _confidences(decoder: Decoder, lattice: Lattice, labels: Column) -> Floats:
+    confidences: Floats = decoder.label_probabilities(lattice)[np.arange(len(labels.numbers)), labels.numbers]
+    return confidences
+
+
+def _json_rows(
+    decoder: Decoder, lattice: Lattice, tokens: Tokens, labels: Column, nbest: int | None
+) -> Iterator[dict[str, object]]:
+    sentences = tokens.sentences
+    fields: dict[str, Iterable[object]] = {
+        "words": sentences.split(sentences.columns[0].tolist()),
+        "labels": sentences.split(labels.tolist()),
+        "confidences": sentences.split(_confidences(decoder, lattice, labels).round(6).tolist()),
+    }
+    if nbest:
+        fields["nbest"] = ([each._asdict() for each in ranked] for ranked in decoder.analyses(lattice, nbest))
+    if decoder.model == "hmm":
+        fields["log10"] = (marginals(lattice).log_totals / np.log(10)).tolist()
+    return (dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True))
+
+
+def _edits(decoder: Decoder, table: Table, labels: Column, confidences: Floats | None) -> Iterator[Edit]:
+    layout = table.block.layout
+    figures = (
+        None if confidences is None else Column(_CONFIDENCES, (1000 * confidences).round().astype(np.uint32))
+    )
+    if layout.format == "conllu":
+        yield table.replacing(label_column(table, decoder.column), labels)
+        if figures:
+            yield table.replacing(
+                _MISC, column_of(map(_noted, table.column(_MISC).tolist(), figures.tolist()))
+            )
+        return
+    separator = "/" if layout.format == "text" else " " if layout.width > 1 and not layout.at_tabs else "\t"
+    if not layout.at_tabs and any(" " in label for label in labels.values):
+        labels = labels.mapped(label.replace(" ", "_") for label in labels.values)
+    for column in filter(None, [labels, figures]):
+        yield table.appending(column.mapped(separator + value for value in column.values))
+    # A header, or the start of a document, needs as many columns as the rest.
+    others = table.fields.column(table.other_rows)
+    cells = (separator + ("O" if first == DOCUMENT_START else "predicted") for first in others.values)
+    extra = (separator + ("1.000" if first == DOCUMENT_START else "confidence") for first in others.values)
+    for values in [cells, extra][: 2 if figures else 1]:
+        yield table.appending(others.mapped(values), table.other_rows)
+
+
+def _noted(misc: str, confidence: str) -> str:
+    notes = [note for note in misc.split("|") if note != "_" and not note.startswith("Confidence=")]
+    return "|".join([*notes, f"Confidence={confidence}"])

@@ -1,0 +1,43 @@
+"""States of their own for the commonest words: what follows "to" is not what follows "of"."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Ints
+from wordkin.loglinear.chain import START, STOP
+from wordkin.loglinear.rows import empty_rows
+from wordkin.tagging.states import States, Task
+
+_MOST, _LEAST_COUNT = 80, 30
+
+
+class LexicalStates(NamedTuple):
+    """They come after the general states. Each stands for one word in one of those."""
+
+    words: Ints
+    generals: Ints
+
+    def may_emit(self, words: int, states: int) -> Bools:
+        """By word and state. A word has one way to each label, so each labelling is still one path."""
+        may_emit, first = np.zeros((words, states), bool), states - len(self.words)
+        may_emit[:, :first] = True
+        may_emit[self.words, self.generals], may_emit[self.words, np.arange(first, states)] = False, True
+        return may_emit
+
+
+NO_LEXICAL_STATES = LexicalStates(np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+
+def with_lexical_states(task: Task) -> tuple[Task, LexicalStates]:
+    old, words = task.states, task.tokens.sentences.columns[0].numbers.astype(np.int64)
+    pairs, pair_of, counts = np.unique(words * old.size + task.right, return_inverse=True, return_counts=True)
+    chosen = np.argsort(-counts, kind="stable")[: min(_MOST, np.count_nonzero(counts >= _LEAST_COUNT))]
+    state_of = pairs % old.size
+    lexical, general_of = LexicalStates(pairs[chosen] // old.size, state_of[chosen]), np.arange(old.size)
+    general_of = np.append(general_of, lexical.generals)
+    state_of[chosen] = np.arange(old.size, len(general_of))
+    allowed = empty_rows(len(general_of) + 2, len(general_of))
+    allowed[:, : len(general_of)] = old.allowed[np.ix_(np.append(general_of, [START, STOP]), general_of)]
+    states = States(old.labels.taken(general_of), allowed, old.is_outside[general_of])
+    return Task(task.tokens, states, state_of[pair_of]), lexical

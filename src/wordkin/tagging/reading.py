@@ -1,0 +1,182 @@
+"""A tagger's input, from files or from Python."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain, zip_longest
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import log, plural
+from wordkin.core.reading import FilePath, display_name
+from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences, starts_of
+from wordkin.corpus.layouts import CONLLU_COLUMNS, TableFormat
+from wordkin.corpus.tables import Table, read_blocks, table_of
+from wordkin.corpus.text import require_file
+from wordkin.loglinear.dicts import FeatureDict
+from wordkin.loglinear.scorer import Tokens
+
+TagColumn = Literal["upos", "xpos"]
+Token = str | FeatureDict | Sequence[str | FeatureDict]
+"""A word; a word and its other columns; a dictionary of features; or columns and then a dictionary."""
+TaggedData = FilePath | Iterable[FilePath] | Iterable[Sequence[Token]]
+
+NO_LABEL = "_"
+
+_HOW_TO_LABEL = "Give CoNLL-U, a word and its label on each line with a tab between, or word/TAG text."
+
+
+class Labelled(NamedTuple):
+    name: str
+    tokens: Tokens
+    labels: Column | None
+    """None for plain text."""
+
+
+class Reading(NamedTuple):
+    format: TableFormat | None
+    encoding: str
+    column: TagColumn
+    inputs: int | None
+    """How many columns to read, from the word on. None is all but the label."""
+    takes_plain_text: bool = False
+
+
+def read_labelled(data: TaggedData, labels: Iterable[Sequence[str]] | None, reading: Reading) -> Labelled:
+    items: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        result = _from_files(items, reading)
+    else:
+        result = _from_sentences(items, labels, reading.inputs)
+    if not result.tokens.sentences.tokens:
+        raise InputError(f"{result.name}: there are no labelled words in it. {_HOW_TO_LABEL}")
+    return result
+
+
+def input_columns(table: Table, inputs: int | None, is_labelled: bool) -> range:
+    layout = table.block.layout
+    available = layout.width - layout.word - is_labelled if layout.format == "columns" else 1
+    if available < (inputs or 1) and len(table.rows):
+        if available < 1:
+            found = excerpt(table.column(0).tolist()[0])
+            raise InputError(f"{table.where(0)}: {found} has no label. {_HOW_TO_LABEL}")
+        raise InputError(
+            f"{table.where(0)}: the model reads {inputs} columns for each word, but this has {available}"
+            f"{' besides the label' * is_labelled}. Give the same columns, or train with --words-only."
+        )
+    return range(layout.word, layout.word + (inputs or max(available, 1)))
+
+
+def label_column(table: Table, column: TagColumn) -> int:
+    layout = table.block.layout
+    return CONLLU_COLUMNS.index(column) if layout.format == "conllu" else layout.width - 1
+
+
+def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
+    for path in paths:
+        require_file(path)
+    name, parts, is_plain = display_name(paths[0]) if len(paths) == 1 else "the input", [], False
+    for block in chain.from_iterable(
+        read_blocks(p, reading.format, reading.encoding, _is_table) for p in paths
+    ):
+        if not len((table := table_of(block)).rows):
+            continue
+        sentences = table.sentences(input_columns(table, reading.inputs, is_labelled=True))
+        if block.layout.format != "text":
+            labels = table.column(label_column(table, reading.column))
+            parts.append(sentences._replace(columns=[*sentences.columns, labels]))
+            if block.layout.format == "conllu":
+                parts[-1] = _without_unlabelled(parts[-1], table, reading.column)
+        elif is_plain or (
+            reading.takes_plain_text and not parts and not _has_slashes(sentences.columns[0].tolist())
+        ):
+            parts, is_plain = [*parts, sentences._replace(columns=[*sentences.columns] * 2)], True
+        else:
+            parts.append(_split_at_slashes(sentences, table))
+        if len(parts[-1].columns) != len(parts[0].columns):
+            raise InputError(
+                f"{table.where(0)}: this has other columns than the file before. Give like files."
+            )
+    if not parts:
+        return _from_sentences([], None, None)._replace(name=name)
+    starts, (*columns, labels) = joined_sentences(parts)
+    return Labelled(name, Tokens(Sentences(np.unique(starts), columns)), None if is_plain else labels)
+
+
+def _is_table(rows: list[list[str]], share: float) -> bool:
+    return share >= 0.5 and not _has_slashes([word for row in rows for word in row])
+
+
+def _has_slashes(tokens: list[str]) -> bool:
+    return sum("/" in token[1:-1] for token in tokens) > 0.8 * len(tokens)
+
+
+def _split_at_slashes(sentences: Sentences, table: Table) -> Sentences:
+    (tokens,) = sentences.columns
+    parts = [value.rpartition("/") for value in tokens.values]
+    for number, (word, _, label) in enumerate(parts):
+        if not (word and label):
+            where = table.where(int((tokens.numbers == number).argmax()))
+            raise InputError(f"{where}: {excerpt(tokens.values[number])} has no label. {_HOW_TO_LABEL}")
+    return sentences._replace(columns=[tokens.mapped(part[side] for part in parts) for side in (0, 2)])
+
+
+def _without_unlabelled(sentences: Sentences, table: Table, column: TagColumn) -> Sentences:
+    is_labelled = sentences.columns[-1].where(NO_LABEL.__ne__)
+    is_kept, lengths = np.logical_or.reduceat(is_labelled, sentences.starts[:-1]), np.diff(sentences.starts)
+    if is_kept.all():
+        return sentences
+    where = table.where(sentences.starts[is_kept.argmin()])
+    log.warning(f"{where}: skipping {plural(int((~is_kept).sum()), 'sentence')} with no {column.upper()}.")
+    columns = [each.selected(np.repeat(is_kept, lengths)) for each in sentences.columns]
+    return Sentences(starts_of(lengths[is_kept]), columns)
+
+
+def _from_sentences(
+    sentences: list[Any], labels: Iterable[Sequence[str]] | None, inputs: int | None
+) -> Labelled:
+    sentences = [_as_list(sentence, number) for number, sentence in enumerate(sentences, start=1)]
+    if labels is None:
+        if not all(
+            isinstance(token, tuple | list) and len(token) > 1 for each in sentences for token in each
+        ):
+            raise InputError("Give each token as (word, label), or give the labels as the second argument.")
+        labels = [[token[-1] for token in each] for each in sentences]
+        sentences = [[token[:-1] for token in each] for each in sentences]
+    labels = [_as_list(each, number) for number, each in enumerate(labels, start=1)]
+    for number, (sentence, own) in enumerate(zip_longest(sentences, labels), start=1):
+        if sentence is None or own is None or len(sentence) != len(own):
+            raise InputError(f"sentence {number} and its labels differ in length, or one is missing.")
+        if not all(isinstance(label, str) and label and label.isprintable() for label in own):
+            raise InputError(f"sentence {number} has a label that is not a printable string. Use str.")
+    return Labelled("the sentences", tokens_of(filter(None, sentences), inputs), column_of(chain(*labels)))
+
+
+def tokens_of(sentences: Iterable[Sequence[Token]], inputs: int | None) -> Tokens:
+    """`inputs` is as in `Reading`."""
+    rows, dicts, lengths = [], [], []
+    for number, sentence in enumerate(sentences, start=1):
+        lengths.append(len(sentence := _as_list(sentence, number)))
+        for token in sentence:
+            fields = list(token) if isinstance(token, tuple | list) else [token]
+            if fields and isinstance(fields[-1], Mapping):
+                dicts.append(fields.pop())
+            inputs = len(fields) if inputs is None else inputs
+            rows.append(fields[:inputs])
+            is_text = all(isinstance(field, str) and "\n" not in field for field in fields)
+            if not is_text or len(fields) < inputs or len(dicts) not in (0, len(rows)):
+                raise InputError(
+                    f"sentence {number} has the token {excerpt(str(token))}. Each must have "
+                    f"{plural(inputs, 'string')}, with no line feed, and all or none a dictionary."
+                )
+    columns = [column_of(row[place] for row in rows) for place in range(inputs or 0)]
+    return Tokens(Sentences(starts_of(lengths), columns), dicts or None)
+
+
+def _as_list(sentence: Any, number: int) -> list[Any]:
+    if isinstance(sentence, str | bytes | Mapping | Set) or not isinstance(sentence, Iterable):
+        raise InputError(
+            f"sentence {number} is {excerpt(str(sentence))}. Give a list of words, as line.split() does."
+        )
+    return list(sentence)

@@ -21,6 +21,8 @@ CLASSES = MESSY / "init.tsv"
         "demo",
         *(f"classes {name}" for name in ("score", "show", "cut", "apply", "extend", "report")),
         *(f"lm {name}" for name in ("train", "predict", "eval", "sample", "export")),
+        *(f"tag {name}" for name in ("train", "predict", "eval")),
+        *(f"classify {name}" for name in ("train", "predict", "eval", "explain")),
         "vectors build",
         "vectors near",
         *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "install")),

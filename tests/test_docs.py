@@ -28,6 +28,9 @@ def test_examples_run(page, tmp_path):
     for name in "part1.txt.gz", "part2.txt.gz":
         (tmp_path / name).write_bytes(gzip.compress(text + BASE.read_bytes()))
     (tmp_path / "treebank.conllu").write_text("1\tMonday\t_\tPROPN\t_\t_\t0\troot\t_\t_\n")
+    (tmp_path / "entities.tsv").write_text("on\tO\nMonday\tB-DATE\n\nAnn\tB-PER\nLee\tI-PER\n\n" * 3)
+    (tmp_path / "reviews.tsv").write_text("good\tA fine film.\nbad\tFar too long.\n")
+    (tmp_path / "tickets.csv").write_text('queue,body\nsales,"A quote, please"\nsupport,It broke\n')
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     shell = "".join(code for language, code in examples(page) if language == "sh")
     python = "".join(code for language, code in examples(page) if language == "python")

@@ -64,6 +64,15 @@ def test_each_kernel_has_one_signature(tmp_path):
     for order in 1, 3:
         wordkin.train_lm(BASE, order).save(tmp_path / "model.arpa")
         wordkin.read_lm(tmp_path / "model.arpa").score(["the"])
+    labelled = [[("the", "B-X"), ("cat", "I-X")], [("naps", "O")]]
+    for model, optimizer in ("crf", "lbfgs"), ("memm", "adagrad"), ("maxent", "adagrad"), ("hmm", "adagrad"):
+        wordkin.train_tagger(labelled, model=model, optimizer=optimizer, l1=1).save(tmp_path / "model")
+        wordkin.load(tmp_path / "model").predict(BASE, tmp_path / "tagged", confidence=True)
+    wordkin.train_tagger(BASE, model="hmm", states=3)
+    wordkin.train_tagger([[{"length": 2}]], [["X"]]).nbest([{}])
+    for model in "maxent", "nb", "lm":
+        wordkin.train_classifier(["a b", "c"], ["X", "Y"], model=model).save(tmp_path / "model")
+        wordkin.load(tmp_path / "model").explain("a")
     modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
     functions = [
         item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")

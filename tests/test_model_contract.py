@@ -34,11 +34,35 @@ def language_model(**options):
     return Kind("lm", lambda sentences: wordkin.train_lm(sentences, **options), predict)
 
 
+def tagger(**options):
+    def train(sentences):
+        return wordkin.train_tagger(sentences, [["B-X", "I-X", "O", "B-Y"] for _ in sentences], **options)
+
+    return Kind("tag", train, lambda model, words: (model.tag(words), model.marginals(words)))
+
+
+def classifier(**options):
+    def train(texts):
+        return wordkin.train_classifier(texts, [words[2] for words in texts], **options)
+
+    def predict(model, words):
+        model.explain(words)
+        return model.classify(words), [model.probabilities(words)]
+
+    return Kind("classify", train, predict)
+
+
 KINDS = {
     "lm": language_model(),
     "lm-mixture": language_model(classes=CLASSES),
     "lm-predictive": language_model(classes=CLASSES, form="predictive", order=3),
     "lm-conditional": language_model(classes=CLASSES, form="conditional", order=1, words=False),
+    "tagger-crf": tagger(classes=CLASSES),
+    "tagger-memm": tagger(model="memm", templates=["word"], default_features=False),
+    "tagger-hmm": tagger(model="hmm"),
+    "classifier-maxent": classifier(classes=CLASSES),
+    "classifier-nb": classifier(model="nb"),
+    "classifier-lm": classifier(model="lm"),
 }
 PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
 
@@ -80,6 +104,10 @@ def test_no_training_items(kind):
 
 
 def test_a_bare_string_is_not_a_sentence(kind, model):
+    if kind.command == "classify":  # To which it is a text, and not a list of them.
+        with pytest.raises(wordkin.InputError, match="list of texts"):
+            model.predict("the cat naps")
+        return
     with pytest.raises(wordkin.InputError, match="list of words"):
         kind.train(["the cat naps"])
     with pytest.raises(wordkin.InputError, match="list of words"):
@@ -113,7 +141,10 @@ def test_a_loaded_model_can_replace_its_own_file(kind, model, path):
 def test_version_1_opens_whole(name, kind):
     expected = json.loads((STORED / "answers.json").read_text())[f"{name}-v1.model"]
     model = wordkin.load(STORED / f"{name}-v1.model")
-    assert [kind.predict(model, probe)[0] for probe in PROBES] == pytest.approx(expected, abs=1e-5)
+    for probe, (answer, peaks) in zip(PROBES, expected, strict=True):
+        found, distributions = kind.predict(model, probe)
+        assert found == pytest.approx(answer, abs=1e-5)
+        assert [max(each.values()) for each in distributions] == pytest.approx(peaks, abs=1e-5)
 
 
 def test_half_a_file(kind, path):

@@ -57,6 +57,8 @@ def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes,
     table = table_of(block)
     places = input_columns(table, decoder.inputs, is_labelled=wishes.pinned)
     tokens = Tokens(table.sentences(places))
+    if table.block.layout.width - table.block.layout.word == decoder.inputs > 1 and len(table.rows):
+        _refuse_labels_as_input(decoder, table, tokens.sentences.columns[-1])
     lattice = decoder.lattice(tokens, _pins(decoder, table) if wishes.pinned else None)
     labels = decoder.best_labels(lattice)
     if wishes.as_json:
@@ -64,6 +66,14 @@ def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes,
         return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.rows)
     confidences = _confidences(decoder, lattice, labels) if wishes.confidence else None
     return edited(table.fields.text, list(_edits(decoder, table, labels, confidences))), len(table.rows)
+
+
+def _refuse_labels_as_input(decoder: Decoder, table: Table, last: Column) -> None:
+    if len(last.values) > 1 and set(last.values) <= set(decoder.states.values):
+        raise InputError(
+            f"{table.where(0)}: the model reads {decoder.inputs} columns for each word, but here the last of "
+            "those holds labels. Give the same columns, or train with --words-only."
+        )
 
 
 def _pins(decoder: Decoder, table: Table) -> Pins:

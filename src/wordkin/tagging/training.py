@@ -95,7 +95,7 @@ def train_tagger(
         scorer: Scorer | hmm.Emitter = hmm.train_emitter(tallies, lexical, groupings, seed, progress)
         transitions = hmm.log_transitions(tallies.transitions, task.states.allowed)
     else:
-        usual = usual_labels(sentences, gold)
+        usual = usual_labels(sentences, task.states.labels.taken(task.right))
         templates = default_templates(inputs, len(groupings)) * bool(default_features) + templates
         recipe = Recipe(model, feature_set(templates, inputs, groupings, usual), trainer, float(margin))
         scorer, transitions = train_log_linear(task, recipe, checking, progress)

@@ -1,0 +1,186 @@
+"""Text classifiers, their files, and the estimator."""
+
+import json
+import math
+import pickle
+import random
+
+import numpy as np
+import pytest
+from helpers import SHARED, fail, needs_shared, succeed
+from hypothesis import given
+from hypothesis import strategies as st
+from lm_oracles import END, UNKNOWN, KneserNey
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.metrics import confusion_matrix, f1_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import wordkin
+
+ROWS = [
+    ("good", 'A fine, "fun" film.'),
+    ("bad", "A dull film; too long."),
+    ("good", "Fine and fun"),
+    ("bad", "dull"),
+]
+LABELS, TEXTS = map(list, zip(*ROWS, strict=True))
+TSV = "".join(f"{label}\t{text}\n" for label, text in ROWS)
+CSV = "".join(f'{n},"{text.replace(chr(34), chr(34) * 2)}",{label}\n' for n, (label, text) in enumerate(ROWS))
+documents = st.lists(st.sampled_from("abcd"), min_size=1, max_size=6)
+examples = st.lists(st.tuples(documents, st.sampled_from("XYZ")), max_size=12).map(
+    lambda rows: [(["a"], "X"), (["b", "c"], "Y"), *rows]
+)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content):
+        (tmp_path / "file").write_bytes(content.encode())
+        return tmp_path / "file"
+
+    return write
+
+
+@pytest.mark.parametrize(("bernoulli", "oracle"), [(False, MultinomialNB), (True, BernoulliNB)])
+@given(examples, st.lists(st.sampled_from("abcdz"), max_size=6))
+def test_naive_bayes_equals_scikit_learns(bernoulli, oracle, rows, probe):
+    texts, labels = zip(*rows, strict=True)
+    vectorizer = CountVectorizer(
+        analyzer=lambda words: [*words, *map("".join, zip(["^", *words], words, strict=False))]
+    )
+    theirs = make_pipeline(vectorizer, oracle()).fit(texts, labels).predict_proba([probe])
+    ours = wordkin.train_classifier(texts, labels, model="nb", bernoulli=bernoulli)
+    assert ours.predict_proba([probe]) == pytest.approx(theirs, abs=1e-4)
+
+
+@given(examples, st.lists(st.sampled_from("abcdz"), max_size=6))
+def test_language_models_follow_bayes_rule(rows, probe):
+    known, joint = {word for text, _ in rows for word in text}, {}
+    for label in {label for _, label in rows}:
+        own = [text for text, other in rows if other == label]
+        oracle = KneserNey(own, [*known, END, UNKNOWN], [0, 0])
+        words = [(probe[:place], word) for place, word in enumerate([*probe, END]) if word in {*known, END}]
+        joint[label] = len(own) * math.prod(oracle.probability(*each) for each in words)
+    expected = {label: each / sum(joint.values()) for label, each in joint.items()}
+    ours = wordkin.train_classifier(*zip(*rows, strict=True), model="lm")
+    assert ours.probabilities(probe) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("model", ["maxent", "nb", "lm"])
+def test_a_texts_clues_account_for_its_odds(model):
+    classifier = wordkin.train_classifier(TEXTS, LABELS, model=model)
+    text = "A dull but fine film"
+    clues, odds = classifier.explain(text, top=100), classifier.probabilities(text)
+    product = math.prod(ratio if label == "good" else 1 / ratio for label, _, ratio in clues)
+    prior = {"lm": {"good": 1, "bad": 1}}.get(model) or classifier.probabilities("")
+    assert product * prior["good"] / prior["bad"] == pytest.approx(odds["good"] / odds["bad"], rel=1e-4)
+    assert {("bad", "dull"), ("good", "fine")} <= {clue[:2] for clue in clues}
+    assert ("bad", "dull") in [clue[:2] for clue in classifier.explain(top=3)]
+
+
+@pytest.mark.parametrize("model", ["maxent", "nb"])
+def test_classes_carry_over_to_unseen_words(model):
+    classes = {"fine": 1, "great": 1, "dull": 2, "boring": 2}
+    classifier = wordkin.train_classifier(TEXTS, LABELS, model=model, classes=classes)
+    assert classifier.predict(["Great", "boring"]) == ["good", "bad"]
+    assert "{fine, great}" in [clue.feature for clue in classifier.explain("great")]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"optimizer": "adagrad"},
+        {"l1": 0.01, "ngrams": 3},
+        {"dev": TEXTS, "dev_labels": LABELS},
+        {"cutoff": 2},
+    ],
+)
+def test_ways_of_training(options):
+    assert wordkin.train_classifier(TEXTS, LABELS, **options).predict(TEXTS) == LABELS
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (TSV, {}),
+        ("\ufeff" + TSV.replace("\n", "\r\n\r\n").rstrip(), {}),
+        ("Label\tText\n" + TSV, {}),
+        ("id,text,label\n" + CSV.replace("too long", "too\nlong") + ",,\n", {}),
+        ("id;body;queue\n" + CSV.replace(',"', ';"').replace('",', '";'), {"label_column": "queue"}),
+        ("id\ttext\tlabel\n" + CSV.replace(',"', '\t"').replace('",', '"\t'), {}),
+        ("".join(f"__label__{label} {text}\n" for label, text in ROWS), {}),
+    ],
+)
+def test_layout_makes_no_difference(content, options, file):
+    expected = wordkin.train_classifier(TEXTS, LABELS)
+    found = wordkin.train_classifier(file(content), **options)
+    assert found.labels == expected.labels
+    assert found.predict_proba(TEXTS).tolist() == expected.predict_proba(TEXTS).tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TSV + "no tab here\n", "file:5: expected a label, a tab"),
+        (TSV + "\ttext\n", "file:5: the label is empty"),
+        ("id,body,queue\n" + CSV, "--label-column"),
+        ("label,text\ngood,fine, fun\n", "file:2: expected 2 columns, found 3"),
+        ('label,text\ngood,fine\nbad,"dull\n', "file:3: its quotation marks"),
+        ("__label__a __label__b text\n", "file:1: expected one __label__, found 2"),
+        ("".join(f"{text}\t{label}\n" for label, text in ROWS), "look like texts"),
+        ("".join(f"{n}\tsome text\n" for n in range(30)), "row numbers"),
+        ("good\tfine\ngood\tfun\n", "every text has the label 'good'"),
+        ("good\t\nbad\t\n", "no words"),
+    ],
+)
+def test_faults_are_named(content, message, file):
+    with pytest.raises(wordkin.InputError, match=message):
+        wordkin.train_classifier(file(content))
+
+
+def test_scores_equal_scikit_learns():
+    rng, classifier = random.Random(0), wordkin.train_classifier(["a", "b", "c"], ["X", "Y", "Z"])
+    texts, gold = rng.choices("abc", k=40), rng.choices("WXY", k=40)
+    scores, predicted = classifier.evaluate(texts, gold), classifier.predict(texts)
+    assert scores.f1 == pytest.approx(100 * f1_score(gold, predicted, average="macro"))
+    table = confusion_matrix(gold, predicted, labels=list("XYZW"))
+    assert [list(row.values()) for row in scores.confusion.values()] == table[:, :3].tolist()
+    assert scores.accuracy == pytest.approx(100 * table.trace() / 40)
+
+
+def test_the_estimator_works_in_scikit_learn():
+    texts, numbers = np.array(TEXTS * 3), [2 if label == "good" else 10 for label in LABELS] * 3
+    pipeline = make_pipeline(FunctionTransformer(np.char.upper), wordkin.TextClassifier())
+    assert cross_val_score(pipeline, texts, numbers, cv=3, scoring="roc_auc").tolist() == [1, 1, 1]
+    search = GridSearchCV(wordkin.TextClassifier(), {"model": ["nb", "lm"]}, cv=2).fit(texts, numbers)
+    assert pickle.loads(pickle.dumps(search)).predict(["fun", "dull"]).tolist() == [2, 10]
+
+
+def test_the_commands(file, tmp_path):
+    succeed("classify", "train", "-", "-o", (model := tmp_path / "model"), stdin=TSV.encode())
+    lines = succeed(
+        "classify", "predict", model, "--confidence", stdin=b"fun\n\ndull\ttoo"
+    ).stdout.splitlines()
+    assert (len(lines), lines[0][:6], lines[2][:5]) == (3, b"good\t0", b"bad\t0")
+    row = json.loads(succeed("classify", "predict", model, "--json", stdin=b"fun").stdout)
+    assert f"{row['probabilities']['good']:.4f}".encode() == lines[0][5:]
+    table = file("id,text,label\n" + CSV)
+    assert (
+        succeed("classify", "predict", model, table, "--text-column", "text").stdout.decode().split()
+        == LABELS
+    )
+    assert json.loads(succeed("classify", "eval", model, table, "--json").stdout)["accuracy"] == 100
+    assert succeed("classify", "eval", model, table).stdout.split()[-6:] == b"bad 2 0 good 0 2".split()
+    assert b"dull" in succeed("classify", "explain", model).stdout
+    assert b" : 1" in succeed("classify", "explain", model, "fun").stdout
+    assert "takes no --bernoulli" in fail("classify", "train", table, "--bernoulli", "-o", model)
+
+
+@needs_shared
+@pytest.mark.parametrize("task", ["movie_reviews", "trec"])
+def test_accuracy_on_real_text(task):
+    train, test = (SHARED / f"data/labelled/{task}-{part}.tsv.gz" for part in ("train", "test"))
+    assert wordkin.train_classifier(train).evaluate(test).accuracy >= 89

@@ -1,0 +1,167 @@
+"""The files that taggers read, and give back."""
+
+import json
+
+import pytest
+from helpers import fail, succeed
+from hypothesis import given
+from hypothesis import strategies as st
+
+import wordkin
+from wordkin.corpus import tables
+from wordkin.corpus.fields import find_fields
+
+ROWS = [[("Ann", "B-PER"), ("#", "O"), ("naps", "O")], [("#", "O"), ("New", "B-LOC"), ("York", "I-LOC")]] * 3
+COLUMNS = "".join("".join(f"{word}\t{label}\n" for word, label in rows) + "\n" for rows in ROWS)
+CONLLU = """# text = Don't go to New York
+1-2\tDon't\t_\t_\t_\t_\t_\t_\t_\t_
+1\tDo\tdo\tAUX\tVB\t_\t3\taux\t_\t_
+2\tn't\tnot\tPART\tRB\t_\t3\tadvmod\t_\tSpaceAfter=No
+2.1\tgo\tgo\tVERB\tVB\t_\t_\t_\t3:conj\t_
+3\tNew York\t_\tPROPN\tNNP\t_\t0\troot\t_\t_
+
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="file"):
+        (tmp_path / name).write_bytes(content.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def predict(file, tmp_path):
+    def predict(tagger, content, **options):
+        tagger.predict(file(content), tmp_path / "out", **options)
+        return (tmp_path / "out").read_text()
+
+    return predict
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return wordkin.train_tagger(ROWS)
+
+
+@given(st.text("ab \t\n\f", max_size=30), st.booleans())
+def test_fields_are_those_of_a_plain_split(text, at_tabs):
+    fields = find_fields(f"{text}\n".encode(), at_tabs)
+    found = [text[start:stop] for start, stop in zip(fields.starts, fields.stops, strict=True)]
+    lines = [line.split("\t" if at_tabs else None) for line in text.split("\n")]
+    for line, first, last in zip(lines, fields.firsts[:-1], fields.firsts[1:], strict=True):
+        assert found[first:last] == [cell.strip() for cell in line if cell.strip()]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        COLUMNS,
+        "\ufeff" + COLUMNS.replace("\n", "\r\n"),
+        COLUMNS.replace("\t", "  ").rstrip(),
+        COLUMNS.replace("\n\n", "\n\t\n\n"),
+        COLUMNS.replace("\n", "\t\n").replace("\tO", " \t O"),
+        "-DOCSTART- -X- O\n\n" + COLUMNS.replace("\t", " ").replace("\n\n", "\n-DOCSTART- O\n", 1),
+        "token\tlabel\n" + COLUMNS,
+        "# id = 1\n" + COLUMNS.replace("\n\n", "\n\n# a comment, in words\n"),
+        COLUMNS.replace("B-LOC", "I-LOC"),
+        "".join("".join(f"{n}\t{w}\t{y}\n" for n, (w, y) in enumerate(rows, 1)) + "\n" for rows in ROWS),
+        "".join(" ".join(map("/".join, rows)) + "\n\n" for rows in ROWS),
+    ],
+)
+def test_layout_makes_no_difference(content, file, tagger, tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 40)
+    tagger.save(tmp_path / "expected")
+    wordkin.train_tagger(file(content)).save(tmp_path / "found")
+    assert (tmp_path / "found").read_bytes() == (tmp_path / "expected").read_bytes()
+
+
+def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK_BYTES", 1)
+    content = COLUMNS * 3000
+    assert predict(tagger, content) == predict(tagger, COLUMNS) * 3000
+    with pytest.raises(wordkin.InputError, match=f"file:{24 * 3000 + 1}: expected 2 columns"):
+        tagger.evaluate(file(content + "stray\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a\tX\nb\nc\tY\n", "file:2: expected 2 columns"),
+        ("a N X\nb Y\n\nc N Y\n", "file:2: expected 3 columns"),
+        ("a,X\nb,Y\n", "file:1: 'a,X' has no label"),
+        ("the cat naps\nhere\nand now\n", "file:1: 'the' has no label"),
+        (CONLLU.replace("\tRB", ""), "file:4: expected CoNLL-U"),
+        ("\n\n", "no labelled words"),
+    ],
+)
+def test_faults_are_named(content, message, file):
+    with pytest.raises(wordkin.InputError, match=message):
+        wordkin.train_tagger(file(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Ann\nnaps\n\n\nNew\nYork", "Ann\tB-PER\nnaps\tO\n\n\nNew\tB-LOC\nYork\tI-LOC\n"),
+        ("-DOCSTART- O\n\nAnn O\nnaps O\n", "-DOCSTART- O O\n\nAnn O B-PER\nnaps O O\n"),
+        ("word\ttag\nAnn\tO\n#\tO\n", "word\ttag\tpredicted\nAnn\tO\tB-PER\n#\tO\tO\n"),
+        ("Ann naps\n\n# New York\n", "Ann/B-PER naps/O\n\n#/O New/B-LOC York/I-LOC\n"),
+        ("Ann naps\n", "Ann/B-PER naps/O\n"),
+        ("", ""),
+        ("\n", "\n"),
+    ],
+)
+def test_the_layout_comes_back(content, expected, tagger, predict):
+    assert predict(tagger, content) == expected
+
+
+@pytest.mark.parametrize(("column", "blanked"), [("upos", "\tPART\t"), ("xpos", "\tRB\t")])
+def test_conllu_keeps_all_but_the_predicted_column(column, blanked, file, predict):
+    tagger = wordkin.train_tagger(file(CONLLU * 3), column=column)
+    assert len(tagger.labels) == 3
+    assert predict(tagger, CONLLU.replace(blanked, "\t_\t")) == CONLLU
+    assert "SpaceAfter=No|Confidence=0.9" in predict(tagger, CONLLU, confidence=True)
+
+
+def test_conllu_sentences_without_labels_are_skipped(file, caplog):
+    bare = "1\tzebra\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    assert "_" not in wordkin.train_tagger(file(CONLLU.rstrip() + "\n" + bare)).labels
+    assert "file:7: skipping 1 sentence with no UPOS" in caplog.text
+
+
+def test_extra_columns_are_needed_once_learned(file, predict):
+    path = file("a N X\na V Y\n\na V Y\na N X\n\n" * 3)
+    tagger = wordkin.train_tagger(path)
+    assert predict(tagger, "a V\na N\n") == "a V Y\na N X\n"
+    for content in "a\na\n", "a X\na Y\n":
+        with pytest.raises(wordkin.InputError, match="reads 2 columns"):
+            predict(tagger, content)
+    assert predict(wordkin.train_tagger(path, words_only=True), "a\n")[:2] == "a\t"
+
+
+def test_pins_confidences_and_json(tagger, predict):
+    assert predict(tagger, "Ann\tB-LOC\nnaps\t_\n", pinned=True) == "Ann\tB-LOC\tB-LOC\nnaps\t_\tO\n"
+    with pytest.raises(wordkin.InputError, match="file:3: this sentence's pins break"):
+        predict(tagger, "Ann\t_\n\nnaps\tI-PER\n", pinned=True)
+    expected = tagger.marginals(["Ann", ",", "naps"])[0]["B-PER"]
+    assert predict(tagger, "Ann\n,\nnaps\n", confidence=True).startswith(f"Ann\tB-PER\t{expected:.3f}\n")
+    first, blank = map(
+        json.loads, predict(tagger, "Ann, naps\n\n", nbest=2, tokenize=True, format="text").splitlines()
+    )
+    assert (first["words"], blank["words"]) == (["Ann", ",", "naps"], [])
+    assert first["confidences"][0] == pytest.approx(expected, abs=1e-5)
+    assert first["nbest"] == [each._asdict() for each in tagger.nbest(first["words"], 2)]
+
+
+def test_the_commands(file, tmp_path):
+    succeed("tag", "train", "-", "-o", (model := tmp_path / "model"), stdin=COLUMNS.encode())
+    assert succeed("tag", "predict", model, stdin=b"Ann naps\n").stdout == b"Ann/B-PER naps/O\n"
+    gold = file("Ann\tB-PER\nzebra\tB-LOC\nnaps\tO\n")
+    figures = json.loads(succeed("tag", "eval", model, gold, "--json").stdout)
+    assert (figures["tokens"], figures["unknown"], figures["by_type"]["LOC"]["support"]) == (3, 1, 1)
+    assert f"{figures['f1']:.2f}" in succeed("tag", "eval", model, gold).stdout.decode().splitlines()[-1]
+    assert "not a tagger" in fail("tag", "predict", gold, model)
+    assert "also an input" in fail("tag", "predict", model, gold, "-o", gold)

@@ -94,12 +94,14 @@ def test_classes_carry_over_to_unseen_words(model):
     [
         {"optimizer": "adagrad"},
         {"l1": 0.01, "ngrams": 3},
-        {"dev": TEXTS, "dev_labels": LABELS},
+        {"l2": 3},
         {"cutoff": 2},
     ],
 )
-def test_ways_of_training(options):
-    assert wordkin.train_classifier(TEXTS, LABELS, **options).predict(TEXTS) == LABELS
+def test_each_way_of_training_learns_and_makes_a_difference(options):
+    classifier = wordkin.train_classifier(TEXTS, LABELS, **options)
+    assert classifier.predict(TEXTS) == LABELS
+    assert classifier.probabilities("fun") != wordkin.train_classifier(TEXTS, LABELS).probabilities("fun")
 
 
 @pytest.mark.parametrize(
@@ -108,6 +110,7 @@ def test_ways_of_training(options):
         (TSV, {}),
         ("\ufeff" + TSV.replace("\n", "\r\n\r\n").rstrip(), {}),
         ("Label\tText\n" + TSV, {}),
+        ("label\tcomment\n" + TSV, {}),
         ("id,text,label\n" + CSV.replace("too long", "too\nlong") + ",,\n", {}),
         ("id;body;queue\n" + CSV.replace(',"', ';"').replace('",', '";'), {"label_column": "queue"}),
         ("id\ttext\tlabel\n" + CSV.replace(',"', '\t"').replace('",', '"\t'), {}),
@@ -139,6 +142,24 @@ def test_layout_makes_no_difference(content, options, file):
 def test_faults_are_named(content, message, file):
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.train_classifier(file(content))
+
+
+def test_stray_quotation_marks_join_no_rows(file):
+    path = file('label\ttext\na\t"one\nb\ttwo\na\t12"\n')
+    assert wordkin.train_classifier(path).evaluate(path).texts == 3
+
+
+def test_an_empty_cell_still_gets_its_row(file):
+    blocks = wordkin.train_classifier(TEXTS, LABELS).predict_files(
+        file('text\nfun\n""\ndull\n'), text_column="text"
+    )
+    assert sum(map(len, blocks)) == 3
+
+
+def test_dev_data_chooses_the_pass(caplog):
+    caplog.set_level("INFO")
+    wordkin.train_classifier(TEXTS, LABELS, dev=["fun", "fun"], dev_labels=["good", "bad"])
+    assert "best figure on --dev was 50.00" in caplog.text
 
 
 def test_scores_equal_scikit_learns():

@@ -125,10 +125,17 @@ def test_extra_columns_templates_and_dictionaries():
 
 
 @pytest.mark.parametrize(
-    "options", [{"optimizer": "lbfgs", "l1": 0.1}, {"dev": ENTITIES}, {"cutoff": 2, "l2": 0.1}]
+    "options",
+    [{"optimizer": "lbfgs"}, {"l1": 0.1}, {"l2": 0.1}, {"dev": ENTITIES}, {"cutoff": 6}, {"seed": 1}],
 )
-def test_ways_of_training(options):
-    assert wordkin.train_tagger(ENTITIES * 5, **options).evaluate(ENTITIES).f1 == 100
+def test_each_way_of_training_learns_and_makes_a_difference(options):
+    tagger, plain = wordkin.train_tagger(ENTITIES * 5, **options), wordkin.train_tagger(ENTITIES * 5)
+    assert tagger.evaluate(ENTITIES).f1 == 100
+    assert tagger.marginals(["Ann", "Lee"]) != plain.marginals(["Ann", "Lee"])
+
+
+def test_labels_that_are_only_letters_are_not_spans():
+    assert wordkin.train_tagger([list("vwxyz")] * 9, [list("BBEEB")] * 9).tag(list("vwxyz")) == list("BBEEB")
 
 
 def test_one_endless_sentence_trains_as_well_as_many():
@@ -147,10 +154,10 @@ def test_an_hmm_is_a_distribution_over_sentences():
 
 def test_baum_welch_mends_a_wrong_class():
     wrong = {word: number for number, group in enumerate(sorted(map(sorted, BASE_GROUPS))) for word in group}
+    sentences = [line.split() for line in BASE.read_text().splitlines()]
     wrong["fox"] = wrong["naps"]
     for options in {"classes": wrong, "format": "text", "epochs": 30}, {"states": 4}:
-        tagger = wordkin.train_tagger(BASE, model="hmm", **options)
-        sentences = [line.split() for line in BASE.read_text().splitlines()]
+        tagger = wordkin.train_tagger(BASE if "format" in options else sentences, model="hmm", **options)
         assert (
             groups({w: y for line in sentences for w, y in zip(line, tagger.tag(line), strict=True)})
             == BASE_GROUPS
@@ -184,6 +191,7 @@ def test_entity_scores_equal_seqevals(pairs):
         (([["a"]], [[1]]), {}, "printable string"),
         (([["a", ("b", {"f": 1})]], [["X", "Y"]]), {}, "all or none"),
         ((ENTITIES,), {"model": "hmm", "dev": ENTITIES}, "takes no --dev"),
+        (([[("a", "b"), ("a", "b", "c")]], [["X", "Y"]]), {}, "2 strings"),
         ((ENTITIES,), {"states": 3}, "only --model hmm"),
         ((ENTITIES,), {"dropout": 1}, "--dropout"),
         ((ENTITIES,), {"l1": math.nan}, "--l1"),

@@ -94,6 +94,9 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
         ("a,X\nb,Y\n", "file:1: 'a,X' has no label"),
         ("the cat naps\nhere\nand now\n", "file:1: 'the' has no label"),
         (CONLLU.replace("\tRB", ""), "file:4: expected CoNLL-U"),
+        (CONLLU.replace("\t", " "), "file:2: expected CoNLL-U"),
+        ("".join(f"{n // 9}\tword\tT{n % 2}\n" for n in range(200, 400)), "all numbers"),
+        ("".join(f"TAG\tword{n}\n" for n in range(200)), "label last"),
         ("\n\n", "no labelled words"),
     ],
 )
@@ -110,6 +113,9 @@ def test_faults_are_named(content, message, file):
         ("word\ttag\nAnn\tO\n#\tO\n", "word\ttag\tpredicted\nAnn\tO\tB-PER\n#\tO\tO\n"),
         ("Ann naps\n\n# New York\n", "Ann/B-PER naps/O\n\n#/O New/B-LOC York/I-LOC\n"),
         ("Ann naps\n", "Ann/B-PER naps/O\n"),
+        ("Ann N\nnaps V\n\nNew N\nYork N\n", "Ann N B-PER\nnaps V O\n\nNew N B-LOC\nYork N I-LOC\n"),
+        ("1 Ann\n2 naps\n", "1 Ann B-PER\n2 naps O\n"),
+        ("Ann/O naps/O\n", "Ann/O/B-PER naps/O/O\n"),
         ("", ""),
         ("\n", "\n"),
     ],
@@ -129,7 +135,7 @@ def test_conllu_keeps_all_but_the_predicted_column(column, blanked, file, predic
 def test_conllu_sentences_without_labels_are_skipped(file, caplog):
     bare = "1\tzebra\t_\t_\t_\t_\t_\t_\t_\t_\n"
     assert "_" not in wordkin.train_tagger(file(CONLLU.rstrip() + "\n" + bare)).labels
-    assert "file:7: skipping 1 sentence with no UPOS" in caplog.text
+    assert "file:7: skipping 1 sentence for lack of UPOS" in caplog.text
 
 
 def test_extra_columns_are_needed_once_learned(file, predict):
@@ -154,6 +160,15 @@ def test_pins_confidences_and_json(tagger, predict):
     assert (first["words"], blank["words"]) == (["Ann", ",", "naps"], [])
     assert first["confidences"][0] == pytest.approx(expected, abs=1e-5)
     assert first["nbest"] == [each._asdict() for each in tagger.nbest(first["words"], 2)]
+
+
+def test_a_full_stop_that_is_a_label_does_not_make_a_sentence_a_row(predict):
+    assert predict(wordkin.train_tagger([[("Go", "VB"), (".", ".")]] * 3), "Go .\n") == "Go/VB ./.\n"
+
+
+def test_two_files_keep_their_sentences_apart(tagger, file, tmp_path):
+    tagger.predict([file("Ann\nnaps", "a"), file("Ann\nnaps", "b")], tmp_path / "out")
+    assert (tmp_path / "out").read_text() == "Ann\tB-PER\nnaps\tO\n\nAnn\tB-PER\nnaps\tO\n"
 
 
 def test_the_commands(file, tmp_path):

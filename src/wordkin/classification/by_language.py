@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wordkin.core.arrays import Floats, Ints, UInt32s
 from wordkin.corpus.columns import Sentences
 from wordkin.corpus.spelling import TextSettings
-from wordkin.lm.components import train_component, word_view
+from wordkin.lm.components import Component, train_component, word_view
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model_file import mixture_contents
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MARKERS, NAMES, UNKNOWN, frequencies_of, numbering
@@ -26,7 +26,8 @@ class LanguageModels:
 
     def scores(self, documents: Sentences) -> Floats:
         starts = documents.starts[:-1] + np.arange(len(documents.starts) - 1)
-        sums = np.add.reduceat(self._of_symbols(_symbols(documents, self._number_of)), starts, axis=0)
+        symbols, components = _symbols(documents, self._number_of), self.mixture.components
+        sums = np.column_stack([np.add.reduceat(_votes(each, symbols), starts) for each in components])
         scores: Floats = sums + np.log(self.mixture.weights + 1e-300)
         return scores
 
@@ -38,7 +39,8 @@ class LanguageModels:
             unigrams = np.column_stack([each.ngrams.log_probs[words] for each in self.mixture.components])
             return unigrams * _LN_10, names[FIRST_WORD:].__getitem__
         symbols = _symbols(document, self._number_of)
-        return self._of_symbols(symbols), lambda place: names[symbols[place + 1]]
+        votes = np.column_stack([_votes(each, symbols) for each in self.mixture.components])
+        return votes, lambda place: names[symbols[place + 1]]
 
     def contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         return mixture_contents(self.mixture)
@@ -47,11 +49,11 @@ class LanguageModels:
     def _number_of(self) -> dict[str, int]:
         return numbering(self.mixture.names)
 
-    def _of_symbols(self, symbols: UInt32s) -> Floats:
-        """An unknown word would vote for the label with the least text, so it does not vote."""
-        logs = np.column_stack([component.score(symbols) for component in self.mixture.components]) * _LN_10
-        known: Floats = logs * (symbols[1:, None] != UNKNOWN)
-        return known
+
+def _votes(component: Component, symbols: UInt32s) -> Floats:
+    """An unknown word would vote for the label with the least text, so it does not vote."""
+    votes: Floats = component.score(symbols) * _LN_10 * (symbols[1:] != UNKNOWN)
+    return votes
 
 
 def train_language_models(documents: Sentences, labels: Ints, order: int) -> LanguageModels:

@@ -70,11 +70,12 @@ def read_labelled(
         rows = [row for path in paths for row in read_rows(path, reading)]
         name = display_name(paths[0]) if len(paths) == 1 else "the input"
         texts, labels = [row.text for row in rows], [row.label for row in rows]
-    documents, column = documents_of(texts, tokenize), column_of(labels)
-    if isinstance(labels, str) or len(column.numbers) != len(documents.starts) - 1:
+    documents, listed = documents_of(texts, tokenize), list(labels)
+    if isinstance(labels, str) or len(listed) != len(documents.starts) - 1:
         raise InputError(f"There are {len(documents.starts) - 1:,} texts, so give a list of as many labels.")
-    if not all(isinstance(label, str) and label and "\n" not in label for label in column.values):
+    if not all(isinstance(label, str) and label and "\n" not in label for label in listed):
         raise InputError("Each label must be a string on one line. Convert them with str.")
+    column = column_of(listed)
     if not len(column.numbers):
         raise InputError(f"{name}: there are no labelled texts in it. Give label<TAB>text rows.")
     return Labelled(name, documents, column)

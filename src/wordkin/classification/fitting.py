@@ -6,7 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.classification.documents import Labelled
-from wordkin.classification.linear import OPENINGS, Linear, Specimens, by_document, by_token, specimens_of
+from wordkin.classification.linear import (
+    OPENINGS,
+    STEM,
+    Linear,
+    Specimens,
+    by_document,
+    by_token,
+    specimens_of,
+)
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.keys import KeyTable
 from wordkin.core.progress import OnProgress
@@ -48,7 +56,7 @@ def feature_set_for(ngrams: int, groupings: Sequence[Mapping[str, int]], with_ex
         *_ngrams("lower", ngrams),
     ]
     if with_extras:
-        templates += ["prefix5", *OPENINGS, "lower[-1]+shape"] if ngrams > 1 else ["prefix5"]
+        templates += [STEM, *OPENINGS, "lower[-1]+shape"] if ngrams > 1 else [STEM]
     for number in range(1, len(groupings) + 1):
         templates += _ngrams(f"class{number}", min(ngrams, 2))
     return FeatureSet(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wordkin.core.archive import Archive, packed_words
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s, UInt64s
 from wordkin.corpus.bigrams import pack
-from wordkin.corpus.columns import Sentences, column_of
+from wordkin.corpus.columns import Sentences
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
 from wordkin.loglinear.scorer import FeatureSet, Scorer, Tokens, scorer_from, stored_rows
 from wordkin.loglinear.spellings import shape_of
@@ -19,6 +19,9 @@ from wordkin.loglinear.templates import Term, parse_template
 
 MOST_NGRAM = 3
 
+_STEM_LETTERS = 5
+STEM = f"prefix{_STEM_LETTERS}"
+"""A shorter word has none."""
 OPENINGS = {"bias+lower": 4, "column2+prefix5": 8}
 """Templates for so many of a text's first words, which often say what kind of text it is.
 
@@ -59,12 +62,8 @@ class Linear:
         if document is None:
             return self.scorer.weights[1:, : len(self.biases)].astype(np.float64), self._name
         features = self.features(document)
-        # A short word is its own prefix, so two features can have one name.
-        names = column_of(self._name(row - 1) for row in features.rows.tolist())
-        weights = np.zeros((len(names.values), len(self.biases)))
-        own = self.scorer.weights[features.rows, : len(self.biases)] * features.every_value()[:, None]
-        np.add.at(weights, names.numbers, own)
-        return weights, names.values.__getitem__
+        weights = self.scorer.weights[features.rows, : len(self.biases)] * features.every_value()[:, None]
+        return weights.astype(np.float64), lambda place: self._name(features.rows[place] - 1)
 
     def contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         settings, arrays = self.scorer.contents(len(self.biases))
@@ -98,10 +97,16 @@ def by_token(feature_set: FeatureSet, documents: Sentences, number: Callable[[UI
     words, firsts = documents.columns[0], _first_tokens(documents)
     openers = words.taken(firsts).mapped(map(str.lower, words.values))
     features = feature_set.of(Tokens(documents._replace(columns=[words, openers])), number)
-    for text, reach in OPENINGS.items():
+    places, is_short = (
+        np.arange(documents.tokens) - firsts,
+        words.where(lambda word: len(word) < _STEM_LETTERS),
+    )
+    for text, is_without in [
+        (STEM, is_short),
+        *((text, places >= reach) for text, reach in OPENINGS.items()),
+    ]:
         if (template := parse_template(text, 2, 0)) in feature_set.templates:
-            rows = features.rows[feature_set.templates.index(template) :: len(feature_set.templates)]
-            rows[np.arange(documents.tokens) >= firsts + reach] = 0
+            features.rows[feature_set.templates.index(template) :: len(feature_set.templates)][is_without] = 0
     return features
 
 

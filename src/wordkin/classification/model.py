@@ -141,10 +141,8 @@ class Classifier:
         leads, clues = ordered[:, -1] - ordered[:, -2], []
         for number, label in enumerate(self.labels):
             places = np.flatnonzero((favoured == number) & (leads > 0))
-            ratio_of: dict[str, float] = {}
-            for place in places[np.argsort(-leads[places], kind="stable")[: 2 * top]].tolist():
-                ratio_of.setdefault(name_of(place), math.exp(min(leads[place], 700)))
-            clues += [Clue(label, *named) for named in ratio_of.items()][:top]
+            for place in places[np.argsort(-leads[places], kind="stable")[:top]].tolist():
+                clues.append(Clue(label, name_of(place), math.exp(min(leads[place], 700))))
         return clues
 
     def save(self, path: FilePath) -> None:

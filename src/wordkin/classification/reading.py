@@ -56,7 +56,20 @@ def read_rows(path: FilePath, reading: Reading, is_labelled: bool = True) -> lis
     lines = (
         (f"{source.name}:{n}", line) for n, line in enumerate(content.split("\n"), start=1) if line.strip()
     )
-    return [(_fasttext_row if is_fasttext else _tsv_row)(where, line) for where, line in lines]
+    rows = [(_fasttext_row if is_fasttext else _tsv_row)(where, line) for where, line in lines]
+    return rows[1:] if _is_other_header(source.name, first, rows) else rows
+
+
+def _is_other_header(name: str, first: str, rows: list[Row]) -> bool:
+    """One that has only some of the usual names. Its first cell is no other row's label."""
+    cells = [cell.strip('" ').casefold() for cell in first.rstrip().split("\t")]
+    if {*_LABEL_NAMES, *_TEXT_NAMES}.isdisjoint(cells) or any(row.label == rows[0].label for row in rows[1:]):
+        return False
+    if len(cells) > 2 or cells[0] in _TEXT_NAMES or cells[1] in _LABEL_NAMES:
+        raise InputError(
+            f"{name}: it starts with a header. Name the columns with --label-column and --text-column."
+        )
+    return True
 
 
 class _Header(NamedTuple):
@@ -89,8 +102,10 @@ def _csv_rows(name: str, content: str, header: _Header) -> Iterator[Row]:
     # Tab-separated files are seldom quoted, and their texts may start with a quotation mark.
     is_plain = header.separator == "\t" and not _is_all_quoted(content, header)
     records = _records(name, content, header.separator, csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL)
-    next(records)
+    next(cells for _, cells in records if any(map(str.strip, cells)))
     for line, cells in records:
+        if header.label is not None and not any(map(str.strip, cells)):
+            continue
         if len(cells) < header.width or any(cells[header.width :]):
             raise InputError(
                 f"{name}:{line}: expected {plural(header.width, 'column')}, found {len(cells)}. "
@@ -102,14 +117,17 @@ def _csv_rows(name: str, content: str, header: _Header) -> Iterator[Row]:
 
 def _is_all_quoted(content: str, header: _Header) -> bool:
     """Whether every quotation mark that starts a cell also ends one, as a spreadsheet's do."""
+    lines = [line for line in content.split("\n") if line]
     try:
-        return all(len(cells) == header.width for _, cells in _records("", content, "\t", csv.QUOTE_MINIMAL))
+        records = [cells for _, cells in _records("", content, "\t", csv.QUOTE_MINIMAL)]
     except InputError:
         return False
+    joins_rows = len(records) < len(lines) and all(line.count("\t") == header.width - 1 for line in lines)
+    return not joins_rows and all(len(cells) == header.width for cells in records if any(cells))
 
 
 def _records(name: str, content: str, separator: str, quoting: Any) -> Iterator[tuple[int, list[str]]]:
-    """Each that is not blank, after its first line."""
+    """Each record, after its first line."""
     csv.field_size_limit(max(csv.field_size_limit(), len(content)))
     reader = csv.reader(
         io.StringIO(content), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
@@ -117,7 +135,7 @@ def _records(name: str, content: str, separator: str, quoting: Any) -> Iterator[
     line = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if cells:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

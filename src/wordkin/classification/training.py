@@ -58,13 +58,15 @@ def train_classifier(
         optimizer, epochs, l1, _L2 if l2 is None else l2, cutoff=cutoff, seed=seed, settled=1e-2
     )
     groupings, tokenize = list(given_groupings(classes, classes_encoding)), bool(tokenize)
+    if cutoff > 1 and model == "lm":
+        raise InputError("--model lm takes no --cutoff. Leave it out, or choose another model.")
     _check_choices(
         model, bernoulli, has_dev=dev is not None, has_classes=bool(groupings) or unlabeled is not None
     )
     reading = Reading(format, label_column, text_column, encoding)
     training = read_labelled(data, labels, reading, tokenize)
     checking = None if dev is None else read_labelled(dev, dev_labels, reading, tokenize)
-    _check_data(training)
+    _check_data(training, is_named=labels is not None or label_column is not None)
     names, documents = sorted(training.labels.values), training.documents
     right = _numbered(training.labels, names)
     log.info(f"Training on {plural(len(right), 'text')}, with {plural(len(names), 'label')}.")
@@ -94,17 +96,19 @@ def _check_choices(model: Model, bernoulli: bool, has_dev: bool, has_classes: bo
             raise InputError(f"--model {model} takes no {option}. Leave it out, or choose another model.")
 
 
-def _check_data(training: Labelled) -> None:
+def _check_data(training: Labelled, is_named: bool) -> None:
+    """`is_named` is whether the user has said which the labels are."""
     name, documents, labels = training
     if len(labels.values) == 1:
         raise InputError(
             f"{name}: every text has the label {excerpt(labels.values[0])}. Give two labels or more."
         )
     label_words = sum(len(label.split()) for label in labels.tolist())
-    if len(labels.values) > 0.9 * len(labels.numbers) > 20 or label_words > 2 * documents.tokens > 0:
+    is_odd = len(labels.values) > 0.9 * len(labels.numbers) > 20 or label_words > 2 * documents.tokens > 0
+    if is_odd and not is_named:
         raise InputError(
             f"{name}: the labels, such as {excerpt(labels.values[0])}, look like texts or row numbers. "
-            "Put the label first, or add a header with the columns label and text."
+            "Put the label first, or add a header and pass --label-column."
         )
     check_labels(len(labels.values), name)
     if not documents.tokens:

@@ -1,7 +1,7 @@
 """Sentences whose tokens have several fields, kept a column at a time."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -33,8 +33,10 @@ class Column(NamedTuple):
         return Column(self.values, self.numbers[places])
 
     def selected(self, is_kept: Bools) -> "Column":
-        used, numbers = np.unique(self.numbers[is_kept], return_inverse=True)
-        return Column([self.values[number] for number in used.tolist()], numbers.astype(np.uint32))
+        numbers, is_used = self.numbers[is_kept], np.zeros(len(self.values), bool)
+        is_used[numbers] = True
+        values = list(compress(self.values, is_used.tolist()))
+        return Column(values, (is_used.cumsum() - 1).astype(np.uint32)[numbers])
 
 
 def column_of(values: Iterable[str]) -> Column:

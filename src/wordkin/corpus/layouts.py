@@ -7,20 +7,34 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 TableFormat = Literal["conllu", "columns", "text"]
-IsTable = Callable[[list[list[str]], float], bool]
-"""Tells columns from sentences, given the rows of the commonest width, and their share of all rows."""
 
 CONLLU_COLUMNS = "id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"
 DOCUMENT_START = "-DOCSTART-"
 
 _SAMPLE_BYTES = 1 << 15
-_IS_CONLLU_ROW = re.compile(r"[0-9]+([-.][0-9]+)?(\t[^\t]+){9}").fullmatch
+_IS_CONLLU_ROW = re.compile(
+    r"[0-9]+([-.][0-9]+)?(\s+\S+){5}\s+([0-9]+|_)(\s+\S+){3}|[0-9]+(\t[^\t]+){9}$"
+).match
 _IS_HEADING = re.compile(
-    r"(?i)(words?|tokens?|forms?|text|id|index|no|#|lemma|labels?|tags?|[ux]?pos|ner?|chunk|entity|class|gold)"
+    r"(?i)(words?|tokens?|forms?|text|sentence|id|index|no|#|lemma|labels?|tags?|[ux]?pos|ner?|chunk|entity|class|gold|iob|bio)"
     r"([-_ ]?(id|tags?|labels?))?"
 ).fullmatch
 _SPACE_IN_FIELD = re.compile(r"\S +\S", re.ASCII).search
+_IS_RANGE = re.compile(r"[0-9]+[-.][0-9]+").fullmatch
 _WORDS = re.compile(r"\S+", re.ASCII).findall
+
+
+class Sample(NamedTuple):
+    rows: list[list[str]]
+    """Those of the commonest width."""
+    share: float
+    """Of all the rows."""
+    looks_like_columns: bool
+    """They are all alike, and numbered or in groups between blank lines."""
+
+
+IsTable = Callable[[Sample], bool]
+"""Tells columns from sentences, where there are no tabs to tell by."""
 
 
 class Layout(NamedTuple):
@@ -41,7 +55,7 @@ TEXT = Layout("text")
 def find_layout(start: bytes, file_format: TableFormat | None, is_table: IsTable) -> Layout:
     sample = start[: start.find(b"\n", _SAMPLE_BYTES) + 1 or None]
     lines = [line.strip().decode() for line in sample.split(b"\n")]
-    filled = [line for line in lines if line and not line.startswith(("#", DOCUMENT_START))]
+    filled = [line for line in lines if line and not line.startswith(("# ", DOCUMENT_START))]
     if file_format == "conllu" or (not file_format and filled and _most(filled, _IS_CONLLU_ROW)):
         return CONLLU
     if file_format == "text":
@@ -52,7 +66,11 @@ def find_layout(start: bytes, file_format: TableFormat | None, is_table: IsTable
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     rows, share = [row for row in rows if len(row) == width], widths[width] / max(len(filled), 1)
-    if not (file_format or (at_tabs and share > 0.8) or is_table(rows, share)):
+    groups = sum(bool(before and not line) for before, line in pairwise(lines))
+    is_grouped = 1 < groups <= len(rows) / 2 or _is_numbered([row[0] for row in rows])
+    if not (
+        file_format or (at_tabs and share > 0.8) or is_table(Sample(rows, share, share == 1 and is_grouped))
+    ):
         return TEXT
     first = next((number for number, line in enumerate(lines) if line), 0)
     heading = _split(lines[first], at_tabs)
@@ -75,6 +93,7 @@ def _is_unique(heading: list[str], rows: list[list[str]]) -> bool:
 
 
 def _is_numbered(firsts: list[str]) -> bool:
+    firsts = [first for first in firsts if not _IS_RANGE(first)]
     if len(firsts) < 2 or not all(first.isdecimal() and len(first) < 10 for first in firsts):
         return False
     return all(number in (0, 1, before + 1) for before, number in pairwise(map(int, firsts)))

@@ -61,14 +61,15 @@ class Table(NamedTuple):
 
 
 def read_blocks(
-    path: FilePath, file_format: TableFormat | None, encoding: str, is_table: IsTable
+    path: FilePath, file_format: TableFormat | None, encoding: str, is_table: IsTable, shrink: int = 1
 ) -> Iterator[Block]:
+    """Blocks are `shrink` times smaller than usual."""
     if file_format is not None:
         require_one_of(TableFormat, file_format, "--format")
     with open_source(path) as source:
         if is_archive(source):
             raise InputError(f"{source.name}: this is a binary file, such as a model. Give text here.")
-        chunks = whole_lines(in_chunks(text_blocks(source, Encoding(encoding)), BLOCK_BYTES))
+        chunks = whole_lines(in_chunks(text_blocks(source, Encoding(encoding)), BLOCK_BYTES // shrink))
         first = next(chunks, b"")
         layout, line = find_layout(first, file_format, is_table), 1
         chunks = chain([first], chunks)

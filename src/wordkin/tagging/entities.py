@@ -11,6 +11,7 @@ from wordkin.corpus.columns import Column
 
 BEGIN, INSIDE, END, SINGLE, OUTSIDE = range(5)
 
+_BARE_SCHEMES = "BI", "BIES", "BMES", "BILU"
 _ROLE_OF = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE}
 _PREFIXED = re.compile("([BIMELSU])(-.+)").fullmatch
 _BARE = re.compile("([BIMELSU])()").fullmatch
@@ -33,7 +34,7 @@ class Spans(NamedTuple):
 
 def marks_entities(labels: Sequence[str]) -> bool:
     others = [label for label in labels if label != "O"]
-    if "B" in others and all(map(_BARE, others)):
+    if set(others) in map(set, _BARE_SCHEMES):
         return True
     marked = list(filter(_PREFIXED, others))
     return any(label[0] in "BI" for label in marked) and 2 * len(marked) > len(others)

@@ -12,7 +12,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.reading import FilePath
 from wordkin.corpus.columns import Column, column_of
 from wordkin.corpus.fields import Edit, edited
-from wordkin.corpus.layouts import CONLLU_COLUMNS, DOCUMENT_START, TableFormat
+from wordkin.corpus.layouts import CONLLU_COLUMNS, DOCUMENT_START, Sample, TableFormat
 from wordkin.corpus.passages import passage_of
 from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.tables import Block, Table, read_blocks, table_of
@@ -34,18 +34,29 @@ class Wishes(NamedTuple):
 
 
 def blocks_to_tag(
-    decoder: Decoder, paths: Sequence[FilePath], file_format: TableFormat | None, encoding: str
+    decoder: Decoder,
+    wishes: Wishes,
+    paths: Sequence[FilePath],
+    file_format: TableFormat | None,
+    encoding: str,
 ) -> Iterator[Block]:
+    shrink = len(decoder.states.numbers) // (8 if wishes.confidence or wishes.as_json else 32) + 1
+    block = None
     for path in paths:
-        yield from read_blocks(path, file_format, encoding, partial(_is_table, decoder))
+        if block and block.layout.format != "text" and not block.text.endswith(b"\n\n"):
+            yield block._replace(text=b"\n")  # Or two files' sentences would join.
+        for block in read_blocks(path, file_format, encoding, partial(_is_table, decoder, wishes), shrink):
+            yield block
 
 
-def _is_table(decoder: Decoder, rows: list[list[str]], share: float) -> bool:
-    labels = {*decoder.states.values, NO_LABEL}
-    is_labelled = 2 * sum(row[-1] in labels for row in rows) > len(rows)
-    return bool(rows) and (
-        decoder.inputs > 1 or (share > 0.8 if len(rows[0]) == 1 else share >= 0.5 and is_labelled)
-    )
+def _is_table(decoder: Decoder, wishes: Wishes, sample: Sample) -> bool:
+    width = len(sample.rows[0]) if sample.rows else 0
+    if width <= 1:
+        return sample.share > 0.8 and not wishes.tokenize
+    # Penn's tags include the marks that sentences end in.
+    labels = {NO_LABEL, *(label for label in decoder.states.values if any(map(str.isalnum, label)))}
+    is_labelled = sample.share >= 0.5 and 2 * sum(row[-1] in labels for row in sample.rows) > len(sample.rows)
+    return is_labelled or sample.looks_like_columns or width == decoder.inputs
 
 
 def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes, int]:
@@ -57,7 +68,9 @@ def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes,
     table = table_of(block)
     places = input_columns(table, decoder.inputs, is_labelled=wishes.pinned)
     tokens = Tokens(table.sentences(places))
-    if table.block.layout.width - table.block.layout.word == decoder.inputs > 1 and len(table.rows):
+    if block.layout.format == "text":
+        tokens = Tokens(tokens.sentences._replace(columns=[_untagged(decoder, tokens.sentences.columns[0])]))
+    if block.layout.width - block.layout.word == decoder.inputs > 1 and len(table.rows):
         _refuse_labels_as_input(decoder, table, tokens.sentences.columns[-1])
     lattice = decoder.lattice(tokens, _pins(decoder, table) if wishes.pinned else None)
     labels = decoder.best_labels(lattice)
@@ -66,6 +79,15 @@ def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes,
         return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.rows)
     confidences = _confidences(decoder, lattice, labels) if wishes.confidence else None
     return edited(table.fields.text, list(_edits(decoder, table, labels, confidences))), len(table.rows)
+
+
+def _untagged(decoder: Decoder, tokens: Column) -> Column:
+    """The words of word/TAG text, which gets a second tag as a column file gets a second column."""
+    labels = set(decoder.states.values)
+    is_tagged = tokens.where(lambda token: "/" in token[1:] and token.rpartition("/")[2] in labels)
+    if is_tagged.sum() <= 0.8 * len(is_tagged):
+        return tokens
+    return tokens.mapped(token.rpartition("/")[0] or token for token in tokens.values)
 
 
 def _refuse_labels_as_input(decoder: Decoder, table: Table, last: Column) -> None:

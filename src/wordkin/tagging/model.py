@@ -88,9 +88,10 @@ class Tagger:
         if nbest is not None:
             _check_nbest(nbest)
         decoder, tokens = self._for_column(column), 0
-        tag = partial(tagged_block, decoder, Wishes(tokenize, pinned, confidence, bool(json or nbest), nbest))
+        wishes = Wishes(tokenize, pinned, confidence, bool(json or nbest), nbest)
+        tag = partial(tagged_block, decoder, wishes)
         with Workers(threads) as workers, writing(output) as write:
-            for text, count in workers.map(tag, blocks_to_tag(decoder, paths, format, encoding)):
+            for text, count in workers.map(tag, blocks_to_tag(decoder, wishes, paths, format, encoding)):
                 write(text)
                 tokens += count
                 progress(Progress("Tagging", None, f"{tokens:,} tokens"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Any, Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath, display_name
 from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences, starts_of
-from wordkin.corpus.layouts import CONLLU_COLUMNS, TableFormat
+from wordkin.corpus.layouts import CONLLU_COLUMNS, Sample, TableFormat
 from wordkin.corpus.tables import Table, read_blocks, table_of
 from wordkin.corpus.text import require_file
 from wordkin.loglinear.dicts import FeatureDict
@@ -24,6 +25,7 @@ TaggedData = FilePath | Iterable[FilePath] | Iterable[Sequence[Token]]
 
 NO_LABEL = "_"
 
+_ENOUGH_TO_TELL = 100
 _HOW_TO_LABEL = "Give CoNLL-U, a word and its label on each line with a tab between, or word/TAG text."
 
 
@@ -41,17 +43,25 @@ class Reading(NamedTuple):
     inputs: int | None
     """How many columns to read, from the word on. None is all but the label."""
     takes_plain_text: bool = False
+    ignores_labels: bool = False
+    is_training: bool = False
 
 
 def read_labelled(data: TaggedData, labels: Iterable[Sequence[str]] | None, reading: Reading) -> Labelled:
     items: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
     if items and all(isinstance(item, str | os.PathLike) for item in items):
         result = _from_files(items, reading)
+    elif (
+        reading.takes_plain_text
+        and labels is None
+        and all(isinstance(t, str) for each in items for t in each)
+    ):
+        result = Labelled("the sentences", tokens_of(filter(None, items), 1), None)
     else:
         result = _from_sentences(items, labels, reading.inputs)
     if not result.tokens.sentences.tokens:
         raise InputError(f"{result.name}: there are no labelled words in it. {_HOW_TO_LABEL}")
-    return result
+    return result._replace(labels=None) if reading.ignores_labels else result
 
 
 def input_columns(table: Table, inputs: int | None, is_labelled: bool) -> range:
@@ -78,7 +88,7 @@ def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
         require_file(path)
     name, parts, is_plain = display_name(paths[0]) if len(paths) == 1 else "the input", [], False
     for block in chain.from_iterable(
-        read_blocks(p, reading.format, reading.encoding, _is_table) for p in paths
+        read_blocks(p, reading.format, reading.encoding, partial(_is_table, reading)) for p in paths
     ):
         if not len((table := table_of(block)).rows):
             continue
@@ -101,11 +111,28 @@ def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
     if not parts:
         return _from_sentences([], None, None)._replace(name=name)
     starts, (*columns, labels) = joined_sentences(parts)
+    if not reading.ignores_labels and reading.is_training:
+        _check_columns(name, columns[0], labels)
     return Labelled(name, Tokens(Sentences(np.unique(starts), columns)), None if is_plain else labels)
 
 
-def _is_table(rows: list[list[str]], share: float) -> bool:
-    return share >= 0.5 and not _has_slashes([word for row in rows for word in row])
+def _is_table(reading: Reading, sample: Sample) -> bool:
+    if reading.ignores_labels:
+        return sample.looks_like_columns
+    return sample.share >= 0.5 and not _has_slashes([word for row in sample.rows for word in row])
+
+
+def _check_columns(name: str, words: Column, labels: Column) -> None:
+    if len(words.numbers) > _ENOUGH_TO_TELL:
+        if all(map(str.isdecimal, words.values)) and len(words.values) > 10:
+            raise InputError(
+                f"{name}: its words are all numbers. Drop the columns that come before the words."
+            )
+        if len(labels.values) > 3 * len(words.values) + 10 or len(labels.values) == 1:
+            raise InputError(
+                f"{name}: it has {plural(len(labels.values), 'label')} for {len(words.values):,} words. "
+                "Check that the word comes first and the label last."
+            )
 
 
 def _has_slashes(tokens: list[str]) -> bool:
@@ -124,11 +151,14 @@ def _split_at_slashes(sentences: Sentences, table: Table) -> Sentences:
 
 def _without_unlabelled(sentences: Sentences, table: Table, column: TagColumn) -> Sentences:
     is_labelled = sentences.columns[-1].where(NO_LABEL.__ne__)
-    is_kept, lengths = np.logical_or.reduceat(is_labelled, sentences.starts[:-1]), np.diff(sentences.starts)
+    needs = np.logical_and if column == "upos" else np.logical_or  # Some treebanks leave some XPOS out.
+    is_kept, lengths = needs.reduceat(is_labelled, sentences.starts[:-1]), np.diff(sentences.starts)
     if is_kept.all():
         return sentences
     where = table.where(sentences.starts[is_kept.argmin()])
-    log.warning(f"{where}: skipping {plural(int((~is_kept).sum()), 'sentence')} with no {column.upper()}.")
+    log.warning(
+        f"{where}: skipping {plural(int((~is_kept).sum()), 'sentence')} for lack of {column.upper()}."
+    )
     columns = [each.selected(np.repeat(is_kept, lengths)) for each in sentences.columns]
     return Sentences(starts_of(lengths[is_kept]), columns)
 
@@ -155,7 +185,7 @@ def _from_sentences(
 
 def tokens_of(sentences: Iterable[Sequence[Token]], inputs: int | None) -> Tokens:
     """`inputs` is as in `Reading`."""
-    rows, dicts, lengths = [], [], []
+    rows, dicts, lengths, is_open = [], [], [], inputs is None
     for number, sentence in enumerate(sentences, start=1):
         lengths.append(len(sentence := _as_list(sentence, number)))
         for token in sentence:
@@ -165,7 +195,12 @@ def tokens_of(sentences: Iterable[Sequence[Token]], inputs: int | None) -> Token
             inputs = len(fields) if inputs is None else inputs
             rows.append(fields[:inputs])
             is_text = all(isinstance(field, str) and "\n" not in field for field in fields)
-            if not is_text or len(fields) < inputs or len(dicts) not in (0, len(rows)):
+            if (
+                not is_text
+                or len(fields) < inputs
+                or (is_open and len(fields) > inputs)
+                or len(dicts) not in (0, len(rows))
+            ):
                 raise InputError(
                     f"sentence {number} has the token {excerpt(str(token))}. Each must have "
                     f"{plural(inputs, 'string')}, with no line feed, and all or none a dictionary."

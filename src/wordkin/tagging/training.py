@@ -67,12 +67,19 @@ def train_tagger(
     trainer, templates = Trainer(optimizer, epochs, l1, l2, dropout, cutoff, seed), _listed(templates)
     groupings = list(given_groupings(classes, classes_encoding))
     is_hmm = model == "hmm"
-    _check_choices(
-        is_hmm, states, {"--template": templates, "--no-default-features": not default_features, "--dev": dev}
-    )
-    reading = Reading("text" if states else format, encoding, column, 1 if words_only or is_hmm else None)
+    of_others: dict[str, object] = {
+        "--template": templates,
+        "--no-default-features": not default_features,
+        "--dev": dev,
+    }
+    of_others |= {"--optimizer": optimizer != "adagrad", "--l1": l1, "--l2": l2, "--cutoff": cutoff > 1}
+    _check_choices(is_hmm, states, of_others)
+    reading = Reading(format, encoding, column, 1 if words_only or is_hmm else None)
+    may_be_plain = is_hmm and bool(states or groupings)
     training = read_labelled(
-        data, labels, reading._replace(takes_plain_text=is_hmm and bool(states or groupings))
+        data,
+        labels,
+        reading._replace(takes_plain_text=may_be_plain, ignores_labels=bool(states), is_training=True),
     )
     sentences = training.tokens.sentences
     inputs = len(sentences.columns)
@@ -128,7 +135,7 @@ def _starting_labels(
 ) -> Column:
     """For plain text: each word's class. The words that have none share the label _."""
     (words,) = sentences.columns
-    log.info("The text has no labels, so the states start as word classes.")
+    log.info("Learning from the words alone. The states start as word classes.")
     if states:
         classes: Mapping[str, int] = cluster(
             sentences.split(words.tolist()), states, spelling=True, seed=seed, threads=threads

@@ -23,9 +23,13 @@ CLASSES = MESSY / "init.tsv"
         *(f"lm {name}" for name in ("train", "predict", "eval", "sample", "export")),
         *(f"tag {name}" for name in ("train", "predict", "eval")),
         *(f"classify {name}" for name in ("train", "predict", "eval", "explain")),
+        *(
+            f"align {name}"
+            for name in ("train", "predict", "eval", "lexicon", "symmetrize", "phrases", "biparse")
+        ),
         "vectors build",
         "vectors near",
-        *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "install")),
+        *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "fast_align", "install")),
     ],
 )
 def test_help_has_an_example_and_loads_nothing_heavy(command):

@@ -31,6 +31,9 @@ def test_examples_run(page, tmp_path):
     (tmp_path / "entities.tsv").write_text("on\tO\nMonday\tB-DATE\n\nAnn\tB-PER\nLee\tI-PER\n\n" * 3)
     (tmp_path / "reviews.tsv").write_text("good\tA fine film.\nbad\tFar too long.\n")
     (tmp_path / "tickets.csv").write_text('queue,body\nsales,"A quote, please"\nsupport,It broke\n')
+    for name in "corpus.bitext", "test.bitext":
+        (tmp_path / name).write_text("the fox ||| a róka\nthe cat ||| a macska\nfox ||| róka\n")
+    (tmp_path / "test.gold").write_text("0-0 1-1\n0?0 1-1\n0-0\n")
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     shell = "".join(code for language, code in examples(page) if language == "sh")
     python = "".join(code for language, code in examples(page) if language == "python")

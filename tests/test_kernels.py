@@ -73,6 +73,10 @@ def test_each_kernel_has_one_signature(tmp_path):
     for model in "maxent", "nb", "lm":
         wordkin.train_classifier(["a b", "c"], ["X", "Y"], model=model).save(tmp_path / "model")
         wordkin.load(tmp_path / "model").explain("a")
+    for model in "hmm", "ibm1":
+        wordkin.train_aligner([(["a", "b"], ["x"])], model=model).save(tmp_path / "model")
+        for decode in "itg", "union":
+            wordkin.load(tmp_path / "model").align(["a", "b"], ["x"], decode=decode)
     modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
     functions = [
         item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")

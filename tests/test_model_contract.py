@@ -52,6 +52,18 @@ def classifier(**options):
     return Kind("classify", train, predict)
 
 
+def aligner(**options):
+    def train(sentences):
+        return wordkin.train_aligner([(words, words[::-1]) for words in sentences], **options)
+
+    def predict(model, words):
+        (alignment,) = model.predict([(words[:300], words[:300][::-1])])
+        rows = [row for row in model.lexicon(top=100, least=0) if row.word == "the"]
+        return alignment.score, [{row.translation: row.probability for row in rows}]
+
+    return Kind("align", train, predict)
+
+
 KINDS = {
     "lm": language_model(),
     "lm-mixture": language_model(classes=CLASSES),
@@ -63,6 +75,8 @@ KINDS = {
     "classifier-maxent": classifier(classes=CLASSES),
     "classifier-nb": classifier(model="nb"),
     "classifier-lm": classifier(model="lm"),
+    "aligner-hmm": aligner(jump_classes=3),
+    "aligner-ibm1": aligner(model="ibm1"),
 }
 PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
 

@@ -12,6 +12,12 @@ from wordkin.core.progress import Progress
 from wordkin.corpus.summary import TextSummary
 
 if TYPE_CHECKING:
+    from wordkin.alignment.biparsing import Biparse, biparse
+    from wordkin.alignment.decoding import Alignment
+    from wordkin.alignment.links import AlignmentScores, score_links, symmetrize
+    from wordkin.alignment.model import Aligner
+    from wordkin.alignment.phrases import phrase_table
+    from wordkin.alignment.training import train_aligner
     from wordkin.classification.estimator import TextClassifier
     from wordkin.classification.model import Classifier, ClassifierScores
     from wordkin.classification.training import train_classifier
@@ -38,6 +44,10 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Aligner",
+    "Alignment",
+    "AlignmentScores",
+    "Biparse",
     "Classifier",
     "ClassifierScores",
     "Counts",
@@ -55,16 +65,21 @@ __all__ = [
     "WordVectors",
     "WordkinError",
     "apply_classes",
+    "biparse",
     "build_vectors",
     "cluster",
     "count",
     "cut_classes",
     "extend_classes",
     "load",
+    "phrase_table",
     "read_classes",
     "read_lm",
     "read_vectors",
     "score_classes",
+    "score_links",
+    "symmetrize",
+    "train_aligner",
     "train_classifier",
     "train_lm",
     "train_tagger",
@@ -73,6 +88,10 @@ __all__ = [
 
 # Loaded on first use, so that `import wordkin` and `--help` do not wait for NumPy and Numba.
 _HOME_OF = {
+    "Aligner": "alignment.model",
+    "Alignment": "alignment.decoding",
+    "AlignmentScores": "alignment.links",
+    "Biparse": "alignment.biparsing",
     "Classifier": "classification.model",
     "ClassifierScores": "classification.model",
     "Counts": "corpus.counts",
@@ -85,16 +104,21 @@ _HOME_OF = {
     "WordClasses": "corpus.classes",
     "WordVectors": "vectors.word_vectors",
     "apply_classes": "corpus.applying",
+    "biparse": "alignment.biparsing",
     "build_vectors": "vectors.build",
     "cluster": "clustering.cluster",
     "count": "corpus.counting",
     "cut_classes": "clustering.hierarchy",
     "extend_classes": "clustering.extension",
     "load": "loading",
+    "phrase_table": "alignment.phrases",
     "read_classes": "corpus.class_file",
     "read_lm": "lm.model",
     "read_vectors": "vectors.vector_reader",
     "score_classes": "clustering.scoring",
+    "score_links": "alignment.links",
+    "symmetrize": "alignment.links",
+    "train_aligner": "alignment.training",
     "train_classifier": "classification.training",
     "train_lm": "lm.training",
     "train_tagger": "tagging.training",

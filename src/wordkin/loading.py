@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from wordkin.alignment.model import Aligner
+from wordkin.alignment.model_file import parameters_from
 from wordkin.classification.model import Classifier, classifier_from
 from wordkin.core.archive import Archive, is_archive, read_archive
 from wordkin.core.errors import InputError
@@ -17,13 +19,14 @@ from wordkin.tagging.model import Tagger
 from wordkin.vectors.vector_reader import is_word2vec, parse_vectors
 from wordkin.vectors.word_vectors import WordVectors
 
-Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier
+Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier | Aligner
 
 _READER_OF: dict[str, Callable[[Archive], Loaded]] = {
     "counts": counts_from,
     "language model": lambda archive: LanguageModel(mixture_from(archive)),
     "tagger": lambda archive: Tagger(decoder_from(archive)),
     "classifier": classifier_from,
+    "word aligner": lambda archive: Aligner(parameters_from(archive)),
 }
 
 

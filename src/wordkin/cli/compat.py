@@ -21,6 +21,7 @@ _PROGRAMS = {
     "mkcls": "Exchange classes for GIZA++ and Moses.",
     "wcluster": "Brown classes, with their paths in a tree.",
     "clustercat": "Bidirectional predictive classes.",
+    "fast_align": "Word links in one direction.",
 }
 
 

@@ -10,12 +10,12 @@ from wordkin.clustering.cluster import Method, cluster
 from wordkin.clustering.job import check_limit
 from wordkin.compat.clustercat_scores import MixedModel
 from wordkin.compat.count_files import read_clustercat_counts
-from wordkin.compat.destinations import check_destinations
 from wordkin.compat.flags import FlagError
 from wordkin.compat.passthrough import BYTES, count_text, ignoring_boms, quoted, read_start, write_lines
 from wordkin.compat.recounting import BOUNDARY, RARE, frequencies_of, recounted, require_frequent_word
 from wordkin.compat.report import Report
 from wordkin.core.arrays import Float32s
+from wordkin.core.destinations import check_destinations
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, log, plural
 from wordkin.core.reading import display_name

@@ -8,10 +8,10 @@ from wordkin.clustering.cluster import cluster
 from wordkin.clustering.job import check_limit
 from wordkin.clustering.scoring import score_classes
 from wordkin.compat.count_files import MKCLS_DOLLAR, read_mkcls_counts
-from wordkin.compat.destinations import check_destinations
 from wordkin.compat.passthrough import count_text, ignoring_boms, read_start, write_lines
 from wordkin.compat.recounting import keeping, require_frequent_word
 from wordkin.compat.report import Report
+from wordkin.core.destinations import check_destinations
 from wordkin.core.progress import OnProgress, log, plural
 from wordkin.core.writing import is_stream, output_name
 from wordkin.corpus.counts import Counts

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from wordkin.clustering.cluster import cluster
-from wordkin.compat.destinations import check_destinations
 from wordkin.compat.passthrough import count_text, read_rows, write_lines
 from wordkin.compat.recounting import frequencies_of, keeping, require_frequent_word
 from wordkin.compat.report import Report
 from wordkin.compat.word_statistics import collocations, divergences
+from wordkin.core.destinations import check_destinations
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, plural
 from wordkin.core.reading import display_name

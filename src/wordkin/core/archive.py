@@ -106,6 +106,14 @@ def is_archive(source: Source) -> bool:
     return source.stream.peek(9)[4:9] == b"\0\0\0\0{"
 
 
+def is_archive_file(path: FilePath) -> bool:
+    """A pipe is not looked into, as that would use it up."""
+    if not Path(path).is_file():
+        return False
+    with open_source(path) as source:
+        return is_archive(source)
+
+
 def read_archive(source: Source) -> Archive:
     content = _content(source)
     start = 8 + int.from_bytes(content[:8], "little")

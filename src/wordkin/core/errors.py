@@ -1,6 +1,6 @@
 """The errors that users are meant to read: one line that says where, what and how to mend it."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import get_args
 
 
@@ -19,6 +19,11 @@ class OutputError(WordkinError):
 def require_at_least(least: int, value: object, option: str) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{option} must be a whole number, {least} or more, but is {value!r}.")
+
+
+def require_in_range(value: float, limit: float, option: str) -> None:
+    if not (isinstance(value, Real) and 0 <= float(value) < limit):
+        raise InputError(f"{option} must be at least 0 and below {limit:g}, but is {value!r}.")
 
 
 def require_one_of(choices: object, value: object, option: str) -> None:

@@ -1,10 +1,10 @@
 """Counting the words and bigrams of any amount of text, in memory that follows the distinct ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from wordkin.core.arrays import UInt32s
+from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.threads import Workers
@@ -15,6 +15,8 @@ from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.tally import Tally
 from wordkin.corpus.text import Inputs, Text
 from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+
+_TOKENS_PER_TASK = 1 << 19
 
 
 def count(
@@ -56,6 +58,19 @@ def count_inputs(
     if any(settings):
         raw = respelled(raw, settings, workers)
     return ranked(raw, settings, int(min_count or 1), inputs.describe(), workers)
+
+
+def count_sequence(symbols: UInt32s, names: Sequence[str], words: Ints, workers: Workers) -> Counts:
+    """Of numbered text with a 0 around each sentence. `words` are the symbols to keep, by falling count."""
+    numbers = np.full(len(names), len(words), np.uint32)
+    numbers[words], numbers[LINE_END] = np.arange(len(words)), len(words) + 1
+    pieces = (
+        symbols[start : start + _TOKENS_PER_TASK + 1] for start in range(0, len(symbols), _TOKENS_PER_TASK)
+    )
+    tally = Tally(workers)
+    tally.add(workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces))
+    kept = tuple(names[word] for word in words.tolist())
+    return Counts(kept, tally.result(), TextSettings(), min_count=1, rare_words=len(names) - 1 - len(words))
 
 
 def _count_chunks(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Ints, UInt32s
+from wordkin.core.children import Children, find
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import Encoding, Source, utf8_blocks
@@ -19,7 +20,7 @@ from wordkin.lm.arpa_rows import BadRowError, Rows, split_rows
 from wordkin.lm.components import Component, word_view
 from wordkin.lm.mixture import Mixture, alone
 from wordkin.lm.symbols import BOUNDARY, MARKERS, NAMES, UNKNOWN, numbering
-from wordkin.lm.trie import MOST_ORDER, Builder, Children, find
+from wordkin.lm.trie import MOST_ORDER, Builder
 
 _HAS_DATA = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*\\data\\\s+ngram", re.MULTILINE).search
 _HEADING = re.compile(rb"\\(?:data\\|[0-9]+-grams:|end\\)(?=[ \t]*\n)").finditer
@@ -162,7 +163,7 @@ class _Model:
         symbols, (lines, log_probs, backoffs) = self._symbol_of[words[is_used]], (a[is_used] for a in rows)
         contexts = symbols[:, 0] + np.uint32(1)
         for place, level in enumerate(self._levels[1:], start=1):
-            contexts = find(level, contexts - np.uint32(1), symbols[:, place])
+            contexts = find(level, contexts - np.uint32(1), symbols[:, place].copy())
             self._refuse(contexts == 0, lines, f"starts with a {place + 1}-gram that is not listed")
         return _Entries(pack(contexts.astype(np.int64) - 1, symbols[:, -1]), lines, log_probs, backoffs)
 

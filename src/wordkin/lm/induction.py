@@ -9,12 +9,10 @@ from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchang
 from wordkin.clustering.job import MOST_CLASSES, Job
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress, log, plural
-from wordkin.corpus.bigrams import adjacent_pairs
+from wordkin.corpus.counting import count_sequence
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.tally import Tally
 from wordkin.lm.components import Form
-from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, Corpus
+from wordkin.lm.symbols import FIRST_WORD, Corpus
 
 SIZES = 30, 100, 300, 1000
 
@@ -23,7 +21,6 @@ _MIN_COUNT = 2
 _FAR_MORE_WORDS = 4
 """Times as many, which takes over ten times the text."""
 _METHOD_FOR = {"two-sided": "exchange", "predictive": "predictive", "conditional": "conditional"}
-_TOKENS_PER_TASK = 1 << 19
 
 
 def induce_classes(corpus: Corpus, sizes: Sequence[int], form: Form, job: Job) -> Iterator[dict[str, int]]:
@@ -35,7 +32,7 @@ def induce_classes(corpus: Corpus, sizes: Sequence[int], form: Form, job: Job) -
         frequent = plural(len(words), "word")
         log.warning(f"With {frequent} seen twice or more, there cannot be {min(too_large):,} classes.")
     if fitting := sorted(set(sizes) - set(too_large)):
-        counts = _counts(corpus, words, job)
+        counts = count_sequence(corpus.symbols, corpus.names, words, job.workers)
         yield from (_clustered(counts, size, form, job, spelling=True) for size in fitting)
 
 
@@ -52,7 +49,9 @@ def stand_in_for(classes: Mapping[str, int], corpus: Corpus, form: Form, job: Jo
     size = len({classes[corpus.names[word]] for word in words.tolist()})
     if not 2 <= size < min(len(words), MOST_CLASSES):
         return None
-    return _clustered(_counts(corpus, words, job), size, form, job, spelling=False)
+    return _clustered(
+        count_sequence(corpus.symbols, corpus.names, words, job.workers), size, form, job, spelling=False
+    )
 
 
 def _ranked(corpus: Corpus, min_count: int) -> Ints:
@@ -70,20 +69,3 @@ def _clustered(counts: Counts, size: int, form: Form, job: Job, spelling: bool) 
 
 def _report_as(task: str, progress: OnProgress, report: Progress) -> None:
     progress(report._replace(task=task))
-
-
-def _counts(corpus: Corpus, words: Ints, job: Job) -> Counts:
-    rare, boundary = len(words), len(words) + 1
-    numbers = np.full(len(corpus.names), rare, np.uint32)
-    numbers[words], numbers[BOUNDARY] = np.arange(len(words)), boundary
-    starts = range(0, len(corpus.symbols), _TOKENS_PER_TASK)
-    pieces = (corpus.symbols[start : start + _TOKENS_PER_TASK + 1] for start in starts)
-    tally = Tally(job.workers)
-    tally.add(job.workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces))
-    return Counts(
-        words=tuple(corpus.names[word] for word in words.tolist()),
-        bigrams=tally.result(),
-        settings=TextSettings(),
-        min_count=1,
-        rare_words=len(corpus.names) - FIRST_WORD - len(words),
-    )

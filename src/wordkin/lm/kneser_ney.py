@@ -15,10 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Floats, UInt32s
+from wordkin.core.children import Children
 from wordkin.core.hints import AHEAD, prefetch
 from wordkin.core.kernel import kernel
 from wordkin.lm.counting import Level, count_levels
-from wordkin.lm.trie import Builder, Children, Ngrams
+from wordkin.lm.trie import Builder, Ngrams
 
 _FALLBACK_DISCOUNTS = 0.5, 1.0, 1.5
 _NODES_PER_CALL = 1 << 21

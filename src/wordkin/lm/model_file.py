@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive, Format, packed_words, write_archive
+from wordkin.core.children import stored_children
 from wordkin.core.reading import FilePath
 from wordkin.corpus.spelling import TextSettings
 from wordkin.lm.components import Component, Form, View, word_view
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, NAMES
-from wordkin.lm.trie import MOST_ORDER, Children, Ngrams
+from wordkin.lm.trie import MOST_ORDER, Ngrams
 
 FORMAT = Format("language model", 1)
 
-_BLOCK = 1 << 20
 _Arrays = dict[str, NDArray[Any]]
 
 
@@ -72,9 +72,9 @@ def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) 
         is_numbered = view.class_of.max() < words and view.class_of[BOUNDARY] == BOUNDARY
         archive.require(is_numbered and np.bincount(view.class_of).all(), "a class is out of range")
         _check_logarithms(archive, emissions, most=0)
-    events = _children(archive, f"{prefix}events")
+    events = stored_children(archive, f"{prefix}events")
     ngrams = Ngrams(
-        contexts=events if view.is_shared else _children(archive, f"{prefix}contexts"),
+        contexts=events if view.is_shared else stored_children(archive, f"{prefix}contexts"),
         events=events,
         log_probs=archive.vector(f"{prefix}log_probs", np.float32, mapped=True),
         backoffs=archive.vector(f"{prefix}backoffs", np.float32, mapped=True),
@@ -82,15 +82,6 @@ def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) 
     )
     _check_ngrams(archive, ngrams, *view.alphabets)
     return Component(name, view, emissions, ngrams)
-
-
-def _children(archive: Archive, key: str) -> Children:
-    starts, symbols = (archive.vector(f"{key}.{field}", np.uint32, mapped=True) for field in Children._fields)
-    archive.require(len(starts) > 1 and (starts[0], starts[-1]) == (1, len(symbols)), "it lacks some n-grams")
-    for first in range(0, len(starts), _BLOCK):
-        block = starts[first : first + _BLOCK + 1]
-        archive.require((block[1:] >= block[:-1]).all(), "its n-grams are out of order")
-    return Children(starts, symbols)
 
 
 def _check_ngrams(archive: Archive, ngrams: Ngrams, histories: int, targets: int) -> None:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, UInt32s
+from wordkin.core.children import Searches, empty_searches, find_all
 from wordkin.core.hints import AHEAD, either, prefetch
 from wordkin.core.kernel import inline, kernel
 from wordkin.lm.symbols import BOUNDARY
-from wordkin.lm.trie import Ngrams, Searches, empty_searches, find_all
+from wordkin.lm.trie import Ngrams
 
 _BLOCK = 1 << 12
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordkin.core.arrays import Floats
+from wordkin.core.children import Children
 from wordkin.lm.components import Component
 from wordkin.lm.mixture import probabilities
 from wordkin.lm.symbols import BOUNDARY
-from wordkin.lm.trie import Children
 
 Contexts = tuple[int, ...]
 """The nodes of the ends of a history that a model has, shortest first, without the empty one."""

@@ -10,20 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.children import Children
 from wordkin.core.errors import InputError
-from wordkin.core.hints import AHEAD, either, prefetch
-from wordkin.core.kernel import kernel
 
 MOST_ORDER = 32
 MOST_NODES = 2**32 - 2
-
-
-class Children(NamedTuple):
-    starts: UInt32s
-    """Those of context i are numbered from starts[i] up to starts[i + 1]."""
-    symbols: UInt32s
-    """In rising order under each context."""
 
 
 class Ngrams(NamedTuple):
@@ -92,51 +84,3 @@ def _drained(parts: list[NDArray[Any]]) -> NDArray[Any]:
     whole = np.concatenate(parts)
     parts.clear()
     return whole
-
-
-class Searches(NamedTuple):
-    """Room for many look-ups at once."""
-
-    parents: UInt32s
-    keys: UInt32s
-    found: UInt32s
-    widths: UInt32s
-    waiting: UInt32s
-
-
-def empty_searches(size: int) -> Searches:
-    return Searches(*np.empty((len(Searches._fields), size), np.uint32))
-
-
-def find(children: Children, parents: UInt32s, keys: UInt32s) -> UInt32s:
-    """The child of each parent that has its key, or 0."""
-    searches = empty_searches(len(keys))
-    searches.parents[:], searches.keys[:] = parents, keys
-    find_all(children, searches, len(keys))
-    return searches.found
-
-
-@kernel
-def find_all(children: Children, searches: Searches, count: int) -> None:
-    """Binary searches that take a step each in turn, with no branches, so their cache misses overlap."""
-    parents, keys, found, widths, waiting = searches
-    unfinished = 0
-    for i in range(count):
-        prefetch(children.starts, parents[min(i + AHEAD, count - 1)])
-        first = children.starts[parents[i]]
-        width = children.starts[np.uint64(parents[i] + 1)] - first
-        prefetch(children.symbols, first + (width >> 1))
-        found[i], widths[i], waiting[np.uint64(unfinished)] = first, width, i
-        unfinished += width > 1
-    while unfinished:
-        searching, unfinished = waiting[:unfinished], 0
-        for search in searching:
-            first, half = np.uint64(found[search]), np.uint64(widths[search] >> 1)
-            first = either(children.symbols[first + half] <= keys[search], first + half, first)
-            width = widths[search] - half
-            prefetch(children.symbols, first + (width >> 1))
-            found[search], widths[search], waiting[np.uint64(unfinished)] = first, width, search
-            unfinished += width > 1
-    for i in range(count):
-        candidate = np.uint32(found[i] * widths[i])
-        found[i] = either(children.symbols[candidate] == keys[i], candidate, 0)

@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from numbers import Real
 from typing import Literal
 
 import numpy as np
 
 from wordkin.core.arrays import Float32s
-from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.errors import InputError, require_at_least, require_in_range, require_one_of
 from wordkin.core.keys import KeyTable
 from wordkin.core.progress import OnProgress, Progress, log, plural
 from wordkin.loglinear.adagrad import Schedule, adagrad_epochs
@@ -92,11 +91,6 @@ class Trainer:
             )
         schedule = Schedule(_RATE, _INERTIA, float(self.dropout), float(self.l1), float(self.l2 or 0))
         return adagrad_epochs(problem, weights, schedule, self.seed)
-
-
-def require_in_range(value: float, limit: float, option: str) -> None:
-    if not (isinstance(value, Real) and 0 <= float(value) < limit):
-        raise InputError(f"{option} must be at least 0 and below {limit:g}, but is {value!r}.")
 
 
 def check_size(rows: int, labels: int, tables: int, cure: str) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from wordkin.clustering.cluster import cluster
-from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.errors import InputError, require_at_least, require_in_range, require_one_of
 from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.corpus.class_file import Classes
@@ -14,7 +14,7 @@ from wordkin.corpus.layouts import TableFormat
 from wordkin.corpus.text import Text
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, induced_groupings
 from wordkin.loglinear.scorer import Scorer
-from wordkin.loglinear.training import Optimizer, Trainer, check_labels, require_in_range
+from wordkin.loglinear.training import Optimizer, Trainer, check_labels
 from wordkin.tagging import hmm
 from wordkin.tagging.baum_welch import baum_welch, softened
 from wordkin.tagging.decoder import Decoder, Model

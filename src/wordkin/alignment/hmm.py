@@ -1,0 +1,213 @@
+"""Link posteriors under a hidden Markov model of jumps, by scaled forward-backward.
+
+The state is the position of the last link. Position 0 is the start, and the one after the words is the end.
+A word comes from null and keeps the state, or follows a jump: a near one, whose length has a probability
+that depends on the class of the word that it leaves, or a far one to any position alike.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.alignment.batches import Batch, Grid, cell_at, grid_of
+from wordkin.alignment.positions import Outcome
+from wordkin.core import lanes
+from wordkin.core.arrays import Float32s, Floats, UInt32s
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.lanes import SHORT
+from wordkin.loglinear.rows import empty_rows
+
+SHORTEST, NEAR = -7, 16
+"""Near jumps have the NEAR lengths from SHORTEST on. A table of jumps has those columns, and one for far."""
+START_CLASS = 0
+
+_PAD = SHORT
+
+
+class Jumps(NamedTuple):
+    probabilities: Floats
+    """A row for each class."""
+    class_of: UInt32s
+    null: float
+    counts: Floats
+    """The expected jumps are added to this, unless it has no rows."""
+
+
+class Trellis(NamedTuple):
+    """Rows of positions, between zeros that jumps off either end read."""
+
+    moves: Float32s
+    """moves[k, i] is the probability of leaving i by jump k. For the far one, that of each destination."""
+    emissions: Float32s
+    linked: Float32s
+    """The forward probability of a link at each position."""
+    states: Float32s
+    """That of each state before each word."""
+    ahead: Float32s
+    """Emissions times backward probabilities."""
+    backward: Float32s
+    scales: Float32s
+
+
+def trellis_for(batch: Batch) -> Trellis:
+    is_used = np.diff(batch.cell_starts) > 0
+    longest = max(
+        int(np.diff(starts)[is_used].max(initial=0)) for starts in (batch.source_starts, batch.target_starts)
+    )
+    moves, backward = (empty_rows(rows, longest + 2 + 2 * _PAD) for rows in (NEAR + 1, 1))
+    emissions, linked, states, ahead = (empty_rows(longest + 2, moves.shape[1]) for _ in range(4))
+    return Trellis(moves, emissions, linked, states, ahead, backward, np.empty(longest + 1, np.float32))
+
+
+@kernel
+def hmm_posteriors(
+    batch: Batch, cells: Float32s, direction: int, jumps: Jumps, outcome: Outcome, trellis: Trellis
+) -> None:
+    """As `position_posteriors`."""
+    made_starts, given_starts = (
+        (batch.source_starts, batch.target_starts)
+        if direction
+        else (batch.target_starts, batch.source_starts)
+    )
+    for pair in range(len(batch.cell_starts) - 1):
+        grid = grid_of(batch, pair, direction)
+        if grid.made:
+            given = (batch.target if direction else batch.source)[given_starts[pair] : given_starts[pair + 1]]
+            nulls = outcome.nulls[made_starts[pair] : made_starts[pair + 1]]
+            end = _PAD + (len(given) + 2 + SHORT - 1) // SHORT * SHORT
+            _set_moves(trellis, given, jumps, end)
+            _set_emissions(trellis, cells[:, direction], grid, 1 - jumps.null, end)
+            outcome.log_probs[pair] = _forward(trellis, nulls, jumps.null, end)
+            _backward(trellis, nulls, jumps.null, end)
+            for j in range(len(nulls)):
+                nulls[j], links = 1, trellis.linked[j, _PAD + 1 :]
+                for i in range(len(given)):
+                    cells[cell_at(grid, j, i), direction] = links[i]
+                    nulls[j] -= links[i]
+            if len(jumps.counts):
+                _count_jumps(trellis, given, jumps, len(nulls) + 1, end)
+
+
+@inline
+def _class_at(position: int, given: UInt32s, jumps: Jumps) -> int:
+    return int(jumps.class_of[given[position - 1]]) if position else START_CLASS
+
+
+@inline
+def _set_moves(trellis: Trellis, given: UInt32s, jumps: Jumps, end: int) -> None:
+    zeros, last = lanes.repeat_short(0), len(given) + 1
+    for first in range(_PAD, end + _PAD, SHORT):
+        for k in range(NEAR + 1):
+            lanes.store(trellis.moves[k], first, zeros)
+        lanes.store(trellis.states[0], first, zeros)
+    for position in range(last):
+        row = jumps.probabilities[_class_at(position, given, jumps)]
+        landing = range(max(1 - position - SHORTEST, 0), min(last + 1 - position - SHORTEST, NEAR))
+        total = 0.0
+        for k in landing:
+            total += row[k]
+        for k in landing:
+            trellis.moves[k, _PAD + position] = row[k] * ((1 - row[NEAR]) / total)
+        trellis.moves[NEAR, _PAD + position] = row[NEAR] / last
+    trellis.states[0, _PAD] = 1
+
+
+@inline
+def _set_emissions(trellis: Trellis, cells: Float32s, grid: Grid, linking: float, end: int) -> None:
+    for j in range(grid.made + 1):
+        for first in range(_PAD, end, SHORT):
+            lanes.store(trellis.emissions[j], first, lanes.repeat_short(0))
+    for j in range(grid.made):
+        emissions = trellis.emissions[j, _PAD + 1 :]
+        for i in range(grid.given):
+            emissions[i] = cells[cell_at(grid, j, i)] * np.float32(linking)
+    trellis.emissions[grid.made, _PAD + grid.given + 1] = 1
+
+
+@inline
+def _forward(trellis: Trellis, nulls: Float32s, null: float, end: int) -> float:
+    log_total, product = 0.0, 1.0
+    for j in range(len(nulls) + 1):
+        before, after, linked = trellis.states[j], trellis.states[j + 1], trellis.linked[j]
+        far, sums = _dot(before, trellis.moves[NEAR], end), lanes.repeat_short(0)
+        staying = null * nulls[j] if j < len(nulls) else 0.0
+        for first in range(_PAD, end, SHORT):
+            even, odd = lanes.repeat_short(far), lanes.repeat_short(0)
+            for k in range(0, NEAR, 2):
+                origin = first - SHORTEST - k
+                even = even + lanes.load_short(before, origin) * lanes.load_short(trellis.moves[k], origin)
+                odd = odd + lanes.load_short(before, origin - 1) * lanes.load_short(
+                    trellis.moves[k + 1], origin - 1
+                )
+            links = (even + odd) * lanes.load_short(trellis.emissions[j], first)
+            states = links + lanes.load_short(before, first) * staying
+            lanes.store(linked, first, links)
+            lanes.store(after, first, states)
+            sums = sums + states
+        total = lanes.total(sums)
+        trellis.scales[j] = scale = 1 / total
+        for first in range(_PAD, end, SHORT):
+            lanes.store(after, first, lanes.load_short(after, first) * scale)
+        lanes.store(after, end, lanes.repeat_short(0))
+        product *= total
+        if product < 1e-200:
+            log_total, product = log_total + math.log(product), 1.0
+    return log_total + math.log(product)
+
+
+@inline
+def _backward(trellis: Trellis, nulls: Float32s, null: float, end: int) -> None:
+    """It leaves the posteriors in `linked`."""
+    backward = trellis.backward[0]
+    for first in range(_PAD, end, SHORT):
+        lanes.store(backward, first, lanes.repeat_short(1))
+    for j in range(len(nulls), -1, -1):
+        ahead, sums = trellis.ahead[j], lanes.repeat_short(0)
+        for first in range(_PAD, end, SHORT):
+            scaled = lanes.load_short(backward, first) * trellis.scales[j]
+            lanes.store(trellis.linked[j], first, lanes.load_short(trellis.linked[j], first) * scaled)
+            onward = lanes.load_short(trellis.emissions[j], first) * scaled
+            lanes.store(ahead, first, onward)
+            sums = sums + onward
+        lanes.store(ahead, end, lanes.repeat_short(0))
+        staying = null * nulls[j] * trellis.scales[j] if j < len(nulls) else 0.0
+        trellis.scales[j] = anywhere = lanes.total(sums)
+        for first in range(_PAD, end, SHORT):
+            even = lanes.load_short(trellis.moves[NEAR], first) * anywhere
+            odd = lanes.load_short(backward, first) * staying
+            for k in range(0, NEAR, 2):
+                landing = first + SHORTEST + k
+                even = even + lanes.load_short(ahead, landing) * lanes.load_short(trellis.moves[k], first)
+                odd = odd + lanes.load_short(ahead, landing + 1) * lanes.load_short(
+                    trellis.moves[k + 1], first
+                )
+            lanes.store(backward, first, even + odd)
+
+
+@inline
+def _count_jumps(trellis: Trellis, given: UInt32s, jumps: Jumps, steps: int, end: int) -> None:
+    """After `_backward`, which leaves the sum of each row of `ahead` in `scales`."""
+    for first in range(_PAD, end, SHORT):
+        for k in range(NEAR + 1):
+            sums = lanes.repeat_short(0)
+            for j in range(steps):
+                onward = (
+                    lanes.load_short(trellis.ahead[j], first + SHORTEST + k)
+                    if k < NEAR
+                    else lanes.repeat_short(trellis.scales[j])
+                )
+                sums = sums + lanes.load_short(trellis.states[j], first) * onward
+            lanes.store(trellis.moves[k], first, sums * lanes.load_short(trellis.moves[k], first))
+    for position in range(len(given) + 1):
+        counts = jumps.counts[_class_at(position, given, jumps)]
+        for k in range(NEAR + 1):
+            counts[k] += trellis.moves[k, _PAD + position]
+
+
+@inline
+def _dot(left: Float32s, right: Float32s, end: int) -> float:
+    sums = lanes.repeat_short(0)
+    for first in range(_PAD, end, SHORT):
+        sums = sums + lanes.load_short(left, first) * lanes.load_short(right, first)
+    return lanes.total(sums)

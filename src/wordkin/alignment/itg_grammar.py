@@ -1,0 +1,102 @@
+"""Reading weighted inversion transduction grammars."""
+
+import math
+import re
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+from unicodedata import normalize
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.reading import Encoding, FilePath, numbered_lines, open_source
+
+EMPTY = "ε"
+
+_RULE = re.compile(r"([^\s/]+)\s+->\s+(\[.*\]|<.*>|\S+)(?:\s+([0-9.]+(?:[eE][-+]?[0-9]+)?))?").fullmatch
+_WORD_PAIR = re.compile(r"((?:\\.|[^\\/])*)/((?:\\.|[^\\/])*)").fullmatch
+_IS_BRACKETED_PAIR = re.compile(r"./.|\S*[]>]/[<[]\S*").fullmatch
+"""Such as [/] and <num>/<num>."""
+_FORMS = "A -> [B C] 0.5, A -> <B C> 0.5, A -> B, or A -> word/word with ε for none"
+
+
+class WordPair(NamedTuple):
+    """One of them may be empty."""
+
+    source: str
+    target: str
+
+    def __str__(self) -> str:
+        return "/".join(word.replace("\\", "\\\\").replace("/", "\\/") or EMPTY for word in self)
+
+
+Symbol = str | WordPair
+
+
+class Rule(NamedTuple):
+    head: str
+    body: tuple[Symbol, ...]
+    is_inverted: bool
+    log_weight: float
+
+
+class Grammar(NamedTuple):
+    """The first rule's head is the start symbol."""
+
+    rules: list[Rule]
+    """Those with one symbol come after all that lead to that symbol."""
+    start: str
+
+
+def read_grammar(path: FilePath, encoding: str = "utf-8") -> Grammar:
+    with open_source(path) as source:
+        lines = [
+            (f"{source.name}:{n}", line.strip()) for n, line in numbered_lines(source, Encoding(encoding))
+        ]
+    placed = [(where, _rule(where, line)) for where, line in lines if line and not line.startswith("#")]
+    if not placed:
+        raise InputError(f"{source.name}: there are no rules in it. Write them as {_FORMS}.")
+    below: dict[Symbol, set[Symbol]] = {rule.head: set() for _, rule in placed}
+    for where, rule in placed:
+        for symbol in rule.body:
+            if isinstance(symbol, str) and symbol not in below:
+                raise InputError(
+                    f"{where}: {excerpt(symbol)} has no rule. Add one, or write words as word/word."
+                )
+        below[rule.head].update(rule.body * (len(rule.body) == 1))
+    try:
+        rank_of = {symbol: rank for rank, symbol in enumerate(TopologicalSorter(below).static_order())}
+    except CycleError as error:
+        raise InputError(
+            f"{source.name}: the rules go round, as {' -> '.join(error.args[1])}. Drop one."
+        ) from None
+    return Grammar(
+        sorted((rule for _, rule in placed), key=lambda rule: rank_of[rule.head]), placed[0][1].head
+    )
+
+
+def _rule(where: str, line: str) -> Rule:
+    if not (match := _RULE(line)):
+        raise InputError(f"{where}: expected a rule such as {_FORMS}, found {excerpt(line)}.")
+    head, body, weight = match.groups()
+    is_group = body[0] + body[-1] in ("[]", "<>") and not _IS_BRACKETED_PAIR(body)
+    symbols = tuple(_symbol(where, each) for each in (body[1:-1].split() if is_group else [body]))
+    try:
+        log_weight = math.log(float(weight or 1))
+    except ValueError:
+        log_weight = math.nan
+    if not symbols or not math.isfinite(log_weight):
+        raise InputError(
+            f"{where}: a rule needs a symbol or more, and a weight above 0. Mend {excerpt(line)}."
+        )
+    return Rule(head, symbols, is_group and body[0] == "<", log_weight)
+
+
+def _symbol(where: str, text: str) -> Symbol:
+    if "/" not in text:
+        return text
+    match = _WORD_PAIR(text)
+    words = [re.sub(r"\\(.)", r"\1", word) * (word != EMPTY) for word in match.groups()] if match else []
+    if not any(words):
+        raise InputError(
+            f"{where}: {excerpt(text)} must have a word on a side of one /. Write \\/ inside a word."
+        )
+    return WordPair(*(normalize("NFC", word) for word in words))

@@ -1,0 +1,132 @@
+"""`Aligner`: what users hold."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from wordkin.alignment.batches import Skipped, batches_of
+from wordkin.alignment.bitext import Bitext, Lines, Pairs, pairs_in, read_lines, with_links
+from wordkin.alignment.bracketing import LONGEST_BRACKETED
+from wordkin.alignment.decoding import Alignment, Decoder, Decoding
+from wordkin.alignment.links import AlignmentScores, Link, compare
+from wordkin.alignment.model_file import FORMAT, parameters_from, write_parameters
+from wordkin.alignment.parameters import Parameters
+from wordkin.core.archive import read_model_file
+from wordkin.core.arrays import Float32s
+from wordkin.core.errors import require_at_least, require_in_range, require_one_of
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.reading import FilePath
+from wordkin.core.threads import Workers
+
+
+class Translation(NamedTuple):
+    word: str
+    translation: str
+    probability: float
+
+
+class Aligner:
+    """Made by `train_aligner` or `load`."""
+
+    def __init__(self, parameters: Parameters, log_likelihoods: Sequence[Sequence[float]] = ()) -> None:
+        self._parameters = parameters
+        self.model: Final = parameters.model
+        self.log_likelihoods: Final = log_likelihoods
+        """Of both directions before each pass of training. It is empty for a model from a file."""
+
+    def __repr__(self) -> str:
+        source, target = (len(side.language.words) for side in self._parameters.sides)
+        return f"<Aligner: {self.model} between {source:,} and {target:,} words>"
+
+    def align(
+        self,
+        source: Sequence[str],
+        target: Sequence[str],
+        *,
+        decode: Decoding = "posterior",
+        threshold: float | None = None,
+    ) -> list[Link]:
+        (alignment,) = self.predict([(source, target)], decode=decode, threshold=threshold, threads=1)
+        return alignment.links
+
+    def posteriors(self, source: Sequence[str], target: Sequence[str]) -> Float32s:
+        """The probability of a link, with a row for each source word and a column for each target word."""
+        pairs = pairs_in(next(read_lines([(source, target)], "utf-8")))
+        (batch,) = batches_of(pairs)
+        cells, _ = Decoder(self._parameters, pairs).posteriors(batch)
+        shape = len(batch.source), len(batch.target)
+        return cells.mean(axis=1).reshape(shape) if batch.cells else np.zeros(shape, np.float32)
+
+    def predict(
+        self,
+        bitext: Bitext,
+        *,
+        decode: Decoding = "posterior",
+        threshold: float | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+        progress: OnProgress = ignore_progress,
+    ) -> Iterator[Alignment]:
+        """An alignment for each line, as a stream."""
+        require_one_of(Decoding, decode, "--decode")
+        require_in_range(threshold or 0, 1, "--threshold")
+        skipped, done, too_long = Skipped(), 0, 0
+        with Workers(threads) as workers:
+            blocks = workers.map(partial(self._of_lines, decode, threshold), read_lines(bitext, encoding))
+            for lines, pairs, alignments in blocks:
+                skipped.note(lines, pairs)
+                done += len(alignments)
+                too_long += int(np.count_nonzero(np.maximum(*pairs.lengths) > LONGEST_BRACKETED))
+                progress(Progress("Aligning", None, plural(done, "pair")))
+                yield from alignments
+        skipped.warn()
+        if decode == "itg" and too_long:
+            log.warning(
+                f"{plural(too_long, 'pair')} of over {LONGEST_BRACKETED} words got the ordinary decoder."
+            )
+
+    def evaluate(
+        self,
+        bitext: Bitext,
+        gold: FilePath | Iterable[Iterable[Link]] | None = None,
+        *,
+        decode: Decoding = "posterior",
+        threshold: float | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> AlignmentScores:
+        """Without `gold`, each line of the bitext has its links as a third field."""
+        rows = list(with_links(bitext, gold, encoding))
+        found = self.predict([pair for pair, _ in rows], decode=decode, threshold=threshold, threads=threads)
+        return compare((set(each.links), right) for each, (_, right) in zip(found, rows, strict=True))
+
+    def lexicon(self, *, reverse: bool = False, top: int = 10, least: float = 0.01) -> Iterator[Translation]:
+        """Each source or target word's likeliest translations, by their share of its links."""
+        require_at_least(1, top, "--top")
+        require_in_range(least, 1, "--least")
+        (starts, symbols), counts, *_ = self._parameters.tables[0]
+        ends = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), symbols[1:].astype(np.int64)
+        words, others = (side.language.words for side in self._parameters.sides[:: -1 if reverse else 1])
+        (given, made), own = ends[:: -1 if reverse else 1], counts[1:, -1 if reverse else 0]
+        shares = own / np.bincount(given, own)[given].clip(1e-30)
+        order = np.flatnonzero(shares >= max(least, 1e-30))
+        order = order[np.lexsort((-shares[order], given[order]))]
+        order = order[np.arange(len(order)) - given[order].searchsorted(given[order]) < top]
+        rows = zip(given[order].tolist(), made[order].tolist(), shares[order].tolist(), strict=True)
+        return (Translation(words[word - 1], others[other - 1], share) for word, other, share in rows)
+
+    def save(self, path: FilePath) -> None:
+        write_parameters(path, self._parameters)
+
+    def _of_lines(
+        self, decode: Decoding, threshold: float | None, lines: Lines
+    ) -> tuple[Lines, Pairs, list[Alignment]]:
+        decoder = Decoder(self._parameters, pairs := pairs_in(lines))
+        batches = (decoder.alignments(batch, decode, threshold) for batch in batches_of(pairs))
+        return lines, pairs, [alignment for alignments in batches for alignment in alignments]
+
+
+def read_aligner(path: FilePath) -> Aligner:
+    return Aligner(parameters_from(read_model_file(path, FORMAT)))

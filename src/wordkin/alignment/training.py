@@ -1,0 +1,123 @@
+"""`train_aligner`: from a bitext to a finished model."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.alignment.batches import Skipped, batches_of
+from wordkin.alignment.bitext import Bitext, Lines, Pairs, files_of, pairs_in, read_lines
+from wordkin.alignment.decoding import Alignment, Decoder, Decoding
+from wordkin.alignment.em import Estimation, first_side
+from wordkin.alignment.jump_classes import jump_classes_of
+from wordkin.alignment.languages import language_of
+from wordkin.alignment.links import links_text
+from wordkin.alignment.model import Aligner
+from wordkin.alignment.parameters import Model, Parameters
+from wordkin.alignment.translations import pruned
+from wordkin.clustering.job import Job, check_limit
+from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.reading import FilePath
+from wordkin.core.threads import Workers
+from wordkin.core.writing import check_destination, writing
+from wordkin.corpus.class_file import Classes, given_classes
+from wordkin.corpus.columns import Sentences, joined_sentences
+
+_LEAST_SHARE = {"ibm1": 1e-7, "diagonal": 1e-4, "hmm": 1e-4}
+
+
+class Recipe(NamedTuple):
+    model: Model = "hmm"
+    iterations: int = 5
+    lowercase: bool = True
+    classes: Sequence[Mapping[str, int] | int] = (30, 30)
+    """For each side, given ones or how many to make."""
+
+
+def train_aligner(
+    bitext: Bitext,
+    *,
+    model: Model = "hmm",
+    links: FilePath | None = None,
+    iterations: int = 5,
+    jump_classes: int = 30,
+    source_classes: Classes | None = None,
+    target_classes: Classes | None = None,
+    lowercase: bool = True,
+    seed: int = 0,
+    encoding: str = "utf-8",
+    classes_encoding: str = "utf-8",
+    threads: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Aligner:
+    """Learn from pairs of sentences, with no labels. If `links` names a file, write their links there."""
+    require_one_of(Model, model, "--model")
+    require_at_least(1, iterations, "--iterations")
+    require_at_least(0, jump_classes, "--jump-classes")
+    require_at_least(0, seed, "--seed")
+    check_limit(jump_classes)
+    if model != "hmm" and (source_classes or target_classes):
+        raise InputError(f"--model {model} has no jumps, so it takes no classes. Leave them out.")
+    if links is not None:
+        check_destination(links, files_of(bitext))
+    classes = [
+        jump_classes * (model == "hmm") if given is None else given_classes(given, classes_encoding)
+        for given in (source_classes, target_classes)
+    ]
+    with Workers(threads) as workers:
+        job = Job(seed, workers, progress)
+        pairs = read_pairs(read_lines(bitext, encoding), lowercase, job)
+        parameters, likelihoods = fit(pairs, Recipe(model, iterations, bool(lowercase), classes), job)
+        if links is not None:
+            with writing(links) as write:
+                for alignments in aligned(parameters, pairs, "posterior", job):
+                    write("".join([f"{links_text(each.links)}\n" for each in alignments]).encode())
+    return Aligner(parameters, likelihoods)
+
+
+def read_pairs(blocks: Iterable[Lines], lowercase: bool, job: Job) -> Pairs:
+    parts, skipped, name = list[Pairs](), Skipped(), "the input"
+    for lines, pairs in job.workers.map(lambda lines: (lines, pairs_in(lines)), blocks):
+        skipped.note(lines, pairs)
+        parts.append(pairs)
+        name = lines.name
+        job.progress(Progress("Reading", None, plural(lines.first - 1 + len(pairs.lengths[0]), "pair")))
+    if not any(batch.cells for pairs in parts for batch in batches_of(pairs)):
+        raise InputError(f"{name}: there are no pairs of sentences in it. Give lines of source ||| target.")
+    skipped.warn()
+    sides = map(joined_sentences, zip(*parts, strict=True))
+    return Pairs(*(_lowered(side) if lowercase else side for side in sides))
+
+
+def _lowered(side: Sentences) -> Sentences:
+    (words,) = side.columns
+    return side._replace(columns=[words.mapped(map(str.lower, words.values))])
+
+
+def fit(pairs: Pairs, recipe: Recipe, job: Job) -> tuple[Parameters, list[list[float]]]:
+    sides = []
+    for side, classes in zip(pairs, recipe.classes, strict=True):
+        words, numbers = side.columns[0]
+        language = language_of(words, np.bincount(numbers).astype(np.float64))
+        sides.append(first_side(language, jump_classes_of(side, classes, job)))
+    estimation, likelihoods = Estimation(recipe.model, batches_of(pairs), sides, job.workers), []
+    passes: list[Model] = ["ibm1" if recipe.model == "ibm1" else "diagonal"] * recipe.iterations
+    passes += [recipe.model] * max(recipe.iterations - 1, 1) * (recipe.model == "hmm")
+    for done, model in enumerate(passes, start=1):
+        likelihoods.append(estimation.iterate(model))
+        job.progress(Progress("Training", done / len(passes), model))
+    tables = [pruned(table, _LEAST_SHARE[recipe.model]) for table in estimation.tables]
+    source, target = estimation.sides
+    log.info(f"Trained on {plural(len(pairs.source.starts) - 1, 'pair')}.")
+    return Parameters(recipe.model, recipe.lowercase, (source, target), tables), likelihoods
+
+
+def aligned(parameters: Parameters, pairs: Pairs, decode: Decoding, job: Job) -> Iterator[list[Alignment]]:
+    """As `Aligner.predict` would align them, in batches."""
+    decoder, batches = Decoder(parameters, pairs), batches_of(pairs)
+    for done, alignments in enumerate(
+        job.workers.map(lambda each: decoder.alignments(each, decode, None), batches)
+    ):
+        job.progress(Progress("Aligning", done / len(batches), "the training text"))
+        yield alignments

@@ -1,0 +1,35 @@
+"""The command line of fast_align."""
+
+from wordkin.compat.flags import Parser, file_name, whole_number
+
+
+def parser() -> Parser:
+    flags = Parser(
+        "fast_align",
+        usage="-i FILE [-d -o -v] [-r] [-I N] [-s]",
+        description="Write a line of i-j links for each line of source ||| target, as fast_align does.",
+        example="-i corpus.bitext -d -o -v > forward.links",
+        prefixes=False,
+    )
+    add = flags.add_argument
+    add(
+        "-i", "--input", metavar="FILE", type=file_name, required=True, help="the bitext; - is standard input"
+    )
+    add("-d", "--favor_diagonal", action="store_true", help="use word order; without it, the model is IBM 1")
+    add("-r", "--reverse", action="store_true", help="link each source word once, and not each target word")
+    add("-I", "--iterations", metavar="N", type=whole_number(1), default=5, help="passes (default: 5)")
+    add("-s", "--print_scores", action="store_true", help="add ||| and a natural log probability")
+    flags.ignore("-o", "--optimize_tension", "-v", "--variational_bayes", nargs=0)
+    flags.ignore("-a", "--alpha", "-T", "--diagonal_tension", "-q", "--p0", "-b", "--thread_buffer_size")
+    saving = (
+        "-p",
+        "--conditional_probabilities",
+        "-f",
+        "--force_align",
+        "-m",
+        "--mean_srclen_multiplier",
+        "-t",
+    )
+    flags.refuse(*saving, reason="to keep a model, use `wordkin align train` and `predict`")
+    flags.refuse("-N", "--no_null_word", reason="every model has a null word. Leave it out")
+    return flags

@@ -6,14 +6,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wordkin.alignment.batches import Batch, cell_at, grid_of
+from wordkin.alignment.batches import LONGEST, Batch, cell_at, grid_of
 from wordkin.alignment.bitext import Pairs
 from wordkin.alignment.bracketing import LONGEST_BRACKETED, best_bracketing
 from wordkin.alignment.languages import Words
 from wordkin.alignment.links import Heuristic, Link, joined
 from wordkin.alignment.parameters import SMOOTHING_OF, Parameters, expect
 from wordkin.alignment.translations import WordPairs, look_up, probabilities
-from wordkin.core.arrays import Bools, Float32s, Floats
+from wordkin.core.arrays import Bools, Float32s, Floats, Ints
 from wordkin.core.kernel import kernel
 
 Decoding = Literal["posterior", "itg", "forward", "reverse", Heuristic]
@@ -74,6 +74,18 @@ class Decoder:
                 _mark(linked, joined(_marked(linked), _marked(reverse), decode))
         return list(_collected(batch, is_linked, means, scores))
 
+    def lines(self, batch: Batch) -> bytes:
+        """The default links as text, without a Python object for each."""
+        cells, _ = self.posteriors(batch)
+        _, edges, sources, targets = _linked_cells(
+            batch, (cells[:, 0] + cells[:, 1]) / 2 > _THRESHOLD_OF["posterior"]
+        )
+        codes, numbers = np.unique(sources * LONGEST + targets, return_inverse=True)
+        names = np.array([*(f"{code // LONGEST}-{code % LONGEST} " for code in codes.tolist()), "\n"], object)
+        return (
+            "".join(names[np.insert(numbers, edges[1:], len(codes))].tolist()).replace(" \n", "\n").encode()
+        )
+
     def _one_way(self, batch: Batch, cells: Float32s, direction: int, least: float) -> Bools:
         is_linked = np.zeros(batch.cells, bool)
         _choose_partners(
@@ -92,11 +104,17 @@ def _marked(grid: Bools) -> set[Link]:
     return {(i, j) for i, j in np.argwhere(grid).tolist()}
 
 
-def _collected(batch: Batch, is_linked: Bools, means: Float32s, scores: Floats) -> Iterator[Alignment]:
+def _linked_cells(batch: Batch, is_linked: Bools) -> tuple[Ints, Ints, Ints, Ints]:
+    """Those cells, where each pair's begin, and their source and target places."""
     cells = np.flatnonzero(is_linked)
     edges = cells.searchsorted(batch.cell_starts)
-    pair = np.repeat(np.arange(len(scores)), np.diff(edges))
+    pair = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
     sources, targets = np.divmod(cells - batch.cell_starts[pair], np.diff(batch.target_starts)[pair])
+    return cells, edges, sources, targets
+
+
+def _collected(batch: Batch, is_linked: Bools, means: Float32s, scores: Floats) -> Iterator[Alignment]:
+    cells, edges, sources, targets = _linked_cells(batch, is_linked)
     links, posteriors = (
         list(zip(sources.tolist(), targets.tolist(), strict=True)),
         means[cells].clip(max=1).tolist(),

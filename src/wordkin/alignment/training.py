@@ -1,17 +1,17 @@
 """`train_aligner`: from a bitext to a finished model."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wordkin.alignment.batches import Skipped, batches_of
+from wordkin.alignment.batches import Batch, Skipped, batches_of
 from wordkin.alignment.bitext import Bitext, Lines, Pairs, files_of, pairs_in, read_lines
-from wordkin.alignment.decoding import Alignment, Decoder, Decoding
+from wordkin.alignment.decoding import Decoder
 from wordkin.alignment.em import Estimation, first_side
 from wordkin.alignment.jump_classes import jump_classes_of
 from wordkin.alignment.languages import language_of
-from wordkin.alignment.links import links_text
 from wordkin.alignment.model import Aligner
 from wordkin.alignment.parameters import Model, Parameters
 from wordkin.alignment.translations import pruned
@@ -24,12 +24,16 @@ from wordkin.core.writing import check_destination, writing
 from wordkin.corpus.class_file import Classes, given_classes
 from wordkin.corpus.columns import Sentences, joined_sentences
 
+Result = TypeVar("Result")
+
+_LARGE_CELLS = 8_000_000, 25_000_000
+"""A large bitext settles in fewer passes: one less than 5 for each of these that it reaches."""
 _LEAST_SHARE = {"ibm1": 1e-7, "diagonal": 1e-4, "hmm": 1e-4}
 
 
 class Recipe(NamedTuple):
     model: Model = "hmm"
-    iterations: int = 5
+    iterations: int | None = None
     lowercase: bool = True
     classes: Sequence[Mapping[str, int] | int] = (30, 30)
     """For each side, given ones or how many to make."""
@@ -40,7 +44,7 @@ def train_aligner(
     *,
     model: Model = "hmm",
     links: FilePath | None = None,
-    iterations: int = 5,
+    iterations: int | None = None,
     jump_classes: int = 30,
     source_classes: Classes | None = None,
     target_classes: Classes | None = None,
@@ -53,7 +57,7 @@ def train_aligner(
 ) -> Aligner:
     """Learn from pairs of sentences, with no labels. If `links` names a file, write their links there."""
     require_one_of(Model, model, "--model")
-    require_at_least(1, iterations, "--iterations")
+    require_at_least(1, 1 if iterations is None else iterations, "--iterations")
     require_at_least(0, jump_classes, "--jump-classes")
     require_at_least(0, seed, "--seed")
     check_limit(jump_classes)
@@ -71,8 +75,8 @@ def train_aligner(
         parameters, likelihoods = fit(pairs, Recipe(model, iterations, bool(lowercase), classes), job)
         if links is not None:
             with writing(links) as write:
-                for alignments in aligned(parameters, pairs, "posterior", job):
-                    write("".join([f"{links_text(each.links)}\n" for each in alignments]).encode())
+                for lines in aligned(parameters, pairs, Decoder.lines, job):
+                    write(lines)
     return Aligner(parameters, likelihoods)
 
 
@@ -101,9 +105,12 @@ def fit(pairs: Pairs, recipe: Recipe, job: Job) -> tuple[Parameters, list[list[f
         words, numbers = side.columns[0]
         language = language_of(words, np.bincount(numbers).astype(np.float64))
         sides.append(first_side(language, jump_classes_of(side, classes, job)))
-    estimation, likelihoods = Estimation(recipe.model, batches_of(pairs), sides, job.workers), []
-    passes: list[Model] = ["ibm1" if recipe.model == "ibm1" else "diagonal"] * recipe.iterations
-    passes += [recipe.model] * max(recipe.iterations - 1, 1) * (recipe.model == "hmm")
+    batches, likelihoods = batches_of(pairs), []
+    cells = sum(batch.cells for batch in batches) * (recipe.model != "ibm1")
+    iterations = recipe.iterations or 5 - sum(cells >= large for large in _LARGE_CELLS)
+    estimation = Estimation(recipe.model, batches, sides, job.workers)
+    passes: list[Model] = ["ibm1" if recipe.model == "ibm1" else "diagonal"] * iterations
+    passes += [recipe.model] * max(iterations - 1, 1) * (recipe.model == "hmm")
     for done, model in enumerate(passes, start=1):
         likelihoods.append(estimation.iterate(model))
         job.progress(Progress("Training", done / len(passes), model))
@@ -113,11 +120,11 @@ def fit(pairs: Pairs, recipe: Recipe, job: Job) -> tuple[Parameters, list[list[f
     return Parameters(recipe.model, recipe.lowercase, (source, target), tables), likelihoods
 
 
-def aligned(parameters: Parameters, pairs: Pairs, decode: Decoding, job: Job) -> Iterator[list[Alignment]]:
-    """As `Aligner.predict` would align them, in batches."""
-    decoder, batches = Decoder(parameters, pairs), batches_of(pairs)
-    for done, alignments in enumerate(
-        job.workers.map(lambda each: decoder.alignments(each, decode, None), batches)
-    ):
+def aligned(
+    parameters: Parameters, pairs: Pairs, decode: Callable[[Decoder, Batch], Result], job: Job
+) -> Iterator[Result]:
+    """As `Aligner.predict` would align them, a batch at a time."""
+    batches = batches_of(pairs)
+    for done, result in enumerate(job.workers.map(partial(decode, Decoder(parameters, pairs)), batches)):
         job.progress(Progress("Aligning", done / len(batches), "the training text"))
-        yield alignments
+        yield result

@@ -37,7 +37,9 @@ def train(
         str | None, Option(metavar="FILE", help="Write the links of the bitext here too.")
     ] = None,
     model: Annotated[Literal["hmm", "diagonal", "ibm1"], Option(help="The kind of model.")] = "hmm",
-    iterations: Annotated[int, Option(metavar="N", help="Passes of EM. An hmm makes N - 1 more.")] = 5,
+    iterations: Annotated[
+        int | None, Option(metavar="N", help="Passes of EM.  [default: 3 to 5, by size]")
+    ] = None,
     jump_classes: Annotated[int, Option(metavar="N", help="Word classes to make for jumps; 0 is none.")] = 30,
     source_classes: Annotated[
         str | None, Option(metavar="FILE", help="A class file to use in their place.")

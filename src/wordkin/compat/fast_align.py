@@ -3,8 +3,10 @@
 import math
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 
 from wordkin.alignment.bitext import lines_in
+from wordkin.alignment.decoding import Decoder
 from wordkin.alignment.links import links_text
 from wordkin.alignment.training import Recipe, aligned, fit, read_pairs
 from wordkin.clustering.job import Job
@@ -32,7 +34,8 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
         )
         parameters, _ = fit(pairs, recipe, job)
         lengths = iter(pairs.lengths[0 if flags.reverse else 1].tolist())
-        for alignments in aligned(parameters, pairs, "reverse" if flags.reverse else "forward", job):
+        decode = partial(Decoder.alignments, decode="reverse" if flags.reverse else "forward", threshold=None)
+        for alignments in aligned(parameters, pairs, decode, job):
             scores = [f" ||| {each.score * max(next(lengths), 1) * math.log(10):g}" for each in alignments]
             rows = zip(alignments, scores, strict=True)
             write(

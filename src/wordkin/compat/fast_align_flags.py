@@ -17,7 +17,7 @@ def parser() -> Parser:
     )
     add("-d", "--favor_diagonal", action="store_true", help="use word order; without it, the model is IBM 1")
     add("-r", "--reverse", action="store_true", help="link each source word once, and not each target word")
-    add("-I", "--iterations", metavar="N", type=whole_number(1), default=5, help="passes (default: 5)")
+    add("-I", "--iterations", metavar="N", type=whole_number(1), help="passes (default: 3 to 5)")
     add("-s", "--print_scores", action="store_true", help="add ||| and a natural log probability")
     flags.ignore("-o", "--optimize_tension", "-v", "--variational_bayes", nargs=0)
     flags.ignore("-a", "--alpha", "-T", "--diagonal_tension", "-q", "--p0", "-b", "--thread_buffer_size")

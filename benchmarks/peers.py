@@ -1,6 +1,7 @@
-"""The Python peers of the taggers and classifiers, each as a whole program from file to file.
+"""The Python peers of the taggers, classifiers and parser, each as a whole program from file to file.
 
 python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT | nbsvm TRAIN MODEL [TEST]
+                         | udpipe-train CONLLU MODEL | udpipe-parse MODEL CONLLU OUTPUT
 """
 
 import pickle
@@ -90,5 +91,28 @@ def nbsvm(train: str, model: str, test: str | None = None) -> None:
         print(100 * np.mean(np.array(names)[best] == labels))
 
 
+def udpipe_train(conllu: str, model: str) -> None:
+    """The parser alone, on gold tags, without the slow structured updates."""
+    from ufal import udpipe
+
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText(Path(conllu).read_text())
+    while reader.nextSentence(sentence := udpipe.Sentence()):
+        sentences.push_back(sentence)
+    options = "none", "none", "structured_interval=0;use_gold_tags=1"
+    Path(model).write_bytes(
+        udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *options)
+    )
+
+
+def udpipe_parse(model: str, conllu: str, output: str) -> None:
+    from ufal import udpipe
+
+    loaded = udpipe.Model.load(model)
+    pipeline = udpipe.Pipeline(loaded, "conllu", udpipe.Pipeline.NONE, udpipe.Pipeline.DEFAULT, "conllu")
+    Path(output).write_text(pipeline.process(Path(conllu).read_text()))
+
+
 if __name__ == "__main__":
-    {"crf-train": crf_train, "crf-tag": crf_tag, "nbsvm": nbsvm}[sys.argv[1]](*sys.argv[2:])
+    programs = crf_train, crf_tag, nbsvm, udpipe_train, udpipe_parse
+    {program.__name__.replace("_", "-"): program for program in programs}[sys.argv[1]](*sys.argv[2:])

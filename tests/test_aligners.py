@@ -195,6 +195,7 @@ def test_layout_makes_no_difference(aligner, file):
     for bitext in (
         file("\ufeff" + BITEXT.replace("\n", "\r\n").rstrip(), "a"),
         file(BITEXT.replace(" ||| ", "\t").replace("\n", "\t\t\n"), "b"),
+        file(BITEXT.replace("\n", "\r\r\n").replace("Xx ", "Xx\r", 9), "e"),
         [file(halves[0] + "\n", "c"), file(halves[1], "d")],
     ):
         assert list(aligner.predict(bitext)) == list(aligner.predict(PAIRS))
@@ -220,6 +221,16 @@ def test_every_line_gets_a_line(aligner, file, caplog, monkeypatch):
     ]
 
 
+def test_thresholds_itg_and_case(aligner):
+    pair = ["01Xx", "01Xx", "02Xx"], ["07y", "14y"]
+    loose = aligner.align(*pair, threshold=1e-4)
+    assert len(loose) > len(aligner.align(*pair))
+    bracketed = aligner.align(*pair, threshold=1e-4, decode="itg")
+    assert len(loose) > len(bracketed) == len({j for _, j in bracketed}) == 2
+    assert next(wordkin.train_aligner(PAIRS, lowercase=False).lexicon()).word.endswith("Xx")
+    assert wordkin.score_links(aligner.predict(PAIRS), GOLD).aer < 1
+
+
 def test_long_pairs_get_the_ordinary_decoder(aligner, caplog):
     source, target = ([word for pair in PAIRS[:30] for word in pair[side]] for side in (0, 1))
     assert aligner.align(source, target, decode="itg") == aligner.align(source, target) != []
@@ -229,6 +240,10 @@ def test_long_pairs_get_the_ordinary_decoder(aligner, caplog):
 def test_given_classes():
     classes = {word: int(word[:2]) % 2 for source, _ in PAIRS for word in source}
     assert wordkin.train_aligner(PAIRS, source_classes=classes).evaluate(PAIRS, GOLD).aer < 1
+    with_classes, without = (
+        wordkin.train_aligner(PAIRS, jump_classes=0, source_classes=each) for each in (classes, None)
+    )
+    assert with_classes.log_likelihoods[-1][0] != without.log_likelihoods[-1][0]
     with pytest.raises(wordkin.InputError, match="none of its side's words"):
         wordkin.train_aligner(PAIRS, target_classes=classes)
 
@@ -240,6 +255,8 @@ def test_faults_are_named(file, tmp_path):
     assert "file:401: expected one |||" in refusal(file(BITEXT + "no bars\n"))
     assert "file:2: expected one tab" in refusal(file("a\tb\nc\td\te\n"))
     assert "b:3: " in refusal(file("x\ny\n", "a"), file("x\ny\nz\n", "b"))
+    assert "whole bitext" in refusal(file(BITEXT, "a"), file(BITEXT, "b"))
+    assert "other columns" in refusal(file("1\ta ||| b\n"))
     assert "no pairs" in refusal(file("a |||\n\n"))
 
 

@@ -27,6 +27,7 @@ CLASSES = MESSY / "init.tsv"
             f"align {name}"
             for name in ("train", "predict", "eval", "lexicon", "symmetrize", "phrases", "biparse")
         ),
+        *(f"parse {name}" for name in ("train", "predict", "eval")),
         "vectors build",
         "vectors near",
         *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "fast_align", "install")),

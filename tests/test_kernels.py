@@ -77,13 +77,19 @@ def test_each_kernel_has_one_signature(tmp_path):
         wordkin.train_aligner([(["a", "b"], ["x"])], model=model).save(tmp_path / "model")
         for decode in "itg", "union":
             wordkin.load(tmp_path / "model").align(["a", "b"], ["x"], decode=decode)
+    (tmp_path / "trees").write_text("1\ta\t_\tX\t_\t_\t2\tdep\t_\t_\n2\tb\t_\tY\t_\t_\t0\troot\t_\t_\n")
+    for order in 1, 2:
+        wordkin.train_parser(tmp_path / "trees", order=order, decoder="mst").save(tmp_path / "model")
+        wordkin.load(tmp_path / "model").parse(["a", "b"])
     modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
     functions = [
         item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")
     ]
     kernels = {item for item in functions if not item.targetoptions.get("forceinline")}
     assert len(kernels) > 10
-    assert {item.__name__: len(item.signatures) for item in kernels} == {item.__name__: 1 for item in kernels}
+    # One that only other kernels call has none when those come from the cache.
+    assert [item.__name__ for item in kernels if len(item.signatures) > 1] == []
+    assert sum(not item.signatures for item in kernels) < len(kernels) / 5
 
 
 @kernel

@@ -3,7 +3,9 @@
 import json
 import math
 import pickle
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +66,30 @@ def aligner(**options):
     return Kind("align", train, predict)
 
 
+def parser(**options):
+    def train(sentences):
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "trees")).write_text("".join(map(conllu, sentences)))
+            return wordkin.train_parser(
+                path if all(isinstance(s, list) for s in sentences) else sentences, **options
+            )
+
+    def predict(model, words):
+        return [word.head for word in model.parse(words)], []
+
+    return Kind("parse", train, predict)
+
+
+def conllu(words):
+    rows = zip(
+        words, ["DET", "NOUN", "VERB", "ADV"], [2, 3, 0, 3], ["det", "nsubj", "root", "advmod"], strict=False
+    )
+    return (
+        "".join(f"{n}\t{w}\t_\t{t}\t{t[0]}\t_\t{h}\t{r}\t_\t_\n" for n, (w, t, h, r) in enumerate(rows, 1))
+        + "\n"
+    )
+
+
 KINDS = {
     "lm": language_model(),
     "lm-mixture": language_model(classes=CLASSES),
@@ -77,6 +103,7 @@ KINDS = {
     "classifier-lm": classifier(model="lm"),
     "aligner-hmm": aligner(jump_classes=3),
     "aligner-ibm1": aligner(model="ibm1"),
+    "parser": parser(),
 }
 PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
 

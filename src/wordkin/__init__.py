@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from wordkin.lm.prediction import Perplexities
     from wordkin.lm.training import train_lm
     from wordkin.loading import load
+    from wordkin.parsing.model import Parser, ParserScores
+    from wordkin.parsing.training import train_parser
     from wordkin.report.writing import write_report
     from wordkin.tagging.evaluation import TaggerScores
     from wordkin.tagging.model import Tagger
@@ -54,6 +56,8 @@ __all__ = [
     "InputError",
     "LanguageModel",
     "OutputError",
+    "Parser",
+    "ParserScores",
     "Perplexities",
     "Progress",
     "Scores",
@@ -82,6 +86,7 @@ __all__ = [
     "train_aligner",
     "train_classifier",
     "train_lm",
+    "train_parser",
     "train_tagger",
     "write_report",
 ]
@@ -96,6 +101,8 @@ _HOME_OF = {
     "ClassifierScores": "classification.model",
     "Counts": "corpus.counts",
     "LanguageModel": "lm.model",
+    "Parser": "parsing.model",
+    "ParserScores": "parsing.model",
     "Perplexities": "lm.prediction",
     "Scores": "clustering.scoring",
     "Tagger": "tagging.model",
@@ -121,6 +128,7 @@ _HOME_OF = {
     "train_aligner": "alignment.training",
     "train_classifier": "classification.training",
     "train_lm": "lm.training",
+    "train_parser": "parsing.training",
     "train_tagger": "tagging.training",
     "write_report": "report.writing",
 }

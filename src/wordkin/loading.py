@@ -14,18 +14,21 @@ from wordkin.corpus.counts import Counts, counts_from
 from wordkin.lm.arpa_reader import is_arpa, parse_arpa
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.model_file import mixture_from
+from wordkin.parsing.analyser import analyser_from
+from wordkin.parsing.model import Parser
 from wordkin.tagging.decoder import decoder_from
 from wordkin.tagging.model import Tagger
 from wordkin.vectors.vector_reader import is_word2vec, parse_vectors
 from wordkin.vectors.word_vectors import WordVectors
 
-Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier | Aligner
+Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier | Aligner | Parser
 
 _READER_OF: dict[str, Callable[[Archive], Loaded]] = {
     "counts": counts_from,
     "language model": lambda archive: LanguageModel(mixture_from(archive)),
     "tagger": lambda archive: Tagger(decoder_from(archive)),
     "classifier": classifier_from,
+    "parser": lambda archive: Parser(analyser_from(archive)),
     "word aligner": lambda archive: Aligner(parameters_from(archive)),
 }
 

@@ -17,6 +17,8 @@ from wordkin.core.reading import FilePath
 MOST_STEPS = 10_000_000
 LONGEST_BIPARSED = 100
 
+_DEEPEST = 250
+
 _Box = tuple[int, int, int, int]
 """A source span and a target span."""
 _Corner = tuple[Hashable, int, int]
@@ -116,7 +118,7 @@ class _Parser:
         if not (top := chart.by_size[-1].get((self._start, (0, len(source), 0, len(target))))):
             return None
         links: list[Link] = []
-        (tree,) = _trees(top, links)
+        (tree,) = _trees(top, links, where)
         assert isinstance(tree, Bitree)
         return Biparse(tree, sorted(links), top.best / math.log(10), top.inside / math.log(10))
 
@@ -175,10 +177,12 @@ def _places(words: Sequence[str]) -> list[tuple[int, int, str]]:
     return [*((n, n + 1, word) for n, word in enumerate(words)), *((n, n, "") for n in range(len(words) + 1))]
 
 
-def _trees(item: _Item, links: list[Link]) -> list[Bitree | WordPair]:
+def _trees(item: _Item, links: list[Link], where: str, depth: int = 0) -> list[Bitree | WordPair]:
     """One, or for the first symbols of a rule, several. Their links are added to `links`."""
     if isinstance(item.symbol, WordPair):
         links += [(item.box[0], item.box[2])] * all(item.symbol)
         return [item.symbol]
-    children = [child for part in item.parts for child in _trees(part, links)]
+    if depth > _DEEPEST:
+        raise InputError(f"{where}: its tree is over {_DEEPEST} levels deep, the limit. Shorten the pair.")
+    children = [child for part in item.parts for child in _trees(part, links, where, depth + 1)]
     return [Bitree(item.rule.head, item.rule.is_inverted, tuple(children))] if item.rule else children

@@ -25,7 +25,7 @@ BARS = "|||"
 
 _OURS = "\uffff|\uffff"
 """The separator of lines that we have joined, so that ||| may be a word in them."""
-_EXTRA_TABS = re.compile(rb"(?m)^([^\t\n]*\t[^\t\n]*)\t[\t ]*$").sub
+_EXTRA_TABS = re.compile(rb"(?m)^([^\t\n]*\t[^\t\n]*)\t[\t\r ]*$").sub
 _BLOCK_BYTES, _BLOCK_LINES = 1 << 19, 2048
 
 
@@ -66,7 +66,11 @@ def read_lines(bitext: Bitext, encoding: str) -> Iterator[Lines]:
 def lines_in(name: str, chunks: Iterator[bytes]) -> Iterator[Lines]:
     """The first line that is not blank tells whether bars or a tab separate the sides."""
     first = next(chunks, b"")
-    line = first.lstrip(b" \n").partition(b"\n")[0]
+    line = _first_line(first)
+    if BARS.encode() in line.split() and any(b"\t" in side.strip() for side in line.split(BARS.encode())):
+        raise InputError(
+            f"{name}: its lines have both {BARS} and columns between tabs. Drop the other columns."
+        )
     if BARS.encode() in line.split() or b"\t" not in line:
         yield from _numbered(name, chain([first], chunks), BARS)
     else:
@@ -121,9 +125,12 @@ def with_links(
 
 
 def _with_third_field(bitext: Bitext, encoding: str) -> Iterator[tuple[Pair, Links]]:
+    has_links = False  # A last tab with no links after it has been dropped as padding.
     for name, first, text, separator in read_lines(bitext, encoding):
         for number, line in enumerate(text.split(b"\n")[:-1], start=first):
             fields = line.split(separator.encode())
+            fields += [b""] * (len(fields) == 2 and separator == _OURS and has_links)
+            has_links |= len(fields) == 3
             if len(fields) != 3 and line.strip():
                 raise InputError(
                     f"{name}:{number}: expected source ||| target ||| links. Or give the bitext, and then a "
@@ -132,6 +139,20 @@ def _with_third_field(bitext: Bitext, encoding: str) -> Iterator[tuple[Pair, Lin
             if line.strip():
                 source, target = ([word.decode() for word in field.split()] for field in fields[:2])
                 yield (source, target), parse_links(f"{name}:{number}", fields[2])
+
+
+def _first_line(chunk: bytes) -> bytes:
+    return found[0] if (found := re.search(rb"(?m)^.*\S.*", chunk)) else b""
+
+
+def _one_side(path: FilePath, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    line = _first_line(first := next(chunks, b""))
+    if BARS.encode() in line.split() or b"\t" in line.strip():
+        raise InputError(
+            f"{display_name(path)}: it has {BARS} or a tab, as a whole bitext does. Join bitexts into one "
+            "file, or give a file of sources and one of targets."
+        )
+    return (line for chunk in chain([first], chunks) for line in chunk.split(b"\n")[:-1])
 
 
 def _without_tabs(chunk: bytes) -> bytes:
@@ -151,7 +172,7 @@ def _in_blocks(rows: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _zipped(paths: Sequence[FilePath], texts: Sequence[Iterator[bytes]]) -> Iterator[bytes]:
-    sides = [(line for chunk in text for line in chunk.split(b"\n")[:-1]) for text in texts]
+    sides = list(map(_one_side, paths, texts))
     for number, (source, target) in enumerate(zip_longest(*sides), start=1):
         if (source is None and target.strip()) or (target is None and source.strip()):
             longer, shorter = map(display_name, paths[::-1] if source is None else paths)

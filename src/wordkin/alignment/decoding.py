@@ -10,7 +10,7 @@ from wordkin.alignment.batches import LONGEST, Batch, cell_at, grid_of
 from wordkin.alignment.bitext import Pairs
 from wordkin.alignment.bracketing import LONGEST_BRACKETED, best_bracketing
 from wordkin.alignment.languages import Words
-from wordkin.alignment.links import Heuristic, Link, joined
+from wordkin.alignment.links import Heuristic, Link, joined, links_text
 from wordkin.alignment.parameters import SMOOTHING_OF, Parameters, expect
 from wordkin.alignment.translations import WordPairs, look_up, probabilities
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints
@@ -21,7 +21,7 @@ Decoding = Literal["posterior", "itg", "forward", "reverse", Heuristic]
 NO_SCORE = -99.0
 
 _THRESHOLD_OF = {"posterior": 0.5, "itg": 0.3}
-_ONE_WAY_THRESHOLD = 0.35
+_ONE_WAY_THRESHOLD, _AGAINST_NULL = 0.35, -1.0
 
 
 class Alignment(NamedTuple):
@@ -58,14 +58,15 @@ class Decoder:
     def alignments(self, batch: Batch, decode: Decoding, threshold: float | None) -> list[Alignment]:
         cells, scores = self.posteriors(batch)
         means = (cells[:, 0] + cells[:, 1]) / 2
+        if self._parameters.model == "ibm1" and threshold is None:
+            # Its posteriors are too flat for a threshold.
+            decode = "grow-diag-final-and" if decode == "posterior" else decode
+            threshold = None if decode == "itg" else _AGAINST_NULL
         least = _THRESHOLD_OF.get(decode, _ONE_WAY_THRESHOLD) if threshold is None else threshold
         if decode in ("posterior", "itg"):
             is_linked = means > (_THRESHOLD_OF["posterior"] if threshold is None else threshold)
-            for grid, linked in (
-                zip(batch.grids(means), batch.grids(is_linked), strict=True) if decode == "itg" else []
-            ):
-                if max(grid.shape) <= LONGEST_BRACKETED:
-                    _mark(linked, best_bracketing(grid - np.float32(least)))
+            if decode == "itg":
+                _bracket(batch, means - np.float32(least), is_linked)
         elif decode in ("forward", "reverse"):
             is_linked = self._one_way(batch, cells, int(decode == "reverse"), least)
         else:
@@ -76,6 +77,10 @@ class Decoder:
 
     def lines(self, batch: Batch) -> bytes:
         """The default links as text, without a Python object for each."""
+        if self._parameters.model == "ibm1":
+            return "".join(
+                f"{links_text(each.links)}\n" for each in self.alignments(batch, "posterior", None)
+            ).encode()
         cells, _ = self.posteriors(batch)
         _, edges, sources, targets = _linked_cells(
             batch, (cells[:, 0] + cells[:, 1]) / 2 > _THRESHOLD_OF["posterior"]
@@ -88,10 +93,14 @@ class Decoder:
 
     def _one_way(self, batch: Batch, cells: Float32s, direction: int, least: float) -> Bools:
         is_linked = np.zeros(batch.cells, bool)
-        _choose_partners(
-            batch, cells, direction, -1.0 if self._parameters.model == "ibm1" else float(least), is_linked
-        )
+        _choose_partners(batch, cells, direction, float(least), is_linked)
         return is_linked
+
+
+def _bracket(batch: Batch, gains: Float32s, is_linked: Bools) -> None:
+    for grid, linked in zip(batch.grids(gains), batch.grids(is_linked), strict=True):
+        if max(grid.shape) <= LONGEST_BRACKETED:
+            _mark(linked, best_bracketing(grid))
 
 
 def _mark(grid: Bools, links: list[Link]) -> None:

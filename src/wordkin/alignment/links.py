@@ -29,7 +29,7 @@ class Links(NamedTuple):
 
     def check(self, sources: int, targets: int) -> None:
         for i, j in self.possible:
-            if i >= sources or j >= targets:
+            if not (0 <= i < sources and 0 <= j < targets):
                 raise InputError(
                     f"{self.where}: the link {i}-{j} is outside its pair, of {sources} and {targets} words. "
                     "Links count from 0, with the source first."
@@ -45,8 +45,8 @@ class AlignmentScores(NamedTuple):
     pairs: int
 
 
-def read_links(path: FilePath, encoding: str = "utf-8") -> Iterator[Links]:
-    chunks, name = whole_lines(Inputs(path, encoding).running_text()), display_name(path)
+def read_links(path: FilePath) -> Iterator[Links]:
+    chunks, name = whole_lines(Inputs(path, "utf-8", option=None).running_text()), display_name(path)
     lines = (line for chunk in chunks for line in chunk.split(b"\n")[:-1])
     return (parse_links(f"{name}:{number}", line) for number, line in enumerate(lines, start=1))
 
@@ -70,7 +70,7 @@ def _link(field: bytes) -> tuple[Link, bool] | None:
 def links_of(given: FilePath | Iterable[Iterable[Link]]) -> Iterator[Links]:
     if isinstance(given, str | os.PathLike):
         return read_links(given)
-    sets = ({(int(i), int(j)) for i, j in each} for each in given)
+    sets = ({(int(i), int(j)) for i, j in getattr(each, "links", each)} for each in given)
     return (Links(f"pair {number}", links, links) for number, links in enumerate(sets, start=1))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli import align, classes, classify, cluster, compat, count, demo, lm, tag, vectors
+from wordkin.cli import align, classes, classify, cluster, compat, count, demo, lm, parse, tag, vectors
 from wordkin.cli.console import print_result, say
 from wordkin.cli.options import command_group
 
@@ -18,6 +18,7 @@ app.add_typer(vectors.app, name="vectors")
 app.add_typer(lm.app, name="lm")
 app.add_typer(tag.app, name="tag")
 app.add_typer(classify.app, name="classify")
+app.add_typer(parse.app, name="parse")
 app.add_typer(align.app, name="align")
 app.add_typer(compat.app, name="compat")
 

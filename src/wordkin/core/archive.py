@@ -23,6 +23,10 @@ _CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 _BLOCK_BYTES = 1 << 22
 
 
+Contents = tuple[dict[str, Any], dict[str, NDArray[Any]]]
+"""Settings and arrays."""
+
+
 class Format(NamedTuple):
     kind: str
     version: int
@@ -46,6 +50,13 @@ class Archive(NamedTuple):
                 f"{self.name}: it has format version {self.format.version}, and this wordkin reads up to "
                 f"{expected.version}. Upgrade wordkin."
             )
+
+    def section(self, name: str) -> "Archive":
+        """One that `nested` put in."""
+        own = {
+            key.removeprefix(f"{name}."): a for key, a in self.arrays.items() if key.startswith(f"{name}.")
+        }
+        return self._replace(settings=self.setting(name, dict), arrays=own)
 
     def require(self, condition: object, fault: str) -> None:
         if not condition:
@@ -74,6 +85,11 @@ class Archive(NamedTuple):
             is_clean and all(words) and len(set(words)) == len(words), f"its list of {key} is broken"
         )
         return tuple(words)
+
+
+def nested(sections: Mapping[str, Contents]) -> Contents:
+    arrays = {f"{name}.{key}": array for name, (_, own) in sections.items() for key, array in own.items()}
+    return {name: settings for name, (settings, _) in sections.items()}, arrays
 
 
 def packed_words(words: Sequence[str]) -> Bytes:

@@ -29,7 +29,9 @@ def require_in_range(value: float, limit: float, option: str) -> None:
 def require_one_of(choices: object, value: object, option: str) -> None:
     """`choices` is a Literal type."""
     if value not in get_args(choices):
-        raise InputError(f"{option} must be one of {', '.join(get_args(choices))}, but is {value!r}.")
+        raise InputError(
+            f"{option} must be one of {', '.join(map(str, get_args(choices)))}, but is {value!r}."
+        )
 
 
 def excerpt(text: str, length: int = 60) -> str:

@@ -28,6 +28,8 @@ class Encoding(NamedTuple):
     name: str
     option: str | None = "--encoding"
     """How users choose it, or None if the file's format fixes it."""
+    counts_lines: bool = False
+    """Whether results must match the file line for line. A stray CR among LFs then ends no line."""
 
     def refusal(self, where: str) -> InputError:
         cure = f"Name its encoding with {self.option}." if self.option else f"Save the file as {self.name}."
@@ -77,9 +79,11 @@ def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
 
     A BOM is dropped at the start of any line, which is where `cat` leaves those of joined files.
     """
+    start = source.stream.peek() if encoding.counts_lines else b"\r"
+    newline = None if b"\r" in start and b"\n" not in start else "\n"
     try:
         # Undecodable bytes come through as surrogates, so that we can say which line holds them.
-        text = io.TextIOWrapper(source.stream, encoding.name, errors="surrogateescape")
+        text = io.TextIOWrapper(source.stream, encoding.name, errors="surrogateescape", newline=newline)
     except LookupError:
         raise InputError(f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8.") from None
     line, previous = 1, "\n"

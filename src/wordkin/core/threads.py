@@ -61,6 +61,10 @@ class Workers:
             if not helper.cancel():
                 helper.result()
 
+    def start(self, task: Callable[[], Result]) -> Callable[[], Result]:
+        """Begin a long task on another thread, if there is one. Call the result to finish it."""
+        return task if self.threads == 1 else self._pool.submit(task).result
+
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Items are drawn on the calling thread, and only a few ahead."""
         if self.threads == 1:

@@ -64,6 +64,11 @@ class Sentences(NamedTuple):
     def split(self, of_tokens: list[Item]) -> list[list[Item]]:
         return [of_tokens[start:stop] for start, stop in pairwise(self.starts.tolist())]
 
+    def selected(self, is_kept: Bools) -> "Sentences":
+        lengths = np.diff(self.starts)
+        tokens = np.repeat(is_kept, lengths)
+        return Sentences(starts_of(lengths[is_kept]), [column.selected(tokens) for column in self.columns])
+
     def shifted(self, column: int, offset: int) -> UInt32s:
         """The number of the value `offset` tokens on. Two more numbers mean before and after the sentence."""
         values, numbers = self.columns[column]

@@ -1,7 +1,7 @@
 """Reading CoNLL-U, column files and plain text as tables of tokens, a block of whole sentences at a time."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.corpus.columns import Column, Sentences
 from wordkin.corpus.fields import Edit, Fields, find_fields
 from wordkin.corpus.layouts import DOCUMENT_START, IsTable, Layout, TableFormat, find_layout
-from wordkin.corpus.passages import whole_lines
+from wordkin.corpus.passages import passage_of, whole_lines
+from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import in_chunks, text_blocks
 
 BLOCK_BYTES = 1 << 20
@@ -30,6 +31,8 @@ class Block(NamedTuple):
     layout: Layout
     first_line: int
     text: bytes
+    ordinal: int = 1
+    """Of its file, among those that are read together."""
 
 
 class Table(NamedTuple):
@@ -48,9 +51,14 @@ class Table(NamedTuple):
     def sentences(self, places: Iterable[int]) -> Sentences:
         return Sentences(self.starts, list(map(self.column, places)))
 
+    def lines(self, tokens: Ints) -> list[int]:
+        numbers: list[int] = (
+            self.fields.firsts.searchsorted(self.rows[tokens], "right") - 1 + self.block.first_line
+        ).tolist()
+        return numbers
+
     def where(self, token: int) -> str:
-        line = int(self.fields.firsts.searchsorted(self.rows[token], "right")) - 1
-        return f"{self.block.name}:{self.block.first_line + line}"
+        return f"{self.block.name}:{self.lines(np.array([token]))[0]}"
 
     def replacing(self, place: int, column: Column) -> Edit:
         return Edit(self.fields.starts[self.rows + place], self.fields.stops[self.rows + place], column)
@@ -76,6 +84,27 @@ def read_blocks(
         for text in chunks if layout.format == "text" else _whole_sentences(chunks):
             yield Block(source.name, layout, line, text)
             line += text.count(b"\n")
+
+
+def blocks_of_files(
+    paths: Sequence[FilePath], file_format: TableFormat | None, encoding: str, is_table: IsTable, shrink: int
+) -> Iterator[Block]:
+    """With a blank line between two tables, or their sentences would join."""
+    block = None
+    for ordinal, path in enumerate(paths, start=1):
+        if block and block.layout.format != "text" and not block.text.endswith(b"\n\n"):
+            yield block._replace(text=b"\n")
+        for block in read_blocks(path, file_format, encoding, is_table, shrink):
+            yield block._replace(ordinal=ordinal)
+
+
+def tokenized(block: Block) -> Block:
+    """Plain text gets spaces around its punctuation."""
+    if block.layout.format != "text":
+        return block
+    words, numbers = passage_of(block.text, TextSettings(tokenize=True))
+    text = " ".join(np.array(["\n", *words], object)[numbers].tolist())
+    return block._replace(text=text.replace(" \n", "\n").replace("\n ", "\n").encode())
 
 
 def _whole_sentences(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -26,7 +26,7 @@ _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
 class Inputs:
     """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
 
-    def __init__(self, text: Text, encoding: str) -> None:
+    def __init__(self, text: Text, encoding: str, option: str | None = "--encoding") -> None:
         items = iter([text] if isinstance(text, _WHOLE) else text)
         wholes: list[Any] = []
         for item in items:
@@ -38,7 +38,7 @@ class Inputs:
         for path in self.files:  # Miss the last file now, and not after counting the others.
             require_file(path)
         self._wholes, self._sentences = wholes, items
-        self._encoding = Encoding(encoding)
+        self._encoding = Encoding(encoding, option)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
         """The inputs that were counts already, by name."""
@@ -58,6 +58,7 @@ class Inputs:
 
     def running_text(self, size: int | None = None) -> Iterator[bytes]:
         """`chunks`, for a caller that needs the words in their order."""
+        self._encoding = self._encoding._replace(counts_lines=True)
         for chunk in self.chunks(size):
             if self.counted:
                 break

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from wordkin.core.archive import Archive, Format, write_archive
+from wordkin.core.archive import Archive, Contents, Format, write_archive
 from wordkin.core.arrays import Float32s, Floats
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.keys import KeyTable
@@ -97,15 +97,23 @@ class Decoder(NamedTuple):
 
 
 def write_decoder(path: FilePath, decoder: Decoder) -> None:
+    write_archive(path, FORMAT, *decoder_contents(decoder))
+
+
+def decoder_contents(decoder: Decoder) -> Contents:
     states = len(decoder.states.numbers)
     settings, arrays = decoder.scorer.contents(states)
     settings |= {key: getattr(decoder, key) for key in ("model", "inputs", "takes_dicts", "column")}
     arrays |= {"transitions": decoder.transitions[:, :states].ravel(), "words": decoder.words.keys}
-    write_archive(path, FORMAT, settings | {"states": decoder.states.tolist()}, arrays)
+    return settings | {"states": decoder.states.tolist()}, arrays
 
 
 def decoder_from(archive: Archive) -> Decoder:
     archive.expect(FORMAT)
+    return stored_decoder(archive)
+
+
+def stored_decoder(archive: Archive) -> Decoder:
     names, inputs = archive.setting("states", list), archive.setting("inputs", int)
     model, column = archive.setting("model", str), archive.setting("column", str)
     archive.require(len(names) > 0 and set(map(type, names)) == {str}, "its labels are broken")

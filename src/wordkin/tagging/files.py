@@ -13,9 +13,7 @@ from wordkin.core.reading import FilePath
 from wordkin.corpus.columns import Column, column_of
 from wordkin.corpus.fields import Edit, edited
 from wordkin.corpus.layouts import CONLLU_COLUMNS, DOCUMENT_START, Sample, TableFormat
-from wordkin.corpus.passages import passage_of
-from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.tables import Block, Table, read_blocks, table_of
+from wordkin.corpus.tables import Block, Table, blocks_of_files, table_of, tokenized
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.decoder import Decoder, Pins
 from wordkin.tagging.lattice import Lattice, marginals
@@ -41,12 +39,7 @@ def blocks_to_tag(
     encoding: str,
 ) -> Iterator[Block]:
     shrink = len(decoder.states.numbers) // (8 if wishes.confidence or wishes.as_json else 32) + 1
-    block = None
-    for path in paths:
-        if block and block.layout.format != "text" and not block.text.endswith(b"\n\n"):
-            yield block._replace(text=b"\n")  # Or two files' sentences would join.
-        for block in read_blocks(path, file_format, encoding, partial(_is_table, decoder, wishes), shrink):
-            yield block
+    return blocks_of_files(paths, file_format, encoding, partial(_is_table, decoder, wishes), shrink)
 
 
 def _is_table(decoder: Decoder, wishes: Wishes, sample: Sample) -> bool:
@@ -61,11 +54,7 @@ def _is_table(decoder: Decoder, wishes: Wishes, sample: Sample) -> bool:
 
 def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes, int]:
     """The text to write, and its number of tokens."""
-    if wishes.tokenize and block.layout.format == "text":
-        words, numbers = passage_of(block.text, TextSettings(tokenize=True))
-        text = " ".join(np.array(["\n", *words], object)[numbers].tolist())
-        block = block._replace(text=text.replace(" \n", "\n").replace("\n ", "\n").encode())
-    table = table_of(block)
+    table = table_of(tokenized(block) if wishes.tokenize else block)
     places = input_columns(table, decoder.inputs, is_labelled=wishes.pinned)
     tokens = Tokens(table.sentences(places))
     if block.layout.format == "text":
@@ -134,7 +123,7 @@ def _edits(decoder: Decoder, table: Table, labels: Column, confidences: Floats |
         yield table.replacing(label_column(table, decoder.column), labels)
         if figures:
             yield table.replacing(
-                _MISC, column_of(map(_noted, table.column(_MISC).tolist(), figures.tolist()))
+                _MISC, column_of(map(noted, table.column(_MISC).tolist(), figures.tolist()))
             )
         return
     separator = "/" if layout.format == "text" else " " if layout.width > 1 and not layout.at_tabs else "\t"
@@ -150,6 +139,6 @@ def _edits(decoder: Decoder, table: Table, labels: Column, confidences: Floats |
         yield table.appending(others.mapped(values), table.other_rows)
 
 
-def _noted(misc: str, confidence: str) -> str:
+def noted(misc: str, confidence: str) -> str:
     notes = [note for note in misc.split("|") if note != "_" and not note.startswith("Confidence=")]
     return "|".join([*notes, f"Confidence={confidence}"])

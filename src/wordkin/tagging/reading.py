@@ -152,15 +152,14 @@ def _split_at_slashes(sentences: Sentences, table: Table) -> Sentences:
 def _without_unlabelled(sentences: Sentences, table: Table, column: TagColumn) -> Sentences:
     is_labelled = sentences.columns[-1].where(NO_LABEL.__ne__)
     needs = np.logical_and if column == "upos" else np.logical_or  # Some treebanks leave some XPOS out.
-    is_kept, lengths = needs.reduceat(is_labelled, sentences.starts[:-1]), np.diff(sentences.starts)
+    is_kept = needs.reduceat(is_labelled, sentences.starts[:-1])
     if is_kept.all():
         return sentences
     where = table.where(sentences.starts[is_kept.argmin()])
     log.warning(
         f"{where}: skipping {plural(int((~is_kept).sum()), 'sentence')} for lack of {column.upper()}."
     )
-    columns = [each.selected(np.repeat(is_kept, lengths)) for each in sentences.columns]
-    return Sentences(starts_of(lengths[is_kept]), columns)
+    return sentences.selected(is_kept)
 
 
 def _from_sentences(

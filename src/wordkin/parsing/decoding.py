@@ -1,0 +1,100 @@
+"""Finding the heads of a text's words, with one model or with both."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.kernel import inline, kernel
+from wordkin.parsing.crossing import improve_tree
+from wordkin.parsing.first_order import Work, score_edges, short_runs, work_for
+from wordkin.parsing.parts import LONGEST, Text, edge_score, load
+from wordkin.parsing.second_order import CANDIDATES, NONE, Chart, best_projective_tree, empty_chart
+from wordkin.parsing.trees import best_projective, best_spanning, edge_probabilities
+
+_TEMPERATURE = 2.0
+"""Training with a margin makes the first model too sure."""
+_LEAST_PROBABILITY = 1e-3
+_FIRST_SHARE = 0.15
+"""Of the first model's log probability, in an edge's score at order 2."""
+
+
+class Weights(NamedTuple):
+    first: Float32s
+    second: Float32s
+    """Empty at order 1."""
+    is_projective: bool
+
+
+class Found(NamedTuple):
+    heads: Ints
+    confidences: Floats
+
+
+def parse_text(text: Text, weights: Weights) -> Found:
+    found, work, chart = (
+        Found(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags))),
+        work_for(text),
+        empty_chart(),
+    )
+    tree = np.zeros(LONGEST + 1, np.int64)
+    for run in short_runs(text, np.flatnonzero(np.diff(text.starts))):
+        _parse(text, run, weights, work, chart, tree, found)
+    return found
+
+
+@kernel
+def _parse(
+    text: Text, run: Ints, weights: Weights, work: Work, chart: Chart, room: Ints, found: Found
+) -> None:
+    for number in run:
+        words = load(text, number, work.sentence, 1 + (len(weights.second) > 0))
+        tree = room[: words + 1]
+        find_probabilities(work, weights.first, words)
+        if len(weights.second):
+            choose_candidates(work, chart.heads, tree, _LEAST_PROBABILITY)
+            for edge in range(CANDIDATES, (words + 1) * CANDIDATES):
+                head, word = chart.heads[edge], edge // CANDIDATES
+                if head != NONE:
+                    own = edge_score(work.sentence, weights.second, head, word)
+                    chart.scores[edge] = own + _FIRST_SHARE * math.log(work.probabilities[word, head] + 1e-9)
+            best_projective_tree(chart, work.sentence, weights.second, tree)
+            if not weights.is_projective:
+                improve_tree(chart, work.sentence, weights.second, tree)
+        elif weights.is_projective:
+            best_projective(work.scores, tree, work.room)
+        else:
+            best_spanning(work.scores, tree, work.room)
+        for word in range(1, words + 1):
+            token = text.starts[number] + word - 1
+            found.heads[token], found.confidences[token] = tree[word], work.probabilities[word, tree[word]]
+
+
+@kernel
+def find_probabilities(work: Work, weights: Float32s, words: int) -> None:
+    score_edges(work, weights, words)
+    for word in range(1, words + 1):
+        for head in range(words + 1):
+            work.scores[word, head] /= _TEMPERATURE
+    edge_probabilities(work.scores, words, work.probabilities, work.room)
+
+
+@kernel
+def choose_candidates(work: Work, heads: Ints, tree: Ints, least: float) -> None:
+    """Each word's head in the best projective tree, and then its likeliest others."""
+    best_projective(work.scores, tree, work.room)
+    for word in range(1, len(tree)):
+        own, row = heads[word * CANDIDATES : (word + 1) * CANDIDATES], work.probabilities[word]
+        own[:] = NONE
+        own[0] = tree[word]
+        for head in range(len(tree)):
+            if head != word and head != own[0] and row[head] >= least:
+                _insert(own[1:], head, row)
+
+
+@inline
+def _insert(ranked: Ints, head: int, probabilities: Floats) -> None:
+    for place in range(len(ranked)):
+        if head != NONE and (ranked[place] == NONE or probabilities[head] > probabilities[ranked[place]]):
+            ranked[place], head = head, ranked[place]

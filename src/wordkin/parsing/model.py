@@ -1,0 +1,134 @@
+"""`Parser`: what users hold."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Final, Literal, NamedTuple
+
+import numpy as np
+
+from wordkin.core.archive import read_model_file
+from wordkin.core.arrays import Bools
+from wordkin.core.errors import InputError, require_one_of
+from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.reading import FilePath
+from wordkin.core.threads import Workers, slices
+from wordkin.core.writing import check_destination, writing
+from wordkin.corpus.columns import Column, joined_columns
+from wordkin.corpus.layouts import Sample, TableFormat
+from wordkin.corpus.tables import blocks_of_files
+from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
+from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
+from wordkin.parsing.treebank import Files, paths_of, read_treebank
+from wordkin.tagging.reading import tokens_of
+
+OutputFormat = Literal["conllu", "tree"]
+
+_SHRINK = 8
+_TOKENS_PER_TASK = 20_000
+
+
+class ParserScores(NamedTuple):
+    """In percent, over all words. Subtypes of relations are ignored."""
+
+    uas: float
+    las: float
+    upos: float
+    tokens: int
+
+
+class Parser:
+    """Made by `train_parser` or `load`."""
+
+    def __init__(self, analyser: Analyser) -> None:
+        self._analyser = analyser
+        self.order: Final = 2 if len(analyser.plain.weights.second) else 1
+
+    def __repr__(self) -> str:
+        return f"<Parser: order {self.order}>"
+
+    def parse(self, words: Sequence[str], tags: Sequence[str] | None = None) -> list[Word]:
+        """`tags` are UPOS, with _ for any that the parser should find itself."""
+        return self.parse_all([words], None if tags is None else [tags])[0]
+
+    def parse_all(
+        self, sentences: Iterable[Sequence[str]], tags: Iterable[Sequence[str]] | None = None
+    ) -> list[list[Word]]:
+        starts, (words,) = tokens_of(sentences, 1).sentences
+        tagged = untagged(np.unique(starts), words)
+        if tags is not None:
+            own_starts, (upos,) = tokens_of(tags, 1).sentences
+            if not np.array_equal(own_starts, starts):
+                raise InputError("Give one tag for each word.")
+            tagged = tagged._replace(columns=[words, upos, *tagged.columns[2:]])
+        if not tagged.tokens:
+            return [[] for _ in starts[1:]]
+        return words_of(tagged._replace(starts=starts), self._analyser.analyse(tagged, retag=False))
+
+    def predict(
+        self,
+        files: Files,
+        output: FilePath,
+        *,
+        format: OutputFormat = "conllu",
+        input_format: TableFormat | None = None,
+        retag: bool = False,
+        confidence: bool = False,
+        tokenize: bool = False,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+        progress: OnProgress = ignore_progress,
+    ) -> int:
+        """Parse files as a stream, as `wordkin parse predict` does. Return the number of words."""
+        require_one_of(OutputFormat, format, "--format")
+        check_destination(output, paths := paths_of(files))
+        parse = partial(parsed_block, self._analyser, Wishes(tokenize, retag, confidence, format == "tree"))
+        blocks = blocks_of_files(paths, input_format, encoding, _is_table, _SHRINK)
+        done = 0
+        with Workers(threads) as workers, writing(output) as write:
+            for text, count in workers.map(parse, blocks):
+                write(text)
+                done += count
+                progress(Progress("Parsing", None, f"{done:,} words"))
+        return done
+
+    def evaluate(
+        self, files: Files, *, retag: bool = False, encoding: str = "utf-8", threads: int | None = None
+    ) -> ParserScores:
+        gold = read_treebank(files, encoding, skips_faults=False)
+        lengths = np.diff(gold.tagged.starts)
+
+        def count_right(part: slice) -> list[int]:
+            own = gold.selected(np.isin(np.arange(len(lengths)), np.arange(part.start, part.stop)))
+            tags, heads, relations, _ = self._analyser.analyse(own.tagged, retag)
+            is_labelled = (heads == own.heads) & _agree(_universal(relations), _universal(own.relations))
+            return [
+                int(each.sum())
+                for each in (heads == own.heads, is_labelled, _agree(tags, own.tagged.columns[1]))
+            ]
+
+        with Workers(threads) as workers:
+            counts = list(
+                workers.map(count_right, slices(lengths, range(0, len(gold.heads), _TOKENS_PER_TASK)))
+            )
+        uas, las, upos = (100 * np.sum(counts, axis=0) / len(gold.heads)).tolist()
+        return ParserScores(uas, las, upos, len(gold.heads))
+
+    def save(self, path: FilePath) -> None:
+        write_analyser(path, self._analyser)
+
+
+def read_parser(path: FilePath) -> Parser:
+    return Parser(analyser_from(read_model_file(path, FORMAT)))
+
+
+def _is_table(sample: Sample) -> bool:
+    return sample.looks_like_columns or (sample.share == 1 and len(sample.rows) > 1 == len(sample.rows[0]))
+
+
+def _universal(relations: Column) -> Column:
+    return relations.mapped(name.partition(":")[0] for name in relations.values)
+
+
+def _agree(first: Column, second: Column) -> Bools:
+    is_same: Bools = np.equal(*np.split(joined_columns([first, second]).numbers, 2))
+    return is_same

@@ -1,0 +1,155 @@
+"""The weights that a part of a tree has, as places in one hashed table.
+
+Each word has a key for each side of each feature, so a part's place is the sum of its words' keys.
+Direction and distance change only the last four bits, which keeps those weights in one cache line.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.kernel import inline, kernel
+from wordkin.core.keys import mixed
+from wordkin.parsing.templates import Shapes
+
+LONGEST = 250
+"""A longer sentence is parsed in pieces."""
+TAG_KINDS = 32
+
+_DISTANCES = np.array([0, 0, 1, 2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 5, 6], np.uint32)
+_ODD = np.uint32(0x9E3779B1)
+
+
+class Text(NamedTuple):
+    """Sentences, as a parser sees them."""
+
+    starts: Ints
+    values: UInt32s
+    """For each token, the hash of each template."""
+    tags: Ints
+    """Below TAG_KINDS."""
+    shapes: Shapes
+
+
+class Sentence(NamedTuple):
+    """The keys of one sentence: by word of the part, word and feature. Word 0 is the root."""
+
+    edges: UInt32s
+    siblings: UInt32s
+    grandparents: UInt32s
+    tags_before: Ints
+    places: UInt32s
+    """Room for a part's."""
+
+
+def empty_sentence(shapes: Shapes) -> Sentence:
+    edges, siblings, grandparents = (
+        np.zeros((len(each), LONGEST + 2, each.shape[1]), np.uint32) for each in shapes
+    )
+    places = np.empty(2 * max(each.shape[1] for each in shapes) + TAG_KINDS, np.uint32)
+    return Sentence(edges, siblings, grandparents, np.zeros((LONGEST + 2, TAG_KINDS), np.int64), places)
+
+
+@kernel
+def load(text: Text, number: int, sentence: Sentence, order: int | np.int64) -> int:
+    """Return its number of words. The keys after the last word's stand for no sibling.
+
+    Kernels must not pass `order` as a literal, or each would compile this again.
+    """
+    values = text.values[text.starts[number] : text.starts[number + 1]]
+    _load_keys(values, text.shapes.edges, 0, sentence.edges)
+    if order > 1:
+        _load_keys(values, text.shapes.siblings, 1, sentence.siblings)
+        _load_keys(values, text.shapes.grandparents, 2, sentence.grandparents)
+    for word in range(1, len(values) + 1):
+        for tag in range(TAG_KINDS):
+            is_own = tag == text.tags[text.starts[number] + word - 1]
+            sentence.tags_before[word + 1, tag] = sentence.tags_before[word, tag] + is_own
+    return len(values)
+
+
+@inline
+def _load_keys(values: UInt32s, shape: Ints, kind: int, keys: UInt32s) -> None:
+    for side in range(len(shape)):
+        for word in range(len(values) + 2):
+            for feature in range(shape.shape[1]):
+                value = values[word - 1, shape[side, feature]] if 0 < word <= len(values) else word > 0
+                salt = np.uint64(((feature * 3 + kind) * 3 + side) << 32)
+                keys[side, word, feature] = mixed(salt, np.uint64(value)) >> np.uint64(32)
+
+
+@inline
+def _reach(head: int, word: int) -> np.uint32:
+    return np.uint32(2 + 2 * _DISTANCES[min(abs(head - word), len(_DISTANCES) - 1)] + (head < word))
+
+
+@inline
+def edge_places(sentence: Sentence, head: int, word: int) -> int:
+    heads, words, places = sentence.edges[0, head], sentence.edges[1, word], sentence.places
+    direction, reach, count = np.uint32(head < word), _reach(head, word), 2 * len(heads)
+    for feature in range(len(heads)):
+        key = np.uint32(heads[feature] + words[feature])
+        places[2 * feature], places[2 * feature + 1] = key ^ direction, key ^ reach
+    before, after = sentence.tags_before[min(head, word) + 1], sentence.tags_before[max(head, word)]
+    for tag in range(TAG_KINDS if abs(head - word) > 1 else 0):
+        between = min(after[tag] - before[tag], 3)
+        places[np.uint64(count)] = np.uint32(places[0] + (tag + 1) * _ODD) ^ np.uint32(2 * between)
+        count += between > 0
+    return count
+
+
+@inline
+def sibling_places(sentence: Sentence, head: int, inner: int, outer: int, side: int, nobody: int) -> int:
+    """`inner` is `nobody` for a head's first dependent on a side, and `outer` is for after its last."""
+    heads, inners, outers = (
+        sentence.siblings[0, head],
+        sentence.siblings[1, inner],
+        sentence.siblings[2, outer],
+    )
+    gap = 15 if outer == nobody else abs((head if inner == nobody else inner) - outer)
+    reach = np.uint32(2 + 2 * _DISTANCES[min(gap, 15)] + side)
+    for feature in range(len(heads)):
+        key = np.uint32(heads[feature] + inners[feature] + outers[feature])
+        sentence.places[2 * feature], sentence.places[2 * feature + 1] = key ^ np.uint32(side), key ^ reach
+    return 2 * len(heads)
+
+
+@inline
+def grandparent_places(sentence: Sentence, grandparent: int, head: int, word: int) -> int:
+    keys, turn = sentence.grandparents, np.uint32(2 * (grandparent < head) + (head < word))
+    grandparents, heads, words = keys[0, grandparent], keys[1, head], keys[2, word]
+    reach = np.uint32(4 + turn + 4 * (abs(grandparent - word) > 1) + 4 * (abs(grandparent - word) > 4))
+    for feature in range(len(heads)):
+        key = np.uint32(grandparents[feature] + heads[feature] + words[feature])
+        sentence.places[2 * feature], sentence.places[2 * feature + 1] = key ^ turn, key ^ reach
+    return 2 * len(heads)
+
+
+@inline
+def weight_of(sentence: Sentence, count: int, weights: Float32s) -> float:
+    """Of the first `count` places. The number of weights is a power of two."""
+    mask, even, odd = np.uint32(len(weights) - 1), np.float32(0), np.float32(0)
+    for i in range(count // 2):
+        even += weights[sentence.places[2 * i] & mask]
+        odd += weights[sentence.places[2 * i + 1] & mask]
+    return np.float64(
+        even + odd + (weights[sentence.places[count - 1] & mask] if count % 2 else np.float32(0))
+    )
+
+
+@inline
+def edge_score(sentence: Sentence, weights: Float32s, head: int, word: int) -> float:
+    return weight_of(sentence, edge_places(sentence, head, word), weights)
+
+
+@inline
+def sibling_score(
+    sentence: Sentence, weights: Float32s, head: int, pair: tuple[int, int], side: int, nobody: int
+) -> float:
+    return weight_of(sentence, sibling_places(sentence, head, pair[0], pair[1], side, nobody), weights)
+
+
+@inline
+def grandparent_score(sentence: Sentence, weights: Float32s, grandparent: int, head: int, word: int) -> float:
+    return weight_of(sentence, grandparent_places(sentence, grandparent, head, word), weights)

@@ -1,0 +1,162 @@
+"""The best projective tree over a few candidate heads for each word, with siblings and grandparents.
+
+This is Eisner's algorithm with each span told the head of its head (Koo and Collins 2010). An edge is
+a word and one of its candidates. `halves` holds, for an edge, the best subtree of its word on one side as
+far as some end. `opens` holds, for an edge and each edge above it, the best span from its head to its word.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.kernel import inline, kernel
+from wordkin.parsing.parts import LONGEST, Sentence, grandparent_score, sibling_score
+from wordkin.parsing.trees import push
+
+CANDIDATES = 8
+"""Edge e is of word e // CANDIDATES."""
+NONE = -1
+
+_HALF, _OPEN = 0, 2
+
+
+class Chart(NamedTuple):
+    heads: Ints
+    """Of each edge, or NONE."""
+    scores: Floats
+    below: Ints
+    """By side and head, its edges from the nearest out. Entry 0 counts them."""
+    halves: Floats
+    """By edge and end + side, where the left side is 0."""
+    last_edges: Ints
+    stops: Floats
+    """The score of an edge being its head's last on that side."""
+    opens: Floats
+    inner_edges: Ints
+    splits: Ints
+    stack: Ints
+
+
+def empty_chart() -> Chart:
+    edges = (LONGEST + 1) * CANDIDATES
+    return Chart(
+        heads=np.empty(edges, np.int64),
+        scores=np.empty(edges),
+        below=np.empty((2, LONGEST + 1, LONGEST + 1), np.int64),
+        halves=np.empty((edges, LONGEST + 2)),
+        last_edges=np.empty((edges, LONGEST + 2), np.int64),
+        stops=np.empty(edges),
+        opens=np.empty((edges, CANDIDATES)),
+        inner_edges=np.empty((edges, CANDIDATES), np.int64),
+        splits=np.empty((edges, CANDIDATES), np.int64),
+        stack=np.empty((3, 4 * LONGEST + 4), np.int64),
+    )
+
+
+@kernel
+def best_projective_tree(chart: Chart, sentence: Sentence, weights: Float32s, tree: Ints) -> None:
+    """The candidates must hold a projective tree. A word's come first in its CANDIDATES places."""
+    words = len(tree) - 1
+    _list_edges(chart, words)
+    for width in range(words):
+        for head in range(1, words + 1):
+            for side in range(2):
+                end = head + (2 * side - 1) * width
+                if 1 <= end <= words:
+                    _fill(chart, sentence, weights, head, end, side, words + 1)
+    root, top = NONE, -math.inf
+    for edge in chart.below[1, 0, 1 : 1 + chart.below[1, 0, 0]]:
+        total = chart.scores[edge] + chart.halves[edge, 1] + chart.halves[edge, words + 1]
+        root, top = (edge, total) if total > top else (root, top)
+    _trace(chart, root, tree)
+
+
+@inline
+def _list_edges(chart: Chart, words: int) -> None:
+    chart.below[:, : words + 1, 0] = 0
+    for side in range(2):
+        for step in range(words):
+            word = step + 1 if side else words - step
+            for edge in range(word * CANDIDATES, (word + 1) * CANDIDATES):
+                head = chart.heads[edge]
+                if head != NONE and (head < word) == side:
+                    chart.below[side, head, 0] += 1
+                    chart.below[side, head, chart.below[side, head, 0]] = edge
+
+
+@inline
+def _fill(
+    chart: Chart, sentence: Sentence, weights: Float32s, head: int, end: int, side: int, nobody: int
+) -> None:
+    edges = chart.below[side, head, 1 : 1 + chart.below[side, head, 0]]
+    inside = 0
+    while inside < len(edges) and abs(edges[inside] // CANDIDATES - head) <= abs(end - head):
+        inside += 1
+    if inside and edges[inside - 1] // CANDIDATES == end:
+        _open(chart, sentence, weights, edges[:inside], side, nobody)
+    empty = (
+        sibling_score(sentence, weights, head, (nobody, nobody), side, nobody) if end == head else -math.inf
+    )
+    for slot in range(CANDIDATES):
+        above, top, last = head * CANDIDATES + slot, empty, NONE
+        if chart.heads[above] == NONE:
+            break
+        for edge in edges[:inside]:
+            total = chart.opens[edge, slot] + chart.stops[edge] + chart.halves[edge, end + side]
+            top, last = (total, edge) if total > top else (top, last)
+        chart.halves[above, end + side], chart.last_edges[above, end + side] = top, last
+
+
+@inline
+def _open(chart: Chart, sentence: Sentence, weights: Float32s, edges: Ints, side: int, nobody: int) -> None:
+    """For the last of a head's edges: it is the first dependent, or follows one of the others."""
+    edge, step = edges[-1], 2 * side - 1
+    head, word = chart.heads[edge], edge // CANDIDATES
+    chart.stops[edge] = sibling_score(sentence, weights, head, (word, nobody), side, nobody)
+    first = chart.halves[edge, head + step + 1 - side]
+    chart.opens[edge] = first + sibling_score(sentence, weights, head, (nobody, word), side, nobody)
+    chart.inner_edges[edge] = NONE
+    for inner in edges[:-1]:
+        top, split = -math.inf, 0
+        for end in range(inner // CANDIDATES, word, step):
+            total = chart.halves[inner, end + side] + chart.halves[edge, end + step + 1 - side]
+            top, split = (total, end) if total > top else (top, split)
+        if top > -math.inf:
+            top += sibling_score(sentence, weights, head, (inner // CANDIDATES, word), side, nobody)
+            for slot in range(CANDIDATES):
+                if chart.opens[inner, slot] + top > chart.opens[edge, slot]:
+                    chart.opens[edge, slot] = chart.opens[inner, slot] + top
+                    chart.inner_edges[edge, slot], chart.splits[edge, slot] = inner, split
+    for slot in range(CANDIDATES):
+        grandparent = chart.heads[head * CANDIDATES + slot]
+        if grandparent == NONE or min(head, word) <= grandparent <= max(head, word):
+            chart.opens[edge, slot] = -math.inf
+        elif chart.opens[edge, slot] > -math.inf:
+            chart.opens[edge, slot] += chart.scores[edge] + grandparent_score(
+                sentence, weights, grandparent, head, word
+            )
+
+
+@inline
+def _trace(chart: Chart, root: int, tree: Ints) -> None:
+    stack, tree[root // CANDIDATES] = chart.stack, 0
+    size = push(stack, push(stack, 0, _HALF, root, 1), _HALF + 1, root, len(tree) - 1)
+    while size:
+        size -= 1
+        kind, edge, detail = stack[0, size], stack[1, size], stack[2, size]
+        side = kind % 2
+        if kind < _OPEN:
+            last = chart.last_edges[edge, detail + side]
+            if last != NONE:
+                size = push(
+                    stack, push(stack, size, _OPEN + side, last, edge % CANDIDATES), kind, last, detail
+                )
+            continue
+        tree[edge // CANDIDATES] = split = chart.heads[edge]
+        inner = chart.inner_edges[edge, detail]
+        if inner != NONE:
+            split = chart.splits[edge, detail]
+            size = push(stack, push(stack, size, kind, inner, detail), _HALF + side, inner, split)
+        size = push(stack, size, _HALF + 1 - side, edge, split + 2 * side - 1)

@@ -1,0 +1,77 @@
+"""The features of edges, of neighbouring siblings and of grandparents.
+
+A feature joins a tagger's template for each word of the part. P is the part of speech, F a finer tag,
+M the morphology, and X each set of classes.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Ints
+from wordkin.loglinear.templates import Template, parse_template
+
+COLUMNS = 4
+"""The word, P, F and M."""
+
+# head|dependent. The first is also joined to each part of speech between the two.
+_EDGES = """
+    P|P  P|-  F|-  lower|-  lower+P|-  -|P  -|F  -|lower  -|lower+P
+    F|F  F|P  P|F  lower|lower  lower|P  P|lower  lower+P|P  P|lower+P  lower+P|F  F|lower+P
+    prefix5|prefix5  prefix5|F  F|prefix5  M+P|P  P|M+P  M+P|M+P  P+shape|P+shape
+    P+P[1]|P[-1]+P  P[-1]+P|P[-1]+P  P+P[1]|P+P[1]  P[-1]+P|P+P[1]
+    P+P[1]|P  P[-1]+P|P  P|P+P[1]  P|P[-1]+P  P[-1]+P+P[1]|P  P|P[-1]+P+P[1]
+    F+F[1]|F[-1]+F  F[-1]+F|F[-1]+F  F+F[1]|F+F[1]  F[-1]+F|F+F[1]
+    F+F[1]|F  F[-1]+F|F  F|F+F[1]  F|F[-1]+F
+    P[-2]+P[-1]+P|P  P+P[1]+P[2]|P  P|P[-2]+P[-1]+P  P|P+P[1]+P[2]
+    lower[-1]+P|P  P+lower[1]|P  P|lower[-1]+P  P|P+lower[1]  lower|lower[-1]+P  P|lower[-2]+P
+"""
+_CLASS_EDGES = "X|X  X|P  P|X  X|lower[-1]+P"
+# head|the sibling nearer to it|dependent
+_SIBLINGS = """
+    P|P|P  -|P|P  F|F|F  -|F|F  lower|P|P  P|lower|P  P|P|lower  -|lower|lower  lower|lower|P  lower|P|lower
+    P|F|F  F|P|P  P|P+P[1]|P  P|P|P[-1]+P  P|P[-1]+P|P  P|P|P+P[1]  P|lower|lower
+"""
+_CLASS_SIBLINGS = "X|P|P  P|X|P  P|P|X"
+# grandparent|head|dependent
+_GRANDPARENTS = """
+    P|P|P  P|-|P  F|F|F  F|-|F  lower|P|P  P|lower|P  P|P|lower  lower|-|lower  lower|P|lower  P|lower|lower
+    F|P|lower  F|F|lower  P|F|F  P+P[1]|P|P  P[-1]+P|P|P  P|P|P[-1]+P  P+P[1]|P|lower  prefix5|P|lower
+"""
+_CLASS_GRANDPARENTS = "X|P|lower  P|X|lower  X|X|P"
+
+
+class Shapes(NamedTuple):
+    """For each kind of part, by word of the part and feature, the place of its template."""
+
+    edges: Ints
+    siblings: Ints
+    grandparents: Ints
+
+
+def part_templates(groupings: int) -> tuple[list[Template], Shapes]:
+    place_of: dict[str, int] = {}
+    shapes = []
+    for plain, of_classes in (
+        (_EDGES, _CLASS_EDGES),
+        (_SIBLINGS, _CLASS_SIBLINGS),
+        (_GRANDPARENTS, _CLASS_GRANDPARENTS),
+    ):
+        features = [*plain.split(), *with_each_class(of_classes, groupings)]
+        places = [[place_of.setdefault(side, len(place_of)) for side in each.split("|")] for each in features]
+        shapes.append(np.array(places).T.copy())
+    return [parse_template(_spelled_out(text), COLUMNS, groupings) for text in place_of], Shapes(*shapes)
+
+
+def with_each_class(patterns: str, groupings: int) -> Iterator[str]:
+    return (
+        pattern.replace("X", f"class{n}") for n in range(1, groupings + 1) for pattern in patterns.split()
+    )
+
+
+def _spelled_out(text: str) -> str:
+    return (
+        "bias" if text == "-" else re.sub("[PFM]", lambda match: f"column{'PFM'.index(match[0]) + 2}", text)
+    )

@@ -1,0 +1,110 @@
+"""Reading trees from CoNLL-U."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Ints
+from wordkin.core.errors import InputError
+from wordkin.core.progress import log, plural
+from wordkin.core.reading import FilePath, display_name
+from wordkin.corpus.columns import Column, Sentences, joined_sentences
+from wordkin.corpus.layouts import CONLLU_COLUMNS
+from wordkin.corpus.tables import Table, read_blocks, table_of
+from wordkin.corpus.text import require_file
+
+Files = FilePath | Sequence[FilePath]
+
+TAGGED = [CONLLU_COLUMNS.index(name) for name in ("form", "upos", "xpos", "feats")]
+HEAD, RELATION = CONLLU_COLUMNS.index("head"), CONLLU_COLUMNS.index("deprel")
+
+_FEW, _SMALL_SHARE = 5, 0.1
+"""So many faulty trees, or up to this share, are skipped."""
+
+
+class Treebank(NamedTuple):
+    tagged: Sentences
+    """Form, UPOS, XPOS and FEATS."""
+    heads: Ints
+    relations: Column
+
+    def selected(self, is_kept: Bools) -> "Treebank":
+        tokens = np.repeat(is_kept, np.diff(self.tagged.starts))
+        return Treebank(self.tagged.selected(is_kept), self.heads[tokens], self.relations.selected(tokens))
+
+
+def paths_of(files: Files) -> list[FilePath]:
+    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError("Give the path of a file, or a list of paths.")
+        require_file(path, hint="In Python, Parser.parse takes a list of words.")
+    return paths
+
+
+def read_treebank(files: Files, encoding: str, skips_faults: bool) -> Treebank:
+    paths, parts, faults = paths_of(files), list[Sentences](), list[str | None]()
+    for path in paths:
+        for table in map(table_of, read_blocks(path, "conllu", encoding, lambda _: False)):
+            parts.append(table.sentences([*TAGGED, HEAD, RELATION]))
+            faults += _faults(table, parts[-1].columns[-2])
+    found = list(filter(None, faults))
+    if found and (not skips_faults or len(found) > max(_FEW, _SMALL_SHARE * len(faults)) or all(faults)):
+        others = f" So many trees are faulty: {len(found):,} of {len(faults):,}." * (len(found) > 1)
+        raise InputError(f"{found[0]}{others} Mend the HEAD column.")
+    if not faults:
+        name = display_name(paths[0]) if len(paths) == 1 else "the input"
+        raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
+    for fault in found[: 2 * _FEW]:
+        log.warning(fault)
+    if found:
+        log.warning(f"Skipping {plural(len(found), 'faulty tree')} of {len(faults):,}.")
+    starts, (*tagged, heads, relations) = joined_sentences(parts)
+    treebank = Treebank(Sentences(starts, tagged), _numbers(heads), relations)
+    return treebank.selected(np.array([fault is None for fault in faults]))
+
+
+def _numbers(column: Column) -> Ints:
+    """-1 for what is not one."""
+    values = [int(value) if value.isdecimal() and len(value) < 10 else -1 for value in column.values]
+    numbers: Ints = np.array(values, np.int64)[column.numbers]
+    return numbers
+
+
+def _faults(table: Table, heads: Column) -> Iterator[str | None]:
+    all_heads, ids = _numbers(heads).tolist(), _numbers(table.column(0)).tolist()
+    for start, stop in pairwise(table.starts.tolist()):
+        found = _fault(ids[start:stop], [0, *all_heads[start:stop]])
+        yield found and f"{table.where(start + found[0] - 1)}: {found[1]}."
+
+
+def _fault(ids: list[int], heads: list[int]) -> tuple[int, str] | None:
+    """A word, from 1, and what is wrong there."""
+    for word, number in enumerate(ids, start=1):
+        if number != word:
+            return word, f"this word has the ID {number}, where {word} is due"
+        if not 0 <= heads[word] < len(heads):
+            return word, f"this word's head is not a number from 0 to {len(ids)}"
+    if heads.count(0) > 2:
+        return heads.index(0, heads.index(0, 1) + 1), "this word is a second root"
+    reached_from = [0] * len(heads)
+    for start in range(1, len(heads)):
+        word = start
+        while word and not reached_from[word]:
+            reached_from[word], word = start, heads[word]
+        if word and reached_from[word] == start:
+            return word, "this word's heads lead back to it, in a cycle"
+    return None
+
+
+def crossing_share(starts: Ints, heads: Ints) -> float:
+    """Of the edges, those that cross another."""
+    crossing = 0
+    for start, stop in pairwise(starts.tolist()):
+        lefts, rights = np.sort([np.arange(1, stop - start + 1), heads[start:stop]], axis=0)
+        crosses = (lefts[:, None] < lefts) & (lefts < rights[:, None]) & (rights[:, None] < rights)
+        crossing += int(np.count_nonzero(crosses.any(axis=0) | crosses.any(axis=1)))
+    return crossing / len(heads)

@@ -1,0 +1,220 @@
+"""The parser, through the API and the commands."""
+
+import io
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+from helpers import SHARED, fail, needs_shared, succeed
+
+import wordkin
+
+WORDS = {
+    "DET": ["the", "a"],
+    "NOUN": ["cat", "dog", "fox"],
+    "VERB": ["sees", "bites"],
+    "ADV": ["now", "here"],
+}
+SHAPES = [
+    [("DET", 2, "det"), ("NOUN", 3, "nsubj"), ("VERB", 0, "root"), ("DET", 5, "det"), ("NOUN", 3, "obj")],
+    [("NOUN", 2, "nsubj:pass"), ("VERB", 0, "root"), ("ADV", 2, "advmod")],
+]
+CROSSING = [("ADV", 3, "advmod"), ("VERB", 0, "root"), ("NOUN", 2, "obj"), ("DET", 1, "det")]
+KEPT = """# sent_id = 1
+# text = thecat sees a dog
+1-2\tthecat\t_\t_\t_\t_\t_\t_\t_\t_
+1\tthe\tle\tDET\tD\t_\t2\tdet\t2:det\t_
+2\tcat\t_\tNOUN\tN\t_\t3\tnsubj\t3:nsubj\tGloss=x
+3\tsees\t_\tVERB\tV\t_\t0\troot\t0:root\t_
+3.1\tsees\t_\tVERB\tV\t_\t_\t_\t3:conj\t_
+4\ta\t_\tDET\tD\t_\t5\tdet\t5:det\t_
+5\tdog\t_\tNOUN\tN\t_\t3\tobj\t3:obj\t_
+
+"""
+
+
+def treebank(shapes, count=40):
+    rng, text = random.Random(0), ""
+    for number in range(count):
+        shape = shapes[number % len(shapes)]
+        words = [rng.choice(WORDS[tag]) for tag, _, _ in shape]
+        text += f"# sent_id = {number}\n# text = {' '.join(words)}\n"
+        for place, (word, (tag, head, relation)) in enumerate(zip(words, shape, strict=True), start=1):
+            text += f"{place}\t{word}\t_\t{tag}\t{tag[0]}\t_\t{head}\t{relation}\t_\t_\n"
+        text += "\n"
+    return text
+
+
+def blanked(text, *columns):
+    rows = (line.split("\t") for line in text.split("\n"))
+    return "\n".join(
+        "\t".join("_" if n in columns and row[0].isdigit() else cell for n, cell in enumerate(row))
+        for row in rows
+    )
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="file"):
+        (tmp_path / name).write_text(content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parser")
+    succeed("parse", "train", "-", "-o", folder / "model", stdin=treebank(SHAPES).encode())
+    return folder / "model"
+
+
+@pytest.fixture
+def predict(model, file, tmp_path):
+    def predict(content, **options):
+        wordkin.load(model).predict(file(content), tmp_path / "out", **options)
+        return (tmp_path / "out").read_text()
+
+    return predict
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_edges_cross_only_if_the_decoder_lets_them(order, file):
+    path = file(treebank([*SHAPES, CROSSING], 90))
+    for retag in False, True:
+        assert wordkin.train_parser(path, order=order).evaluate(path, retag=retag)[:3] == (100, 100, 100)
+    assert 70 < wordkin.train_parser(path, order=order, decoder="eisner").evaluate(path).uas < 100
+
+
+def test_the_same_bytes_on_any_number_of_threads(model, file, tmp_path):
+    wordkin.train_parser(file(treebank(SHAPES)), threads=1).save(tmp_path / "one")
+    assert (tmp_path / "one").read_bytes() == model.read_bytes()
+
+
+def test_all_that_is_not_predicted_is_kept(predict):
+    assert predict(blanked(KEPT, 6, 7)) == KEPT
+    mixed = blanked(KEPT, 3, 4, 6, 7) + blanked(KEPT, 6, 7) + blanked(KEPT, 3, 6, 7)
+    assert predict(mixed) == blanked(KEPT, 4) + KEPT * 2
+    assert "Gloss=x|Confidence=0." in predict(KEPT, confidence=True)
+
+
+def test_given_tags_are_used_unless_it_retags(model, predict):
+    odd = KEPT.replace("\tcat\t_\tNOUN", "\tcat\t_\tPROPN")
+    assert ("PROPN" in predict(odd), "PROPN" in predict(odd, retag=True)) == (True, False)
+    parser = wordkin.load(model)
+    assert [word.head for word in parser.parse(["x", "x", "x"], ["NOUN", "VERB", "ADV"])] == [2, 0, 2]
+    assert [word.head for word in parser.parse(["x"] * 5, [tag for tag, _, _ in SHAPES[0]])] == [
+        2,
+        3,
+        0,
+        5,
+        3,
+    ]
+    assert [len(words) for words in parser.parse_all([[], ["cat"], []])] == [0, 1, 0]
+
+
+def test_plain_text_and_drawings(predict):
+    rows = [
+        "1\tfox\t_\tNOUN\t_\t_\t2\tnsubj:pass",
+        "2\tsees\t_\tVERB\t_\t_\t0\troot",
+        "3\tnow\t_\tADV\t_\t_\t2\tadvmod",
+    ]
+    expected = "# sent_id = 1-2\n# text = fox sees now\n" + "".join(f"{row}\t_\t_\n" for row in rows) + "\n"
+    assert predict("\nfox sees now\n\n") == expected
+    assert predict("fox\nsees\nnow\n").split("\n")[1:] == expected.split("\n")[1:]
+    assert predict("the cat sees a dog\n", format="tree").splitlines() == [
+        "sees  3 VERB root",
+        "├─ cat  2 NOUN nsubj",
+        "│  └─ the  1 DET det",
+        "└─ dog  5 NOUN obj",
+        "   └─ a  4 DET det",
+        "",
+    ]
+    assert predict("") == ""
+
+
+@pytest.mark.parametrize("length", [1, 250, 251, 1000])
+def test_any_sentence_gets_one_tree(length, model):
+    words = wordkin.load(model).parse(random.Random(0).choices(["the", "cat", "sees", "zebra"], k=length))
+    assert [word.relation == "root" for word in words] == [word.head == 0 for word in words]
+    reached = {0}
+    while below := {place for place, word in enumerate(words, start=1) if word.head in reached} - reached:
+        reached |= below
+    assert (len(reached), [word.head for word in words].count(0)) == (length + 1, 1)
+    assert all(0 <= word.confidence <= 1 for word in words)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("\t3\tnsubj\t", "\t1\tnsubj\t", "file:4: this word's heads lead back to it"),
+        ("\t3\tobj", "\t6\tobj", "file:9: this word's head is not a number from 0 to 5"),
+        ("\t3\tobj", "\t_\tobj", "file:9: this word's head is not a number"),
+        ("\t3\tobj", "\t0\tobj", "file:9: this word is a second root"),
+        ("\n4\ta", "\n7\ta", "file:8: this word has the ID 7"),
+    ],
+)
+def test_faulty_trees(old, new, message, file, caplog):
+    faulty = KEPT.replace(old, new)
+    parser = wordkin.train_parser(file(faulty + treebank(SHAPES, 8)), order=1)
+    assert message in caplog.text
+    assert "Skipping 1 faulty tree of 9" in caplog.text
+    for refuse in (
+        (lambda: parser.evaluate(file(faulty + KEPT))),
+        (lambda: wordkin.train_parser(file(faulty * 6 + KEPT))),
+    ):
+        with pytest.raises(wordkin.InputError, match=message):
+            refuse()
+
+
+def test_classes_carry_over_to_unseen_words(file):
+    classes = {word: number for number, words in enumerate(WORDS.values()) for word in words}
+    parser = wordkin.train_parser(file(treebank(SHAPES)), classes=classes | {"zz": 0, "yy": 1, "xx": 2})
+    assert [word[1:4] for word in parser.parse(["zz", "yy", "xx", "zz", "yy"])] == SHAPES[0]
+
+
+def test_the_official_scorer_and_validator_agree(model, predict, file):
+    udeval = pytest.importorskip("udtools.udeval", reason="it is in the 'peers' extra")
+    gold = file(
+        treebank([*SHAPES, CROSSING], 9).replace("nsubj:pass", "nsubj").replace("obj", "iobj", 2), "gold"
+    )
+    ours = json.loads(succeed("parse", "eval", model, gold, "--json").stdout)
+    parsed = file(predict(gold.read_text()), "parsed")
+    theirs = udeval.evaluate(
+        *(udeval.load_conllu(io.StringIO(path.read_text()), path, {}) for path in (gold, parsed))
+    )
+    assert [ours["uas"], ours["las"]] == pytest.approx([100 * theirs[key].f1 for key in ("UAS", "LAS")])
+    assert ours["las"] < ours["uas"] < 100
+    for text in (
+        predict("the cat sees a zebra\nnow here\n", confidence=True),
+        predict(KEPT),
+        parsed.read_text(),
+    ):
+        validator = [
+            sys.executable,
+            "-m",
+            "udtools.cli",
+            "--lang",
+            "en",
+            "--level",
+            "2",
+            file(text, "checked"),
+        ]
+        assert "PASSED" in subprocess.run(validator, capture_output=True, text=True).stderr
+
+
+def test_refusals(file, tmp_path):
+    assert "file:1: expected CoNLL-U" in fail("parse", "train", file("the cat\n"), "-o", tmp_path / "model")
+    assert "--order must be one of 1, 2" in fail(
+        "parse", "train", file(KEPT), "--order", 3, "-o", tmp_path / "model"
+    )
+
+
+@needs_shared
+def test_accuracy_on_real_text():
+    train, test = (SHARED / f"data/labelled/hu_szeged-ud-{part}.conllu.gz" for part in ("train", "test"))
+    scores = wordkin.train_parser(train).evaluate(test)
+    assert scores.uas >= 80.7
+    assert scores.las >= 76.8

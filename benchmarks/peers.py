@@ -1,13 +1,15 @@
-"""The Python peers of the taggers, classifiers and parser, each as a whole program from file to file.
+"""The Python peers of the taggers, classifiers, parser and grammars, each as a whole program from file to file.
 
 python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT | nbsvm TRAIN MODEL [TEST]
                          | udpipe-train CONLLU MODEL | udpipe-parse MODEL CONLLU OUTPUT
+                         | nltk-charts CFG SENTENCES | nltk-check VAL FORMULA
 """
 
 import pickle
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -113,6 +115,24 @@ def udpipe_parse(model: str, conllu: str, output: str) -> None:
     Path(output).write_text(pipeline.process(Path(conllu).read_text()))
 
 
+def nltk_charts(grammar: str, sentences: str) -> None:
+    """With its fastest parser, and without listing or counting the trees."""
+    import nltk
+
+    rules = nltk.CFG.fromstring(Path(grammar).read_text("latin-1"))
+    parser = nltk.parse.LeftCornerChartParser(rules)
+    for line in Path(sentences).read_text().splitlines():
+        with suppress(ValueError):  # An unknown word.
+            parser.chart_parse(line.split())
+
+
+def nltk_check(valuation: str, formula: str) -> None:
+    from nltk import sem
+
+    facts = sem.Valuation.fromstring(Path(valuation).read_text())
+    print(sem.Model(facts.domain, facts).evaluate(formula, sem.Assignment(facts.domain)))
+
+
 if __name__ == "__main__":
-    programs = crf_train, crf_tag, nbsvm, udpipe_train, udpipe_parse
+    programs = crf_train, crf_tag, nbsvm, udpipe_train, udpipe_parse, nltk_charts, nltk_check
     {program.__name__.replace("_", "-"): program for program in programs}[sys.argv[1]](*sys.argv[2:])

@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 # Set before Numba is imported, and inherited by the commands that tests start.
@@ -11,3 +12,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 pytest_plugins = ["compat_helpers"]
+
+
+@pytest.fixture(scope="session")
+def grammar(tmp_path_factory):
+    """Read a grammar from its text."""
+    from wordkin import read_grammar
+
+    def read(text):
+        path.write_text(text, encoding="utf-8")
+        return read_grammar(path)
+
+    path = tmp_path_factory.mktemp("grammars") / "rules"
+    return read

@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[1]
 MESSY = ROOT / "tests" / "data" / "messy"
 BASE = MESSY / "base.txt"
 BASE_GROUPS = {frozenset(group.split()) for group in ("a the", "cat dog fox", "eats naps", "here now")}
+POND = ROOT / "src" / "wordkin" / "semantics" / "examples"
 SHARED = ROOT.parent / "shared"
 WORDKIN = [sys.executable, "-m", "wordkin"]
 

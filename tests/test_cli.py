@@ -28,6 +28,7 @@ CLASSES = MESSY / "init.tsv"
             for name in ("train", "predict", "eval", "lexicon", "symmetrize", "phrases", "biparse")
         ),
         *(f"parse {name}" for name in ("train", "predict", "eval")),
+        *(f"meaning {name}" for name in ("parse", "reduce", "check", "examples")),
         "vectors build",
         "vectors near",
         *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "fast_align", "install")),

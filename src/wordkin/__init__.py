@@ -37,6 +37,14 @@ if TYPE_CHECKING:
     from wordkin.parsing.model import Parser, ParserScores
     from wordkin.parsing.training import train_parser
     from wordkin.report.writing import write_report
+    from wordkin.semantics.grammars.forest import Forest
+    from wordkin.semantics.grammars.grammar import Grammar
+    from wordkin.semantics.grammars.reading import read_grammar
+    from wordkin.semantics.grammars.trees import Tree
+    from wordkin.semantics.logic.reading import read_term
+    from wordkin.semantics.logic.terms import Term
+    from wordkin.semantics.worlds.reading import read_world
+    from wordkin.semantics.worlds.world import World
     from wordkin.tagging.evaluation import TaggerScores
     from wordkin.tagging.model import Tagger
     from wordkin.tagging.training import train_tagger
@@ -53,6 +61,8 @@ __all__ = [
     "Classifier",
     "ClassifierScores",
     "Counts",
+    "Forest",
+    "Grammar",
     "InputError",
     "LanguageModel",
     "OutputError",
@@ -63,11 +73,14 @@ __all__ = [
     "Scores",
     "Tagger",
     "TaggerScores",
+    "Term",
     "TextClassifier",
     "TextSummary",
+    "Tree",
     "WordClasses",
     "WordVectors",
     "WordkinError",
+    "World",
     "apply_classes",
     "biparse",
     "build_vectors",
@@ -78,8 +91,11 @@ __all__ = [
     "load",
     "phrase_table",
     "read_classes",
+    "read_grammar",
     "read_lm",
+    "read_term",
     "read_vectors",
+    "read_world",
     "score_classes",
     "score_links",
     "symmetrize",
@@ -100,6 +116,8 @@ _HOME_OF = {
     "Classifier": "classification.model",
     "ClassifierScores": "classification.model",
     "Counts": "corpus.counts",
+    "Forest": "semantics.grammars.forest",
+    "Grammar": "semantics.grammars.grammar",
     "LanguageModel": "lm.model",
     "Parser": "parsing.model",
     "ParserScores": "parsing.model",
@@ -107,9 +125,12 @@ _HOME_OF = {
     "Scores": "clustering.scoring",
     "Tagger": "tagging.model",
     "TaggerScores": "tagging.evaluation",
+    "Term": "semantics.logic.terms",
     "TextClassifier": "classification.estimator",
+    "Tree": "semantics.grammars.trees",
     "WordClasses": "corpus.classes",
     "WordVectors": "vectors.word_vectors",
+    "World": "semantics.worlds.world",
     "apply_classes": "corpus.applying",
     "biparse": "alignment.biparsing",
     "build_vectors": "vectors.build",
@@ -120,8 +141,11 @@ _HOME_OF = {
     "load": "loading",
     "phrase_table": "alignment.phrases",
     "read_classes": "corpus.class_file",
+    "read_grammar": "semantics.grammars.reading",
     "read_lm": "lm.model",
+    "read_term": "semantics.logic.reading",
     "read_vectors": "vectors.vector_reader",
+    "read_world": "semantics.worlds.reading",
     "score_classes": "clustering.scoring",
     "score_links": "alignment.links",
     "symmetrize": "alignment.links",

@@ -9,8 +9,7 @@ from typing import Any, Literal, NamedTuple
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt, require_one_of
 from wordkin.core.progress import plural
-from wordkin.core.reading import Encoding, FilePath, open_source
-from wordkin.corpus.text import text_blocks
+from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
 
 TextFormat = Literal["tsv", "csv", "fasttext"]
 

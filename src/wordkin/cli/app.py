@@ -5,7 +5,20 @@ from typing import Annotated
 import typer
 
 import wordkin
-from wordkin.cli import align, classes, classify, cluster, compat, count, demo, lm, parse, tag, vectors
+from wordkin.cli import (
+    align,
+    classes,
+    classify,
+    cluster,
+    compat,
+    count,
+    demo,
+    lm,
+    meaning,
+    parse,
+    tag,
+    vectors,
+)
 from wordkin.cli.console import print_result, say
 from wordkin.cli.options import command_group
 
@@ -20,6 +33,7 @@ app.add_typer(tag.app, name="tag")
 app.add_typer(classify.app, name="classify")
 app.add_typer(parse.app, name="parse")
 app.add_typer(align.app, name="align")
+app.add_typer(meaning.app, name="meaning")
 app.add_typer(compat.app, name="compat")
 
 

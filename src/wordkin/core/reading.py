@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,6 +100,18 @@ def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
         raise encoding.refusal(source.name) from None
     finally:
         text.close()
+
+
+def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
+    blocks = utf8_blocks(source, encoding)
+    first = next(blocks, b"")
+    # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.
+    if first.count(0, 0, 1000) > max(15, first.count(b" ", 0, 1000) // 2):
+        raise InputError(
+            f"{source.name}: it is full of NUL bytes, so it is not {encoding.name} text. Unpack it if it is "
+            f"an archive, or name its encoding with {encoding.option}, such as utf-16-le."
+        )
+    return chain([first], blocks)
 
 
 def numbered_lines(source: Source, encoding: Encoding) -> Iterator[tuple[int, str]]:

@@ -11,13 +11,13 @@ from wordkin.core.archive import is_archive
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError, excerpt, require_one_of
 from wordkin.core.progress import plural
-from wordkin.core.reading import Encoding, FilePath, open_source
+from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
 from wordkin.corpus.columns import Column, Sentences
 from wordkin.corpus.fields import Edit, Fields, find_fields
 from wordkin.corpus.layouts import DOCUMENT_START, IsTable, Layout, TableFormat, find_layout
 from wordkin.corpus.passages import passage_of, whole_lines
 from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.text import in_chunks, text_blocks
+from wordkin.corpus.text import in_chunks
 
 BLOCK_BYTES = 1 << 20
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
+from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.corpus.counts import Counts, counts_from
 
 Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
@@ -86,18 +86,6 @@ def require_file(path: Any, hint: str = "In Python, give a sentence as a list of
         if _FIND_WHITE_SPACE(name):
             raise InputError(f"{excerpt(name, 300)}: no such file. Check the path. ({hint})")
         raise InputError(f"{name}: no such file. Check the path.")
-
-
-def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
-    blocks = utf8_blocks(source, encoding)
-    first = next(blocks, b"")
-    # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.
-    if first.count(0, 0, 1000) > max(15, first.count(b" ", 0, 1000) // 2):
-        raise InputError(
-            f"{source.name}: it is full of NUL bytes, so it is not {encoding.name} text. Unpack it if it is "
-            f"an archive, or name its encoding with {encoding.option}, such as utf-16-le."
-        )
-    return chain([first], blocks)
 
 
 def in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:

@@ -1,0 +1,1 @@
+"""From sentences to logical forms and their answers, in plain Python."""

@@ -1,0 +1,1 @@
+"""Three kinds of grammar, which all parse into one kind of forest."""

@@ -1,0 +1,1 @@
+"""Combinatory categorial grammars."""

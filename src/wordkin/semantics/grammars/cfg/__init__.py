@@ -1,0 +1,1 @@
+"""Context-free grammars, with features and meanings or without."""

@@ -1,0 +1,113 @@
+"""NLTK's .fcfg files. features.lark has the notation."""
+
+from lark import Token
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar
+from wordkin.semantics.grammars.cfg.rules import WORD, Rule
+from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, Graph, Sort, placeholder
+from wordkin.semantics.logic.reading import meaning_in
+from wordkin.semantics.logic.terms import name, names_in, substitute
+from wordkin.semantics.recursion import Steps, each, run
+from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
+
+_CURE = "A rule looks like S[SEM=<?subj(?vp)>] -> NP[NUM=?n, SEM=?subj] VP[NUM=?n, SEM=?vp]."
+
+
+def read_fcfg(text: str, place: Place) -> ContextFreeGrammar:
+    rules: list[Rule] = []
+    start, spellings = None, dict[str, Token]()
+    for statement in parse("grammars/cfg/features", text, place, _CURE).children:
+        head, *bodies = statement.children
+        rules += [_RuleReader(place, spellings).rule(head, body.children) for body in bodies]
+        if statement.data == "goal":
+            start = _RuleReader(place, spellings).rule(head, [])
+    if len(spellings) > 1:
+        first, second, *_ = spellings.values()
+        raise place.of(second).error(f"{second} and {first} would be two features. Use one spelling.")
+    if start and all(rule.head != start.head for rule in rules):
+        raise InputError(
+            f"{place.name}: no rule makes {excerpt(start.head)}, the start symbol. Check its name."
+        )
+    graph, start, feature = Graph(), start or rules[0], next(iter(spellings), None)
+    goal = {key: link for key, link in graph.features(graph.thaw(start.whole)[0]).items() if key != feature}
+    return ContextFreeGrammar(rules, (start.head, graph.freeze([graph.structure(goal)])), feature)
+
+
+class _RuleReader:
+    def __init__(self, place: Place, spellings: dict[str, Token]) -> None:
+        """`spellings` gathers those of the feature `sem`."""
+        self._place, self._spellings, self._graph = place, spellings, Graph()
+        self._variables: dict[str, int] = {}
+        self._tagged: dict[str, int] = {}
+
+    def rule(self, head: Syntax, body: list[Syntax | Token]) -> Rule:
+        symbols = [WORD + part[1:-1] if isinstance(part, Token) else str(part.children[0]) for part in body]
+        categories = [self._category(part) for part in (head, *body) if not isinstance(part, Token)]
+        with blamed_on(self._place.of(head.children[0])):
+            return Rule(str(head.children[0]), tuple(symbols), self._graph.freeze(categories))
+
+    def _category(self, syntax: Syntax) -> int:
+        self._tagged.clear()
+        features = syntax.children[1]
+        for feature in features.children if features else ():
+            if feature.children[0].lower() == "sem":
+                self._spellings.setdefault(str(feature.children[0]), feature.children[0])
+        return run(self._value(syntax))
+
+    def _value(self, syntax: Syntax) -> Steps[int]:
+        parts = syntax.children
+        match syntax.data:
+            case "category":
+                return (yield from self._structure(None, *parts))
+            case "structure":
+                return (yield from self._structure(*parts))
+            case "atom":
+                return self._atom(parts[0][1:-1] if parts[0].type == "QUOTED_WORD" else parts[0])
+            case "variable":
+                return self._variable(parts[0])
+            case "term":
+                return self._term(parts[0])
+            case "reference":
+                return self._reference(parts[0])
+        links = yield from each(self._value(part) for part in parts if not isinstance(part, Token))
+        sorts = (Sort.LIST, Sort.JOIN) if syntax.data == "list" else (Sort.SET, Sort.UNION)
+        return self._graph.new(sorts[len(links) < len(parts)], links=links)
+
+    def _structure(
+        self, tag: Token | None, category: Token | None, features: Syntax | None, slash: Syntax | None
+    ) -> Steps[int]:
+        own, links = self._graph.new(Sort.VARIABLE), {}
+        if tag:
+            self._tagged[tag] = own
+        if category or slash:
+            links[SLASH] = (yield self._value(slash)) if slash else self._atom(NO_SLASH)
+        if category:
+            links[NAME] = self._atom(category)
+        for feature in features.children if features else ():
+            key, value = feature.children[:: -1 if feature.data == "flag" else 1]
+            if key in links:
+                raise self._place.of(key).error(f"the feature {key} is given twice. Keep one.")
+            is_flag = feature.data == "flag"
+            links[str(key)] = self._atom(str(value == "+")) if is_flag else (yield self._value(value))
+        self._graph.unify(own, self._graph.structure(links))
+        return own
+
+    def _atom(self, text: str) -> int:
+        return self._graph.new(Sort.ATOM, str(text))
+
+    def _variable(self, text: str) -> int:
+        if text not in self._variables:
+            self._variables[text] = self._graph.new(Sort.VARIABLE)
+        return self._variables[text]
+
+    def _reference(self, token: Token) -> int:
+        if (tag := token[token.index("(") :]) not in self._tagged:
+            raise self._place.of(token).error(f"nothing before this is marked {tag}. Mark it as {tag}[...].")
+        return self._tagged[tag]
+
+    def _term(self, token: Token) -> int:
+        term = meaning_in(token, self._place)
+        variables = [each for each in names_in(term) if each.startswith("?")]
+        term = substitute(term, {name(each): placeholder(n) for n, each in enumerate(variables)})
+        return self._graph.new(Sort.TERM, term, map(self._variable, variables))

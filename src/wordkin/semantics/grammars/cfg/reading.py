@@ -1,0 +1,82 @@
+"""NLTK's .cfg files. They can have tens of thousands of rules, for which Lark is too slow."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.semantics.grammars.cfg.feature_reading import read_fcfg
+from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar
+from wordkin.semantics.grammars.cfg.rules import WORD, Rule
+from wordkin.semantics.syntax import Place
+
+_NAME = r"[\w/][\w/^<>]*+(?:-(?!>)[\w/^<>]*+)*+"
+_TOKEN = re.compile(rf"""{_NAME}|->|"[^"\n]*"|'[^'\n]*'|#.*|%\s*start\b|\\(?=\s*$)|\S""")
+_QUOTES_AND_COMMENTS = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
+_CURE = "A rule looks like NP -> Det N | 'Ann'."
+
+
+def read_cfg(text: str, place: Place) -> ContextFreeGrammar:
+    if ("[" in text or "?" in text) and re.search(r"[\[?]", _QUOTES_AND_COMMENTS.sub("", text)):
+        return read_fcfg(text, place)
+    lines, symbols = text.split("\n"), _Symbols()
+    rules: list[Rule] = []
+    start = None
+    for number, tokens in _statements(lines):
+        is_start = tokens[0][0] == "%" and len(tokens[0]) > 1
+        row = [symbols[token] for token in tokens]
+        if (fault := _fault(row, tokens, is_start)) is not None:
+            found = excerpt(tokens[fault]) if fault < len(tokens) else "the end of the line"
+            raise _place_of(lines, number, fault, place).error(f"did not expect {found}. {_CURE}")
+        if is_start:
+            start = row[1]
+        elif "|" in row:
+            bars = [1, *(n for n, symbol in enumerate(row) if symbol == "|"), len(row)]
+            rules += [Rule(row[0], tuple(row[a + 1 : b])) for a, b in pairwise(bars)]
+        else:
+            rules.append(Rule(row[0], tuple(row[2:])))
+    if start and all(rule.head != start for rule in rules):
+        raise InputError(f"{place.name}: no rule makes {excerpt(start)}, the start symbol. Check its name.")
+    return ContextFreeGrammar(rules, (start or rules[0].head, ()))
+
+
+class _Symbols(dict[str, str]):
+    """Each token's symbol, or "" if it is no category, word or bar."""
+
+    def __missing__(self, token: str) -> str:
+        is_word = len(token) > 1 and token[0] in "\"'"
+        self[token] = WORD + token[1:-1] if is_word else token * bool(token == "|" or re.match(_NAME, token))
+        return self[token]
+
+
+def _statements(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """The tokens of each, after the place of its first line. A backslash joins a line to the next."""
+    first, tokens = 0, []
+    for number, line in enumerate(lines):
+        tokens += _TOKEN.findall(line)
+        if tokens and tokens[-1][0] in "#\\" and tokens.pop() == "\\":
+            continue
+        if tokens:
+            yield first, tokens
+        first, tokens = number + 1, []
+
+
+def _fault(row: list[str], tokens: list[str], is_start: bool) -> int | None:
+    """The place of the first token that is wrong or missing."""
+    if len(row) <= is_start or row[is_start][:1] in ("", "|", WORD):
+        return int(is_start)
+    if is_start:
+        return 2 if len(row) > 2 else None
+    if len(tokens) < 2 or tokens[1] != "->":
+        return 1
+    return row.index("", 2) if row.count("") > 1 else None
+
+
+def _place_of(lines: list[str], first: int, token: int, place: Place) -> Place:
+    def starts() -> Iterator[tuple[int, int]]:
+        for number, line in enumerate(lines[first:], start=first + 1):
+            yield from ((number, m.start() + 1) for m in _TOKEN.finditer(line) if m[0][0] not in "#\\")
+            if not line.rstrip().endswith("\\"):
+                yield number, len(line.rstrip()) + 1
+
+    return place.at(*next(islice(starts(), token, None)))

@@ -1,0 +1,1 @@
+"""Lambda terms with first-order logic."""

@@ -1,0 +1,131 @@
+"""Types, by unification: e for entities, t for truth values and <a,b> for functions."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.semantics.logic.terms import BINDERS, CONNECTIVES, Kind, Term, spine
+from wordkin.semantics.recursion import Steps, each, run
+from wordkin.semantics.syntax import Place, Syntax, parse
+
+_LONGEST = 100_000
+
+
+class _Type:
+    """A basic type has a letter, a function has two parts, and an unknown has neither."""
+
+    def __init__(self, *parts: "_Type", letter: str = "") -> None:
+        self.parts, self.letter = parts, letter
+        self.same_as: _Type | None = None
+
+    def settled(self) -> "_Type":
+        found = self
+        while found.same_as:
+            found.same_as = found.same_as.same_as or found.same_as
+            found = found.same_as
+        return found
+
+
+_ENTITY, _TRUTH = _Type(letter="e"), _Type(letter="t")
+
+
+def type_of(term: Term, signature: Mapping[str, str]) -> str:
+    """A type that the term leaves open is e if anything takes it as an argument, and otherwise t."""
+    inference = _Inference()
+    for constant, text in signature.items():
+        syntax = parse("logic/logic", text, Place(f"the type of {constant}"), "Write it as <e,t>.", "type")
+        inference.constants[constant] = run(_declared(syntax))
+    whole = run(inference.infer(term))
+    taken = {function.settled().parts[0].settled() for function in inference.functions}
+    texts: dict[_Type, str | None] = {}
+    for part in inference.functions:
+        run(_spell(part, taken, texts))
+    return run(_spell(whole, taken, texts))
+
+
+def _declared(syntax: Syntax) -> Steps[_Type]:
+    if len(syntax.children) == 1:
+        return _ENTITY if syntax.children[0] == "e" else _TRUTH
+    return _Type(*(yield from each(map(_declared, syntax.children))))
+
+
+def _spell(whole: _Type, taken: set[_Type], texts: dict[_Type, str | None]) -> Steps[str]:
+    whole = whole.settled()
+    if not whole.parts:
+        return whole.letter or ("e" if whole in taken else "t")
+    if whole not in texts:
+        texts[whole] = None
+        argument, result = yield from each(_spell(part, taken, texts) for part in whole.parts)
+        texts[whole] = f"<{argument},{result}>"
+    if (text := texts[whole]) is None:
+        raise InputError("the term has no type, since a function in it would have to take itself.")
+    if len(text) > _LONGEST:
+        raise InputError(f"a type in the term is over {_LONGEST:,} characters long. Simplify the term.")
+    return text
+
+
+class _Inference:
+    def __init__(self) -> None:
+        self.constants: dict[str, _Type] = defaultdict(_Type)
+        self.functions: list[_Type] = []
+        self._variables: list[tuple[str, _Type]] = []
+
+    def infer(self, term: Term) -> Steps[_Type]:
+        if term.kind is Kind.NAME:
+            return self.constants[term.name]
+        if term.kind is Kind.BOUND:
+            return self._variables[-1 - term.index][1]
+        if term.kind is Kind.DETERMINER:
+            return _Type(_Type(_ENTITY, _TRUTH), _Type(_Type(_ENTITY, _TRUTH), _TRUTH))
+        if term.kind in BINDERS:
+            return (yield from self._binder(term))
+        types = yield from each(map(self.infer, term.parts))
+        if term.kind is Kind.APPLICATION:
+            self._unify(types[0], self._function(types[1], result := _Type()), term)
+            return result
+        for part, own in zip(term.parts, types, strict=True):
+            self._unify(own, _TRUTH if term.kind in CONNECTIVES else _ENTITY, part)
+        return _TRUTH
+
+    def _binder(self, term: Term) -> Steps[_Type]:
+        is_individual = term.kind is not Kind.LAMBDA and not term.name[:1].isupper()
+        self._variables.append((term.name, variable := _ENTITY if is_individual else _Type()))
+        body = yield self.infer(term.parts[0])
+        if term.kind is not Kind.LAMBDA:
+            self._unify(body, _TRUTH, term.parts[0])
+        self._variables.pop()
+        if term.kind is Kind.LAMBDA:
+            return self._function(variable, body)
+        return variable if term.kind is Kind.IOTA else _TRUTH
+
+    def _function(self, argument: _Type, result: _Type) -> _Type:
+        self.functions.append(_Type(argument, result))
+        return self.functions[-1]
+
+    def _unify(self, first: _Type, second: _Type, culprit: Term) -> None:
+        pairs = [(first, second)]
+        while pairs:
+            first, second = sorted((part.settled() for part in pairs.pop()), key=_is_known)
+            if first is second:
+                continue
+            if _is_known(first) and not (first.parts and second.parts):
+                raise InputError(
+                    f"the term has no type: at {self._mention(culprit)}, one thing would be both "
+                    f"{_describe(first)} and {_describe(second)}. Check its arguments."
+                )
+            first.same_as = second
+            pairs += zip(first.parts, second.parts, strict=False)
+
+    def _mention(self, term: Term) -> str:
+        head, _ = spine(term)
+        if head.kind is Kind.BOUND:
+            return excerpt(self._variables[-1 - head.index][0])
+        return excerpt(head.kind.value + head.name if head.parts else head.name)
+
+
+def _is_known(part: _Type) -> bool:
+    return bool(part.parts or part.letter)
+
+
+def _describe(part: _Type) -> str:
+    return "a function" if part.parts else "an entity" if part is _ENTITY else "a truth value"

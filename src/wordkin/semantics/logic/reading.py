@@ -1,0 +1,121 @@
+"""From text to terms. logic.lark has the notation."""
+
+import re
+from collections import defaultdict
+
+from lark import Token
+
+from wordkin.core.errors import InputError
+from wordkin.core.progress import log
+from wordkin.semantics.logic.terms import BINDERS, Kind, Term, bound, compound, name, subterms
+from wordkin.semantics.recursion import Steps, each, run
+from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
+
+NARROW_BINDERS = "A binder reaches only as far as the next connective, so put brackets around its body."
+
+_CURE = r"A term looks like \y.all x.(dog(x) -> see(x,y))."
+_FORMULAS = "iff", "implies", "or", "and", "equals", "differs"
+_BINDER_OF = {
+    **dict.fromkeys(["\\", "λ"], Kind.LAMBDA),
+    **dict.fromkeys(["exists", "exist", "some", "∃"], Kind.EXISTS),
+    **dict.fromkeys(["all", "forall", "∀"], Kind.ALL),
+    "iota": Kind.IOTA,
+}
+
+
+def read_term(text: str) -> Term:
+    """Read NLTK's notation or the Unicode one."""
+    if not isinstance(text, str):
+        raise InputError(f"a term must be given as a string, but is {text!r}.")
+    return term_at(text, Place("the term"))
+
+
+def term_at(text: str, place: Place) -> Term:
+    return run(_Builder(place).term(parse("logic/logic", text, place, _CURE)))
+
+
+def meaning_in(token: Token, file: Place) -> Term:
+    """The reduced term between a grammar's <> or {}."""
+    term = term_at(token[1:-1], place := file.of(token, skipping=1))
+    warn_of_free_variables(term, place)
+    with blamed_on(place):
+        return term.reduce()
+
+
+def warn_of_free_variables(term: Term, where: object) -> None:
+    if free := term.free_variables:
+        is_slip = any(each.kind in BINDERS and each.name in free for each in subterms(term))
+        log.warning(f"{where}: nothing binds {', '.join(free)}." + f" {NARROW_BINDERS}" * is_slip)
+
+
+class _Builder:
+    def __init__(self, place: Place) -> None:
+        self._place, self._depth = place, 0
+        self._depths: dict[str, list[int]] = defaultdict(list)
+        """For each name, those of the binders around us that bind it."""
+
+    def term(self, syntax: Syntax) -> Steps[Term]:
+        first, *others = syntax.children
+        match syntax.data:
+            case "atom":
+                return self._atom(first)
+            case "group":
+                inner: Term = yield self.term(others[0])
+                return inner
+            case "binder":
+                return (yield from self._binder(first, *others))
+            case "application":
+                return (yield from self._application(syntax))
+        parts = yield from each(map(self.term, syntax.children))
+        if syntax.data == "differs":
+            return compound(Kind.NOT, [compound(Kind.EQUALS, parts)])
+        return compound(Kind[syntax.data.upper()], parts)
+
+    def _atom(self, token: Token) -> Term:
+        if token.type == "QUANTIFIER":
+            return name(_BINDER_OF[token].value, Kind.DETERMINER)
+        if token.type == "QUOTED_NAME":
+            return name(re.sub(r"\\(.)", r"\1", token[1:-1]))
+        depths = self._depths[token]
+        return bound(self._depth - depths[-1] - 1) if depths else name(str(token))
+
+    def _application(self, syntax: Syntax) -> Steps[Term]:
+        """-f(a)(b) negates all of f(a,b)."""
+        arguments: list[Syntax] = []
+        negations = 0
+        while syntax.data in ("application", "not"):
+            if syntax.data == "not":
+                negations += 1
+            else:
+                arguments += syntax.children[1].children[:0:-1]
+            syntax = syntax.children[0]
+        head, *values = yield from each(map(self.term, [syntax, *reversed(arguments)]))
+        term = head(*values)
+        for _ in range(negations):
+            term = compound(Kind.NOT, [term])
+        return term
+
+    def _binder(self, sign: Token, variables: Syntax, body: Syntax) -> Steps[Term]:
+        *names, dot = variables.children
+        if dot is None and len(names) > 1:
+            raise self._place.of(names[1]).error("it is unclear where the variables end. Put a dot there.")
+        self._check_body(body)
+        for variable in names:
+            self._depths[variable].append(self._depth)
+            self._depth += 1
+        term: Term = yield self.term(body)
+        for variable in reversed(names):
+            self._depths[variable].pop()
+            self._depth -= 1
+            term = compound(_BINDER_OF[sign], [term], str(variable))
+        return term
+
+    def _check_body(self, body: Syntax) -> None:
+        """In \\P.exists x.(A & B)(C), the argument lands inside the quantifier, which nobody means."""
+        if body.data == "application":
+            head, arguments = body.children
+            if head.data == "group" and head.children[1].data in _FORMULAS:
+                raise self._place.of(arguments.children[0]).error(
+                    "this argument goes to the formula before it. To give it to the lambda, put brackets "
+                    r"around the whole lambda, as in (\P.exists x.(dog(x) & P(x)))(bark)."
+                )

@@ -1,0 +1,91 @@
+"""Reading the notations that the .lark files define, with errors that give the file, line and column."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
+
+_ENDS = {"$END": "the end", "<END-OF-FILE>": "the end", "_NEWLINE": "the end of the line"}
+_MOST_CHOICES = 4
+
+
+class Syntax(Protocol):
+    """A node of Lark's tree. Its children are nodes, tokens, and None for an option that is left out."""
+
+    data: str
+    children: list[Any]
+
+
+class Place(NamedTuple):
+    """Where some text starts."""
+
+    name: str
+    line: int = 1
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.line}:{self.column}"
+
+    def at(self, line: int, column: int) -> "Place":
+        return Place(self.name, self.line + line - 1, column + (self.column - 1) * (line == 1))
+
+    def of(self, token: Token, skipping: int = 0) -> "Place":
+        return self.at(token.line or 1, (token.column or 1) + skipping)
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self}: {message}")
+
+
+@contextmanager
+def blamed_on(where: object) -> Iterator[None]:
+    """Say where an error comes from, for code that cannot know."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def read_text(path: FilePath, encoding: str) -> tuple[str, Place]:
+    with open_source(path) as source:
+        return b"".join(text_blocks(source, Encoding(encoding))).decode(), Place(source.name)
+
+
+def parse(notation: str, text: str, place: Place, cure: str, start: str = "start") -> Syntax:
+    """`notation` names a .lark file, from this folder."""
+    parser = _parser(notation, start)
+    try:
+        return parser.parse(text)
+    except UnexpectedCharacters as error:
+        raise place.at(error.line, error.column).error(f"did not expect {error.char!r}. {cure}") from None
+    except UnexpectedToken as error:
+        token = error.token
+        where = place.of(token)
+        if token.type == "$END":
+            lines = text.rstrip().split("\n")
+            where = place.at(len(lines), len(lines[-1]) + 1)
+        found = _ENDS.get(token.type) or excerpt(str(token))
+        choices = sorted(filter(None, (_describe(parser, name) for name in error.accepts or ())))
+        if 0 < len(choices) <= _MOST_CHOICES:
+            raise where.error(f"expected {' or '.join(choices)}, found {found}. {cure}") from None
+        raise where.error(f"did not expect {found}. {cure}") from None
+
+
+@cache
+def _parser(notation: str, start: str) -> Lark:
+    rules = (Path(__file__).parent / f"{notation}.lark").read_text(encoding="utf-8")
+    return Lark(rules, parser="lalr", start=start)
+
+
+def _describe(parser: Lark, terminal: str) -> str:
+    """Empty for an operator with several spellings."""
+    if terminal in _ENDS:
+        return _ENDS[terminal]
+    if (pattern := parser.get_terminal(terminal).pattern).type == "str":
+        return repr(pattern.value)
+    return "" if terminal.startswith("_") else f"a {terminal.lower().replace('_', ' ')}"

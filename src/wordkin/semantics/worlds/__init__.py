@@ -1,0 +1,1 @@
+"""Finite models, and the truth of formulas in them."""

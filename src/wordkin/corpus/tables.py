@@ -20,6 +20,8 @@ from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import in_chunks
 
 BLOCK_BYTES = 1 << 20
+_CONLLU_BULK = 8
+"""A token takes about so many times the bytes that it does in plain text."""
 
 _LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\v\f]*\n").match
 _IS_SETTING = re.compile(r"# [\w.]+ = ").match
@@ -81,6 +83,8 @@ def read_blocks(
         first = next(chunks, b"")
         layout, line = find_layout(first, file_format, is_table), 1
         chunks = chain([first], chunks)
+        if layout.format == "conllu" and shrink > 1:
+            chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
         for text in chunks if layout.format == "text" else _whole_sentences(chunks):
             yield Block(source.name, layout, line, text)
             line += text.count(b"\n")

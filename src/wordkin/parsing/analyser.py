@@ -11,7 +11,7 @@ from wordkin.core.reading import FilePath
 from wordkin.corpus.columns import Column, Sentences, joined_columns
 from wordkin.loglinear.scorer import Tokens, scorer_from
 from wordkin.parsing.decoding import Weights, parse_text
-from wordkin.parsing.parts import LONGEST
+from wordkin.parsing.parts import LONGEST, TAG_KINDS
 from wordkin.parsing.relations import COLUMNS, ROOT, Labeller
 from wordkin.parsing.views import plain_view, rich_view, text_of
 from wordkin.tagging.decoder import Decoder, decoder_contents, stored_decoder
@@ -113,11 +113,12 @@ def write_analyser(path: FilePath, analyser: Analyser) -> None:
 
 
 def _contents(specialist: Specialist) -> Contents:
-    (first, second, is_projective), (relations, scorer) = specialist
+    (first, second, reaches, is_projective), (relations, scorer) = specialist
     settings, arrays = scorer.contents(len(relations))
     return settings | {"relations": list(relations), "projective": is_projective}, arrays | {
         "first": first,
         "second": second,
+        "reaches": reaches.ravel(),
     }
 
 
@@ -135,12 +136,14 @@ def analyser_from(archive: Archive) -> Analyser:
 def _specialist(archive: Archive) -> Specialist:
     relations: list[Any] = archive.setting("relations", list)
     archive.require(set(map(type, relations)) == {str} and ROOT not in relations, "its relations are broken")
-    first, second = (archive.vector(key, np.float32, mapped=True) for key in ("first", "second"))
+    # NumPy puts a copy on huge pages, where scattered reads are a fifth faster than in a mapped file.
+    first, second = (archive.vector(key, np.float32) for key in ("first", "second"))
     archive.require(len(first).bit_count() == 1 and len(second) in (0, len(first)), "it lacks some weights")
     is_sane = all(-100 < each.min(initial=0) <= each.max(initial=0) < 100 for each in (first, second))
     archive.require(is_sane, "a weight is out of range")
     scorer = scorer_from(archive, COLUMNS, len(relations))
     archive.require(len(scorer.features.lexicon), "its classes are missing")
-    return Specialist(
-        Weights(first, second, archive.setting("projective", bool)), Labeller(relations, scorer)
-    )
+    reaches = archive.vector("reaches", np.int64)
+    archive.require(len(reaches) == 2 * TAG_KINDS**2, "it lacks the lengths of edges")
+    weights = Weights(first, second, reaches.reshape(TAG_KINDS, -1, 2), archive.setting("projective", bool))
+    return Specialist(weights, Labeller(relations, scorer))

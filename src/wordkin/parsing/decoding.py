@@ -15,7 +15,8 @@ from wordkin.parsing.trees import best_projective, best_spanning, edge_probabili
 
 _TEMPERATURE = 2.0
 """Training with a margin makes the first model too sure."""
-_LEAST_PROBABILITY = 1e-3
+_LEAST_PROBABILITY = 0.035
+"""It leaves a word about three heads. Keeping all eight takes twice as long, for a tenth of a point."""
 _FIRST_SHARE = 0.15
 """Of the first model's log probability, in an edge's score at order 2."""
 
@@ -24,6 +25,7 @@ class Weights(NamedTuple):
     first: Float32s
     second: Float32s
     """Empty at order 1."""
+    reaches: Ints
     is_projective: bool
 
 
@@ -35,7 +37,7 @@ class Found(NamedTuple):
 def parse_text(text: Text, weights: Weights) -> Found:
     found, work, chart = (
         Found(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags))),
-        work_for(text),
+        work_for(text, weights.reaches),
         empty_chart(),
     )
     tree = np.zeros(LONGEST + 1, np.int64)

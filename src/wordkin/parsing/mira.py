@@ -45,7 +45,7 @@ class _State(NamedTuple):
 
 def second_order_passes(text: Text, heads: Ints, model: Weights, seed: int) -> Iterator[Float32s]:
     """For ever, the mean weights after each pass."""
-    random, work, chart = np.random.default_rng(seed), work_for(text), empty_chart()
+    random, work, chart = np.random.default_rng(seed), work_for(text, model.reaches), empty_chart()
     treebank = _Treebank(text, heads, np.empty((len(heads), CANDIDATES), np.int64), model.is_projective)
     weights, lag, difference = np.zeros((3, len(model.first)), np.float32)
     touched = np.empty(10 * LONGEST * len(work.sentence.places), np.uint32)

@@ -38,6 +38,7 @@ class Sentence(NamedTuple):
     edges: UInt32s
     siblings: UInt32s
     grandparents: UInt32s
+    tags: Ints
     tags_before: Ints
     places: UInt32s
     """Room for a part's."""
@@ -48,7 +49,8 @@ def empty_sentence(shapes: Shapes) -> Sentence:
         np.zeros((len(each), LONGEST + 2, each.shape[1]), np.uint32) for each in shapes
     )
     places = np.empty(2 * max(each.shape[1] for each in shapes) + TAG_KINDS, np.uint32)
-    return Sentence(edges, siblings, grandparents, np.zeros((LONGEST + 2, TAG_KINDS), np.int64), places)
+    tags, tags_before = np.zeros(LONGEST + 1, np.int64), np.zeros((LONGEST + 2, TAG_KINDS), np.int64)
+    return Sentence(edges, siblings, grandparents, tags, tags_before, places)
 
 
 @kernel
@@ -63,9 +65,9 @@ def load(text: Text, number: int, sentence: Sentence, order: int | np.int64) -> 
         _load_keys(values, text.shapes.siblings, 1, sentence.siblings)
         _load_keys(values, text.shapes.grandparents, 2, sentence.grandparents)
     for word in range(1, len(values) + 1):
+        sentence.tags[word] = own = text.tags[text.starts[number] + word - 1]
         for tag in range(TAG_KINDS):
-            is_own = tag == text.tags[text.starts[number] + word - 1]
-            sentence.tags_before[word + 1, tag] = sentence.tags_before[word, tag] + is_own
+            sentence.tags_before[word + 1, tag] = sentence.tags_before[word, tag] + (tag == own)
     return len(values)
 
 

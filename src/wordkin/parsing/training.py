@@ -19,7 +19,7 @@ from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.training import Trainer, check_labels
 from wordkin.parsing.analyser import Analyser, Specialist
 from wordkin.parsing.decoding import Weights
-from wordkin.parsing.first_order import first_order_passes
+from wordkin.parsing.first_order import first_order_passes, reaches_in
 from wordkin.parsing.mira import second_order_passes
 from wordkin.parsing.model import Parser
 from wordkin.parsing.parts import LONGEST
@@ -38,7 +38,7 @@ _FIRST_PASSES, _SECOND_PASSES = 3, 5
 _FOLDS, _FOLD_PASSES = 4, 6
 _MOST_CROSSING = 0.025
 """With a smaller share of its edges in crossings, a treebank is parsed better as projective."""
-_WEIGHTS_PER_TOKEN, _MOST_WEIGHTS = 128, 1 << 22
+_WEIGHTS_PER_TOKEN, _MOST_WEIGHTS = 32, 1 << 22
 
 
 class _Plan(NamedTuple):
@@ -159,8 +159,11 @@ def _train_specialist(plan: _Plan, view: Sentences, report: Callable[[str, float
     tagged, heads, relations = plan.treebank
     text = text_of(view, plan.lexicon, sorted(tagged.columns[1].values))
     first = np.zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
-    weights, passes = Weights(first, first[:0], plan.is_projective), plan.epochs or _FIRST_PASSES
-    for done, _ in zip(range(passes), first_order_passes(text, heads, first, plan.seed), strict=False):
+    weights = Weights(first, first[:0], reaches_in(text, heads), plan.is_projective)
+    passes = plan.epochs or _FIRST_PASSES
+    for done, _ in zip(
+        range(passes), first_order_passes(text, heads, first, weights.reaches, plan.seed), strict=False
+    ):
         report("Learning edges", (done + 1) / passes)
     passes = (plan.epochs or _SECOND_PASSES) * (plan.order == 2)
     for done, second in zip(

@@ -30,6 +30,7 @@ class Batch(NamedTuple):
     target_starts: Ints
     cell_starts: Ints
     """A pair that cannot be aligned has no cells."""
+    number: int
 
     @property
     def cells(self) -> int:
@@ -87,6 +88,7 @@ def batches_of(pairs: Pairs) -> list[Batch]:
                 source_starts=source - source[0],
                 target_starts=target - target[0],
                 cell_starts=starts_of(cells[part]),
+                number=len(batches),
             )
         )
     return batches

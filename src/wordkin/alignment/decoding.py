@@ -1,6 +1,7 @@
 """From a finished model and some pairs to their links."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -9,12 +10,14 @@ import numpy as np
 from wordkin.alignment.batches import LONGEST, Batch, cell_at, grid_of
 from wordkin.alignment.bitext import Pairs
 from wordkin.alignment.bracketing import LONGEST_BRACKETED, best_bracketing
+from wordkin.alignment.index import Index
 from wordkin.alignment.languages import Words
 from wordkin.alignment.links import Heuristic, Link, joined, links_text
 from wordkin.alignment.parameters import SMOOTHING_OF, Parameters, expect
 from wordkin.alignment.translations import WordPairs, look_up, probabilities
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints
 from wordkin.core.kernel import kernel
+from wordkin.core.threads import Workers
 
 Decoding = Literal["posterior", "itg", "forward", "reverse", Heuristic]
 
@@ -43,13 +46,19 @@ class Decoder:
         )
         self._words: tuple[Words, Words] = source, target
 
+    def _look_up(self, words: WordPairs, out: Float32s) -> None:
+        model, _, _, tables = self._parameters
+        probabilities(
+            tables, look_up(tables, *self._words, words), self._words, words, SMOOTHING_OF[model], out
+        )
+
+    def _cells(self, batch: Batch) -> Float32s:
+        self._look_up(WordPairs(*batch.words_of_cells()), cells := np.empty((batch.cells, 2), np.float32))
+        return cells
+
     def posteriors(self, batch: Batch) -> tuple[Float32s, Floats]:
         """Of each cell in both directions; and each pair's score."""
-        model, _, sides, tables = self._parameters
-        words, cells = WordPairs(*batch.words_of_cells()), np.empty((batch.cells, 2), np.float32)
-        probabilities(
-            tables, look_up(tables, *self._words, words), self._words, words, SMOOTHING_OF[model], cells
-        )
+        (model, _, sides, _), cells = self._parameters, self._cells(batch)
         forward, reverse = expect(model, sides, self._words, batch, cells, counts_jumps=False).outcomes
         targets, sources = (np.diff(starts).clip(1) for starts in (batch.target_starts, batch.source_starts))
         scores = (forward.log_probs / targets + reverse.log_probs / sources) / (2 * np.log(10))
@@ -95,6 +104,20 @@ class Decoder:
         is_linked = np.zeros(batch.cells, bool)
         _choose_partners(batch, cells, direction, float(least), is_linked)
         return is_linked
+
+
+class IndexedDecoder(Decoder):
+    """For the training text. It gives the same results, and looks up each pair of words only once."""
+
+    def __init__(self, parameters: Parameters, pairs: Pairs, index: Index, workers: Workers) -> None:
+        super().__init__(parameters, pairs)
+        self._index, self._of_pairs = index, np.zeros((index.size, 2), np.float32)
+        workers.run(
+            [partial(self._look_up, words, self._of_pairs[1:][part]) for part, words in index.parts()]
+        )
+
+    def _cells(self, batch: Batch) -> Float32s:
+        return self._index.cells(batch.number, self._of_pairs)[1]
 
 
 def _bracket(batch: Batch, gains: Float32s, is_linked: Bools) -> None:

@@ -16,7 +16,6 @@ from wordkin.core.hints import AHEAD, prefetch
 from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
 
-_PAIRS_PER_TASK = 1 << 16
 _BATCHES_FOR_JUMPS = 16
 """Jumps have few parameters, so a sample of the bitext is enough."""
 _CLASS_PRIOR = 30.0
@@ -33,14 +32,14 @@ class Estimation:
         self._is_plain, self._smoothing = model == "ibm1", SMOOTHING_OF[model]
         source, target = (side.language.describe(side.language.words) for side in sides)
         self._words = source, target
-        self._index = Index(batches, self._words, 1 if self._is_plain else len(PREFIXES), workers)
+        self.index = Index(batches, self._words, 1 if self._is_plain else len(PREFIXES), workers)
         self.sides, self.tables = list(sides), list[Table]()
-        self._probabilities = np.zeros((self._index.size, 2), np.float32)
+        self._probabilities = np.zeros((self.index.size, 2), np.float32)
 
     def iterate(self, model: Model) -> list[float]:
         """One pass. Return each direction's log likelihood before it."""
         self._update_probabilities()
-        counts = np.zeros((self._index.size, 2 if self._is_plain else 1))
+        counts = np.zeros((self.index.size, 2 if self._is_plain else 1))
         nulls = [np.zeros(len(side.nulls)) for side in self.sides]
         jumps, likelihoods = [np.zeros_like(side.jumps) for side in self.sides], [0.0, 0.0]
         steps = self._workers.map(partial(self._expect, model), range(len(self._batches)))
@@ -57,33 +56,29 @@ class Estimation:
                 side._replace(jumps=_smoothed_jumps(jumps[number])) if model == "hmm" else side
             )
         self.tables.clear()
-        self.tables = list(self._workers.map(partial(self._table, counts), range(len(self._index.levels))))
+        self.tables = list(self._workers.map(partial(self._table, counts), range(len(self.index.levels))))
         return likelihoods
 
     def _expect(self, model: Model, number: int) -> tuple[UInt32s, Float32s, Expectations]:
-        rows = self._index.rows_of(number)
-        cells = np.empty((len(rows), 2), np.float32)
-        _gather(self._probabilities, rows, cells)
+        rows, cells = self.index.cells(number, self._probabilities)
         counts_jumps = number % (len(self._batches) // _BATCHES_FOR_JUMPS + 1) == 0
         return rows, cells, expect(model, self.sides, self._words, self._batches[number], cells, counts_jumps)
 
     def _table(self, counts: Floats, level: int) -> Table:
-        pairs, rows = self._index.levels[level]
+        pairs, rows = self.index.levels[level]
         if level:
             of_words, counts = counts, np.zeros((len(pairs.symbols), 1))
             _add_rows(rows, of_words[1:], counts)
         return table_of(pairs, counts, len(self.sides[1].language.group_counts[level]), self._smoothing)
 
     def _update_probabilities(self) -> None:
-        def update(start: int) -> None:
-            part = slice(start, start + _PAIRS_PER_TASK)
-            rows = [level.rows[part] for level in self._index.levels[: len(self.tables)]]
-            words = WordPairs(self._index.words.sources[part], self._index.words.targets[part])
+        def update(part: slice, words: WordPairs) -> None:
+            rows = [level.rows[part] for level in self.index.levels[: len(self.tables)]]
             probabilities(
                 self.tables, rows, self._words, words, self._smoothing, self._probabilities[1:][part]
             )
 
-        self._workers.run([partial(update, start) for start in range(0, self._index.size, _PAIRS_PER_TASK)])
+        self._workers.run([partial(update, *part) for part in self.index.parts()])
         if not self.tables:
             self._probabilities += np.array([1 / len(side.known) for side in self._words[::-1]], np.float32)
 
@@ -101,13 +96,6 @@ def _smoothed_jumps(counts: Floats) -> Floats:
     counts = counts + _CLASS_PRIOR * together / together.sum()
     jumps: Floats = 0.999 * counts / counts.sum(axis=1, keepdims=True) + 0.001 / (NEAR + 1)
     return jumps
-
-
-@kernel
-def _gather(table: Float32s, rows: UInt32s, cells: Float32s) -> None:
-    for cell, row in enumerate(rows):
-        prefetch(table, 2 * rows[min(cell + AHEAD, len(rows) - 1)])
-        cells[cell, 0], cells[cell, 1] = table[row, 0], table[row, 1]
 
 
 @kernel

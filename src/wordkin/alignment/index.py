@@ -8,9 +8,10 @@ import numpy as np
 from wordkin.alignment.batches import Batch
 from wordkin.alignment.languages import Words
 from wordkin.alignment.translations import WordPairs
-from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, UInt32s
 from wordkin.core.children import Children, find
 from wordkin.core.errors import InputError
+from wordkin.core.hints import AHEAD, prefetch
 from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
 
@@ -20,6 +21,7 @@ _MOST_INDEXED_CELLS = 64_000_000
 """Each takes 4 bytes. The cells beyond are looked up again in every pass."""
 _LEAST_BACKLOG = 8_000_000
 _BYTES_PER_PAIR = 80
+_PAIRS_PER_TASK = 1 << 16
 
 
 class Level(NamedTuple):
@@ -42,6 +44,18 @@ class Index:
         indexed = int(np.cumsum([batch.cells for batch in batches]).searchsorted(_MOST_INDEXED_CELLS))
         self._rows: list[UInt32s] = []
         self._rows = list(workers.map(self.rows_of, range(indexed)))
+
+    def cells(self, batch: int, of_pairs: Float32s) -> tuple[UInt32s, Float32s]:
+        """A batch's rows, and what a table with two columns has in them."""
+        rows = self.rows_of(batch)
+        cells = np.empty((len(rows), 2), np.float32)
+        _gather(of_pairs, rows, cells)
+        return rows, cells
+
+    def parts(self) -> list[tuple[slice, WordPairs]]:
+        """The pairs of words, in pieces for threads. Slices do not count row 0."""
+        parts = (slice(start, start + _PAIRS_PER_TASK) for start in range(0, self.size, _PAIRS_PER_TASK))
+        return [(part, WordPairs(self.words.sources[part], self.words.targets[part])) for part in parts]
 
     def rows_of(self, batch: int) -> UInt32s:
         """The row of each cell's pair of words."""
@@ -94,6 +108,13 @@ def _distinct(keys: Ints) -> Ints:
 def _children(parents: UInt32s, symbols: UInt32s, size: int) -> Children:
     starts = parents.searchsorted(np.arange(size + 1, dtype=np.uint32)) + 1
     return Children(starts.astype(np.uint32), np.append(np.uint32(0), symbols))
+
+
+@kernel
+def _gather(table: Float32s, rows: UInt32s, cells: Float32s) -> None:
+    for cell, row in enumerate(rows):
+        prefetch(table, 2 * rows[min(cell + AHEAD, len(rows) - 1)])
+        cells[cell, 0], cells[cell, 1] = table[row, 0], table[row, 1]
 
 
 @kernel

@@ -8,8 +8,9 @@ import numpy as np
 
 from wordkin.alignment.batches import Batch, Skipped, batches_of
 from wordkin.alignment.bitext import Bitext, Lines, Pairs, files_of, pairs_in, read_lines
-from wordkin.alignment.decoding import Decoder
+from wordkin.alignment.decoding import Decoder, IndexedDecoder
 from wordkin.alignment.em import Estimation, first_side
+from wordkin.alignment.index import Index
 from wordkin.alignment.jump_classes import jump_classes_of
 from wordkin.alignment.languages import language_of
 from wordkin.alignment.model import Aligner
@@ -22,7 +23,7 @@ from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.corpus.class_file import Classes, given_classes
-from wordkin.corpus.columns import Sentences, joined_sentences
+from wordkin.corpus.columns import Column, Sentences, joined_sentences
 
 Result = TypeVar("Result")
 
@@ -37,6 +38,12 @@ class Recipe(NamedTuple):
     lowercase: bool = True
     classes: Sequence[Mapping[str, int] | int] = (30, 30)
     """For each side, given ones or how many to make."""
+
+
+class Fitted(NamedTuple):
+    parameters: Parameters
+    likelihoods: list[list[float]]
+    index: Index
 
 
 def train_aligner(
@@ -72,19 +79,20 @@ def train_aligner(
     with Workers(threads) as workers:
         job = Job(seed, workers, progress)
         pairs = read_pairs(read_lines(bitext, encoding), lowercase, job)
-        parameters, likelihoods = fit(pairs, Recipe(model, iterations, bool(lowercase), classes), job)
+        fitted = fit(pairs, Recipe(model, iterations, bool(lowercase), classes), job)
         if links is not None:
             with writing(links) as write:
-                for lines in aligned(parameters, pairs, Decoder.lines, job):
+                for lines in aligned(fitted, pairs, Decoder.lines, job):
                     write(lines)
-    return Aligner(parameters, likelihoods)
+    return Aligner(fitted.parameters, fitted.likelihoods)
 
 
 def read_pairs(blocks: Iterable[Lines], lowercase: bool, job: Job) -> Pairs:
     parts, skipped, name = list[Pairs](), Skipped(), "the input"
+    spellings: dict[str, str] = {}
     for lines, pairs in job.workers.map(lambda lines: (lines, pairs_in(lines)), blocks):
         skipped.note(lines, pairs)
-        parts.append(pairs)
+        parts.append(Pairs(*(_sharing(spellings, side) for side in pairs)))
         name = lines.name
         job.progress(Progress("Reading", None, plural(lines.first - 1 + len(pairs.lengths[0]), "pair")))
     if not any(batch.cells for pairs in parts for batch in batches_of(pairs)):
@@ -94,12 +102,18 @@ def read_pairs(blocks: Iterable[Lines], lowercase: bool, job: Job) -> Pairs:
     return Pairs(*(_lowered(side) if lowercase else side for side in sides))
 
 
+def _sharing(spellings: dict[str, str], side: Sentences) -> Sentences:
+    """Or each block would keep a string of its own for each of its words."""
+    ((words, numbers),) = side.columns
+    return side._replace(columns=[Column(list(map(spellings.setdefault, words, words)), numbers)])
+
+
 def _lowered(side: Sentences) -> Sentences:
     (words,) = side.columns
     return side._replace(columns=[words.mapped(map(str.lower, words.values))])
 
 
-def fit(pairs: Pairs, recipe: Recipe, job: Job) -> tuple[Parameters, list[list[float]]]:
+def fit(pairs: Pairs, recipe: Recipe, job: Job) -> Fitted:
     sides = []
     for side, classes in zip(pairs, recipe.classes, strict=True):
         words, numbers = side.columns[0]
@@ -117,14 +131,16 @@ def fit(pairs: Pairs, recipe: Recipe, job: Job) -> tuple[Parameters, list[list[f
     tables = [pruned(table, _LEAST_SHARE[recipe.model]) for table in estimation.tables]
     source, target = estimation.sides
     log.info(f"Trained on {plural(len(pairs.source.starts) - 1, 'pair')}.")
-    return Parameters(recipe.model, recipe.lowercase, (source, target), tables), likelihoods
+    return Fitted(
+        Parameters(recipe.model, recipe.lowercase, (source, target), tables), likelihoods, estimation.index
+    )
 
 
 def aligned(
-    parameters: Parameters, pairs: Pairs, decode: Callable[[Decoder, Batch], Result], job: Job
+    fitted: Fitted, pairs: Pairs, decode: Callable[[Decoder, Batch], Result], job: Job
 ) -> Iterator[Result]:
     """As `Aligner.predict` would align them, a batch at a time."""
-    batches = batches_of(pairs)
-    for done, result in enumerate(job.workers.map(partial(decode, Decoder(parameters, pairs)), batches)):
+    batches, decoder = batches_of(pairs), IndexedDecoder(fitted.parameters, pairs, fitted.index, job.workers)
+    for done, result in enumerate(job.workers.map(partial(decode, decoder), batches)):
         job.progress(Progress("Aligning", done / len(batches), "the training text"))
         yield result

@@ -32,10 +32,9 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
         pairs = read_pairs(
             lines_in(display_name(flags.input), _any_bytes(flags.input)), recipe.lowercase, job
         )
-        parameters, _ = fit(pairs, recipe, job)
         lengths = iter(pairs.lengths[0 if flags.reverse else 1].tolist())
         decode = partial(Decoder.alignments, decode="reverse" if flags.reverse else "forward", threshold=None)
-        for alignments in aligned(parameters, pairs, decode, job):
+        for alignments in aligned(fit(pairs, recipe, job), pairs, decode, job):
             scores = [f" ||| {each.score * max(next(lengths), 1) * math.log(10):g}" for each in alignments]
             rows = zip(alignments, scores, strict=True)
             write(

@@ -1,4 +1,4 @@
-"""The Python peers of the taggers, classifiers, parser and grammars, each as a whole program from file to file.
+"""The peers that are Python libraries, each as a whole program from file to file.
 
 python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT | nbsvm TRAIN MODEL [TEST]
                          | udpipe-train CONLLU MODEL | udpipe-parse MODEL CONLLU OUTPUT

@@ -71,7 +71,10 @@ def ccg(bench: Bench) -> None:
     import wordkin
 
     (path := bench.scratch / "lexicon").write_text(LEXICON)
-    words, grammar = "ann sees the dog of the dog of the dog".split(), wordkin.read_grammar(path)
+    words, grammar = (
+        ["ann", "sees", "the", "dog", "of", "the", "dog", "of", "the", "dog"],
+        wordkin.read_grammar(path),
+    )
     parser = chart.CCGChartParser(lexicon.fromstring(LEXICON, True), chart.DefaultRuleSet)
     ours = seconds(lambda: list(grammar.parse(words).meanings()), 1)
     theirs = seconds(lambda: list(parser.parse(words)), 1)

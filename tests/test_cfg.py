@@ -80,7 +80,26 @@ def test_counting_and_the_first_results_need_no_list(grammar):
 
 
 def test_lazy_meanings_are_those_of_the_trees():
-    words = "every heron near a rock near Otto sees a goldfish near a rock near a heron near Gilly".split()
+    words = [
+        "every",
+        "heron",
+        "near",
+        "a",
+        "rock",
+        "near",
+        "Otto",
+        "sees",
+        "a",
+        "goldfish",
+        "near",
+        "a",
+        "rock",
+        "near",
+        "a",
+        "heron",
+        "near",
+        "Gilly",
+    ]
     forest = read_grammar(POND / "pond.fcfg").parse(words)
     meanings = list(forest.meanings())
     assert set(meanings) == {tree.meaning for tree in forest.trees()}
@@ -142,7 +161,7 @@ def test_cycles_are_named_only_where_they_matter(grammar, monkeypatch):
     monkeypatch.setattr("wordkin.semantics.grammars.cfg.states._MOST_CELLS", 10_000)
     parser = grammar("S -> A | 'b'\nA -> B\nB -> A | 'a'")
     assert parser.parse(["b"]).count == 1
-    with pytest.raises(InputError, match="infinitely many parses.*: A -> B -> A"):
+    with pytest.raises(InputError, match=r"infinitely many parses.*: A -> B -> A"):
         next(parser.parse(["a"]).trees())
     with pytest.raises(InputError, match="makes a feature grow"):
         grammar("S[F=[G=?x]] -> S[F=?x]\nS[F=a] -> 'a'").parse(["a"])

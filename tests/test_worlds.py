@@ -128,7 +128,8 @@ def test_long_and_deep_formulas():
 
 
 def test_valuations_as_people_write_them(tmp_path):
-    text = "\ufeff# people\r\nann ==> Ann Lee  # herself\r\n\r\nfly => {}\r\nsee=>{\r\n (Ann Lee, b),\r\n (b,b)\r\n}"
+    text = "\ufeff# people\r\nann ==> Ann Lee  # herself\r\n\r\n"
+    text += "fly => {}\r\nsee=>{\r\n (Ann Lee, b),\r\n (b,b)\r\n}"
     (path := tmp_path / "world.val").write_bytes(text.encode())
     world = read_world(path)
     assert world.entities == {"Ann Lee", "b"}

@@ -139,7 +139,8 @@ def test_shared_structures_stay_shared(grammar):
         ),
         ("S[SEM=?v] -> V[T=past, SEM=?v]\nV[T=?t, SEM=<?t(put)>] -> 'put'", "put", ["past(put)"]),
         (
-            "S[SEM=?s] -> N[SEM=?s] N[SEM=?s]\nN[SEM=<\\x.f(x)>] -> 'a'\nN[SEM=<\\y.f(y)>] -> 'b'\nN[SEM=g] -> 'b'",
+            "S[SEM=?s] -> N[SEM=?s] N[SEM=?s]\nN[SEM=<\\x.f(x)>] -> 'a'\n"
+            "N[SEM=<\\y.f(y)>] -> 'b'\nN[SEM=g] -> 'b'",
             "a b",
             ["\\y.f(y)"],
         ),

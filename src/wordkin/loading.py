@@ -38,7 +38,9 @@ def load(path: FilePath, *, encoding: str = "utf-8") -> Loaded:
     with open_source(path) as source:
         if is_archive(source):
             archive = read_archive(source)
-            if (kind := archive.format.kind) not in _READER_OF:
+            if (kind := archive.format.kind) == "checkpoint":
+                raise InputError(f"{source.name}: this is a checkpoint. Give it to `cluster --checkpoint`.")
+            if kind not in _READER_OF:
                 raise InputError(f"{source.name}: this wordkin cannot open a {kind!r}. Upgrade wordkin.")
             return _READER_OF[kind](archive)
         if is_arpa(source):

@@ -78,7 +78,7 @@ def cell_at(grid: Grid, made: int, given: int) -> np.uint64:
 
 def batches_of(pairs: Pairs) -> list[Batch]:
     sources, targets = pairs.lengths
-    cells, batches = sources * targets * (np.maximum(sources, targets) <= LONGEST), []
+    cells, batches = sources * targets * (np.maximum(sources, targets) <= LONGEST), list[Batch]()
     for part in slices(cells, range(_CELLS_PER_BATCH, int(cells.sum()), _CELLS_PER_BATCH)):
         source, target = (side.starts[part.start : part.stop + 1] for side in pairs)
         batches.append(

@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
 class Fitted(NamedTuple):
     parameters: Parameters
     likelihoods: list[list[float]]
-    index: Index
+    word_pairs: Index
 
 
 def train_aligner(
@@ -140,7 +140,10 @@ def aligned(
     fitted: Fitted, pairs: Pairs, decode: Callable[[Decoder, Batch], Result], job: Job
 ) -> Iterator[Result]:
     """As `Aligner.predict` would align them, a batch at a time."""
-    batches, decoder = batches_of(pairs), IndexedDecoder(fitted.parameters, pairs, fitted.index, job.workers)
+    batches, decoder = (
+        batches_of(pairs),
+        IndexedDecoder(fitted.parameters, pairs, fitted.word_pairs, job.workers),
+    )
     for done, result in enumerate(job.workers.map(partial(decode, decoder), batches)):
         job.progress(Progress("Aligning", done / len(batches), "the training text"))
         yield result

@@ -49,6 +49,11 @@ def cluster(
     encoding: options.Encoding = "utf-8",
     classes_encoding: options.ClassesEncoding = "utf-8",
     seed: options.Seed = 0,
+    memory: options.Memory = None,
+    checkpoint: Annotated[
+        str | None, Option(metavar="FILE", help="Save progress here, and go on from it if it exists.")
+    ] = None,
+    scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
     as_json: options.Json = False,
@@ -60,13 +65,14 @@ def cluster(
       wordkin cluster corpus.txt.gz -c 200 -o classes.tsv
       wordkin cluster corpus.txt.gz -c 1000 --method brown --format paths -o paths
     """
-    from wordkin.core.writing import check_destination, output_name
+    from wordkin.core.destinations import check_destinations
+    from wordkin.core.writing import output_name
 
     if as_json and output == "-":
         raise BadParameter(
             "it needs -o FILE, or the classes would share standard output.", param_hint="--json"
         )
-    check_destination(output, [*texts, *filter(None, [init, vectors])])
+    check_destinations([output, *filter(None, [checkpoint])], [*texts, init, vectors])
     with Console(quiet) as console:
         result = wordkin.cluster(
             texts,
@@ -84,6 +90,9 @@ def cluster(
             tokenize=tokenize,
             encoding=encoding,
             classes_encoding=classes_encoding,
+            memory=memory,
+            checkpoint=checkpoint,
+            scheduler=scheduler,
             threads=threads,
             progress=console.progress,
         )

@@ -18,6 +18,8 @@ def count(
     lowercase: options.Lowercase = False,
     tokenize: options.Tokenize = False,
     encoding: options.Encoding = "utf-8",
+    memory: options.Memory = None,
+    scheduler: options.Scheduler = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
     as_json: options.Json = False,
@@ -40,12 +42,14 @@ def count(
             lowercase=lowercase,
             tokenize=tokenize,
             encoding=encoding,
+            memory=memory,
+            scheduler=scheduler,
             threads=threads,
             progress=console.progress,
         )
     counts.save(output)
     if not quiet:
-        bigrams = plural(len(counts.bigrams.pairs), "distinct bigram")
+        bigrams = plural(counts.distinct_bigrams, "distinct bigram")
         say(
             *describe_text(counts.summary),
             f"Wrote {bigrams} to {output_name(output)} in {console.seconds:.1f} s.",

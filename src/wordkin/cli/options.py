@@ -48,6 +48,10 @@ Lowercase = Annotated[bool, Option("--lowercase", help="Put the text in lower ca
 Tokenize = Annotated[bool, Option("--tokenize", help="Split punctuation off words, for raw prose.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text.")]
 ClassesEncoding = Annotated[str, Option(metavar="NAME", help="The encoding of the class file.")]
+Memory = Annotated[
+    str | None, Option(metavar="SIZE", help="The most to use, such as 4G.  [default: all that there is]")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: all cores]")]
 Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and errors to standard error.")]

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from wordkin.clustering.checkpoints import stored_like
 from wordkin.clustering.contexts import Contexts, Graph, build_graph, clear, empty_contexts, gather_word
 from wordkin.clustering.job import Grouping, Job
 from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, HELD
 from wordkin.clustering.window import Window, best_pair, empty_window, merge, open_class
+from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Floats, Ints, UInt16s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.progress import Progress
@@ -20,8 +22,12 @@ _WORK_PER_CALL = 20_000_000
 
 def cluster_brown(counts: Counts, classes: int, job: Job) -> Grouping:
     merging = Merging(build_graph(counts.bigrams, counts.frequencies, job.workers), classes)
+    if job.checkpoint and (saved := job.checkpoint.resume(counts, classes, "brown")):
+        merging.restore(saved)
     for fraction in merging.admit_words():
         job.progress(Progress("Clustering", fraction, f"{merging.admitted:,} words"))
+        if job.checkpoint:
+            job.checkpoint.offer(merging.state, is_last=merging.admitted == len(counts.words))
     return Grouping(merging.slot_of.astype(np.int64) - FIRST_CLASS)
 
 
@@ -43,10 +49,20 @@ class Merging:
         contexts = np.minimum(np.diff(self._graph.starts)[words], self._classes // 2) + 4
         costs = contexts * (np.minimum(words, self._classes) + 50)
         done = np.cumsum(costs)
-        for part in slices(costs, range(0, done[-1], _WORK_PER_CALL)):
+        for part in slices(costs, range(0, int(costs.sum()), _WORK_PER_CALL)):
             self.admitted = first + part.stop
             _admit(self._window, self._graph, self._class_of, self._contexts, words[part])
             yield done[part.stop - 1] / done[-1]
+
+    def state(self) -> Contents:
+        """The whole window, since one that was built again would round otherwise."""
+        return {"admitted": self.admitted}, {"classes": self._class_of, **self._window._asdict()}
+
+    def restore(self, saved: Archive) -> None:
+        slots = len(self._window.sizes)
+        for key, array in self.state()[1].items():
+            array[:] = stored_like(saved, key, array, slots if key in ("classes", "end") else None)
+        self.admitted = saved.setting("admitted", int)
 
     def best_pair(self) -> tuple[int, int]:
         return _best_pair(self._window)

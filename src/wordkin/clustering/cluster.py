@@ -2,28 +2,35 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import Literal, cast
 
 import numpy as np
 
 from wordkin.clustering.brown import cluster_brown
+from wordkin.clustering.checkpoints import Checkpoint
 from wordkin.clustering.exchange.schedule import Effort
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
 from wordkin.clustering.geometric.methods import Linkage, Metric, VectorMethod, VectorOptions, cluster_vectors
 from wordkin.clustering.hierarchy import class_bigrams, grow_tree
 from wordkin.clustering.job import Grouping, Job, check_limit
+from wordkin.clustering.needs import check_class_tables, check_clustering
 from wordkin.clustering.tables import HELD, class_numbers, log_likelihood
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.memory import Budget, Size
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
+from wordkin.core.remote import Scheduler, connected
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import Fit, WordClasses
-from wordkin.corpus.counting import count
-from wordkin.corpus.counts import Counts
-from wordkin.corpus.text import Text
+from wordkin.corpus.counting import count_inputs
+from wordkin.corpus.counts import Counts, WordCounts
+from wordkin.corpus.remote_counting import Request, count_remotely
+from wordkin.corpus.spelling import TextSettings
+from wordkin.corpus.text import Inputs, Text
 from wordkin.vectors.vector_reader import given_vectors
 from wordkin.vectors.word_vectors import WordVectors
 
@@ -37,6 +44,8 @@ _METHODS_THAT_TAKE = {
     "init": _BY_EXCHANGE,
     "spelling": _BY_EXCHANGE,
     "vectors": _BY_VECTORS,
+    "checkpoint": (*_BY_EXCHANGE, "brown"),
+    "scheduler": ("exchange",),
     "linkage": ("agglomerative",),
     "metric": ("agglomerative",),
 }
@@ -59,6 +68,9 @@ def cluster(
     tokenize: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
+    memory: Size | None = None,
+    checkpoint: FilePath | None = None,
+    scheduler: Scheduler | None = None,
     threads: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> WordClasses:
@@ -74,8 +86,18 @@ def cluster(
         check_limit(classes)
     require_at_least(0, seed, "--seed")
     _check_method(
-        method, effort, init=init, spelling=spelling or None, vectors=vectors, linkage=linkage, metric=metric
+        method,
+        effort,
+        init=init,
+        spelling=spelling or None,
+        vectors=vectors,
+        linkage=linkage,
+        metric=metric,
+        checkpoint=checkpoint,
+        scheduler=scheduler,
     )
+    check_class_tables(Budget(memory), method, classes or 0)
+    saver = None if checkpoint is None else Checkpoint(checkpoint)
     if init is not None:
         init = given_classes(init, classes_encoding)
     geometry = VectorOptions(
@@ -83,34 +105,40 @@ def cluster(
         linkage or VectorOptions.linkage,
         metric or VectorOptions.metric,
     )
-    counts = count(
-        text,
-        min_count=min_count,
-        lowercase=lowercase,
-        tokenize=tokenize,
-        encoding=encoding,
-        threads=threads,
-        progress=progress,
-    )
-    start, given = (None, 0) if init is None else _starting_classes(init, counts)
-    classes = _number_of_classes(classes, given, len(counts.words))
-    if counts.tokens == counts.sentences and vectors is None:
-        log.warning(
-            "No two words are adjacent, as every line has just one, so the classes mean nothing. "
-            "Put a sentence on each line, with spaces between its words."
-        )
-    with Workers(threads) as workers:
-        job = Job(seed, workers, progress)
-        if method in _BY_EXCHANGE:
-            options = SearchOptions(method, effort, start, bool(spelling))
-            grouping = cluster_by_exchange(counts, classes, options, job)
-        elif classes == len(counts.words):
-            grouping = Grouping(np.arange(classes))
-        elif method == "brown":
-            grouping = cluster_brown(counts, classes, job)
+    settings = TextSettings(bool(lowercase), bool(tokenize))
+    with ExitStack() as stack:
+        job = Job(seed, stack.enter_context(Workers(threads)), progress, saver)
+        counts: WordCounts
+        if scheduler is None:
+            counts = count_inputs(
+                Inputs(text, encoding), settings, min_count, job.workers, progress, Budget(memory)
+            )
         else:
-            grouping = cluster_vectors(counts, classes, cast(VectorMethod, method), geometry, job)
-    return _word_classes(counts, grouping)
+            client = stack.enter_context(connected(scheduler))
+            counts = count_remotely(client, text, Request(settings, min_count, encoding), progress)
+        start, given = (None, 0) if init is None else _starting_classes(init, counts)
+        classes = _number_of_classes(classes, given, len(counts.words))
+        check_clustering(Budget(memory), method, max(classes, given), counts)
+        if counts.tokens == counts.sentences and vectors is None:
+            log.warning(
+                "No two words are adjacent, as every line has just one, so the classes mean nothing. "
+                "Put a sentence on each line, with spaces between its words."
+            )
+        options = SearchOptions(method, effort, start, bool(spelling))
+        return _word_classes(counts, _group(counts, classes, options, geometry, job))
+
+
+def _group(
+    counts: WordCounts, classes: int, options: SearchOptions, geometry: VectorOptions, job: Job
+) -> Grouping:
+    if options.model in _BY_EXCHANGE:
+        return cluster_by_exchange(counts, classes, options, job)
+    assert isinstance(counts, Counts)
+    if classes == len(counts.words):
+        return Grouping(np.arange(classes))
+    if options.model == "brown":
+        return cluster_brown(counts, classes, job)
+    return cluster_vectors(counts, classes, cast(VectorMethod, options.model), geometry, job)
 
 
 def _check_method(method: Method, effort: Effort, **options: object) -> None:
@@ -124,7 +152,7 @@ def _check_method(method: Method, effort: Effort, **options: object) -> None:
         log.info(f"--effort makes no difference to --method {method}.")
 
 
-def _starting_classes(init: Mapping[str, int], counts: Counts) -> tuple[Ints, int]:
+def _starting_classes(init: Mapping[str, int], counts: WordCounts) -> tuple[Ints, int]:
     start, classes = class_numbers(init, counts.words)
     check_limit(classes)
     if not classes:
@@ -148,7 +176,7 @@ def _number_of_classes(asked: int | None, given: int, words: int) -> int:
     return min(int(asked), words)
 
 
-def _word_classes(counts: Counts, grouping: Grouping) -> WordClasses:
+def _word_classes(counts: WordCounts, grouping: Grouping) -> WordClasses:
     """Number the classes from 0 in the order of their commonest words."""
     ids = grouping.class_of.astype(np.uint16)  # NumPy sorts these in linear time.
     by_class = ids.argsort(kind="stable")

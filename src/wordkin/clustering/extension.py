@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from wordkin.clustering.exchange.search import new_exchange
 from wordkin.clustering.exchange.spelling import PRIOR_WEIGHT
 from wordkin.clustering.exchange.sweeps import Exchange
-from wordkin.clustering.exchange.two_sided import TwoSided
 from wordkin.clustering.job import check_limit
 from wordkin.clustering.tables import FIRST_CLASS, HELD
 from wordkin.core import lanes
@@ -74,8 +74,8 @@ def _with_old_words(counts: Counts, old: WordClasses, workers: Workers) -> Excha
     bigrams = Bigrams(
         pack(symbols[counts.bigrams.left], symbols[counts.bigrams.right]), counts.bigrams.counts
     )
-    exchange = TwoSided(
-        replace(counts, words=words, bigrams=bigrams), len(old.members), workers, spelling=True
+    exchange = new_exchange(
+        "exchange", replace(counts, words=words, bigrams=bigrams), len(old.members), workers, spelling=True
     )
     slot_of = {number: slot for slot, number in enumerate(old.members, FIRST_CLASS)}
     slots = np.array([slot_of[old[word]] if word in old else HELD for word in words])

@@ -15,11 +15,11 @@ from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, pl
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.corpus import tree
-from wordkin.corpus.bigrams import Bigrams, grouped, totals
+from wordkin.corpus.bigrams import Bigrams, totals
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes, by_falling_count
 from wordkin.corpus.counting import count
-from wordkin.corpus.counts import Counts
+from wordkin.corpus.counts import Counts, WordCounts
 from wordkin.corpus.text import Text
 from wordkin.corpus.tree import Tree
 
@@ -102,9 +102,9 @@ def report_unlisted(unlisted: int, words: int) -> None:
         )
 
 
-def class_bigrams(counts: Counts, places: Ints, numbers: list[int]) -> ClassBigrams:
+def class_bigrams(counts: WordCounts, places: Ints, numbers: list[int]) -> ClassBigrams:
     """`places` has the place of each word's class in `numbers`, or the next place if it has none."""
-    return ClassBigrams(numbers, grouped(counts.bigrams, np.append(places, [len(numbers), len(numbers) + 1])))
+    return ClassBigrams(numbers, counts.grouped(np.append(places, [len(numbers), len(numbers) + 1])))
 
 
 def grow_tree(classes: ClassBigrams, progress: OnProgress) -> Tree:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from wordkin.clustering.checkpoints import Checkpoint
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress
@@ -16,6 +17,7 @@ class Job(NamedTuple):
     seed: int
     workers: Workers
     progress: OnProgress
+    checkpoint: Checkpoint | None = None
 
 
 class Grouping(NamedTuple):

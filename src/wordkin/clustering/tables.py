@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Graph, Mover, clear, gather_word
-from wordkin.core.arrays import Floats, Ints, UInt16s
+from wordkin.core.arrays import Bools, Floats, Ints, UInt16s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.lanes import WIDTH
-from wordkin.corpus.counts import Counts
+from wordkin.corpus.counts import WordCounts
 
 HELD, BOUNDARY, FIRST_CLASS = 0, 1, 2
 """No word moves into the first two classes. HELD has the rare token and the words not yet placed."""
@@ -54,7 +54,7 @@ class Moves(NamedTuple):
     def of(words: Ints, target: int = HELD) -> "Moves":
         return Moves(words, np.full(len(words), target, np.uint16), np.empty(len(words)))
 
-    def part(self, part: slice) -> "Moves":
+    def part(self, part: slice | Ints | Bools) -> "Moves":
         return Moves(self.words[part], self.targets[part], self.bonuses[part])
 
 
@@ -67,7 +67,7 @@ def padded(classes: int) -> int:
     return -(-classes // WIDTH) * WIDTH
 
 
-def held_census(counts: Counts, classes: int) -> Census:
+def held_census(counts: WordCounts, classes: int) -> Census:
     """With room for `classes` classes, the first two included, and no word placed."""
     census = Census(
         class_of=np.full(len(counts.frequencies), HELD, np.uint16),
@@ -81,7 +81,7 @@ def held_census(counts: Counts, classes: int) -> Census:
     return census
 
 
-def all_held(counts: Counts, classes: int) -> Tables:
+def all_held(counts: WordCounts, classes: int) -> Tables:
     bigrams = np.zeros((classes, padded(classes)), np.int64)
     bigrams[HELD, HELD] = counts.tokens - counts.sentences
     bigrams[HELD, BOUNDARY] = bigrams[BOUNDARY, HELD] = counts.sentences

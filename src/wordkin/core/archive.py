@@ -5,7 +5,6 @@ because the library copies every array on the way in and out, and a model can be
 """
 
 import json
-import mmap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +14,8 @@ from numpy.typing import NDArray
 
 from wordkin.core.arrays import Bytes
 from wordkin.core.errors import InputError
-from wordkin.core.reading import FilePath, Source, open_source
+from wordkin.core.paging import in_blocks, mapped
+from wordkin.core.reading import FilePath, Source, is_stored_plainly, open_source
 from wordkin.core.writing import writing
 
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
@@ -112,9 +112,8 @@ def write_archive(
     with writing(path) as write:
         write(len(header).to_bytes(8, "little") + header)
         for key in keys:
-            content = arrays[key].ravel().view(np.uint8)
-            for start in range(0, len(content), _BLOCK_BYTES):
-                write(content[start : start + _BLOCK_BYTES].tobytes())
+            for block in in_blocks(arrays[key].ravel().view(np.uint8), _BLOCK_BYTES):
+                write(block.tobytes())
 
 
 def is_archive(source: Source) -> bool:
@@ -159,11 +158,9 @@ def read_model_file(path: FilePath, expected: Format) -> Archive:
 
 
 def _content(source: Source) -> memoryview:
-    """Writable, as kernels would compile again for read-only arrays. No write reaches the file."""
-    if source.path is not None and Path(source.path).is_file():
+    if source.path is not None and is_stored_plainly(source):
         with Path(source.path).open("rb") as file:
-            if file.read(9) == source.stream.peek(9)[:9]:  # It is not compressed.
-                return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+            return mapped(file)
     content = bytearray()
     while block := source.stream.read(_BLOCK_BYTES):
         content += block

@@ -1,5 +1,7 @@
 """Short names for the array types that kernels take."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,3 +13,8 @@ UInt64s = NDArray[np.uint64]
 Ints = NDArray[np.int64]
 Float32s = NDArray[np.float32]
 Floats = NDArray[np.float64]
+
+
+def for_kernels(array: NDArray[Any]) -> NDArray[Any]:
+    """One that came from another process may be read-only, for which a kernel would compile again."""
+    return np.require(array, requirements=["C", "ALIGNED", "WRITEABLE"])

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,14 @@ def open_source(path: FilePath) -> Iterator[Source]:
         raise InputError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
     with unpacked:
         yield Source(name, io.BufferedReader(_Explained(name, unpacked)), None if path == "-" else path)
+
+
+def is_stored_plainly(source: Source) -> bool:
+    """Whether a source that is still at its start is a regular file, and not a compressed one."""
+    if source.path is None or not Path(source.path).is_file():
+        return False
+    with Path(source.path).open("rb") as file:
+        return file.read(9) == source.stream.peek(9)[:9]
 
 
 class _Explained(io.RawIOBase):

@@ -7,6 +7,7 @@ import numpy as np
 
 from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.kernel import inline, kernel
+from wordkin.core.paging import in_blocks
 
 Symbols = TypeVar("Symbols", int, Ints)
 
@@ -28,15 +29,18 @@ class Bigrams(NamedTuple):
     def right(self) -> Ints:
         return self.pairs & 0xFFFFFFFF
 
-    def pieces(self) -> Iterator["Bigrams"]:
+    def pieces(self, length: int = PIECE) -> Iterator["Bigrams"]:
         """Slices small enough to share among threads and to stop between."""
-        return (self.part(start, start + PIECE) for start in range(0, len(self.pairs), PIECE))
+        return map(Bigrams, in_blocks(self.pairs, length), in_blocks(self.counts, length))
 
-    def part(self, start: int, stop: int) -> "Bigrams":
+    def part(self, start: int, stop: int | None) -> "Bigrams":
         return Bigrams(self.pairs[start:stop], self.counts[start:stop])
 
     def copy(self) -> "Bigrams":
         return Bigrams(self.pairs.copy(), self.counts.copy())
+
+
+NO_BIGRAMS = Bigrams(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 def totals(pieces: Iterable[Bigrams], symbols: int) -> Ints:
@@ -73,7 +77,7 @@ def sorted_bigrams(pairs: Ints, counts: Ints) -> Bigrams:
 def grouped(bigrams: Bigrams, group_of: Ints) -> Bigrams:
     """The bigrams of the groups, numbered from 0, that the symbols belong to."""
     groups = int(group_of.max()) + 1
-    if groups**2 > _LARGEST_TABLE:
+    if groups**2 > max(_LARGEST_TABLE, 4 * len(bigrams.pairs)):
         return sorted_bigrams(pack(group_of[bigrams.left], group_of[bigrams.right]), bigrams.counts)
     table = np.zeros((groups, groups), np.int64)
     for piece in bigrams.pieces():

@@ -1,94 +1,57 @@
-"""From raw counts to `Counts`: applying the text settings, ranking the words, pooling the rare ones."""
+"""From raw counts to `Counts`: ranking the words, and pooling the rare ones."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError
+from wordkin.core.memory import Budget
 from wordkin.core.progress import plural
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import Bigrams, pack, sorted_bigrams, totals
+from wordkin.corpus.bigrams import Bigrams
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.tally import Tally
 from wordkin.corpus.vocabulary import LINE_END, Vocabulary
 
 
-class RawCounts(NamedTuple):
-    """Counts in the numbers of a vocabulary. The functions that take them use them up."""
-
-    vocabulary: Vocabulary
-    bigrams: Tally
-
-    def frequencies(self) -> Ints:
-        """Word n's is at n - 1."""
-        return totals(self.bigrams.pieces(), len(self.vocabulary) + 1)[1:]
+class Ranking(NamedTuple):
+    words: tuple[str, ...]
+    numbers: Ints
+    """The new number of each old word and symbol."""
+    rare_words: int
 
 
-def respelled(raw: RawCounts, settings: TextSettings, workers: Workers) -> RawCounts:
-    """The counts that the text would give after `settings`, which run once for each distinct token.
-
-    If u becomes u1 .. un and v becomes v1 .. vm, then the bigram (u, v) becomes (un, v1), and
-    each (ui, ui+1) occurs as often as u does.
-    """
-    result = RawCounts(Vocabulary(), Tally(workers))
-    # A line for each token, so that the line ends show where its parts stop.
-    lines = "".join(f"{' '.join(settings.apply(token))}\n" for token in raw.vocabulary.words())
-    parts = result.vocabulary.encode(f"\n{lines}".encode()).astype(np.int64)
-    is_end = parts == LINE_END
-    ends = np.flatnonzero(is_end)
-    firsts, lasts = (np.insert(parts[places], 0, LINE_END) for places in (ends[:-1] + 1, ends[1:] - 1))
-    inner = np.flatnonzero(~is_end[:-1] & ~is_end[1:])
-    inner_counts = np.repeat(raw.frequencies(), np.diff(ends) - 2)
-    result.bigrams.add([sorted_bigrams(pack(parts[inner], parts[inner + 1]), inner_counts)])
-    result.bigrams.add_renumbered(raw.bigrams.drain(), lasts, firsts)
-    return result
+def ranking_of(vocabulary: Vocabulary, frequencies: Ints, min_count: int, name: str) -> Ranking:
+    """An order that depends on nothing but the words' counts and spellings."""
+    kept = vocabulary.roughly_sorted(np.flatnonzero(_reaching(min_count, frequencies[1:], name)) + 1)
+    kept = kept[sorted(range(len(kept)), key=vocabulary.spell(kept).__getitem__)]
+    kept = kept[np.argsort(-frequencies[kept], kind="stable")]
+    rare, boundary = len(kept), len(kept) + 1
+    numbers = np.full(len(frequencies), rare)
+    numbers[LINE_END], numbers[kept] = boundary, np.arange(len(kept))
+    return Ranking(tuple(vocabulary.spell(kept)), numbers, len(vocabulary) - len(kept))
 
 
-def ranked(raw: RawCounts, settings: TextSettings, min_count: int, name: str, workers: Workers) -> Counts:
-    """Number the words in an order that depends on nothing but their counts and spellings."""
-    frequencies = raw.frequencies()
-    kept = raw.vocabulary.roughly_sorted(np.flatnonzero(_reaching(min_count, frequencies, name)) + 1)
-    kept = kept[sorted(range(len(kept)), key=raw.vocabulary.spell(kept).__getitem__)]
-    kept = kept[np.argsort(-frequencies[kept - 1], kind="stable")]
-    words = tuple(raw.vocabulary.spell(kept))
-    rare, boundary = len(words), len(words) + 1
-    numbers = np.full(len(frequencies) + 1, rare)
-    numbers[LINE_END], numbers[kept] = boundary, np.arange(len(words))
-    return Counts(
-        words=words,
-        bigrams=_renumbered(raw.bigrams.drain(), numbers, workers),
-        settings=settings,
-        min_count=min_count,
-        rare_words=len(frequencies) - len(words),
-    )
-
-
-def with_minimum(counts: Counts, min_count: int, name: str, workers: Workers) -> Counts:
+def raised_minimum(counts: Counts, min_count: int, name: str) -> Ranking:
     if min_count < counts.min_count and counts.rare_words:
         raise InputError(
             f"{name}: these counts lack the words under --min-count {counts.min_count}. Leave out "
             "--min-count, or count the text again with a lower one."
         )
     kept = int(_reaching(min_count, counts.frequencies[: counts.rare], name).sum())
-    if kept == len(counts.words):
-        return counts if min_count == counts.min_count else replace(counts, min_count=min_count)
-    numbers = np.append(np.minimum(np.arange(counts.boundary), kept), kept + 1)
-    return replace(
-        counts,
-        words=counts.words[:kept],
-        bigrams=_renumbered(counts.bigrams.pieces(), numbers, workers),
-        min_count=min_count,
-        rare_words=counts.rare_words + len(counts.words) - kept,
-    )
+    return Ranking(counts.words[:kept], pooling(counts.rare, kept), counts.rare_words + counts.rare - kept)
 
 
-def _renumbered(pieces: Iterable[Bigrams], numbers: Ints, workers: Workers) -> Bigrams:
-    tally = Tally(workers)
-    tally.add_renumbered(pieces, numbers, numbers)
+def pooling(words: int, kept: int) -> Ints:
+    """New numbers for ranked words and their two symbols, of which only the first words are kept."""
+    return np.append(np.minimum(np.arange(words + 1), kept), kept + 1)
+
+
+def renumbered(tables: Iterable[Bigrams], numbers: Ints, workers: Workers, budget: Budget) -> Bigrams:
+    tally = Tally(workers, budget)
+    tally.add_renumbered(tables, numbers, numbers)
     return tally.result()
 
 

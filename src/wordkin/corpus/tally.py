@@ -7,11 +7,15 @@ from itertools import chain
 import numpy as np
 
 from wordkin.core.arrays import Ints
+from wordkin.core.memory import Budget
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import PIECE, Bigrams, merged, pack, sorted_bigrams
+from wordkin.corpus.bigrams import NO_BIGRAMS, PIECE, Bigrams, merged, pack, sorted_bigrams
+from wordkin.corpus.spilling import spilled, summed
 
 _LEAST_BACKLOG = 8 * PIECE
-_NOTHING = Bigrams(np.empty(0, np.int64), np.empty(0, np.int64))
+_BYTES_PER_BIGRAM = 48
+"""16 in the sum, 8 in the backlog, and as much again for a result or a tally in other numbers."""
+_MOST_RUNS = 32
 
 
 class Tally:
@@ -19,10 +23,12 @@ class Tally:
 
     Each piece is replaced by itself, so memory is reused and no merge is long. The backlog may reach
     half the size of the sum, which makes the work of merging linear in the input.
+    A sum that outgrows the budget goes to disk as a sorted run, and another is begun.
     """
 
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
+    def __init__(self, workers: Workers, budget: Budget | None = None) -> None:
+        self._workers, self._budget = workers, budget or Budget()
+        self._runs: list[Bigrams] = []
         self._pieces: list[Bigrams] = []
         self._backlog: list[Bigrams] = []
         self._room = _LEAST_BACKLOG
@@ -34,6 +40,13 @@ class Tally:
                 self._room -= len(table.pairs)
             if self._room <= 0:
                 self._merge_backlog()
+                if (spare := self._budget.free // _BYTES_PER_BIGRAM - self._size()) < _LEAST_BACKLOG:
+                    self._spill()
+                self._room = max(_LEAST_BACKLOG, min(self._size() // 2, spare))
+
+    def add_run(self, table: Bigrams) -> None:
+        """Straight to disk."""
+        self._keep(table.pieces())
 
     def add_renumbered(self, tables: Iterable[Bigrams], as_left: Ints, as_right: Ints) -> None:
         """Add tables after giving each symbol a new number, by the side that it is on."""
@@ -43,23 +56,48 @@ class Tally:
 
         self.add(self._workers.map(renumber, tables))
 
-    def pieces(self) -> list[Bigrams]:
-        if self._backlog:
-            self._merge_backlog()
-        return self._pieces
+    def tables(self) -> Iterator[Bigrams]:
+        """Small tables whose sum is the tally's."""
+        self._settle()
+        return chain(self._pieces, *(run.pieces() for run in self._runs))
 
     def drain(self) -> Iterator[Bigrams]:
-        """The pieces, each let go as soon as it has been used."""
-        return _draining(self.pieces())
+        """The same, each let go as soon as it has been used."""
+        self._settle()
+        return chain(_draining(self._pieces), chain.from_iterable(map(Bigrams.pieces, _draining(self._runs))))
 
     def result(self) -> Bigrams:
-        size = sum(len(piece.pairs) for piece in self.pieces())
+        """It is on disk if any part of it was."""
+        self._settle()
+        if self._runs:
+            return spilled(summed(self._runs)) if len(self._runs) > 1 else self._runs[0]
+        size = self._size()
         whole = Bigrams(np.empty(size, np.int64), np.empty(size, np.int64))
-        columns = zip(_NOTHING, *self.pieces(), strict=True)
+        columns = zip(NO_BIGRAMS, *self._pieces, strict=True)
         self._workers.run(
             [partial(np.concatenate, parts, out=out) for parts, out in zip(columns, whole, strict=True)]
         )
         return whole
+
+    def _size(self) -> int:
+        return sum(len(piece.pairs) for piece in self._pieces)
+
+    def _settle(self) -> None:
+        if self._backlog:
+            self._merge_backlog()
+        if self._runs and self._pieces:
+            self._spill()
+
+    def _spill(self) -> None:
+        self._keep(_draining(self._pieces))
+
+    def _keep(self, pieces: Iterable[Bigrams]) -> None:
+        self._runs.append(spilled(pieces))
+        if (
+            len(self._runs) > _MOST_RUNS
+        ):  # Each holds files open. Merging the smaller half keeps the work low.
+            self._runs.sort(key=lambda run: -len(run.pairs))
+            self._runs[_MOST_RUNS // 2 :] = [spilled(summed(self._runs[_MOST_RUNS // 2 :]))]
 
     def _merge_backlog(self) -> None:
         pieces = self._pieces or _even_pieces(self._backlog.pop())
@@ -69,11 +107,10 @@ class Tally:
         def grow(numbered: tuple[int, Bigrams]) -> list[Bigrams]:
             i, piece = numbered
             shares = [table.part(cut[i], cut[i + 1]) for table, cut in zip(self._backlog, cuts, strict=True)]
-            return _even_pieces(merged([piece, merged(shares or [_NOTHING])]))
+            return _even_pieces(merged([piece, merged(shares or [NO_BIGRAMS])]))
 
         self._pieces = list(chain.from_iterable(self._workers.map(grow, enumerate(_draining(pieces)))))
         self._backlog = []
-        self._room = max(_LEAST_BACKLOG, sum(len(piece.pairs) for piece in self._pieces) // 2)
 
 
 def _even_pieces(table: Bigrams) -> list[Bigrams]:

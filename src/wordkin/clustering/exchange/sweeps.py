@@ -25,7 +25,6 @@ from wordkin.core.threads import Task, Workers, slices
 GREEDY = Noise(0.0, 0)
 
 FEWEST_BLOCKS = 6
-_MOST_NEIGHBOURS_PER_BLOCK = 1 << 20
 # In units of `Exchange.costs`, which take about 2 ns.
 _SMALLEST_TASK, _LARGEST_TASK = 50_000, 20_000_000
 
@@ -46,13 +45,14 @@ class Exchange(ABC):
     """The rough cost of screening each word."""
     sweep_cost: int
     """Of screening all the words, with the snapshots that it takes."""
+    neighbours_per_block = 1 << 20
 
     def __init__(self, graph: Graph, census: Census, snapshot: Snapshot, workers: Workers) -> None:
         self.graph, self.census, self.snapshot, self.workers = graph, census, snapshot, workers
         self.class_of = census.class_of[:-2]
         self.degrees = np.diff(graph.starts)[:-2]
         self._per_thread = threading.local()
-        self._unverified: Moves | None = None
+        self.unverified: Moves | None = None
 
     @abstractmethod
     def measure_misfits(self, moves: Moves) -> None:
@@ -86,7 +86,7 @@ class Exchange(ABC):
 
     def deal(self, words: Ints) -> list[Block]:
         """The blocks of a sweep over some words."""
-        count = max(FEWEST_BLOCKS, int(self.degrees[words].sum()) // _MOST_NEIGHBOURS_PER_BLOCK)
+        count = max(FEWEST_BLOCKS, int(self.degrees[words].sum()) // self.neighbours_per_block)
         hands = (words[first::count].copy() for first in range(min(count, len(words))))
         return [Block(hand, self.parts(self.costs[hand]), int(self.costs[hand].sum())) for hand in hands]
 
@@ -96,7 +96,7 @@ class Exchange(ABC):
         A held word always moves, and the last word of a class never does.
         """
         self.take_snapshot(pull)
-        self._unverified = self.screen(block, noise)
+        self.unverified = self.screen(block, noise)
 
     def screen(self, block: Block, noise: Noise = GREEDY) -> Moves:
         """Propose moves by the snapshot, while those of the last block are made."""
@@ -105,9 +105,9 @@ class Exchange(ABC):
         return moves
 
     def finish(self) -> None:
-        if self._unverified is not None:
-            self.log_likelihood += self._make_moves(self._unverified, 1)
-            self._unverified = None
+        if self.unverified is not None:
+            self.log_likelihood += self._make_moves(self.unverified, 1)
+            self.unverified = None
 
     def move(self, words: Ints, targets: Ints | UInt16s) -> None:
         """Move words whatever it costs, even if that empties a class."""
@@ -116,7 +116,7 @@ class Exchange(ABC):
             Moves(words, targets.astype(np.uint16), np.full(len(words), np.inf)),
             self.degrees[words],
         )
-        for part in slices(degrees, range(0, degrees.sum(), _MOST_NEIGHBOURS_PER_BLOCK)):
+        for part in slices(degrees, range(0, degrees.sum(), self.neighbours_per_block)):
             self.log_likelihood += self._make_moves(moves.part(part), 0)
 
     def take_snapshot(self, pull: float) -> None:

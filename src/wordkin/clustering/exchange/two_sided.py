@@ -11,7 +11,6 @@ from wordkin.clustering.contexts import (
     Contexts,
     Graph,
     Mover,
-    build_graph,
     clear,
     empty_contexts,
     gather_class,
@@ -42,7 +41,7 @@ from wordkin.core.arrays import Float32s, Ints, UInt16s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.lanes import WIDTH
 from wordkin.core.threads import Task, Workers
-from wordkin.corpus.counts import Counts
+from wordkin.corpus.counts import WordCounts
 
 _CHANCE_GAIN = 1.5
 """Nats per context that a word gains in a class of its own even if it fitted well where it was."""
@@ -50,9 +49,11 @@ _MOST_PARTNERS = 6
 
 
 class TwoSided(Exchange):
-    def __init__(self, counts: Counts, classes: int, workers: Workers, spelling: bool = False) -> None:
+    def __init__(
+        self, counts: WordCounts, graph: Graph, classes: int, workers: Workers, spelling: bool
+    ) -> None:
         self.tables = tables = all_held(counts, FIRST_CLASS + classes)
-        census, graph = tables.census, build_graph(counts.bigrams, counts.frequencies, workers)
+        census = tables.census
         snapshot = empty_snapshot(census, 2 * len(census.sizes) + 1, counts.words if spelling else ())
         super().__init__(graph, census, snapshot, workers)
         self.log_likelihood = log_likelihood(tables.bigrams[:2, :2], census.sizes, counts.frequencies)
@@ -60,10 +61,10 @@ class TwoSided(Exchange):
         self.costs = (np.minimum(self.degrees, classes) + 8) * groups + self.degrees // 2 + 20
         self.sweep_cost = int(self.costs.sum()) + FEWEST_BLOCKS * tables.bigrams.size // 2
         self._snapshot_tasks = self.parts(np.full(groups, classes * WIDTH // 2))
-        self._contexts = empty_contexts(len(census.sizes))
+        self.contexts = empty_contexts(len(census.sizes))
 
     def measure_misfits(self, moves: Moves) -> None:
-        _measure_misfits(self.graph, self.tables, moves, self.batch().contexts)
+        measure_misfits(self.graph, self.tables, moves, self.batch().contexts)
 
     def find_partners(self, merges: Moves) -> None:
         def find(share: Moves) -> None:
@@ -73,25 +74,33 @@ class TwoSided(Exchange):
         self.share_out(find, merges, np.full(len(merges.words), cost))
 
     def _propose(self, noise: Noise, moves: Moves) -> None:
-        propose_moves(self.graph, self.snapshot, noise, moves, self.batch())
+        propose_moves(self.graph, 1, self.snapshot, noise, moves, self.batch())
 
     def _make_moves(self, moves: Moves, fewest_members: int) -> float:
-        return make_moves(self.graph, self.tables, moves, self._contexts, fewest_members)
+        return make_moves(self.graph, self.tables, moves, self.contexts, fewest_members)
 
     def _copy_rows(self) -> list[Task]:
         copy = partial(_copy_groups, self.tables.bigrams, self.snapshot.rows)
         return [partial(copy, part.start, part.stop) for part in self._snapshot_tasks]
 
     def _empty_batch(self) -> Batch:
-        return empty_batch(self.snapshot, BATCH * self.snapshot.rows.shape[1], len(self.census.sizes))
+        return batch_for(self.snapshot, len(self.census.sizes))
+
+
+def batch_for(snapshot: Snapshot, classes: int) -> Batch:
+    return empty_batch(snapshot, BATCH * snapshot.rows.shape[1], classes)
 
 
 @kernel
-def propose_moves(graph: Graph, snapshot: Snapshot, noise: Noise, moves: Moves, batch: Batch) -> None:
+def propose_moves(
+    graph: Graph, stride: int, snapshot: Snapshot, noise: Noise, moves: Moves, batch: Batch
+) -> None:
+    """The graph has a row for one word in every `stride`."""
     for first in range(0, len(moves.words), BATCH):
         words = moves.words[first : first + BATCH]
         for m in range(len(words)):
-            _enlist(batch, m, gather_word(graph, snapshot.class_of, words[m], batch.contexts))
+            _enlist(batch, m, gather_word(graph, snapshot.class_of, words[m] // stride, batch.contexts))
+            batch.homes[m] = snapshot.class_of[words[m]]
         score_classes(snapshot, batch, len(words))
         for m in range(len(words)):
             moves.targets[first + m], moves.bonuses[first + m] = choose_move(
@@ -128,7 +137,7 @@ def _copy_groups(bigrams: Ints, rows: UInt16s, start: int, stop: int) -> None:
 
 
 @kernel
-def _measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts) -> None:
+def measure_misfits(graph: Graph, tables: Tables, moves: Moves, contexts: Contexts) -> None:
     for i in range(len(moves.words)):
         mover = gather_word(graph, tables.census.class_of, moves.words[i], contexts)
         gain = exact_gain(tables, contexts, mover, moves.targets[i])

@@ -1,0 +1,88 @@
+"""A file in which a long search keeps its state, so that the same call can go on after a kill."""
+
+import hashlib
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from wordkin.core.archive import (
+    Archive,
+    Contents,
+    Format,
+    is_archive_file,
+    packed_words,
+    read_model_file,
+    write_archive,
+)
+from wordkin.core.errors import InputError
+from wordkin.core.progress import log
+from wordkin.core.reading import FilePath
+from wordkin.core.writing import check_destination, is_stream
+from wordkin.corpus.counts import WordCounts
+
+FORMAT = Format("checkpoint", 1)
+
+_LEAST_SECONDS = 0.5
+_WORK_PER_SAVE = 20
+
+
+class Checkpoint:
+    def __init__(self, path: FilePath) -> None:
+        if is_stream(path) or (
+            Path(path).exists() and Path(path).stat().st_size and not is_archive_file(path)
+        ):
+            raise InputError(f"{path}: this is not a checkpoint, and will not be replaced. Name a new file.")
+        check_destination(path)
+        self._path, self._job, self._next_save = path, "", 0.0
+        self._saved = read_model_file(path, FORMAT) if is_archive_file(path) else None
+        if self._saved:
+            self._saved.expect(FORMAT)
+            is_whole = self._saved.setting("digest", str) == _digest(self._saved.arrays)
+            self._saved.require(is_whole, "its arrays have changed")
+
+    def resume(self, counts: WordCounts, *options: object) -> Archive | None:
+        """What an earlier run of the same job left."""
+        arrays: dict[str, NDArray[Any]] = {
+            "words": packed_words(counts.words),
+            "frequencies": counts.frequencies,
+        }
+        self._job = _digest(arrays, counts.distinct_bigrams, *options)
+        if self._saved and self._saved.setting("job", str) != self._job:
+            raise self.mismatch()
+        if self._saved:
+            log.info(f"Going on from {self._path}.")
+        return self._saved
+
+    def mismatch(self) -> InputError:
+        return InputError(
+            f"{self._path}: this checkpoint is of another text, or other options. "
+            "Repeat the first command, or delete the file to start afresh."
+        )
+
+    def offer(self, state: Callable[[], Contents], is_last: bool) -> None:
+        """Save, unless that would take over a twentieth of the time."""
+        if (start := time.monotonic()) >= self._next_save or is_last:
+            settings, arrays = state()
+            arrays = {key: array.ravel() for key, array in arrays.items()}
+            write_archive(
+                self._path, FORMAT, settings | {"job": self._job, "digest": _digest(arrays)}, arrays
+            )
+            self._next_save = start + max(_LEAST_SECONDS, _WORK_PER_SAVE * (time.monotonic() - start))
+
+
+def stored_like(archive: Archive, key: str, model: NDArray[Any], below: int | None = None) -> NDArray[Any]:
+    """An array of the same type and shape. If it holds places, they are under `below`."""
+    array = archive.vector(key, model.dtype.type)
+    archive.require(array.size == model.size, f"the array {key!r} has the wrong size")
+    archive.require(below is None or ((array >= 0) & (array < below)).all(), f"{key!r} is out of range")
+    return array.reshape(model.shape)
+
+
+def _digest(arrays: Mapping[str, NDArray[Any]], *others: object) -> str:
+    digest = hashlib.sha256(repr(others).encode())
+    for key in sorted(arrays):
+        digest.update(arrays[key].data)
+    return digest.hexdigest()

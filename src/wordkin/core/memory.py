@@ -1,0 +1,59 @@
+"""How much memory a job may take, and refusing one that would need more."""
+
+import os
+import re
+
+from wordkin.core.errors import InputError
+
+Size = int | str
+"""Bytes, or text such as "500M" or "4GB"."""
+
+RUNTIME_BYTES = 150_000_000
+"""For Python, NumPy and Numba."""
+
+_SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i)?)?b?\s*", re.IGNORECASE | re.ASCII)
+
+
+class Budget:
+    """Without a limit, it is the machine's memory. The parts of a job each say what they hold."""
+
+    def __init__(self, limit: Size | None = None) -> None:
+        self._is_asked = limit is not None
+        self._limit = _machine_bytes() if limit is None else _bytes_in(limit)
+        self._held = {"the runtime": RUNTIME_BYTES}
+
+    @property
+    def free(self) -> int:
+        return self._limit - sum(self._held.values())
+
+    def hold(self, part: str, size: int, job: str, cure: str) -> None:
+        """`size` replaces what the part held before. `cure` is a way to need less."""
+        self._held[part] = size
+        if self.free < 0:
+            limit = (
+                f"--memory is {_text(self._limit)}" if self._is_asked else f"there is {_text(self._limit)}"
+            )
+            cure = f"Raise it, or {cure}" if self._is_asked else f"Use a larger machine, or {cure}"
+            raise InputError(f"{job} needs {_text(self._limit - self.free)} of memory, but {limit}. {cure}.")
+
+    def release(self, part: str) -> None:
+        self._held.pop(part, None)
+
+
+def _bytes_in(size: Size) -> int:
+    if not (match := _SIZE.fullmatch(str(size)[:100])):
+        raise InputError(f"--memory must be a size, such as 500M or 4G, but is {size!r}.")
+    number, prefix, is_binary = match.groups()
+    power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
+    return int(float(number) * (1024 if is_binary else 1000) ** power)
+
+
+def _machine_bytes() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else 1 << 60
+
+
+def _text(size: int) -> str:
+    """Rounded up, so that what is said to be needed is enough."""
+    if size > 10**10:
+        return f"{-(-size // 10**9):,} GB"
+    return f"{-(-size // 10**6):,} MB" if size >= 10**6 else f"{size:,} bytes"

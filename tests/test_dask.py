@@ -36,6 +36,7 @@ def text(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _small_parts(monkeypatch):
     monkeypatch.setattr(ranges, "SMALLEST", 1)
+    monkeypatch.setattr("wordkin.clustering.exchange.sweeps._SMALLEST_TASK", 100)
     monkeypatch.setattr(remote_counting, "_FAN_IN", 2)
     monkeypatch.setattr(remote_counting, "_BIGRAMS_PER_SLICE", 500)
 

@@ -3,6 +3,8 @@
 Their counts are too many to copy for each block, so screening reads the real ones, and moves wait for it.
 """
 
+from functools import partial
+
 import numpy as np
 
 from wordkin.clustering.contexts import Graph, build_word_graph
@@ -65,7 +67,9 @@ class OneSided(Exchange):
         self.finish()
 
     def measure_misfits(self, moves: Moves) -> None:
-        _measure_gains(self.graph, self.cells, self.census, moves)
+        self.share_out(
+            partial(_measure_gains, self.graph, self.cells, self.census), moves, self.costs[moves.words]
+        )
         moves.bonuses[:] -= _CHANCE_GAIN * self.cells.weights.max() * self.degrees[moves.words]
 
     def find_partners(self, merges: Moves) -> None:

@@ -20,7 +20,7 @@ def open_classes(exchange: Exchange, wanted: int, random: np.random.Generator) -
         weights = np.sqrt(exchange.graph.frequencies)
         sample = _draw(free, weights[free], 8 * new + 100, random)
         alone = Moves.of(sample, empty[0])
-        exchange.share_out(exchange.measure_misfits, alone, exchange.costs[sample])
+        exchange.measure_misfits(alone)
         misfits = np.maximum(alone.bonuses, 1e-3)
         exchange.move(_draw(sample, misfits / weights[sample], new, random), empty[:new])
 

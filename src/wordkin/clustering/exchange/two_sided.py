@@ -64,7 +64,10 @@ class TwoSided(Exchange):
         self.contexts = empty_contexts(len(census.sizes))
 
     def measure_misfits(self, moves: Moves) -> None:
-        measure_misfits(self.graph, self.tables, moves, self.batch().contexts)
+        def measure(share: Moves) -> None:
+            measure_misfits(self.graph, self.tables, share, self.batch().contexts)
+
+        self.share_out(measure, moves, self.costs[moves.words])
 
     def find_partners(self, merges: Moves) -> None:
         def find(share: Moves) -> None:

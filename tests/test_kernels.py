@@ -66,7 +66,8 @@ def test_each_kernel_has_one_signature(tmp_path):
         wordkin.read_lm(tmp_path / "model.arpa").score(["the"])
     labelled = [[("the", "B-X"), ("cat", "I-X")], [("naps", "O")]]
     for model, optimizer in ("crf", "lbfgs"), ("memm", "adagrad"), ("maxent", "adagrad"), ("hmm", "adagrad"):
-        wordkin.train_tagger(labelled, model=model, optimizer=optimizer, l1=1).save(tmp_path / "model")
+        tagger = wordkin.train_tagger(labelled, model=model, optimizer=optimizer, l1=int(model != "hmm"))
+        tagger.save(tmp_path / "model")
         wordkin.load(tmp_path / "model").predict(BASE, tmp_path / "tagged", confidence=True)
     wordkin.train_tagger(BASE, model="hmm", states=3)
     wordkin.train_tagger([[{"length": 2}]], [["X"]]).nbest([{}])

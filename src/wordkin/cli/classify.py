@@ -129,6 +129,7 @@ def predict(
 
     \b
     Example:
+      wordkin classify predict reviews.model new.txt -o labels.txt
       echo "A fine film." | wordkin classify predict reviews.model --confidence
     """
     from wordkin.classification.model import read_classifier

@@ -17,6 +17,7 @@ _TEMPERATURE = 2.0
 """Training with a margin makes the first model too sure."""
 _LEAST_PROBABILITY = 0.035
 """It leaves a word about three heads. Keeping all eight takes twice as long, for a tenth of a point."""
+_RULED_OUT = 1e6
 _FIRST_SHARE = 0.15
 """Of the first model's log probability, in an edge's score at order 2."""
 
@@ -85,6 +86,7 @@ def find_probabilities(work: Work, weights: Float32s, words: int) -> None:
 @kernel
 def choose_candidates(work: Work, heads: Ints, tree: Ints, least: float) -> None:
     """Each word's head in the best projective tree, and then its likeliest others."""
+    _rule_out_unlikely_roots(work, len(tree))
     best_projective(work.scores, tree, work.room)
     for word in range(1, len(tree)):
         own, row = heads[word * CANDIDATES : (word + 1) * CANDIDATES], work.probabilities[word]
@@ -93,6 +95,17 @@ def choose_candidates(work: Work, heads: Ints, tree: Ints, least: float) -> None
         for head in range(len(tree)):
             if head != word and head != own[0] and row[head] >= least:
                 _insert(own[1:], head, row)
+
+
+@inline
+def _rule_out_unlikely_roots(work: Work, size: int) -> None:
+    """Another root is often the cheapest way to uncross a tree, and `improve_tree` could not undo it."""
+    likeliest = 0.0
+    for word in range(1, size):
+        likeliest = max(likeliest, work.probabilities[word, 0])
+    for word in range(1, size):
+        if work.probabilities[word, 0] < _LEAST_PROBABILITY * likeliest:
+            work.scores[word, 0] -= _RULED_OUT
 
 
 @inline

@@ -169,6 +169,12 @@ def test_faulty_trees(old, new, message, file, caplog):
             refuse()
 
 
+@pytest.mark.parametrize("row", ["\n7\ta", "\n0\ta", "\n\n4\ta"])
+def test_heads_are_not_written_beside_wrong_ids(row, predict):
+    with pytest.raises(wordkin.InputError, match=r"file:[89]: this word has the ID .* Number each"):
+        predict(KEPT.replace("\n4\ta", row))
+
+
 def test_classes_carry_over_to_unseen_words(file):
     classes = {word: number for number, words in enumerate(WORDS.values()) for word in words}
     parser = wordkin.train_parser(file(treebank(SHAPES)), classes=classes | {"zz": 0, "yy": 1, "xx": 2})

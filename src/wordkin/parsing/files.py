@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Ints
+from wordkin.core.errors import InputError
 from wordkin.corpus.columns import Column, Sentences, column_of
 from wordkin.corpus.fields import edited
 from wordkin.corpus.layouts import CONLLU_COLUMNS
 from wordkin.corpus.tables import Block, Table, table_of, tokenized
 from wordkin.parsing.analyser import Analyser, Parses
-from wordkin.parsing.treebank import HEAD, RELATION, TAGGED
+from wordkin.parsing.treebank import HEAD, RELATION, TAGGED, misnumbered
 from wordkin.tagging.files import noted
 from wordkin.tagging.reading import NO_LABEL
 
@@ -50,6 +51,8 @@ def parsed_block(analyser: Analyser, wishes: Wishes, block: Block) -> tuple[byte
     is_conllu = block.layout.format == "conllu"
     if not len(table.rows):
         return block.text * (is_conllu and not wishes.draws), 0
+    if is_conllu and (faults := misnumbered(table)):
+        raise InputError(faults[min(faults)])
     sentences = (
         table.sentences(TAGGED)
         if is_conllu

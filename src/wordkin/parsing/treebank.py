@@ -53,8 +53,8 @@ def read_treebank(files: Files, encoding: str, skips_faults: bool) -> Treebank:
             faults += _faults(table, parts[-1].columns[-2])
     found = list(filter(None, faults))
     if found and (not skips_faults or len(found) > max(_FEW, _SMALL_SHARE * len(faults)) or all(faults)):
-        others = f" So many trees are faulty: {len(found):,} of {len(faults):,}." * (len(found) > 1)
-        raise InputError(f"{found[0]}{others} Mend the HEAD column.")
+        others = f" In all, {len(found):,} of {len(faults):,} trees are faulty." * (len(found) > 1)
+        raise InputError(f"{found[0]}{others}")
     if not faults:
         name = display_name(paths[0]) if len(paths) == 1 else "the input"
         raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
@@ -74,20 +74,34 @@ def _numbers(column: Column) -> Ints:
     return numbers
 
 
+def misnumbered(table: Table) -> dict[int, str]:
+    """By sentence, a message about its first word whose ID is not its place."""
+    ids, lengths = table.column(0), np.diff(table.starts)
+    places = np.arange(1, len(table.rows) + 1) - np.repeat(table.starts[:-1], lengths)
+    wrong = np.flatnonzero(_numbers(ids) != places)
+    sentences, firsts = np.unique(table.starts.searchsorted(wrong, "right") - 1, return_index=True)
+    return {
+        sentence: f"{table.where(token)}: this word has the ID {ids.values[ids.numbers[token]]}, where "
+        f"{places[token]} is due. Number each sentence's words from 1, with no blank line among them."
+        for sentence, token in zip(sentences.tolist(), wrong[firsts].tolist(), strict=True)
+    }
+
+
 def _faults(table: Table, heads: Column) -> Iterator[str | None]:
-    all_heads, ids = _numbers(heads).tolist(), _numbers(table.column(0)).tolist()
-    for start, stop in pairwise(table.starts.tolist()):
-        found = _fault(ids[start:stop], [0, *all_heads[start:stop]])
-        yield found and f"{table.where(start + found[0] - 1)}: {found[1]}."
+    all_heads, of_ids = _numbers(heads).tolist(), misnumbered(table)
+    for sentence, (start, stop) in enumerate(pairwise(table.starts.tolist())):
+        if sentence in of_ids:
+            yield of_ids[sentence]
+        else:
+            found = _fault([0, *all_heads[start:stop]])
+            yield found and f"{table.where(start + found[0] - 1)}: {found[1]}. Mend the HEAD column."
 
 
-def _fault(ids: list[int], heads: list[int]) -> tuple[int, str] | None:
+def _fault(heads: list[int]) -> tuple[int, str] | None:
     """A word, from 1, and what is wrong there."""
-    for word, number in enumerate(ids, start=1):
-        if number != word:
-            return word, f"this word has the ID {number}, where {word} is due"
-        if not 0 <= heads[word] < len(heads):
-            return word, f"this word's head is not a number from 0 to {len(ids)}"
+    for word, head in enumerate(heads):
+        if not 0 <= head < len(heads):
+            return word, f"this word's head is not a number from 0 to {len(heads) - 1}"
     if heads.count(0) > 2:
         return heads.index(0, heads.index(0, 1) + 1), "this word is a second root"
     reached_from = [0] * len(heads)

@@ -175,6 +175,23 @@ def test_heads_are_not_written_beside_wrong_ids(row, predict):
         predict(KEPT.replace("\n4\ta", row))
 
 
+def test_no_column_is_dropped_unasked(predict):
+    verse = "fox sees now\ncat bites here\n\n" * 2
+    for text in verse, "fox\tNOUN\nsees\tVERB\n", KEPT.replace("\t_\n", "\t\n").replace("Gloss=x", ""):
+        with pytest.raises(wordkin.InputError, match=r"file: its rows have \d columns.*--input-format"):
+            predict(text)
+    assert predict(verse, input_format="text").count("# text = fox sees now\n") == 2
+    assert "# text = fox sees\n" in predict("fox\tNOUN\nsees\tVERB\n", input_format="columns")
+    with pytest.raises(wordkin.InputError, match="--input-format must be"):
+        predict(verse, input_format="verse")
+
+
+def test_lines_of_one_word(predict):
+    assert predict("Hello!\nThanks.\n", tokenize=True).count("\n2\t") == 2
+    with pytest.raises(wordkin.InputError, match="file:7: expected 1 column"):
+        predict("the\ncat\nsees\n" * 2 + "New York\n")
+
+
 def test_classes_carry_over_to_unseen_words(file):
     classes = {word: number for number, words in enumerate(WORDS.values()) for word in words}
     parser = wordkin.train_parser(file(treebank(SHAPES)), classes=classes | {"zz": 0, "yy": 1, "xx": 2})

@@ -15,7 +15,7 @@ from wordkin.core.threads import Workers, slices
 from wordkin.core.writing import check_destination, writing
 from wordkin.corpus.columns import Column, joined_columns
 from wordkin.corpus.layouts import Sample, TableFormat
-from wordkin.corpus.tables import blocks_of_files
+from wordkin.corpus.tables import Block, blocks_of_files
 from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
 from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
 from wordkin.parsing.treebank import Files, paths_of, read_treebank
@@ -80,9 +80,13 @@ class Parser:
     ) -> int:
         """Parse files as a stream, as `wordkin parse predict` does. Return the number of words."""
         require_one_of(OutputFormat, format, "--format")
+        if input_format is not None:
+            require_one_of(TableFormat, input_format, "--input-format")
         check_destination(output, paths := paths_of(files))
         parse = partial(parsed_block, self._analyser, Wishes(tokenize, retag, confidence, format == "tree"))
-        blocks = blocks_of_files(paths, input_format, encoding, _is_table, _SHRINK)
+        blocks = blocks_of_files(paths, input_format, encoding, partial(_is_table, tokenize), _SHRINK)
+        if input_format is None:
+            blocks = map(_without_spare_columns, blocks)
         done = 0
         with Workers(threads) as workers, writing(output) as write:
             for text, count in workers.map(parse, blocks):
@@ -121,8 +125,20 @@ def read_parser(path: FilePath) -> Parser:
     return Parser(analyser_from(read_model_file(path, FORMAT)))
 
 
-def _is_table(sample: Sample) -> bool:
-    return sample.looks_like_columns or (sample.share == 1 and len(sample.rows) > 1 == len(sample.rows[0]))
+def _is_table(tokenize: bool, sample: Sample) -> bool:
+    is_word_list = sample.share > 0.8 and len(sample.rows) > 1 == len(sample.rows[0])
+    return not tokenize and (sample.looks_like_columns or is_word_list)
+
+
+def _without_spare_columns(block: Block) -> Block:
+    """They would be dropped, and may be the tags of broken CoNLL-U or the words of equally long lines."""
+    if block.layout.format == "columns" and block.layout.width > 1:
+        raise InputError(
+            f"{block.name}: its rows have {block.layout.width} columns, where CoNLL-U has ten, with _ in any "
+            "empty one. Pass --input-format columns to keep only the column of words, or --input-format text "
+            "if each line is a sentence."
+        )
+    return block
 
 
 def _universal(relations: Column) -> Column:

@@ -192,6 +192,36 @@ def test_lines_of_one_word(predict):
         predict("the\ncat\nsees\n" * 2 + "New York\n")
 
 
+def test_a_tag_that_the_treebank_lacked_is_kept_but_not_trusted(model):
+    words = wordkin.load(model).parse(["the", "cat", "sees", "a", "dog"], ["DT", "NN", "VBZ", "DT", "NN"])
+    assert [word.tag for word in words] == ["DT", "NN", "VBZ", "DT", "NN"]
+    assert [word[2:] for word in words] == [
+        word[2:] for word in wordkin.load(model).parse(["the", "cat", "sees", "a", "dog"])
+    ]
+
+
+def test_a_treebank_with_few_tags(file, caplog):
+    parser = wordkin.train_parser(file(blanked(treebank(SHAPES), 3) + treebank(SHAPES, 12)))
+    assert "UPOS is missing in 40 trees of 52" in caplog.text
+    assert parser.evaluate(file(treebank(SHAPES)), retag=True)[:3] == (100, 100, 100)
+    with pytest.raises(wordkin.InputError, match="No tree has UPOS for all"):
+        wordkin.train_parser(file(KEPT.replace("NOUN", "_")))
+
+
+@pytest.mark.parametrize("columns", [(3,), (3, 4)])
+def test_a_treebank_without_tags(columns, file, caplog):
+    parser = wordkin.train_parser(file(blanked(treebank(SHAPES), *columns)))
+    assert "has no UPOS" in caplog.text
+    for text in treebank(SHAPES), blanked(treebank(SHAPES), *columns):
+        assert parser.evaluate(file(text))[:2] == (100, 100)
+
+
+def test_a_treebank_without_relations(file, caplog):
+    parser = wordkin.train_parser(file(blanked(treebank(SHAPES), 7)))
+    assert "has no relations" in caplog.text
+    assert [word.relation for word in parser.parse(["cat", "sees", "now"])] == ["dep", "root", "dep"]
+
+
 def test_classes_carry_over_to_unseen_words(file):
     classes = {word: number for number, words in enumerate(WORDS.values()) for word in words}
     parser = wordkin.train_parser(file(treebank(SHAPES)), classes=classes | {"zz": 0, "yy": 1, "xx": 2})

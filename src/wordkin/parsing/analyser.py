@@ -73,19 +73,16 @@ class Analyser(NamedTuple):
         """The sentences have the columns form, UPOS, XPOS and FEATS, and none is empty."""
         words, given, *details = tagged.columns
         is_given = given.where(NO_LABEL.__ne__) & (not retag)
-        tags = given
-        if not is_given.all():
-            guessed = self.tagger.best_labels(self.tagger.lattice(Tokens(tagged._replace(columns=[words]))))
-            tags = joined_columns([given, guessed]).taken(
-                np.arange(tagged.tokens) + tagged.tokens * ~is_given
-            )
-        tagged = tagged._replace(columns=[words, tags, *details])
-        is_rich = np.logical_and.reduceat(is_given, tagged.starts[:-1]) & (self.rich is not None)
+        # No weight fits a tag that the treebank lacked, so the tagger's stands in for it.
+        is_known = given.where(set(self.tagger.states.values).__contains__) & (not retag)
+        guessed = given if is_known.all() else guessed_tags(self.tagger, tagged)
+        tagged = tagged._replace(columns=[words, chosen(is_known, given, guessed), *details])
+        is_rich = np.logical_and.reduceat(is_given | is_known, tagged.starts[:-1]) & (self.rich is not None)
         for column, is_needed in zip(details, self.needs, strict=True):
             is_rich &= np.logical_or.reduceat(column.where(NO_LABEL.__ne__), tagged.starts[:-1]) | (
                 not is_needed
             )
-        return self._by_specialists(tagged, is_rich)._replace(tags=tags)
+        return self._by_specialists(tagged, is_rich)._replace(tags=chosen(is_given, given, guessed))
 
     def _by_specialists(self, tagged: Sentences, is_rich: Bools) -> Parses:
         choices = (self.plain, plain_view, ~is_rich), (self.rich, rich_view, is_rich)
@@ -102,6 +99,14 @@ class Analyser(NamedTuple):
             joined_columns(relations).taken(places),
             np.concatenate(confidences)[places],
         )
+
+
+def guessed_tags(tagger: Decoder, tagged: Sentences) -> Column:
+    return tagger.best_labels(tagger.lattice(Tokens(tagged._replace(columns=tagged.columns[:1]))))
+
+
+def chosen(is_first: Bools, first: Column, second: Column) -> Column:
+    return joined_columns([first, second]).taken(np.arange(len(is_first)) + len(is_first) * ~is_first)
 
 
 def write_analyser(path: FilePath, analyser: Analyser) -> None:

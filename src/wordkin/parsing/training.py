@@ -6,18 +6,19 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import Classes
-from wordkin.corpus.columns import Column, Sentences, joined_columns
+from wordkin.corpus.columns import Column, Sentences, column_of, joined_columns
 from wordkin.corpus.counting import count
 from wordkin.corpus.text import Text
 from wordkin.loglinear.lexicon import Lexicon, check_coverage, given_groupings, induced_groupings, lexicon_of
 from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.training import Trainer, check_labels
-from wordkin.parsing.analyser import Analyser, Specialist
+from wordkin.parsing.analyser import Analyser, Specialist, chosen, guessed_tags
 from wordkin.parsing.decoding import Weights
 from wordkin.parsing.first_order import first_order_passes, reaches_in
 from wordkin.parsing.mira import second_order_passes
@@ -75,6 +76,7 @@ def train_parser(
     treebank = _without_long_trees(read_treebank(files, encoding, skips_faults=True))
     words, tags, xpos, feats = treebank.tagged.columns
     check_labels(max(len(tags.values), len(treebank.relations.values)), "the treebank")
+    _check_annotation(treebank)
     if unlabeled is not None:
         counts = count(unlabeled, tokenize=tokenize, encoding=encoding, threads=threads, progress=progress)
         groupings += induced_groupings(counts, seed, threads, progress)
@@ -87,7 +89,7 @@ def train_parser(
     plan = _Plan(treebank, groupings, lexicon_of([*groupings, {}]), order, epochs, is_projective, seed)
     needs = bool(xpos.where(NO_LABEL.__ne__).mean() > 0.5), bool(feats.where(NO_LABEL.__ne__).mean() > 0.1)
     with Workers(threads) as workers:
-        return Parser(_train(plan, needs, workers, progress))
+        return Parser(_train(_with_all_tags(plan, progress), needs, workers, progress))
 
 
 def _without_long_trees(treebank: Treebank) -> Treebank:
@@ -99,6 +101,38 @@ def _without_long_trees(treebank: Treebank) -> Treebank:
     return treebank.selected(is_short)
 
 
+def _check_annotation(treebank: Treebank) -> None:
+    is_whole = _has_all_tags(treebank.tagged)
+    if set(treebank.tagged.columns[1].values) == {NO_LABEL}:
+        log.warning("The treebank has no UPOS, so the parser will neither use those tags nor give them.")
+    elif not is_whole.any():
+        raise InputError("No tree has UPOS for all its words, so no tagger can be trained. Fill some in.")
+    elif not is_whole.all():
+        trees = plural(int((~is_whole).sum()), "tree")
+        log.warning(f"UPOS is missing in {trees} of {len(is_whole):,}. A tagger will fill it in.")
+    if set(treebank.relations.selected(treebank.heads > 0).values) == {NO_LABEL}:
+        log.warning("The treebank has no relations in DEPREL, so all but the root's will be dep.")
+
+
+def _has_all_tags(tagged: Sentences) -> Bools:
+    is_whole: Bools = np.logical_and.reduceat(tagged.columns[1].where(NO_LABEL.__ne__), tagged.starts[:-1])
+    return is_whole
+
+
+def _with_all_tags(plan: _Plan, progress: OnProgress) -> _Plan:
+    """Otherwise the tagger would learn _ as a tag."""
+    tagged = plan.treebank.tagged
+    is_whole = _has_all_tags(tagged)
+    if is_whole.all() or not is_whole.any():
+        return plan
+    words, tags, *details = tagged.columns
+    guessed = guessed_tags(_train_tagger(plan, tagged.selected(is_whole), _FOLD_PASSES, progress), tagged)
+    filled = column_of(chosen(tags.where(NO_LABEL.__ne__), tags, guessed).tolist())
+    return plan._replace(
+        treebank=plan.treebank._replace(tagged=tagged._replace(columns=[words, filled, *details]))
+    )
+
+
 def _train(plan: _Plan, needs: tuple[bool, bool], workers: Workers, progress: OnProgress) -> Analyser:
     """The two specialists are independent, so another thread takes one."""
     tagged, stopping = plan.treebank.tagged, threading.Event()
@@ -106,13 +140,13 @@ def _train(plan: _Plan, needs: tuple[bool, bool], workers: Workers, progress: On
     def report(task: str, fraction: float) -> None:
         progress(Progress(task, fraction, plural(tagged.tokens, "word")))
 
-    def check_in(task: str, fraction: float) -> None:
+    def check_in(*_: object) -> None:
         if stopping.is_set():
             raise InterruptedError
 
     def train_the_rest() -> tuple[Decoder, Specialist | None]:
         rich = _train_specialist(plan, rich_view(tagged), check_in) if any(needs) else None
-        return _train_tagger(plan, tagged, passes=None), rich
+        return _train_tagger(plan, tagged, None, check_in), rich
 
     the_rest = workers.start(train_the_rest)
     try:
@@ -125,14 +159,14 @@ def _train(plan: _Plan, needs: tuple[bool, bool], workers: Workers, progress: On
     return Analyser(tagger, plain, rich, needs)
 
 
-def _train_tagger(plan: _Plan, tagged: Sentences, passes: int | None) -> Decoder:
+def _train_tagger(plan: _Plan, tagged: Sentences, passes: int | None, progress: OnProgress) -> Decoder:
     words, tags, *_ = tagged.columns
     tokens = Tokens(tagged._replace(columns=[words]))
     task = Task(tokens, *states_of(tags, tagged.starts))
     templates = default_templates(1, len(plan.groupings))
     features = feature_set(templates, 1, plan.groupings, usual_labels(tokens.sentences, tags))
     recipe = Recipe("crf", features, Trainer(epochs=passes, dropout=0.25, seed=plan.seed), margin=4.0)
-    scorer, transitions = train_log_linear(task, recipe, None, ignore_progress)
+    scorer, transitions = train_log_linear(task, recipe, None, progress)
     return Decoder(
         "crf", task.states.labels, scorer, transitions, KeyTable(string_keys(words.values)), 1, False, "upos"
     )
@@ -147,11 +181,8 @@ def _jackknifed_tags(plan: _Plan, progress: OnProgress) -> Column:
     folds, parts = np.arange(sentences) * _FOLDS // sentences, []
     for fold in range(_FOLDS):
         progress(Progress("Tagging the treebank", fold / _FOLDS, f"part {fold + 1}"))
-        tagger, (starts, (words, *_)) = (
-            _train_tagger(plan, tagged.selected(folds != fold), _FOLD_PASSES),
-            tagged.selected(folds == fold),
-        )
-        parts.append(tagger.best_labels(tagger.lattice(Tokens(Sentences(starts, [words])))))
+        tagger = _train_tagger(plan, tagged.selected(folds != fold), _FOLD_PASSES, ignore_progress)
+        parts.append(guessed_tags(tagger, tagged.selected(folds == fold)))
     return joined_columns(parts)
 
 

@@ -10,6 +10,8 @@ import pytest
 from helpers import SHARED, fail, needs_shared, succeed
 
 import wordkin
+from wordkin.core.archive import read_model_file, write_archive
+from wordkin.parsing.analyser import FORMAT
 
 WORDS = {
     "DET": ["the", "a"],
@@ -220,6 +222,16 @@ def test_a_treebank_without_relations(file, caplog):
     parser = wordkin.train_parser(file(blanked(treebank(SHAPES), 7)))
     assert "has no relations" in caplog.text
     assert [word.relation for word in parser.parse(["cat", "sees", "now"])] == ["dep", "root", "dep"]
+
+
+@pytest.mark.parametrize(("section", "key"), [("plain", "relations"), ("tagger", "states")])
+@pytest.mark.parametrize("label", ["", "a\tb", "a\nb"])
+def test_a_model_whose_labels_would_break_the_output(section, key, label, model, tmp_path):
+    archive = read_model_file(model, FORMAT)
+    archive.settings[section][key][0] = label
+    write_archive(tmp_path / "damaged", FORMAT, archive.settings, archive.arrays)
+    with pytest.raises(wordkin.InputError, match="the file is damaged"):
+        wordkin.load(tmp_path / "damaged")
 
 
 def test_classes_carry_over_to_unseen_words(file):

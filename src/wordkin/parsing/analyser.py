@@ -1,5 +1,6 @@
 """All that a trained parser is, what it makes of some sentences, and its file."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from wordkin.tagging.decoder import Decoder, decoder_contents, stored_decoder
 from wordkin.tagging.reading import NO_LABEL
 
 FORMAT = Format("parser", 1)
+
+_IS_CELL = re.compile(r"[^\t\n\r\ud800-\udfff]+").fullmatch
 
 
 class Parses(NamedTuple):
@@ -133,14 +136,21 @@ def analyser_from(archive: Archive) -> Analyser:
         stored_decoder(archive.section("tagger")),
         (archive.setting("xpos", bool), archive.setting("feats", bool)),
     )
-    archive.require(tagger.inputs == 1 and not tagger.takes_dicts, "its tagger is broken")
+    is_fit = tagger.inputs == 1 and not tagger.takes_dicts
+    archive.require(is_fit and _are_cells(tagger.states.values), "its tagger is broken")
     rich = _specialist(archive.section("rich")) if any(needs) else None
     return Analyser(tagger, _specialist(archive.section("plain")), rich, needs)
 
 
+def _are_cells(labels: Sequence[str]) -> bool:
+    """Whether they can stand in a column of CoNLL-U."""
+    return all(map(_IS_CELL, labels))
+
+
 def _specialist(archive: Archive) -> Specialist:
     relations: list[Any] = archive.setting("relations", list)
-    archive.require(set(map(type, relations)) == {str} and ROOT not in relations, "its relations are broken")
+    is_sound = set(map(type, relations)) == {str} and _are_cells(relations) and ROOT not in relations
+    archive.require(is_sound, "its relations are broken")
     # NumPy puts a copy on huge pages, where scattered reads are a fifth faster than in a mapped file.
     first, second = (archive.vector(key, np.float32) for key in ("first", "second"))
     archive.require(len(first).bit_count() == 1 and len(second) in (0, len(first)), "it lacks some weights")

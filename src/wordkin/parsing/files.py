@@ -100,7 +100,7 @@ def drawing(words: list[Word]) -> Iterator[str]:
     while waiting:
         number, branch, trunk = waiting.pop()
         form, tag, _, relation, _ = words[number - 1]
-        yield f"{branch}{_visible(form)}  {number} {_visible(tag)} {relation}"
+        yield _visible(f"{branch}{form}  {number} {tag} {relation}")
         for place, dependent in enumerate(reversed(below[number])):
             waiting.append(
                 (dependent, trunk + ("├─ " if place else "└─ "), trunk + ("│  " if place else "   "))

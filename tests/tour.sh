@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# One job of each command of the wordkin on the PATH. Run it in an empty folder.
+set -euo pipefail
+
+# expect TEXT ARGUMENT...: the command succeeds, and prints the text.
+expect() {
+    local text=$1 output
+    shift
+    echo "wordkin $*"
+    output=$(wordkin "$@")
+    [[ $output == *"$text"* ]] || { echo "expected '$text' in: ${output:0:500}" >&2; exit 1; }
+}
+
+# Two first runs at once fill the same kernel cache.
+wordkin demo first --quiet >first.out &
+first=$!
+expect "classes" demo second --quiet
+wait "$first"
+cmp first/wordkin-demo.tsv second/wordkin-demo.tsv
+head -n 2000 first/wordkin-demo.txt >text
+
+expect '"bigrams"' count text -o counts --memory 1G --json -q
+expect '"classes": 20' cluster counts -c 20 -o classes --checkpoint checkpoint --json -q
+expect "the" classes show classes the
+expect "perplexity" classes score classes text --json
+expect $'\tthe\t' classes cut classes text -c 5 --format paths -q
+expect "<unk>" classes apply classes -q <<<"the zyzzyva"
+expect "zyzzyva" classes extend classes - -q <<<"the zyzzyva is"
+expect "</html>" classes report classes text -o - -q
+expect '"words"' vectors build text -o vectors --json -q
+expect "0." vectors near vectors the
+expect $'the\t' compat clustercat --in text -c 10 --quiet
+
+expect "perplexity" lm train text --order 3 --classes classes -o mixture --json -q
+expect "perplexity" lm eval mixture text --json -q
+expect "-" lm predict mixture text -q
+expect "the" lm sample mixture --prompt the -q
+wordkin lm train text --order 2 -o bigrams -q
+expect '\2-grams:' lm export bigrams -q
+
+for _ in {1..8}; do printf '1\tcats\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tnap\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n'; done >trees.conllu
+wordkin tag train trees.conllu -o tagger -q
+expect "NOUN" tag predict tagger -q <<<"cats nap"
+expect "100" tag eval tagger trees.conllu -q
+wordkin parse train trees.conllu -o parser -q
+expect "nsubj" parse predict parser -q <<<"cats nap"
+expect "100" parse eval parser trees.conllu -q
+
+printf 'good\ta fine film\nbad\tfar too long\n' >reviews.tsv
+wordkin classify train reviews.tsv -o classifier -q
+expect "good" classify predict classifier -q <<<"fine"
+expect "100" classify eval classifier reviews.tsv -q
+expect "fine" classify explain classifier -q
+
+printf 'the fox ||| a róka\nthe cat ||| a macska\nfox ||| róka\n' >bitext
+wordkin align train bitext -o aligner --links links -q
+expect "0-0 1-1" align predict aligner bitext -q
+expect "AER" align eval aligner bitext links -q
+expect "róka" align lexicon aligner -q
+expect "0-0 1-1" align symmetrize links links -q
+expect "fox ||| róka" align phrases bitext links -q
+echo "S -> <fox/róka the/a>" >grammar.itg
+expect "0-1 1-0" align biparse grammar.itg -q <<<"fox the ||| a róka"
+
+wordkin meaning examples pond -q
+expect "swim(gilly)" meaning reduce '(\P.P(gilly))(\x.swim(x))'
+expect "true" meaning check pond/pond.val 'exists x.swim(x)'
+for grammar in fcfg tag ccg; do
+    expect "goldfish(" meaning parse "pond/pond.$grammar" -s "Gilly swallowed a goldfish"
+done

@@ -83,6 +83,9 @@ def test_refusals_give_a_size_that_is_enough(tmp_path):
     assert "20,000 classes needs 6,550 MB" in fail(
         "cluster", tmp_path / "missing", "-c", 20_000, "--memory", "1GiB"
     )
+    options = tmp_path / "missing", "-c", 5000, "--memory", "600M"
+    assert "A tree over 5,000 classes needs 800 MB" in fail("cluster", *options, "--format", "paths")
+    assert "5,000 classes needs 908 MB" in fail("cluster", *options, "--method", "agglomerative")
     assert "such as 500M" in fail("cluster", BASE, "--memory", "lots")
 
 

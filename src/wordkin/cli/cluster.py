@@ -65,7 +65,9 @@ def cluster(
       wordkin cluster corpus.txt.gz -c 200 -o classes.tsv
       wordkin cluster corpus.txt.gz -c 1000 --method brown --format paths -o paths
     """
+    from wordkin.clustering.needs import check_tree
     from wordkin.core.destinations import check_destinations
+    from wordkin.core.memory import Budget
     from wordkin.core.writing import output_name
 
     if as_json and output == "-":
@@ -74,6 +76,8 @@ def cluster(
         )
     check_destinations([output, *filter(None, [checkpoint])], [*texts, init, vectors])
     with Console(quiet) as console:
+        if file_format == "paths" and classes:
+            check_tree(Budget(memory), classes)
         result = wordkin.cluster(
             texts,
             classes,

@@ -1,35 +1,62 @@
 """The memory that clustering takes, so that a job that cannot fit is refused before it starts."""
 
+from typing import NamedTuple
+
+from wordkin.clustering.job import check_limit
 from wordkin.core.memory import Budget
 from wordkin.core.paging import is_mapped
 from wordkin.core.progress import plural
 from wordkin.corpus.counts import Counts, WordCounts
 
+
+class _Bytes(NamedTuple):
+    """A little above the peaks on 13 million tokens of English, with 100 and 1,500 classes."""
+
+    per_bigram: int
+    per_class_pair: int
+    libraries: int = 0
+
+
 _BYTES_PER_WORD = 300
-_BYTES_IN_COUNTS = 16
-# Measured on English text. Beyond the counts, for each distinct bigram and each pair of classes.
+_BYTES_PER_BIGRAM_IN_COUNTS = 16
 _BYTES_OF = {
-    "exchange": (25, 16),
-    "brown": (25, 26),
-    "predictive": (45, 16),
-    "conditional": (55, 16),
-    "bidirectional": (90, 16),
+    "exchange": _Bytes(25, 16),
+    "brown": _Bytes(25, 26),
+    "predictive": _Bytes(40, 16),
+    "conditional": _Bytes(45, 16),
+    "bidirectional": _Bytes(85, 16),
+    "kmeans": _Bytes(60, 0, 110_000_000),
+    "gmm": _Bytes(60, 0, 110_000_000),
+    "agglomerative": _Bytes(60, 0, 110_000_000),
 }
-_BYTES_OF_VECTORS = 85, 26
 
 
 def check_class_tables(budget: Budget, method: str, classes: int) -> None:
-    size = _BYTES_OF.get(method, _BYTES_OF_VECTORS)[1] * classes**2
-    budget.hold("tables", size, f"Making {plural(classes, 'class')}", "ask for fewer")
-    budget.release("tables")
+    """What can be told before any text is read."""
+    budget.hold(
+        "tables", _table_bytes(method, classes), f"Making {plural(classes, 'class')}", "ask for fewer"
+    )
+
+
+def check_tree(budget: Budget, classes: int) -> None:
+    check_limit(classes)
+    job = f"A tree over {plural(classes, 'class')}"
+    budget.hold("tables", _table_bytes("brown", classes), job, "ask for fewer")
 
 
 def check_clustering(budget: Budget, method: str, classes: int, counts: WordCounts) -> None:
-    per_bigram, per_pair = _BYTES_OF.get(method, _BYTES_OF_VECTORS)
-    size = _BYTES_PER_WORD * len(counts.words) + per_pair * classes**2
+    size = _BYTES_PER_WORD * len(counts.words) + _table_bytes(method, classes)
     if isinstance(counts, Counts):
-        size += counts.distinct_bigrams * (
-            per_bigram + _BYTES_IN_COUNTS * (not is_mapped(counts.bigrams.pairs))
-        )
+        in_counts = 0 if is_mapped(counts.bigrams.pairs) else _BYTES_PER_BIGRAM_IN_COUNTS
+        size += counts.distinct_bigrams * (_BYTES_OF[method].per_bigram + in_counts)
     job = f"Clustering {plural(counts.distinct_bigrams, 'distinct bigram')} into {plural(classes, 'class')}"
     budget.hold("clustering", size, job, "try a higher --min-count or --scheduler")
+
+
+def _table_bytes(method: str, classes: int) -> int:
+    size = _BYTES_OF[method].libraries + _BYTES_OF[method].per_class_pair * classes**2
+    if method == "agglomerative":
+        from wordkin.clustering.geometric.agglomerative import merged_words  # It loads SciPy.
+
+        size += 8 * merged_words(classes) ** 2
+    return size

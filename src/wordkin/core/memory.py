@@ -36,9 +36,6 @@ class Budget:
             cure = f"Raise it, or {cure}" if self._is_asked else f"Use a larger machine, or {cure}"
             raise InputError(f"{job} needs {_text(self._limit - self.free)} of memory, but {limit}. {cure}.")
 
-    def release(self, part: str) -> None:
-        self._held.pop(part, None)
-
 
 def _bytes_in(size: Size) -> int:
     if not (match := _SIZE.fullmatch(str(size)[:100])):

@@ -111,6 +111,10 @@ def test_each_way_of_training_learns_and_makes_a_difference(options):
         ("\ufeff" + TSV.replace("\n", "\r\n\r\n").rstrip(), {}),
         ("Label\tText\n" + TSV, {}),
         ("label\tcomment\n" + TSV, {}),
+        (TSV.replace(TEXTS[0], '"A fine, ""fun""\nfilm."'), {}),
+        ("\tlabel\ttext\n" + "".join(f"{n}\t{y}\t{text}\n" for n, (y, text) in enumerate(ROWS)), {}),
+        ('"Name, first",text,label\n' + CSV, {}),
+        ("id,text,label\n" + CSV.replace("\n2,", "\nid,text,label\n2,"), {}),
         ("id,text,label\n" + CSV.replace("too long", "too\nlong") + ",,\n", {}),
         ("id;body;queue\n" + CSV.replace(',"', ';"').replace('",', '";'), {"label_column": "queue"}),
         ("id\ttext\tlabel\n" + CSV.replace(',"', '\t"').replace('",', '"\t'), {}),
@@ -137,6 +141,8 @@ def test_layout_makes_no_difference(content, options, file):
         ("".join(f"{n}\tsome text\n" for n in range(30)), "row numbers"),
         ("good\tfine\ngood\tfun\n", "every text has the label 'good'"),
         ("good\t\nbad\t\n", "no words"),
+        ("label\t\n", "every text has the label"),
+        ("Reviews\t\n\t\nlabel\ttext\n" + TSV, "file:3: this looks like a header"),
     ],
 )
 def test_faults_are_named(content, message, file):
@@ -149,10 +155,26 @@ def test_stray_quotation_marks_join_no_rows(file):
     assert wordkin.train_classifier(path).evaluate(path).texts == 3
 
 
-def test_an_empty_cell_still_gets_its_row(file):
-    blocks = wordkin.train_classifier(TEXTS, LABELS).predict_files(
-        file('text\nfun\n""\ndull\n'), text_column="text"
-    )
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("Total\t\n", "the label 'Total' never has a text"),
+        ("GOOD\tfun\n", "'good' and 'GOOD' count as two"),
+        ("1\tfun\n1.0\tfun\n", "'1' and '1.0' count as two"),
+        ("caf\xe9\tfun\ncafe\u0301\tfun\n", "count as two"),
+    ],
+)
+def test_doubtful_labels_get_a_warning(rows, message, file, caplog):
+    wordkin.train_classifier(file(TSV + rows), model="nb")
+    assert message in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content", ['text\nfun\n""\ndull\n', "text\nfun\n\ndull\n", "id,topic\n1,fun\n2,\n\n3,dull\n"]
+)
+def test_an_empty_cell_still_gets_its_row(content, file):
+    column = "topic" if "topic" in content else "text"
+    blocks = wordkin.train_classifier(TEXTS, LABELS).predict_files(file(content), text_column=column)
     assert sum(map(len, blocks)) == 3
 
 

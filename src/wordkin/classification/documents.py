@@ -10,6 +10,7 @@ import numpy as np
 from wordkin.classification.reading import Reading, read_rows
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import FilePath, display_name
+from wordkin.corpus.cells import warn_of_twins
 from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences
 from wordkin.corpus.passages import passage_of, whole_lines
 from wordkin.corpus.spelling import TextSettings
@@ -78,4 +79,5 @@ def read_labelled(
     column = column_of(listed)
     if not len(column.numbers):
         raise InputError(f"{name}: there are no labelled texts in it. Give label<TAB>text rows.")
+    warn_of_twins(name, column.values)
     return Labelled(name, documents, column)

@@ -98,11 +98,38 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
         ("".join(f"{n // 9}\tword\tT{n % 2}\n" for n in range(200, 400)), "all numbers"),
         ("".join(f"TAG\tword{n}\n" for n in range(200)), "label last"),
         ("\n\n", "no labelled words"),
+        ('"Ann"\t"B-PER"\n"naps"\t"O"\n', "in quotation marks"),
     ],
 )
 def test_faults_are_named(content, message, file):
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.train_tagger(file(content))
+
+
+def test_cells_that_a_spreadsheet_quoted(file, predict):
+    content = '""""\tQUOTE\n","\tCOMMA\n"1,000"\tNUMBER\n"\tQUOTE\n"so"\tWORD\n'
+    tagger = wordkin.train_tagger(file(content))
+    assert json.loads(predict(tagger, content, json=True))["words"] == ['"', ",", "1,000", '"', '"so"']
+    assert predict(tagger, content).startswith('""""\tQUOTE\tQUOTE\n')
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_token_numbers_end_sentences_without_blank_lines(first, tagger, predict):
+    content = "".join(f"{n}\t{w}\t{y}\n" for rows in ROWS for n, (w, y) in enumerate(rows, first))
+    assert len(predict(tagger, content, json=True).splitlines()) == len(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (("word\tlabel\n" + COLUMNS) * 2, "this looks like a header"),
+        (COLUMNS + "Bob\tB-per\n", "'B-PER' and 'B-per' count as two"),
+        (COLUMNS + "naps\tO\xa0\n", "count as two"),
+    ],
+)
+def test_doubtful_labels_get_a_warning(content, message, file, caplog):
+    wordkin.train_tagger(file(content), epochs=1)
+    assert message in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from wordkin.corpus.cells import is_quoted
+
 TableFormat = Literal["conllu", "columns", "text"]
 
 CONLLU_COLUMNS = "id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"
@@ -46,6 +48,8 @@ class Layout(NamedTuple):
     """The column of the words, which follows that of any token numbers."""
     header: int | None = None
     """Its line, from 0."""
+    is_quoted: bool = False
+    """Whether most rows have a cell in quotation marks, as R's have."""
 
 
 CONLLU = Layout("conllu", len(CONLLU_COLUMNS), at_tabs=True, word=1)
@@ -76,7 +80,9 @@ def find_layout(start: bytes, file_format: TableFormat | None, is_table: IsTable
     heading = _split(lines[first], at_tabs)
     has_header = len(heading) == width > 1 and all(map(_IS_HEADING, heading)) and _is_unique(heading, rows)
     is_numbered = width > 1 and _is_numbered([row[0] for row in rows[has_header:]])
-    return Layout("columns", width, at_tabs, int(is_numbered), first if has_header else None)
+    quoted = sum(any(is_quoted(cell) and any(map(str.isalnum, cell)) for cell in row) for row in rows)
+    header = first if has_header else None
+    return Layout("columns", width, at_tabs, int(is_numbered), header, quoted > max(0.8 * len(rows), 1))
 
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:

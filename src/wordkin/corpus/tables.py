@@ -12,6 +12,7 @@ from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError, excerpt, require_one_of
 from wordkin.core.progress import plural
 from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
+from wordkin.corpus.cells import unquoted
 from wordkin.corpus.columns import Column, Sentences
 from wordkin.corpus.fields import Edit, Fields, find_fields
 from wordkin.corpus.layouts import DOCUMENT_START, IsTable, Layout, TableFormat, find_layout
@@ -25,6 +26,7 @@ _CONLLU_BULK = 8
 
 _LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\v\f]*\n").match
 _IS_SETTING = re.compile(r"# [\w.]+ = ").match
+_NEEDED_QUOTES = re.compile(r'"[^",]*[",].*"').fullmatch
 _IS_ID = re.compile(r"[0-9]+([-.][0-9]+)?").fullmatch
 
 
@@ -48,7 +50,10 @@ class Table(NamedTuple):
     """The first field of each row of a column file that is a header or starts a document."""
 
     def column(self, place: int) -> Column:
-        return self.fields.column(self.rows + place)
+        column, layout = self.fields.column(self.rows + place), self.block.layout
+        if layout.format == "columns" and layout.at_tabs and any(map(_NEEDED_QUOTES, column.values)):
+            return column.mapped(unquoted(cell) if _NEEDED_QUOTES(cell) else cell for cell in column.values)
+        return column
 
     def sentences(self, places: Iterable[int]) -> Sentences:
         return Sentences(self.starts, list(map(self.column, places)))
@@ -82,6 +87,8 @@ def read_blocks(
         chunks = whole_lines(in_chunks(text_blocks(source, Encoding(encoding)), BLOCK_BYTES // shrink))
         first = next(chunks, b"")
         layout, line = find_layout(first, file_format, is_table), 1
+        if layout.is_quoted:
+            raise InputError(f"{source.name}: its cells are in quotation marks. Save it without them.")
         chunks = chain([first], chunks)
         if layout.format == "conllu" and shrink > 1:
             chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
@@ -143,6 +150,8 @@ def table_of(block: Block) -> Table:
         is_other = _document_starts(fields, firsts) | (lines + block.first_line - 1 == block.layout.header)
         is_token = ~is_comment & ~is_other
         paragraphs = paragraphs + is_other.cumsum()
+        if block.layout.word:
+            paragraphs[is_token] += _restarts(fields.column(firsts[is_token])).cumsum()
     for line in lines[~(fits | is_comment | is_other)][:1].tolist():
         raise _bad_row(block, fields, line)
     starts = np.flatnonzero(np.diff(paragraphs[is_token], prepend=-1, append=-1))
@@ -162,6 +171,14 @@ def _comments(fields: Fields, lines: Ints, is_hash: Bools, fits: Bools) -> Bools
         is_first = row == 0 or is_comment[row - 1] or lines[row - 1] < lines[row] - 1
         is_comment[row] = is_first and (not fits[row] or bool(_IS_SETTING(fields.line(lines[row]))))
     return is_comment
+
+
+def _restarts(ids: Column) -> Bools:
+    """Where token numbers start again. That ends a sentence, as pandas drops the blank lines."""
+    values = [int(match[0]) if (match := re.match("[0-9]{1,9}", value)) else -1 for value in ids.values]
+    numbers = np.array(values, np.int64)[ids.numbers]
+    restarts: Bools = (np.diff(numbers, prepend=0) < 0) & (numbers >= 0) & (numbers <= 1)
+    return restarts
 
 
 def _document_starts(fields: Fields, firsts: Ints) -> Bools:

@@ -1,6 +1,7 @@
 """A tagger's input, from files or from Python."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
 from itertools import chain, zip_longest
@@ -11,6 +12,7 @@ import numpy as np
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath, display_name
+from wordkin.corpus.cells import warn_of_twins
 from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences, starts_of
 from wordkin.corpus.layouts import CONLLU_COLUMNS, Sample, TableFormat
 from wordkin.corpus.tables import Table, read_blocks, table_of
@@ -26,6 +28,8 @@ TaggedData = FilePath | Iterable[FilePath] | Iterable[Sequence[Token]]
 NO_LABEL = "_"
 
 _ENOUGH_TO_TELL = 100
+_HEADS_WORDS = re.compile("(?i)(word|token|form)s?").fullmatch
+_HEADS_LABELS = re.compile("([Ll]abel|[Tt]ag|(ner|pos)_tag)s?").fullmatch
 _HOW_TO_LABEL = "Give CoNLL-U, a word and its label on each line with a tab between, or word/TAG text."
 
 
@@ -98,6 +102,8 @@ def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
             parts.append(sentences._replace(columns=[*sentences.columns, labels]))
             if block.layout.format == "conllu":
                 parts[-1] = _without_unlabelled(parts[-1], table, reading.column)
+            else:
+                _warn_of_header(table, sentences.columns[0], labels)
         elif is_plain or (
             reading.takes_plain_text and not parts and not _has_slashes(sentences.columns[0].tolist())
         ):
@@ -113,6 +119,8 @@ def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
     starts, (*columns, labels) = joined_sentences(parts)
     if not reading.ignores_labels and reading.is_training:
         _check_columns(name, columns[0], labels)
+        if reading.column != "xpos" and not is_plain:  # Case matters in some languages' own tags.
+            warn_of_twins(name, labels.values)
     return Labelled(name, Tokens(Sentences(np.unique(starts), columns)), None if is_plain else labels)
 
 
@@ -132,6 +140,16 @@ def _check_columns(name: str, words: Column, labels: Column) -> None:
             raise InputError(
                 f"{name}: it has {plural(len(labels.values), 'label')} for {len(words.values):,} words. "
                 "Check that the word comes first and the label last."
+            )
+
+
+def _warn_of_header(table: Table, words: Column, labels: Column) -> None:
+    """One that is not the first line, because of a title or because files were joined."""
+    if (is_heading := labels.where(_HEADS_LABELS)).any():
+        for token in np.flatnonzero(is_heading & words.where(_HEADS_WORDS))[:1].tolist():
+            log.warning(
+                f"{table.where(token)}: this looks like a header, but is read as a word. "
+                "Keep a header only on the first line."
             )
 
 

@@ -48,6 +48,18 @@ def test_numbers_and_bit_strings_are_kept(read):
     assert read("\ta\t3\n\tb\t2\n") == {"a": 0, "b": 0}
 
 
+def test_words_that_a_spreadsheet_quoted(read):
+    assert read('the\t0\n","\t1\n""""\t1\n"1,000"\t2\n') == {"the": 0, ",": 1, '"': 1, "1,000": 2}
+    assert read('","\t0\n,\t1\n"so"\t2\n') == {'","': 0, ",": 1, '"so"': 2}
+
+
+def test_bit_strings_that_lost_their_zeros(read, caplog):
+    read("0\ta\t3\n10\tb\t2\n11\tc\t1\n")
+    assert caplog.text == ""
+    read("0\ta\t3\n1\tb\t2\n10\tc\t1\n11\td\t1\n")
+    assert "leading zeros" in caplog.text
+
+
 def test_words_that_look_like_syntax_are_words(read):
     assert read("said, 0\nyes, 1\n") == {"said,": 0, "yes,": 1}
     assert read('word\t0\n#\t1\n"\t2\n,\t3\n0\t4\n') == {"word": 0, "#": 1, '"': 2, ",": 3, "0": 4}
@@ -60,6 +72,7 @@ def test_words_that_look_like_syntax_are_words(read):
         ("a\t0\nb\n", "classes:2: expected a word and a class number, found 'b'"),
         ("a\t0\nNew York\t1\n", "classes:2:"),
         ("word\tcount\nthe\t12\n", "classes:1:"),
+        ("word,count,class\nthe,12,0\n", "classes:1: the header .* has the class third"),
         ("the cat eats now\n", "classes:1:"),
         ("0\ta\t3\n1\tb\n", "classes:2: expected bits"),
         ("a\t0\nb\t1\na\t1\n", "classes:3: 'a' is in class 1 here and in class 0 above"),

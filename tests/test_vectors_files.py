@@ -128,6 +128,7 @@ def test_odd_and_repeated_words(read, caplog, tmp_path):
         ("", "file: expected a header or a vector, found nothing"),
         ("cat\t3\ndog\t3\n", "file:1: expected a header or a vector"),
         ("the cat naps\n", "file:1: 'cat' is not a number"),
+        ("0.5 1 2\n-1.25e-01 1 2\n", "file: its rows have numbers but no words"),
         ("a 1 2\nb 1 nan\n", "file:2: the vector of 'b' holds NaN"),
         ("a 1 2\nb 1 -1e39\n", "file:2: the vector of 'b' holds NaN, an infinity or a number too large"),
         ("a 1 2\n\nb 1\n", "file:3: expected 2 numbers after 'b', found 1"),

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.progress import OnProgress
+from wordkin.core.progress import OnProgress, log
 from wordkin.core.reading import Encoding, FilePath, Source, numbered_lines, open_source
+from wordkin.corpus.cells import is_quoted
 from wordkin.corpus.classes import ClassFormat, Origin, WordClasses, by_falling_count
 from wordkin.corpus.tree import SizeMerger, Tree, from_paths, in_tree_order
 
@@ -62,7 +63,8 @@ def given_classes(classes: Mapping[str, int] | FilePath, encoding: str) -> Mappi
 def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
     if is_archive(source):
         raise InputError(f"{source.name}: this is a binary file, such as counts. Give a class file here.")
-    rows = _rows([(line, text) for line, text in numbered_lines(source, encoding) if _FIELDS(text)])
+    lines = [(line, text) for line, text in numbered_lines(source, encoding) if _FIELDS(text)]
+    rows = _rows(source.name, lines)
     if not rows:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
     file_format, width = _format_of([row.fields for row in rows[:100]]), len(rows[0].fields)
@@ -86,6 +88,11 @@ def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
     tree = None
     if file_format == "paths" and (paths := in_tree_order(origin.labels)):
         tree = partial(_tree_by_size, paths, [sum(map(count_of.__getitem__, members[n])) for n in paths])
+    elif file_format == "paths" and all(label[:1] == "1" or label == "0" for label in number_of):
+        log.warning(
+            f"{source.name}: its bit strings form no tree, and seem to have lost their leading zeros, which "
+            "merges classes. Use a copy that no spreadsheet has saved."
+        )
     return by_falling_count(members, count_of if width == 3 else None, tree, origin)
 
 
@@ -121,12 +128,25 @@ def _tree_by_size(paths: dict[int, str], sizes: list[int], progress: OnProgress)
     return from_paths(paths, SizeMerger(sizes), lambda _: None)
 
 
-def _rows(lines: list[tuple[int, str]]) -> list[_Row]:
+def _rows(name: str, lines: list[tuple[int, str]]) -> list[_Row]:
     """The rows that hold data, split at the separator that the file uses."""
-    split = _splitter([text for _, text in lines[:20]])
+    texts = [text for _, text in lines]
+    split = partial(_split_csv, separator="\t") if _quotes_marks(texts) else _splitter(texts[:20])
     rows = [_Row(line, text, fields) for line, text in lines if (fields := split(text))]
     has_header = rows and _NAMES_A_CLASS(rows[0].text) and not any(map(_HAS_VALUE, rows[0].fields))
+    if has_header and [bool(_NAMES_A_CLASS(field)) for field in rows[0].fields] == [False, False, True]:
+        raise InputError(
+            f"{name}:{rows[0].line}: the header {excerpt(rows[0].text)} has the class third. "
+            "Put the word first and its class second."
+        )
     return rows[1:] if has_header else rows
+
+
+def _quotes_marks(texts: list[str]) -> bool:
+    """Whether a spreadsheet has quoted the words " and , between tabs, and so all others that hold them."""
+    cells = {cell for text in texts if '"' in text or "," in text for cell in text.split("\t")}
+    has_marks = '""""' in cells or ('","' in cells and "," not in cells)
+    return has_marks and all(is_quoted(cell) for cell in cells if '"' in cell)
 
 
 def _splitter(sample: list[str]) -> Callable[[str], list[str]]:

@@ -20,6 +20,7 @@ MOST_WORDS = 10**9
 MOST_DIMENSIONS = 10**6
 
 _HEADER = re.compile(rb"[ \t]*(-?\d{1,99})[ \t]+(-?\d{1,99})[ \t\r]*(?:\n|\Z)").match
+_IS_FRACTION = re.compile(r"-?[0-9]+(\.[0-9]+|(\.[0-9]+)?[eE][-+][0-9]+)").fullmatch
 _CONTROL_CHARACTER = re.compile("[\0-\x08\x0e-\x1f\ufffd]").search
 _LAYOUT = "Each row must be a word and its numbers, with spaces between them, as in word2vec and GloVe files."
 
@@ -78,6 +79,8 @@ def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ign
             f"{source.name}:1: the header promises {plural(shape.words, 'vector')}, but the file ends after "
             f"{seen:,}. Copy it again, or mend the header if rows were dropped on purpose."
         )
+    if not shape.words and all(map(_IS_FRACTION, words)):
+        raise InputError(f"{source.name}: its rows have numbers but no words. {_LAYOUT}")
     if first_repeat:
         log.warning(
             f"{first_repeat.where}: {excerpt(first_repeat.word)} is listed again. Each word keeps its first "

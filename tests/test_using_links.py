@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import wordkin
 from wordkin.alignment import biparsing
+from wordkin.alignment.bitext import word_pairs
 from wordkin.alignment.bracketing import best_bracketing
 from wordkin.alignment.phrases import consistent_spans
 
@@ -192,6 +193,9 @@ def test_the_fox(file):
         ("S -> ε/ε\n", "must have a word"),
         ("S -> a/b 0\n", "above 0"),
         ("", "no rules"),
+        ("S -> [a/b <c/d e/f>]\n", "file:1: '<c/d' has a stray bracket"),
+        ("S -> [a/b] [c/d]\n", "stray bracket"),
+        ("S -> [a/b\n", "stray bracket"),
         ("S -> [S S]\nS -> a/a\n", "over 50 steps"),
     ],
 )
@@ -199,3 +203,25 @@ def test_faults_of_a_grammar(grammar, message, file, monkeypatch):
     monkeypatch.setattr(biparsing, "MOST_STEPS", 50)
     with pytest.raises(wordkin.InputError, match=message):
         list(wordkin.biparse(file(grammar), [(["a"] * 6, ["a"] * 6)]))
+
+
+def test_brackets_in_words_and_either_epsilon(file):
+    grammar = file("S -> [<num>/<num> <3/:] \\<a/b\\> the/\u03f5]\n")
+    (parse,) = wordkin.biparse(grammar, [(["<num>", "<3", "<a", "the"], ["<num>", ":]", "b>"])])
+    assert len(parse.links) == 3
+
+
+def test_a_bitext_that_a_spreadsheet_quoted(file):
+    content = '"a , b"\t""" x """\r\n" a "\t"x" y\r\n'
+    assert list(word_pairs(file(content), "utf-8")) == [
+        (["a", ",", "b"], ['"', "x", '"']),
+        (['"', "a", '"'], ['"x"', "y"]),
+    ]
+
+
+def test_links_that_count_from_one(file, caplog):
+    links = file("0-0 1-1\n" * 20)
+    wordkin.score_links(links, links)
+    assert caplog.text == ""
+    wordkin.score_links(links, file("1-1 2-2\n" * 20, "gold"))
+    assert "gold: no link has a 0" in caplog.text

@@ -26,6 +26,8 @@ BARS = "|||"
 _OURS = "\uffff|\uffff"
 """The separator of lines that we have joined, so that ||| may be a word in them."""
 _EXTRA_TABS = re.compile(rb"(?m)^([^\t\n]*\t[^\t\n]*)\t[\t\r ]*$").sub
+_QUOTED_CELLS = re.compile(rb'"(?<![^\t\n]")(?! )((?:[^"\t\n]|"")*+)(?<! )"(?=[\t\r\n])').sub
+"""A tokenized sentence that is a quotation has spaces inside its marks."""
 _BLOCK_BYTES, _BLOCK_LINES = 1 << 19, 2048
 
 
@@ -156,7 +158,8 @@ def _one_side(path: FilePath, chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _without_tabs(chunk: bytes) -> bytes:
-    """Spreadsheets pad rows with more tabs."""
+    """Spreadsheets pad rows with more tabs, and quote a cell that holds a quotation mark or a comma."""
+    chunk = _QUOTED_CELLS(lambda cell: cell[1].replace(b'""', b'"'), chunk)
     return _EXTRA_TABS(rb"\1", chunk).replace(b"\t", f" {_OURS} ".encode())
 
 

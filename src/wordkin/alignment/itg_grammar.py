@@ -11,10 +11,13 @@ from wordkin.core.reading import Encoding, FilePath, numbered_lines, open_source
 
 EMPTY = "ε"
 
+_EMPTIES = EMPTY, "\N{GREEK LUNATE EPSILON SYMBOL}"
+"""The second is what LaTeX prints."""
 _RULE = re.compile(r"([^\s/]+)\s+->\s+(\[.*\]|<.*>|\S+)(?:\s+([0-9.]+(?:[eE][-+]?[0-9]+)?))?").fullmatch
 _WORD_PAIR = re.compile(r"((?:\\.|[^\\/])*)/((?:\\.|[^\\/])*)").fullmatch
 _IS_BRACKETED_PAIR = re.compile(r"./.|\S*[]>]/[<[]\S*").fullmatch
 """Such as [/] and <num>/<num>."""
+_HAS_STRAY_BRACKET = re.compile(r"\[[^\W\d][^]]*|<[^\W\d][^>]*|[^[]*[^\W\d]\]|[^<]*[^\W\d]>").fullmatch
 _FORMS = "A -> [B C] 0.5, A -> <B C> 0.5, A -> B, or A -> word/word with ε for none"
 
 
@@ -93,8 +96,14 @@ def _rule(where: str, line: str) -> Rule:
 def _symbol(where: str, text: str) -> Symbol:
     if "/" not in text:
         return text
+    if _HAS_STRAY_BRACKET(text):
+        raise InputError(
+            f"{where}: {excerpt(text)} has a stray bracket. Give each group a rule of its own, or write \\ "
+            "before a bracket that is part of a word."
+        )
     match = _WORD_PAIR(text)
-    words = [re.sub(r"\\(.)", r"\1", word) * (word != EMPTY) for word in match.groups()] if match else []
+    sides = match.groups() if match else ()
+    words = [re.sub(r"\\(.)", r"\1", word) * (word not in _EMPTIES) for word in sides]
     if not any(words):
         raise InputError(
             f"{where}: {excerpt(text)} must have a word on a side of one /. Write \\/ inside a word."

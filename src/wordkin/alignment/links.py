@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple, TypeVar
 
 from wordkin.core.errors import InputError, excerpt, require_one_of
+from wordkin.core.progress import log
 from wordkin.core.reading import FilePath, display_name
 from wordkin.corpus.passages import whole_lines
 from wordkin.corpus.text import Inputs
@@ -18,6 +19,7 @@ Link = tuple[int, int]
 Heuristic = Literal["intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"]
 
 _LINK = re.compile(rb"([0-9]{1,9})([-?p])([0-9]{1,9})(?::[0-9.]+)?").fullmatch
+_ENOUGH_TO_TELL = 20
 _NEIGHBOURS = [(i, j) for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j]
 
 
@@ -48,7 +50,18 @@ class AlignmentScores(NamedTuple):
 def read_links(path: FilePath) -> Iterator[Links]:
     chunks, name = whole_lines(Inputs(path, "utf-8", option=None).running_text()), display_name(path)
     lines = (line for chunk in chunks for line in chunk.split(b"\n")[:-1])
-    return (parse_links(f"{name}:{number}", line) for number, line in enumerate(lines, start=1))
+    return _from_zero(name, (parse_links(f"{name}:{n}", line) for n, line in enumerate(lines, start=1)))
+
+
+def _from_zero(name: str, rows: Iterator[Links]) -> Iterator[Links]:
+    """Many gold files count from 1, and without their bitext nothing else shows it."""
+    filled, has_zero = 0, False
+    for links in rows:
+        filled += bool(links.possible)
+        has_zero = has_zero or any(0 in link for link in links.possible)
+        yield links
+    if filled >= _ENOUGH_TO_TELL and not has_zero:
+        log.warning(f"{name}: no link has a 0, so they seem to count from 1. If so, take 1 from each number.")
 
 
 def parse_links(where: str, line: bytes) -> Links:

@@ -224,3 +224,13 @@ def test_damage_is_refused_or_harmless(kind, path):
             for probe in PROBES:
                 assert all(math.isfinite(sum(each.values())) for each in kind.predict(model, probe)[1])
     assert refused > len(arrays)
+
+
+def test_a_version_or_a_count_that_overflows(tmp_path):
+    (path := tmp_path / "model").write_bytes((STORED / "aligner-hmm-v1.model").read_bytes())
+    arrays, header = contents(path)
+    huge = arrays | {"0.sources": np.full_like(arrays["0.sources"], 3e38)}
+    for damaged in (arrays, header | {"version": math.inf}), (huge, header):
+        rewrite(path, *damaged)
+        with pytest.raises(wordkin.InputError):
+            wordkin.load(path)

@@ -16,6 +16,8 @@ from wordkin.core.reading import FilePath
 FORMAT = Format("word aligner", 1)
 
 _SIDES = "source", "target"
+_MOST_AMOUNT = 1e21
+"""Just above the largest that training makes, which is the reciprocal of an empty total."""
 
 
 def write_parameters(path: FilePath, parameters: Parameters) -> None:
@@ -65,6 +67,6 @@ def _side(archive: Archive, name: str) -> Side:
 def _amounts(archive: Archive, key: str, dtype: type[np.generic], length: int) -> NDArray[Any]:
     array = archive.vector(key, dtype, mapped=True)
     archive.require(
-        len(array) == length and 0 <= array.min() <= array.max() < np.inf, f"its {key} are broken"
+        len(array) == length and 0 <= array.min() <= array.max() < _MOST_AMOUNT, f"its {key} are broken"
     )
     return array

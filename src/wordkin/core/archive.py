@@ -139,7 +139,7 @@ def read_archive(source: Source) -> Archive:
     try:
         header = json.loads(entries.pop("__metadata__")["wordkin"])
         found, settings = Format(str(header["kind"]), int(header["version"])), dict(header["settings"])
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError(f"{source.name}: this is a safetensors file, but not one of wordkin's.") from None
     try:
         arrays = {key: _array(content[start:], **entry) for key, entry in entries.items()}

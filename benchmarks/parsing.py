@@ -30,7 +30,7 @@ def compile_kernels(bench: Bench) -> None:
             "parse",
             "train",
             treebank(bench, "en_ewt-ud-train-500"),
-            "--decoder",
+            "--decode",
             "mst",
             "-o",
             bench.scratch / "ours",

@@ -55,7 +55,7 @@ def file(tmp_path):
 
 @given(st.lists(st.tuples(sides, sides), min_size=1, max_size=4))
 def test_model_1_by_enumeration(pairs):
-    model = wordkin.train_aligner(pairs, model="ibm1", iterations=4)
+    model = wordkin.train_aligner(pairs, model="ibm1", epochs=4)
     for direction in 0, 1:
         turned = [pair[::-1] if direction else pair for pair in pairs]
         uniform = 1 / len({word for _, made in turned for word in made})
@@ -77,7 +77,7 @@ def test_model_1_by_enumeration(pairs):
             table = {link: count / totals[link[0]] for link, count in counts.items()}
         assert [both[direction] for both in model.log_likelihoods] == pytest.approx(likelihoods, abs=1e-4)
         assert min(np.diff(likelihoods)) > -1e-9
-        found = {row[:2]: row[2] for row in model.lexicon(reverse=bool(direction), least=0)}
+        found = {row[:2]: row[2] for row in model.lexicon(reverse=bool(direction), threshold=0)}
         assert found == pytest.approx({link: p for link, p in table.items() if link[0]}, abs=1e-4)
 
 

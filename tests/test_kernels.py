@@ -80,7 +80,7 @@ def test_each_kernel_has_one_signature(tmp_path):
             wordkin.load(tmp_path / "model").align(["a", "b"], ["x"], decode=decode)
     (tmp_path / "trees").write_text("1\ta\t_\tX\t_\t_\t2\tdep\t_\t_\n2\tb\t_\tY\t_\t_\t0\troot\t_\t_\n")
     for order in 1, 2:
-        wordkin.train_parser(tmp_path / "trees", order=order, decoder="mst").save(tmp_path / "model")
+        wordkin.train_parser(tmp_path / "trees", order=order, decode="mst").save(tmp_path / "model")
         wordkin.load(tmp_path / "model").parse(["a", "b"])
     modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
     functions = [

@@ -60,7 +60,7 @@ def aligner(**options):
 
     def predict(model, words):
         (alignment,) = model.predict([(words[:300], words[:300][::-1])])
-        rows = [row for row in model.lexicon(top=100, least=0) if row.word == "the"]
+        rows = [row for row in model.lexicon(top=100, threshold=0) if row.word == "the"]
         return alignment.score, [{row.translation: row.probability for row in rows}]
 
     return Kind("align", train, predict)

@@ -87,7 +87,7 @@ def test_edges_cross_only_if_the_decoder_lets_them(order, file):
     path = file(treebank([*SHAPES, CROSSING], 90))
     for retag in False, True:
         assert wordkin.train_parser(path, order=order).evaluate(path, retag=retag)[:3] == (100, 100, 100)
-    assert 70 < wordkin.train_parser(path, order=order, decoder="eisner").evaluate(path).uas < 100
+    assert 70 < wordkin.train_parser(path, order=order, decode="eisner").evaluate(path).uas < 100
 
 
 def test_the_same_bytes_on_any_number_of_threads(model, file, tmp_path):
@@ -283,3 +283,20 @@ def test_accuracy_on_real_text():
     scores = wordkin.train_parser(train).evaluate(test)
     assert scores.uas >= 80.7
     assert scores.las >= 76.8
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_conllu_saved_as_csv_is_refused(separator, predict):
+    with pytest.raises(wordkin.InputError, match="Save it with tabs"):
+        predict(treebank(SHAPES).replace("\t", separator))
+
+
+def test_a_range_among_numbered_words_is_no_word(predict):
+    words = "1\tthe\n2\tcat\n3\tsees\n"
+    assert "\n# text = the cat sees\n" in predict(f"1-2\tthecat\n{words}", input_format="columns")
+
+
+@pytest.mark.parametrize("job", [wordkin.count, wordkin.train_lm])
+def test_a_treebank_is_not_taken_for_plain_text(job, file):
+    with pytest.raises(wordkin.InputError, match="this is CoNLL-U, but plain text is needed"):
+        job(file(KEPT))

@@ -156,8 +156,10 @@ def test_baum_welch_mends_a_wrong_class():
     wrong = {word: number for number, group in enumerate(sorted(map(sorted, BASE_GROUPS))) for word in group}
     sentences = [line.split() for line in BASE.read_text().splitlines()]
     wrong["fox"] = wrong["naps"]
-    for options in {"classes": wrong, "format": "text", "epochs": 30}, {"states": 4}:
-        tagger = wordkin.train_tagger(BASE if "format" in options else sentences, model="hmm", **options)
+    for options in {"classes": wrong, "input_format": "text", "epochs": 30}, {"states": 4}:
+        tagger = wordkin.train_tagger(
+            BASE if "input_format" in options else sentences, model="hmm", **options
+        )
         assert (
             groups({w: y for line in sentences for w, y in zip(line, tagger.tag(line), strict=True)})
             == BASE_GROUPS

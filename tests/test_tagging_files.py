@@ -182,7 +182,7 @@ def test_pins_confidences_and_json(tagger, predict):
     expected = tagger.marginals(["Ann", ",", "naps"])[0]["B-PER"]
     assert predict(tagger, "Ann\n,\nnaps\n", confidence=True).startswith(f"Ann\tB-PER\t{expected:.3f}\n")
     first, blank = map(
-        json.loads, predict(tagger, "Ann, naps\n\n", nbest=2, tokenize=True, format="text").splitlines()
+        json.loads, predict(tagger, "Ann, naps\n\n", nbest=2, tokenize=True, input_format="text").splitlines()
     )
     assert (first["words"], blank["words"]) == (["Ann", ",", "naps"], [])
     assert first["confidences"][0] == pytest.approx(expected, abs=1e-5)

@@ -46,7 +46,9 @@ def test_each_heuristic_on_a_small_case(file):
 @pytest.mark.parametrize("method", METHODS)
 def test_symmetrizing_equals_atools(method):
     folder = SHARED / "data" / "reference" / "symmetrize"
-    found = succeed("align", "symmetrize", folder / "forward.gz", folder / "reverse.gz", "-c", method).stdout
+    found = succeed(
+        "align", "symmetrize", folder / "forward.gz", folder / "reverse.gz", "--method", method
+    ).stdout
     assert found == gzip.decompress((folder / f"{method}.gz").read_bytes())
 
 

@@ -102,16 +102,18 @@ class Aligner:
         found = self.predict([pair for pair, _ in rows], decode=decode, threshold=threshold, threads=threads)
         return compare((set(each.links), right) for each, (_, right) in zip(found, rows, strict=True))
 
-    def lexicon(self, *, reverse: bool = False, top: int = 10, least: float = 0.01) -> Iterator[Translation]:
+    def lexicon(
+        self, *, reverse: bool = False, top: int = 10, threshold: float = 0.01
+    ) -> Iterator[Translation]:
         """Each source or target word's likeliest translations, by their share of its links."""
         require_at_least(1, top, "--top")
-        require_in_range(least, 1, "--least")
+        require_in_range(threshold, 1, "--threshold")
         (starts, symbols), counts, *_ = self._parameters.tables[0]
         ends = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), symbols[1:].astype(np.int64)
         words, others = (side.language.words for side in self._parameters.sides[:: -1 if reverse else 1])
         (given, made), own = ends[:: -1 if reverse else 1], counts[1:, -1 if reverse else 0]
         shares = own / np.bincount(given, own)[given].clip(1e-30)
-        order = np.flatnonzero(shares >= max(least, 1e-30))
+        order = np.flatnonzero(shares >= max(threshold, 1e-30))
         order = order[np.lexsort((-shares[order], given[order]))]
         order = order[np.arange(len(order)) - given[order].searchsorted(given[order]) < top]
         rows = zip(given[order].tolist(), made[order].tolist(), shares[order].tolist(), strict=True)

@@ -34,7 +34,7 @@ _LEAST_SHARE = {"ibm1": 1e-7, "diagonal": 1e-4, "hmm": 1e-4}
 
 class Recipe(NamedTuple):
     model: Model = "hmm"
-    iterations: int | None = None
+    epochs: int | None = None
     lowercase: bool = True
     classes: Sequence[Mapping[str, int] | int] = (30, 30)
     """For each side, given ones or how many to make."""
@@ -51,7 +51,7 @@ def train_aligner(
     *,
     model: Model = "hmm",
     links: FilePath | None = None,
-    iterations: int | None = None,
+    epochs: int | None = None,
     jump_classes: int = 30,
     source_classes: Classes | None = None,
     target_classes: Classes | None = None,
@@ -64,7 +64,7 @@ def train_aligner(
 ) -> Aligner:
     """Learn from pairs of sentences, with no labels. If `links` names a file, write their links there."""
     require_one_of(Model, model, "--model")
-    require_at_least(1, 1 if iterations is None else iterations, "--iterations")
+    require_at_least(1, 1 if epochs is None else epochs, "--epochs")
     require_at_least(0, jump_classes, "--jump-classes")
     require_at_least(0, seed, "--seed")
     check_limit(jump_classes)
@@ -79,7 +79,7 @@ def train_aligner(
     with Workers(threads) as workers:
         job = Job(seed, workers, progress)
         pairs = read_pairs(read_lines(bitext, encoding), lowercase, job)
-        fitted = fit(pairs, Recipe(model, iterations, bool(lowercase), classes), job)
+        fitted = fit(pairs, Recipe(model, epochs, bool(lowercase), classes), job)
         if links is not None:
             with writing(links) as write:
                 for lines in aligned(fitted, pairs, Decoder.lines, job):
@@ -121,10 +121,10 @@ def fit(pairs: Pairs, recipe: Recipe, job: Job) -> Fitted:
         sides.append(first_side(language, jump_classes_of(side, classes, job)))
     batches, likelihoods = batches_of(pairs), []
     cells = sum(batch.cells for batch in batches) * (recipe.model != "ibm1")
-    iterations = recipe.iterations or 5 - sum(cells >= large for large in _LARGE_CELLS)
+    epochs = recipe.epochs or 5 - sum(cells >= large for large in _LARGE_CELLS)
     estimation = Estimation(recipe.model, batches, sides, job.workers)
-    passes: list[Model] = ["ibm1" if recipe.model == "ibm1" else "diagonal"] * iterations
-    passes += [recipe.model] * max(iterations - 1, 1) * (recipe.model == "hmm")
+    passes: list[Model] = ["ibm1" if recipe.model == "ibm1" else "diagonal"] * epochs
+    passes += [recipe.model] * max(epochs - 1, 1) * (recipe.model == "hmm")
     for done, model in enumerate(passes, start=1):
         likelihoods.append(estimation.iterate(model))
         job.progress(Progress("Training", done / len(passes), model))

@@ -105,13 +105,13 @@ class Classifier:
         data: LabelledTexts,
         labels: Iterable[str] | None = None,
         *,
-        format: TextFormat | None = None,
+        input_format: TextFormat | None = None,
         label_column: str | None = None,
         text_column: str | None = None,
         encoding: str = "utf-8",
     ) -> ClassifierScores:
         """On labelled texts, in any form that `train_classifier` takes."""
-        reading = Reading(format, label_column, text_column, encoding)
+        reading = Reading(input_format, label_column, text_column, encoding)
         name, documents, gold = read_labelled(data, labels, reading, self._tokenize)
         if strangers := sorted(set(gold.values) - set(self.labels)):
             check_labels(len(strangers), name)

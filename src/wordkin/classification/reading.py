@@ -39,7 +39,7 @@ class Row(NamedTuple):
 def read_rows(path: FilePath, reading: Reading, is_labelled: bool = True) -> list[Row]:
     """Without labels, the file must be CSV."""
     if reading.format is not None:
-        require_one_of(TextFormat, reading.format, "--format")
+        require_one_of(TextFormat, reading.format, "--input-format")
     with open_source(path) as source:
         if is_archive(source):
             raise InputError(f"{source.name}: this is a binary file, such as a model. Give text here.")

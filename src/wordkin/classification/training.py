@@ -34,7 +34,7 @@ def train_classifier(
     dev_labels: Iterable[str] | None = None,
     ngrams: int = 2,
     bernoulli: bool = False,
-    format: TextFormat | None = None,
+    input_format: TextFormat | None = None,
     label_column: str | None = None,
     text_column: str | None = None,
     optimizer: Optimizer = "lbfgs",
@@ -63,7 +63,7 @@ def train_classifier(
     _check_choices(
         model, bernoulli, has_dev=dev is not None, has_classes=bool(groupings) or unlabeled is not None
     )
-    reading = Reading(format, label_column, text_column, encoding)
+    reading = Reading(input_format, label_column, text_column, encoding)
     training = read_labelled(data, labels, reading, tokenize)
     checking = None if dev is None else read_labelled(dev, dev_labels, reading, tokenize)
     _check_data(training, is_named=labels is not None or label_column is not None)

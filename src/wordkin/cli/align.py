@@ -37,7 +37,7 @@ def train(
         str | None, Option(metavar="FILE", help="Write the links of the bitext here too.")
     ] = None,
     model: Annotated[Literal["hmm", "diagonal", "ibm1"], Option(help="The kind of model.")] = "hmm",
-    iterations: Annotated[
+    epochs: Annotated[
         int | None, Option(metavar="N", help="Passes of EM.  [default: 3 to 5, by size]")
     ] = None,
     jump_classes: Annotated[int, Option(metavar="N", help="Word classes to make for jumps; 0 is none.")] = 30,
@@ -69,7 +69,7 @@ def train(
             files,
             model=model,
             links=links,
-            iterations=iterations,
+            epochs=epochs,
             jump_classes=jump_classes,
             source_classes=source_classes,
             target_classes=target_classes,
@@ -183,7 +183,7 @@ def lexicon(
     output: options.Output = "-",
     reverse: Annotated[bool, Option("--reverse", help="From target words to source words.")] = False,
     top: Annotated[int, Option(metavar="N", help="The most translations of each word.")] = 10,
-    least: Annotated[float, Option(metavar="P", help="The least probability to list.")] = 0.01,
+    threshold: Annotated[float, Option(metavar="P", help="The least probability to list.")] = 0.01,
     quiet: options.Quiet = False,
 ) -> None:
     """List word<TAB>translation<TAB>probability.
@@ -197,7 +197,7 @@ def lexicon(
 
     check_destination(output, [model_file])
     with Console(quiet):
-        rows = read_aligner(model_file).lexicon(reverse=reverse, top=top, least=least)
+        rows = read_aligner(model_file).lexicon(reverse=reverse, top=top, threshold=threshold)
         print_result(("{}\t{}\t{:.6g}".format(*row) for row in rows), output)
 
 

@@ -23,7 +23,7 @@ def symmetrize(
     output: options.Output = "-",
     method: Annotated[
         Heuristic,
-        Option("--method", "-c", metavar="NAME", help="intersect, union, or grow-diag[-final[-and]]."),
+        Option(metavar="NAME", help="intersect, union, or grow-diag[-final[-and]]."),
     ] = "grow-diag-final-and",
     quiet: options.Quiet = False,
 ) -> None:

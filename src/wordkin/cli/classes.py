@@ -11,7 +11,9 @@ from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.summaries import class_lines, require_listed
 from wordkin.core.progress import log, plural
 
-app = options.command_group("Work with a class file: wordkin's, mkcls's, wcluster's or clustercat's.")
+app = options.command_group(
+    "Work with class files. They may be wordkin's, mkcls's, wcluster's or clustercat's."
+)
 
 _FIGURES = {
     "classes": "classes              {:,}",
@@ -84,7 +86,9 @@ def show(
             metavar="N", min=0, help="Words to show of each class; 0 is all.  [default: 10; all for a WORD]"
         ),
     ] = None,
-    encoding: options.ClassesEncoding = "utf-8",
+    encoding: Annotated[
+        str, Option("--classes-encoding", "--encoding", metavar="NAME", help="That of the class file.")
+    ] = "utf-8",
     as_json: options.Json = False,
 ) -> None:
     """List all classes, or a word's kin.

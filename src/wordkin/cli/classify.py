@@ -28,7 +28,7 @@ Labelled = Annotated[
     Argument(metavar="DATA...", help="label<TAB>text rows, CSV with a header, or fastText's format."),
 ]
 Format = Annotated[
-    Literal["tsv", "csv", "fasttext"] | None, Option("--format", help="The layout.  [default: as it looks]")
+    Literal["tsv", "csv", "fasttext"] | None, Option(help="The input's layout.  [default: as it looks]")
 ]
 LabelColumn = Annotated[str | None, Option(metavar="NAME", help="The column of CSV that has the labels.")]
 TextColumn = Annotated[str | None, Option(metavar="NAME", help="The column of CSV that has the texts.")]
@@ -50,7 +50,7 @@ def train(
     bernoulli: Annotated[
         bool, Option("--bernoulli", help="For nb: presence and absence, not counts.")
     ] = False,
-    file_format: Format = None,
+    input_format: Format = None,
     label_column: LabelColumn = None,
     text_column: TextColumn = None,
     optimizer: options.Optimizer = "lbfgs",
@@ -85,7 +85,7 @@ def train(
             dev=dev or None,
             ngrams=ngrams,
             bernoulli=bernoulli,
-            format=file_format,
+            input_format=input_format,
             label_column=label_column,
             text_column=text_column,
             optimizer=optimizer,
@@ -158,7 +158,7 @@ def predict(
 def evaluate(
     model_file: Model,
     data: Labelled,
-    file_format: Format = None,
+    input_format: Format = None,
     label_column: LabelColumn = None,
     text_column: TextColumn = None,
     encoding: options.Encoding = "utf-8",
@@ -177,7 +177,11 @@ def evaluate(
     check_inputs([model_file, *data])
     with Console(quiet):
         scores = read_classifier(model_file).evaluate(
-            data, format=file_format, label_column=label_column, text_column=text_column, encoding=encoding
+            data,
+            input_format=input_format,
+            label_column=label_column,
+            text_column=text_column,
+            encoding=encoding,
         )
     if as_json:
         print_json(

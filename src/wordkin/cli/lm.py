@@ -13,7 +13,7 @@ from wordkin.cli.console import Console, print_json, print_result, printable
 from wordkin.core.progress import log
 
 app = options.command_group(
-    """Train and use n-gram language models, with or without word classes.
+    """Train and use language models, of words and of classes.
 
     \b
     Example:

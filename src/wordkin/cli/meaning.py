@@ -10,7 +10,7 @@ from wordkin.cli.console import Console, print_json, print_result, printable
 from wordkin.core.progress import log
 
 app = options.command_group(
-    """From a sentence to its logical form and its answer, with a CFG, TAG or CCG.
+    """From a sentence to its logical form and its answer.
 
     \b
     Example:

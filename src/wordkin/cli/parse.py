@@ -29,7 +29,7 @@ def train(
     files: Trees,
     output: options.ModelOutput,
     order: Annotated[int, Option(metavar="1|2", help="Edges alone, or siblings and grandparents too.")] = 2,
-    decoder: Annotated[
+    decode: Annotated[
         Literal["auto", "eisner", "mst"],
         Option(help="eisner never crosses edges. auto follows the treebank."),
     ] = "auto",
@@ -61,7 +61,7 @@ def train(
         parser = wordkin.train_parser(
             files,
             order=order,
-            decoder=decoder,
+            decode=decode,
             classes=classes or (),
             unlabeled=unlabeled or None,
             epochs=epochs,

@@ -28,7 +28,7 @@ Labelled = Annotated[
 ]
 Format = Annotated[
     Literal["conllu", "columns", "text"] | None,
-    Option("--format", help="The layout of the input.  [default: as it looks]"),
+    Option(help="The input's layout.  [default: as it looks]"),
 ]
 Column = Annotated[TagColumn | None, Option(help="The column of CoNLL-U.  [default: as in training]")]
 
@@ -66,7 +66,7 @@ def train(
     dropout: Annotated[float, Option(metavar="X", help="The share of features that adagrad hides.")] = 0.25,
     margin: Annotated[float, Option(metavar="X", help="How far the right label must win; 0 is none.")] = 4,
     cutoff: options.Cutoff = 1,
-    file_format: Format = None,
+    input_format: Format = None,
     tokenize: Annotated[
         bool, Option("--tokenize", help="Split punctuation off the words of --unlabeled.")
     ] = False,
@@ -99,7 +99,7 @@ def train(
             default_features=not no_defaults,
             words_only=words_only,
             column=column,
-            format=file_format,
+            input_format=input_format,
             optimizer=optimizer,
             epochs=epochs,
             l1=l1,
@@ -133,7 +133,7 @@ def predict(
     as_json: Annotated[bool, Option("--json", help="Write a JSON object for each sentence.")] = False,
     nbest: Annotated[int | None, Option(metavar="N", help="Write JSON, with the N best labellings.")] = None,
     column: Column = None,
-    file_format: Format = None,
+    input_format: Format = None,
     tokenize: options.Tokenize = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
@@ -154,7 +154,7 @@ def predict(
         tokens = read_tagger(model_file).predict(
             files or "-",
             output,
-            format=file_format,
+            input_format=input_format,
             column=column,
             pinned=pinned,
             confidence=confidence,
@@ -173,7 +173,7 @@ def evaluate(
     model_file: Model,
     data: Labelled,
     column: Column = None,
-    file_format: Format = None,
+    input_format: Format = None,
     encoding: options.Encoding = "utf-8",
     quiet: options.Quiet = False,
     as_json: options.Json = False,
@@ -189,7 +189,9 @@ def evaluate(
 
     check_inputs([model_file, *data])
     with Console(quiet):
-        scores = read_tagger(model_file).evaluate(data, format=file_format, column=column, encoding=encoding)
+        scores = read_tagger(model_file).evaluate(
+            data, input_format=input_format, column=column, encoding=encoding
+        )
     if as_json:
         by_type = {name: row._asdict() for name, row in (scores.by_type or {}).items()} or None
         figures = {**scores._asdict(), "by_type": by_type}

@@ -17,12 +17,14 @@ _SAMPLE_BYTES = 1 << 15
 _IS_CONLLU_ROW = re.compile(
     r"[0-9]+([-.][0-9]+)?(\s+\S+){5}\s+([0-9]+|_)(\s+\S+){3}|[0-9]+(\t[^\t]+){9}$"
 ).match
+_IS_CONLLU_AS_CSV = re.compile(r'[0-9]+([,;])(("[^"]*"|[^,;"]+)\1){5}([0-9]+|_)\1[^,;]+\1').match
+_QUOTED = "its cells are in quotation marks. Save it without them."
 _IS_HEADING = re.compile(
     r"(?i)(words?|tokens?|forms?|text|sentence|id|index|no|#|lemma|labels?|tags?|[ux]?pos|ner?|chunk|entity|class|gold|iob|bio)"
     r"([-_ ]?(id|tags?|labels?))?"
 ).fullmatch
 _SPACE_IN_FIELD = re.compile(r"\S +\S", re.ASCII).search
-_IS_RANGE = re.compile(r"[0-9]+[-.][0-9]+").fullmatch
+is_range = re.compile(r"[0-9]+[-.][0-9]+").fullmatch
 _WORDS = re.compile(r"\S+", re.ASCII).findall
 
 
@@ -48,8 +50,8 @@ class Layout(NamedTuple):
     """The column of the words, which follows that of any token numbers."""
     header: int | None = None
     """Its line, from 0."""
-    is_quoted: bool = False
-    """Whether most rows have a cell in quotation marks, as R's have."""
+    fault: str = ""
+    """Why it cannot be read, and the cure."""
 
 
 CONLLU = Layout("conllu", len(CONLLU_COLUMNS), at_tabs=True, word=1)
@@ -64,6 +66,8 @@ def find_layout(start: bytes, file_format: TableFormat | None, is_table: IsTable
         return CONLLU
     if file_format == "text":
         return TEXT
+    if not file_format and filled and _most(filled, _IS_CONLLU_AS_CSV):
+        return CONLLU._replace(fault="it is CoNLL-U with commas or semicolons. Save it with tabs.")
     filled = filled or list(filter(None, lines))
     at_tabs = _most(filled, lambda line: "\t" in line and not _SPACE_IN_FIELD(line))
     rows = [_split(line, at_tabs) for line in filled]
@@ -82,7 +86,8 @@ def find_layout(start: bytes, file_format: TableFormat | None, is_table: IsTable
     is_numbered = width > 1 and _is_numbered([row[0] for row in rows[has_header:]])
     quoted = sum(any(is_quoted(cell) and any(map(str.isalnum, cell)) for cell in row) for row in rows)
     header = first if has_header else None
-    return Layout("columns", width, at_tabs, int(is_numbered), header, quoted > max(0.8 * len(rows), 1))
+    fault = _QUOTED if quoted > max(0.8 * len(rows), 1) else ""
+    return Layout("columns", width, at_tabs, int(is_numbered), header, fault)
 
 
 def _most(lines: Sequence[str], test: Callable[[str], object]) -> bool:
@@ -99,7 +104,7 @@ def _is_unique(heading: list[str], rows: list[list[str]]) -> bool:
 
 
 def _is_numbered(firsts: list[str]) -> bool:
-    firsts = [first for first in firsts if not _IS_RANGE(first)]
+    firsts = [first for first in firsts if not is_range(first)]
     if len(firsts) < 2 or not all(first.isdecimal() and len(first) < 10 for first in firsts):
         return False
     return all(number in (0, 1, before + 1) for before, number in pairwise(map(int, firsts)))

@@ -15,7 +15,7 @@ from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
 from wordkin.corpus.cells import unquoted
 from wordkin.corpus.columns import Column, Sentences
 from wordkin.corpus.fields import Edit, Fields, find_fields
-from wordkin.corpus.layouts import DOCUMENT_START, IsTable, Layout, TableFormat, find_layout
+from wordkin.corpus.layouts import DOCUMENT_START, IsTable, Layout, TableFormat, find_layout, is_range
 from wordkin.corpus.passages import passage_of, whole_lines
 from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import in_chunks
@@ -80,15 +80,15 @@ def read_blocks(
 ) -> Iterator[Block]:
     """Blocks are `shrink` times smaller than usual."""
     if file_format is not None:
-        require_one_of(TableFormat, file_format, "--format")
+        require_one_of(TableFormat, file_format, "--input-format")
     with open_source(path) as source:
         if is_archive(source):
             raise InputError(f"{source.name}: this is a binary file, such as a model. Give text here.")
         chunks = whole_lines(in_chunks(text_blocks(source, Encoding(encoding)), BLOCK_BYTES // shrink))
         first = next(chunks, b"")
         layout, line = find_layout(first, file_format, is_table), 1
-        if layout.is_quoted:
-            raise InputError(f"{source.name}: its cells are in quotation marks. Save it without them.")
+        if layout.fault:
+            raise InputError(f"{source.name}: {layout.fault}")
         chunks = chain([first], chunks)
         if layout.format == "conllu" and shrink > 1:
             chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
@@ -147,6 +147,8 @@ def table_of(block: Block) -> Table:
         paragraphs = paragraphs + ids.where("1".__eq__).cumsum()
     else:
         is_comment = _comments(fields, lines, is_hash, fits)
+        if block.layout.word:  # Ranges and empty nodes pass through, as in CoNLL-U.
+            is_comment |= fields.column(firsts).where(is_range)
         is_other = _document_starts(fields, firsts) | (lines + block.first_line - 1 == block.layout.header)
         is_token = ~is_comment & ~is_other
         paragraphs = paragraphs + is_other.cumsum()
@@ -190,9 +192,11 @@ def _document_starts(fields: Fields, firsts: Ints) -> Bools:
 
 def _bad_row(block: Block, fields: Fields, line: int) -> InputError:
     expected = f"{plural(block.layout.width, 'column')}, like the other rows"
+    cure = "Mend the row, or name the file's layout with --input-format."
     if block.layout.format == "conllu":
         expected = "CoNLL-U, with an ID and nine more columns separated by tabs"
+        cure = "Mend the row."
     return InputError(
         f"{block.name}:{block.first_line + line}: expected {expected}, found {excerpt(fields.line(line))}. "
-        "Mend the row, or name the file's layout with --format."
+        f"{cure}"
     )

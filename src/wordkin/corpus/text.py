@@ -20,6 +20,9 @@ CHUNK_BYTES = 1 << 21
 _WHOLE = (str, os.PathLike, Source, Counts)
 _WHITE_SPACE = " \t\n\r\v\f"
 _FIND_WHITE_SPACE = re.compile(f"[{_WHITE_SPACE}]").search
+_FIND_CONLLU_ROW = re.compile(
+    rb"(?m)^1\t\S+\t\S+\t([A-Z]+|_)\t\S+\t(_|\S+=\S+)\t([0-9]+|_)(\t\S+){3}$"
+).search
 _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
 
 
@@ -77,7 +80,18 @@ class Inputs:
             if is_archive(source):
                 self.counted.append((source.name, counts_from(read_archive(source))))
             else:
-                yield from in_chunks(text_blocks(source, self._encoding), size)
+                chunks = in_chunks(text_blocks(source, self._encoding), size)
+                _refuse_treebank(first := next(chunks), source.name)
+                yield first
+                yield from chunks
+
+
+def _refuse_treebank(start: bytes, name: str) -> None:
+    if _FIND_CONLLU_ROW(start, 0, 1 << 12):
+        raise InputError(
+            f"{name}: this is CoNLL-U, but plain text is needed here, with a sentence on each line. "
+            "To get that, run: sed -n 's/^# text = //p' FILE"
+        )
 
 
 def require_file(path: Any, hint: str = "In Python, give a sentence as a list of words.") -> None:

@@ -56,7 +56,7 @@ def train_parser(
     files: Files,
     *,
     order: int = 2,
-    decoder: Decoding = "auto",
+    decode: Decoding = "auto",
     classes: Classes | Sequence[Classes] = (),
     unlabeled: Text | None = None,
     epochs: int | None = None,
@@ -69,7 +69,7 @@ def train_parser(
 ) -> Parser:
     """Train on CoNLL-U files. The options are those of `wordkin parse train`."""
     require_one_of(Literal[1, 2], order, "--order")
-    require_one_of(Decoding, decoder, "--decoder")
+    require_one_of(Decoding, decode, "--decode")
     require_at_least(1, 1 if epochs is None else epochs, "--epochs")
     require_at_least(0, seed, "--seed")
     groupings = list(given_groupings(classes, classes_encoding))
@@ -81,8 +81,8 @@ def train_parser(
         counts = count(unlabeled, tokenize=tokenize, encoding=encoding, threads=threads, progress=progress)
         groupings += induced_groupings(counts, seed, threads, progress)
     check_coverage(groupings, words)
-    is_projective = decoder == "eisner" or (
-        decoder == "auto" and crossing_share(treebank.tagged.starts, treebank.heads) < _MOST_CROSSING
+    is_projective = decode == "eisner" or (
+        decode == "auto" and crossing_share(treebank.tagged.starts, treebank.heads) < _MOST_CROSSING
     )
     trees = plural(len(treebank.tagged.starts) - 1, "tree")
     log.info(f"Training on {trees}, for a parser whose edges {'never' if is_projective else 'may'} cross.")

@@ -69,7 +69,7 @@ class Tagger:
         files: FilePath | Sequence[FilePath],
         output: FilePath,
         *,
-        format: TableFormat | None = None,
+        input_format: TableFormat | None = None,
         column: TagColumn | None = None,
         pinned: bool = False,
         confidence: bool = False,
@@ -91,7 +91,9 @@ class Tagger:
         wishes = Wishes(tokenize, pinned, confidence, bool(json or nbest), nbest)
         tag = partial(tagged_block, decoder, wishes)
         with Workers(threads) as workers, writing(output) as write:
-            for text, count in workers.map(tag, blocks_to_tag(decoder, wishes, paths, format, encoding)):
+            for text, count in workers.map(
+                tag, blocks_to_tag(decoder, wishes, paths, input_format, encoding)
+            ):
                 write(text)
                 tokens += count
                 progress(Progress("Tagging", None, f"{tokens:,} tokens"))
@@ -102,14 +104,14 @@ class Tagger:
         data: TaggedData,
         labels: Iterable[Sequence[str]] | None = None,
         *,
-        format: TableFormat | None = None,
+        input_format: TableFormat | None = None,
         column: TagColumn | None = None,
         encoding: str = "utf-8",
     ) -> TaggerScores:
         """On labelled data, in any form that `train_tagger` takes."""
         decoder = self._for_column(column)
         name, tokens, gold = read_labelled(
-            data, labels, Reading(format, encoding, decoder.column, decoder.inputs)
+            data, labels, Reading(input_format, encoding, decoder.column, decoder.inputs)
         )
         assert gold is not None
         if set(gold.values).isdisjoint(self.labels):

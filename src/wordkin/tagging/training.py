@@ -42,7 +42,7 @@ def train_tagger(
     default_features: bool = True,
     words_only: bool = False,
     column: TagColumn = "upos",
-    format: TableFormat | None = None,
+    input_format: TableFormat | None = None,
     optimizer: Optimizer = "adagrad",
     epochs: int | None = None,
     l1: float = 0,
@@ -74,7 +74,7 @@ def train_tagger(
     }
     of_others |= {"--optimizer": optimizer != "adagrad", "--l1": l1, "--l2": l2, "--cutoff": cutoff > 1}
     _check_choices(is_hmm, states, of_others)
-    reading = Reading(format, encoding, column, 1 if words_only or is_hmm else None)
+    reading = Reading(input_format, encoding, column, 1 if words_only or is_hmm else None)
     may_be_plain = is_hmm and bool(states or groupings)
     training = read_labelled(
         data,

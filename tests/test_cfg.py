@@ -112,6 +112,28 @@ def test_trees_show_what_the_sentence_settles(grammar):
     assert "N[NUM=sg] 'dog' + V[NUM=pl] 'run'" in parser.parse(["dog", "run"]).failure
 
 
+@pytest.mark.parametrize(
+    ("rules", "count"),
+    [
+        ("S -> VP/NP\nVP/?x -> 'v' NP/?x\nNP/NP ->", 1),
+        ("S -> VP\nVP/?x -> 'v' NP/?x\nNP ->", 0),
+        ("S -> VP[GAP=NP]\nVP[GAP=?x] -> 'v' NP/?x\nNP/NP ->", 1),
+        ("S -> VP[GAP=PP]\nVP[GAP=?x] -> 'v' NP/?x\nNP/NP ->", 0),
+        ("S -> VP/NP[NUM=sg]\nVP/?x[NUM=sg] -> 'v'", 1),
+        ("S -> VP/NP[NUM=sg]\nVP/?x[NUM=pl] -> 'v'", 0),
+        ("S -> VP/NP/PP\nVP/?x/?y -> 'v'", 1),
+    ],
+)
+def test_a_variable_after_a_slash_names_a_gap(grammar, rules, count):
+    theirs = nltk.FeatureChartParser(nltk.grammar.FeatureGrammar.fromstring(rules))
+    assert grammar(rules).parse(["v"]).count == len(list(theirs.parse(["v"]))) == count
+
+
+def test_a_gap_keeps_its_features(grammar):
+    parser = grammar("S -> 'sg' VP/NP[NUM=sg] | 'pl' VP/NP[NUM=pl]\nVP/?x -> 'v' NP/?x\nNP/NP[NUM=pl] ->")
+    assert [parser.parse([number, "v"]).count for number in ("sg", "pl")] == [0, 1]
+
+
 def test_shared_structures_stay_shared(grammar):
     parser = grammar("""
         S -> X[A=[NUM=sg], B=?b] Y[AGR=?b]

@@ -60,6 +60,8 @@ class _RuleReader:
         match syntax.data:
             case "category":
                 return (yield from self._structure(None, *parts))
+            case "gap":
+                return (yield from self._gap(*parts))
             case "structure":
                 return (yield from self._structure(*parts))
             case "atom":
@@ -83,7 +85,7 @@ class _RuleReader:
         if category or slash:
             links[SLASH] = (yield self._value(slash)) if slash else self._atom(NO_SLASH)
         if category:
-            links[NAME] = self._atom(category)
+            links[NAME] = self._variable(category) if category.type == "VARIABLE" else self._atom(category)
         for feature in features.children if features else ():
             key, value = feature.children[:: -1 if feature.data == "flag" else 1]
             if key in links:
@@ -92,6 +94,14 @@ class _RuleReader:
             links[str(key)] = self._atom(str(value == "+")) if is_flag else (yield self._value(value))
         self._graph.unify(own, self._graph.structure(links))
         return own
+
+    def _gap(self, variable: Token, features: Syntax | None, slash: Syntax | None) -> Steps[int]:
+        """As in NLTK, ?x is the gap's name, so there must be a gap. A bare one also hands on its features."""
+        if features or slash:
+            return (yield from self._structure(None, variable, features, slash))
+        gap = self._variable(f"/{variable}")
+        self._graph.unify(gap, self._graph.structure({NAME: self._variable(variable)}))
+        return gap
 
     def _atom(self, text: str) -> int:
         return self._graph.new(Sort.ATOM, str(text))

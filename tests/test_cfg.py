@@ -112,6 +112,11 @@ def test_trees_show_what_the_sentence_settles(grammar):
     assert "N[NUM=sg] 'dog' + V[NUM=pl] 'run'" in parser.parse(["dog", "run"]).failure
 
 
+def test_trees_show_joined_lists(grammar):
+    parser = grammar("S -> A[E=e, F=(a, b)]\nA[F=(?x + b)] -> B[F=?x]\nB[F=a] -> 'a'")
+    assert str(*parser.parse(["a"]).trees()) == "(S (A[E=e,F=(a, b)] (B[F=a] a)))"
+
+
 @pytest.mark.parametrize(
     ("rules", "count"),
     [
@@ -160,6 +165,16 @@ def test_shared_structures_stay_shared(grammar):
             ["shore", "lender"],
         ),
         ("S[SEM=?v] -> V[T=past, SEM=?v]\nV[T=?t, SEM=<?t(put)>] -> 'put'", "put", ["past(put)"]),
+        (
+            "S[SEM=?v] -> V[T=past, SEM=?v] | V[T=now, SEM=?v]\nV[T=?t, SEM=<?t(put)>] -> 'put'",
+            "put",
+            ["past(put)", "now(put)"],
+        ),
+        (
+            "S[SEM=?s] -> A[F=?x] B[Z=(?x + b), SEM=?s]\nA[F=a] -> 'a'\nB[Z=(a, b), SEM=<ok>] -> 'b'",
+            "a b",
+            ["ok"],
+        ),
         (
             "S[SEM=?s] -> N[SEM=?s] N[SEM=?s]\nN[SEM=<\\x.f(x)>] -> 'a'\n"
             "N[SEM=<\\y.f(y)>] -> 'b'\nN[SEM=g] -> 'b'",

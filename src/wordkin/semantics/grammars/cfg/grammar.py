@@ -38,6 +38,7 @@ class ContextFreeGrammar(Grammar):
         graph = Graph()
         head, *body = graph.thaw(self._with_fresh_variables(rule.whole, node))
         for wanted, child in zip(body, children, strict=True):
+            graph.settle([wanted])
             graph.unify(wanted, *graph.thaw(child))
         return graph.freeze([head])
 
@@ -81,11 +82,13 @@ class ContextFreeGrammar(Grammar):
 
 
 def _unify_all(derivation: Derivation, graph: Graph, wanted: int, categories: list[int]) -> Steps[None]:
+    """Children first, as the parser went, so that each unification succeeds as it did there."""
     head, *body = graph.thaw(derivation.rule.syntax)
-    graph.unify(wanted, head)
     categories.append(head)
     for category, child in zip(body, derivation.children, strict=True):
         yield _unify_all(child, graph, category, categories)
+    graph.settle([wanted, head])
+    graph.unify(wanted, head)
 
 
 def _fresh_names(whole: Frozen) -> list[str]:

@@ -23,7 +23,7 @@ class Rule(NamedTuple):
 def with_syntax(rules: Sequence[Rule], feature: str | None) -> list[Rule]:
     """`feature` holds the meanings. If any rule tests one, they must stay in the syntax of all."""
     if feature and all(_only_builds(rule.whole, feature) for rule in rules):
-        return [_separated(rule, feature) for rule in rules]
+        return _separated(rules, feature)
     return [rule._replace(syntax=rule.whole) for rule in rules]
 
 
@@ -54,7 +54,13 @@ def _only_builds(whole: Frozen, feature: str) -> bool:
     return len(variables) == len(below) and _are_apart(graph, categories, below)
 
 
-def _separated(rule: Rule, feature: str) -> Rule:
-    graph, categories, meanings = _split(rule.whole, feature)
-    sense = graph.freeze(meanings) if _are_apart(graph, categories, meanings) else rule.whole
-    return rule._replace(syntax=graph.freeze(categories), sense=sense)
+def _separated(rules: Sequence[Rule], feature: str) -> list[Rule]:
+    """If any meaning uses another feature, a rule can change it from above by settling that feature."""
+    splits = [_split(rule.whole, feature) for rule in rules]
+    are_apart = all(_are_apart(*split) for split in splits)
+    return [
+        rule._replace(
+            syntax=graph.freeze(categories), sense=graph.freeze(meanings) if are_apart else rule.whole
+        )
+        for rule, (graph, categories, meanings) in zip(rules, splits, strict=True)
+    ]

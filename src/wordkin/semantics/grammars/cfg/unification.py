@@ -121,6 +121,10 @@ class Graph:
             cells.append(Cell(cell.sort, cell.content, tuple(links)) if links else cell)
         return tuple(cells)
 
+    def settle(self, categories: Sequence[int]) -> None:
+        """Work out their terms and joins, which unify only with their like until then."""
+        self.freeze(categories)
+
     def _is_finished(self, place: int) -> bool:
         cell = self[place]
         return not cell.links and cell.sort in (Sort.ATOM, Sort.TERM)

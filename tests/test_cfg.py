@@ -182,6 +182,7 @@ def test_shared_structures_stay_shared(grammar):
             ["\\y.f(y)"],
         ),
         ("S[SEM=<see(?a,?b)>] -> N[SEM=?a] N[SEM=?b]\nN[SEM=<@x>] -> 'it'", "it it", ["see(x1_1,x2_2)"]),
+        (r"S[SEM=(WHERE, 'name=\'a\\b\'')] -> 'a'", "a", [r"WHERE name='a\b'"]),
         ("S[SEM={?a + ?b}] -> N[SEM=?a] N[SEM=?b]\nN[SEM={b, a}] -> 'n'", "n n", ["{a, b}"]),
         (
             "S[SEM=[A=?a, B=(?b + c)]] -> N[SEM=[A=?a, B=?b]]\nN[SEM=[A=<f>, B=(/)]] -> 'n'",
@@ -223,7 +224,9 @@ def test_very_deep_trees(grammar):
         ("S -> A\nA[SEM=<f(x,)>] -> 'a'", r":2:12: did not expect '\)'"),
         ("S[SEM=?a] -> A[sem=?a]", ":1:16: sem and SEM"),
         ("S[F=a, F=b] -> 'a'", ":1:8: the feature F is given twice"),
+        ("S[SEM=<exists ?v.?a>] -> A[V=?v, SEM=?a]", r":1:8: \?v is filled in by the rule"),
         ("# none", "no rules"),
+        ("\\", "no rules"),
     ],
 )
 def test_syntax_errors(grammar, rules, message):
@@ -243,6 +246,12 @@ def test_the_command_keeps_a_line_for_each_line(tmp_path):
     assert [tree["label"] for tree in json.loads(limited.stdout)["trees"]] == ["S"]
     assert run("meaning", "parse", path, "-s", "b").returncode == 1
     assert "no meanings" in fail("meaning", "parse", path, "--model", POND / "pond.val")
+
+
+@pytest.mark.parametrize("meaning", ["<go(?a)>", "(SELECT + ?a)"])
+def test_a_meaning_with_a_hole_gets_a_warning(tmp_path, meaning):
+    (path := tmp_path / "g.fcfg").write_text(f"S[SEM={meaning}] -> A[SEM=?a]\nA -> 'a'")
+    assert "a phrase has no meaning" in succeed("meaning", "parse", path, "-s", "a").stderr
 
 
 def test_how_far_a_parse_got(grammar):

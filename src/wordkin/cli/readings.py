@@ -1,6 +1,7 @@
 """What `meaning parse` reads and prints for each sentence."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -66,6 +67,11 @@ def _in_one_line(answer: Answer) -> str:
     return printable(f"{{{', '.join(members)}}}")
 
 
+def _has_hole(meaning: Meaning) -> bool:
+    parts = names_in(meaning) if isinstance(meaning, Term) else meaning.split()
+    return any(re.fullmatch(r"\?v\d+", part) for part in parts)
+
+
 class Reporter:
     def __init__(self, grammar: Grammar, world: World | None, wishes: Wishes) -> None:
         self._grammar, self._world, self._wishes = grammar, world, wishes
@@ -125,7 +131,7 @@ class Reporter:
     def _meanings(self, forest: Forest, sentence: Sentence) -> Iterator[Meaning]:
         meaning = None
         for meaning in self._first(forest.meanings(), sentence, "meanings"):
-            if isinstance(meaning, Term) and any(each.startswith("?") for each in names_in(meaning)):
+            if _has_hole(meaning):
                 log.warning(f"{sentence.where}: a phrase has no meaning, so ? stands for it. See --trees.")
             yield meaning
         if forest and meaning is None:

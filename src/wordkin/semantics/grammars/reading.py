@@ -10,7 +10,7 @@ from wordkin.semantics.grammars.grammar import Grammar
 from wordkin.semantics.grammars.tag.reading import read_tag
 from wordkin.semantics.syntax import read_text
 
-_FIRST_RULE = re.compile(r"^[^\S\n]*([^\s#%].*)", re.MULTILINE)
+_FIRST_RULE = re.compile(r"^[^\S\n]*([^\s#%\\].*)", re.MULTILINE)
 _LEXICON_LINE = re.compile(r":-|[^\s\[]+\s*(?:::|=>)")
 
 

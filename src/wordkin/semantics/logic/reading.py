@@ -37,6 +37,9 @@ def term_at(text: str, place: Place) -> Term:
 def meaning_in(token: Token, file: Place) -> Term:
     """The reduced term between a grammar's <> or {}."""
     term = term_at(token[1:-1], place := file.of(token, skipping=1))
+    for part in subterms(term):
+        if part.kind in BINDERS and part.name.startswith("?"):
+            raise place.error(f"{part.name} is filled in by the rule, so it cannot be bound. Drop its ?.")
     warn_of_free_variables(term, place)
     with blamed_on(place):
         return term.reduce()

@@ -1,5 +1,7 @@
 """NLTK's .fcfg files. features.lark has the notation."""
 
+import re
+
 from lark import Token
 
 from wordkin.core.errors import InputError, excerpt
@@ -34,6 +36,10 @@ def read_fcfg(text: str, place: Place) -> ContextFreeGrammar:
     return ContextFreeGrammar(rules, (start.head, graph.freeze([graph.structure(goal)])), feature)
 
 
+def _unquoted(value: str) -> str:
+    return re.sub(r"""\\([\\'"])""", r"\1", value[1:-1])
+
+
 class _RuleReader:
     def __init__(self, place: Place, spellings: dict[str, Token]) -> None:
         """`spellings` gathers those of the feature `sem`."""
@@ -65,7 +71,7 @@ class _RuleReader:
             case "structure":
                 return (yield from self._structure(*parts))
             case "atom":
-                return self._atom(parts[0][1:-1] if parts[0].type == "QUOTED_WORD" else parts[0])
+                return self._atom(_unquoted(parts[0]) if parts[0].type == "QUOTED_VALUE" else parts[0])
             case "variable":
                 return self._variable(parts[0])
             case "term":

@@ -201,3 +201,4 @@ def test_the_command():
     result = succeed("meaning", "reduce", r"(\P Q.all x.(P(x) -> Q(x)))(dog)", "--type", "--unicode")
     assert result.stdout.decode() == "λQ.∀x.(dog(x) → Q(x))\n<<e,t>,t>\n"
     assert "nothing binds x" in succeed("meaning", "reduce", "all x.dog(x) -> bark(x)").stderr
+    assert "nothing binds x" in succeed("meaning", "reduce", r"\x.see(ann)(x)").stderr

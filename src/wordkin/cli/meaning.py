@@ -97,9 +97,10 @@ def reduce(
     from wordkin.semantics.logic.reading import warn_of_free_variables
 
     with Console(quiet):
-        reduced = wordkin.read_term(term).reduce(steps)
+        written = wordkin.read_term(term)
+        reduced = written.reduce(steps)
         result = {"term": reduced.text(unicode)} | ({"type": reduced.type()} if with_type else {})
-        warn_of_free_variables(reduced, "the term")
+        warn_of_free_variables(written, "the term")
     if as_json:
         print_json(result)
     else:

@@ -77,6 +77,9 @@ def _free_in(parts: Iterable[Formula]) -> frozenset[int]:
 
 
 def question_of(term: Term, facts: Facts) -> Question:
+    for free in term.free_variables:  # Reduction may drop one, and with it the sign of a misplaced bracket.
+        if not any(free in known for known in facts):
+            raise _free_variable(free)
     term = _without_determiners(term).reduce()
     if term.kind is Kind.NAME and term.name in facts.relations:
         width = len(next(iter(facts.relations[term.name]), [""]))
@@ -190,10 +193,14 @@ class _Translator:
 
     def _unknown(self, term: Term, role: str, known: Iterable[str]) -> InputError:
         if term.free_variables or term.name in self._bound_somewhere:
-            return InputError(f"the variable {term.name} is free. Bind it. {NARROW_BINDERS}")
+            return _free_variable(term.name)
         likely = get_close_matches(term.name, known, n=1)
         cure = f"Did you mean {excerpt(likely[0])}?" if likely else "Add it, or check the spelling."
         return InputError(f"the model has no {role} {excerpt(term.name)}. {cure}")
+
+
+def _free_variable(variable: str) -> InputError:
+    return InputError(f"the variable {variable} is free. Bind it. {NARROW_BINDERS}")
 
 
 def _operands(chain: Term) -> list[Term]:

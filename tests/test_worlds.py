@@ -172,6 +172,13 @@ def test_tables_that_plainly_have_no_header(tmp_path):
     assert "see.csv:2:1: expected 2 values" in fail("meaning", "check", tmp_path, "see(a,b)")
 
 
+def test_the_output_never_replaces_a_table(tmp_path):
+    (table := tmp_path / "swim.csv").write_text("gilly\n")
+    options = "-s", "Gilly swims", "--model", tmp_path, "--no-header", "-o", table
+    assert "also an input" in fail("meaning", "parse", POND / "pond.fcfg", *options)
+    assert table.read_text() == "gilly\n"
+
+
 @needs_shared
 def test_from_sentences_to_truth():
     grammar, model = (SHARED / "data" / "grammars" / name for name in ("sem2.fcfg", "valuation1.val"))

@@ -61,11 +61,12 @@ def parse(
     from wordkin.cli.readings import Reporter, Wishes, sentences_of
     from wordkin.core.writing import check_destination
     from wordkin.corpus.spelling import TextSettings
+    from wordkin.semantics.worlds.reading import files_of
 
     if count and (trees or model):
         raise BadParameter("it prints only numbers, so drop --trees and --model.", param_hint="--count")
     files = files or ([] if sentences else ["-"])
-    check_destination(output, [grammar_file, *files, *filter(None, [model])])
+    check_destination(output, [grammar_file, *files, *(files_of(model) if model else [])])
     with Console(quiet):
         grammar = wordkin.read_grammar(grammar_file, encoding)
         if model and not grammar.has_meanings:

@@ -16,7 +16,7 @@ _CURE = "A line looks like ann => a1, or see => {(a1, b2), (b2, a1)}. For CSV fi
 
 def read_world(path: FilePath, *, header: bool | None = None, encoding: str = "utf-8") -> World:
     """`header` says whether CSV files start with one. It is needed unless they plainly do not."""
-    if path != "-" and Path(path).is_dir():
+    if _is_folder(path):
         return World(_read_folder(Path(path), header, encoding))
     text, place = read_text(path, encoding)
     names: dict[str, str] = {}
@@ -43,11 +43,24 @@ def _of_one_width(rows: list[tuple[Place, Row]]) -> list[Row]:
     return [row for _, row in rows]
 
 
+def files_of(model: str) -> list[FilePath]:
+    """Those that `read_world` would read."""
+    return [*_tables_in(Path(model))] if _is_folder(model) else [model]
+
+
+def _is_folder(path: FilePath) -> bool:
+    return path != "-" and Path(path).is_dir()
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    visible = (file for file in folder.iterdir() if not file.name.startswith("."))
+    return sorted(file for file in visible if file.suffix.lower() in (".csv", ".tsv"))
+
+
 def _read_folder(folder: Path, header: bool | None, encoding: str) -> dict[str, list[Row]]:
     files: dict[str, Path] = {}
-    for file in sorted(folder.iterdir()):
-        is_table = file.suffix.lower() in (".csv", ".tsv") and not file.name.startswith(".")
-        if is_table and files.setdefault(file.stem, file) != file:
+    for file in _tables_in(folder):
+        if files.setdefault(file.stem, file) != file:
             raise InputError(f"{file}: {files[file.stem].name} holds the same relation. Keep one of them.")
     if not files:
         raise InputError(f"{folder}: it has no .csv files. Give one for each relation, such as see.csv.")

@@ -165,6 +165,19 @@ def test_a_folder_of_tables(tmp_path, separator):
     assert read_world(tmp_path, header=False).check("tall") == {"name", "Ann"}
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "expected"),
+    [
+        ("r.tsv", "Lee, Ann\nLee, Bob\n", {"Lee, Ann", "Lee, Bob"}),
+        ("r.csv", "sep=;\r\nLee, Ann\r\nBob\r\n", {"Lee, Ann", "Bob"}),
+        ("r.csv", "sep=,\na;b,c\n", {("a;b", "c")}),
+    ],
+)
+def test_a_stated_separator_is_the_only_one(tmp_path, file, text, expected):
+    (tmp_path / file).write_bytes(text.encode())
+    assert read_world(tmp_path, header=False).check("r") == expected
+
+
 def test_tables_that_plainly_have_no_header(tmp_path):
     (tmp_path / "see.csv").write_text("a,b\nb,a\n")
     assert json.loads(succeed("meaning", "check", tmp_path, "see(a,b)", "--json").stdout) == {"answer": True}

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 from wordkin.core.errors import InputError, excerpt
@@ -12,6 +13,8 @@ from wordkin.semantics.worlds.formulas import Row
 from wordkin.semantics.worlds.world import World
 
 _CURE = "A line looks like ann => a1, or see => {(a1, b2), (b2, a1)}. For CSV files, give their folder."
+_TABLE_CURE = "Put quotes around a value with a comma in it, and drop any title above the table."
+_STATED_SEPARATOR = re.compile(r"sep=([,;|\t])$", re.MULTILINE)
 
 
 def read_world(path: FilePath, *, header: bool | None = None, encoding: str = "utf-8") -> World:
@@ -29,17 +32,17 @@ def read_world(path: FilePath, *, header: bool | None = None, encoding: str = "u
             names[str(key)] = str(value)
         else:
             rows = [(place.of(row.children[0]), tuple(map(str, row.children))) for row in value.children]
-            relations[str(key)] = _of_one_width(rows)
+            relations[str(key)] = _of_one_width(rows, "Mend the row.")
     if not names and not relations:
         raise InputError(f"{place.name}: it defines nothing. {_CURE}")
     return World(relations, names)
 
 
-def _of_one_width(rows: list[tuple[Place, Row]]) -> list[Row]:
+def _of_one_width(rows: list[tuple[Place, Row]], cure: str) -> list[Row]:
     for place, row in rows:
         if len(row) != len(rows[0][1]):
             expected = plural(len(rows[0][1]), "value")
-            raise place.error(f"expected {expected}, as in the first row, found {len(row)}. Mend the row.")
+            raise place.error(f"expected {expected}, as in the first row, found {len(row)}. {cure}")
     return [row for _, row in rows]
 
 
@@ -76,10 +79,17 @@ def _read_folder(folder: Path, header: bool | None, encoding: str) -> dict[str, 
     return {relation: rows[bool(header) :] for relation, rows in relations.items()}
 
 
+def _separator_in(text: str) -> str:
+    unquoted = "".join(text.lstrip().partition("\n")[0].split('"')[::2])
+    return next((each for each in "\t;" if each in unquoted), ",")
+
+
 def _read_table(file: Path, encoding: str) -> list[Row]:
     text, place = read_text(file, encoding)
-    unquoted = "".join(text.lstrip().partition("\n")[0].split('"')[::2])
-    separator = next((each for each in "\t;" if each in unquoted), ",")
+    if stated := _STATED_SEPARATOR.match(text):
+        text, separator = text[stated.end() :], stated[1]
+    else:
+        separator = "\t" if file.suffix.lower() == ".tsv" else _separator_in(text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     rows = []
     try:
@@ -92,4 +102,4 @@ def _read_table(file: Path, encoding: str) -> list[Row]:
             rows += [(where, tuple(cells))] * bool(cells)
     except csv.Error as error:
         raise place.at(reader.line_num, 1).error(f"this is not CSV: {error}. Mend the row.") from None
-    return _of_one_width(rows)
+    return _of_one_width(rows, _TABLE_CURE)

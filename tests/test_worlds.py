@@ -100,7 +100,7 @@ def test_sparse_relations_need_no_scan():
         ("heron(x)", "variable x is free"),
         ("all rock1.heron(rock1) -> swim(rock1)", "variable rock1 is free.*brackets"),
         (r"\x.heron(gilly)(x)", "variable x is free.*brackets"),
-        (r"\x.x = gilly", "variable x is free.*brackets"),
+        (r"\x.x = gilly", "a function stands where an entity belongs.*brackets"),
         ("gilly(otto)", "is an entity"),
         ("see(gilly, heron)", "where an entity belongs"),
         ("swim(the(heron))", "where an entity belongs"),

@@ -172,6 +172,10 @@ class _Translator:
     def _entity(self, term: Term) -> Argument:
         if term.kind is Kind.BOUND:
             return self._scope[-1 - term.index][1]
+        if term.kind is Kind.LAMBDA:
+            raise InputError(
+                r"a function stands where an entity belongs. If it lacks brackets, write it as \x.(x = ann)."
+            )
         if term.kind is not Kind.NAME:
             raise self._higher_order(term, "an entity")
         if term.name in self._facts.names:

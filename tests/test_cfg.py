@@ -79,6 +79,16 @@ def test_counting_and_the_first_results_need_no_list(grammar):
     assert list(same.meanings()) == [read_term("a")]
 
 
+def test_the_search_for_another_meaning_ends(grammar, monkeypatch):
+    monkeypatch.setattr("wordkin.semantics.grammars.forest._MOST_IN_VAIN", 200)
+    rules = "X[SEM=<f(?a,?b)>] -> X[SEM=?a] X[SEM=?b]\nX[SEM=<a>] -> 'a'"
+    assert len(list(grammar(rules).parse(["a"] * 8).meanings())) == 429
+    meanings = grammar(f"S[SEM=<ok>] -> X\n{rules}").parse(["a"] * 30).meanings()
+    assert next(meanings) == read_term("ok")
+    with pytest.raises(InputError, match="ignores the meaning"):
+        next(meanings)
+
+
 def test_lazy_meanings_are_those_of_the_trees():
     words = [
         "every",

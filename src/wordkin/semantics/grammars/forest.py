@@ -14,6 +14,7 @@ from wordkin.semantics.recursion import Steps, run
 _MOST_DIGITS = 4000
 _MOST_PARSES = 10**_MOST_DIGITS
 _MOST_REMEMBERED = 100_000
+_MOST_IN_VAIN = 100_000
 
 
 class Derivation(NamedTuple):
@@ -70,6 +71,7 @@ class Forest:
                     break
                 if (meaning := self._grammar.meaning(found[0])) is not None and meaning not in seen:
                     seen.add(meaning)  # type: ignore[arg-type]
+                    values.in_vain = 0
                     yield meaning
 
     @cached_property
@@ -139,6 +141,8 @@ class _Values:
     def __init__(self, grammar: Interpreter) -> None:
         self._grammar = grammar
         self._streams: dict[Node, _Stream] = {}
+        self.in_vain = 0
+        """The values found since the sentence's last new meaning, apart from each node's first."""
 
     def nth(self, node: Node, rank: int) -> Steps[tuple[Hashable, ...] | None]:
         """A phrase gives a tuple of one value, and a part of a rule those of its children."""
@@ -155,10 +159,19 @@ class _Values:
             else:
                 values = values if node.label is None else (self._grammar.value(rule, node, values),)
                 if values not in stream.seen:
-                    stream.seen.add(values)
-                    stream.found.append(values)
+                    self._keep(values, stream)
             if turning < 0:
                 stream.way += 1
             else:
                 stream.ranks[turning] += 1
         return stream.found[rank] if rank < len(stream.found) else None
+
+    def _keep(self, values: tuple[Hashable, ...], stream: _Stream) -> None:
+        self.in_vain += bool(stream.found)
+        if self.in_vain > _MOST_IN_VAIN:
+            raise InputError(
+                f"{_MOST_IN_VAIN:,} more meanings of its phrases give it no new one, which is the limit. "
+                "Look for a rule that ignores the meaning of an ambiguous phrase."
+            )
+        stream.seen.add(values)
+        stream.found.append(values)

@@ -1,4 +1,4 @@
-# Idioms and modifiers, about pond.val.
+# Idioms and modifiers. pond.val cannot check meanings with kicked, red, bucket, the or allegedly.
 % start S
 
 (S NP?s (VP 'swims'))                       {?s(swim)}

@@ -96,6 +96,24 @@ def test_other_files_and_jobs_are_left_alone(tmp_path):
 
 
 @pytest.mark.parametrize("method", ["exchange", "brown"])
+def test_the_same_words_in_another_order_are_another_text(tmp_path, method):
+    sentences, options = planted_text(12, 20, 150), {"method": method, "checkpoint": tmp_path / "saved"}
+    wordkin.cluster(sentences, 12, **options)
+    with pytest.raises(wordkin.InputError, match="another text"):
+        wordkin.cluster([sentence[::-1] for sentence in sentences], 12, **options)
+
+
+@pytest.mark.parametrize(("method", "counter"), [("exchange", b"steps"), ("brown", b"admitted")])
+def test_a_changed_header_is_noticed(tmp_path, method, counter):
+    wordkin.cluster(COUNTS, 12, method=method, checkpoint=(saved := tmp_path / "saved"))
+    content = bytearray(saved.read_bytes())
+    content[content.index(b",", content.index(counter)) - 1] ^= 1
+    saved.write_bytes(content)
+    with pytest.raises(wordkin.InputError, match="damaged: its header has changed"):
+        wordkin.cluster(COUNTS, 12, method=method, checkpoint=saved)
+
+
+@pytest.mark.parametrize("method", ["exchange", "brown"])
 def test_version_1_goes_on(tmp_path, method):
     saved = shutil.copy(ROOT / "tests" / "data" / "formats" / f"{method}-v1.checkpoint", tmp_path)
     resumed = succeed(

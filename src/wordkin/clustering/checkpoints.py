@@ -1,11 +1,13 @@
 """A file in which a long search keeps its state, so that the same call can go on after a kill."""
 
 import hashlib
+import json
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.archive import (
@@ -27,6 +29,8 @@ FORMAT = Format("checkpoint", 1)
 
 _LEAST_SECONDS = 0.5
 _WORK_PER_SAVE = 20
+_GROUPS = 251
+"""Words are dealt into so many, whose bigrams tell one text from another wherever the counts are kept."""
 
 
 class Checkpoint:
@@ -36,12 +40,17 @@ class Checkpoint:
         ):
             raise InputError(f"{path}: this is not a checkpoint, and will not be replaced. Name a new file.")
         check_destination(path)
-        self._path, self._job, self._next_save = path, "", 0.0
+        self._path, self._next_save = path, 0.0
+        self._job: dict[str, str] = {}
         self._saved = read_model_file(path, FORMAT) if is_archive_file(path) else None
         if self._saved:
             self._saved.expect(FORMAT)
             is_whole = self._saved.setting("digest", str) == _digest(self._saved.arrays)
             self._saved.require(is_whole, "its arrays have changed")
+            settings = dict(self._saved.settings)
+            self._saved.require(
+                settings.pop("seal", None) in (None, _seal(settings)), "its header has changed"
+            )
 
     def resume(self, counts: WordCounts, *options: object) -> Archive | None:
         """What an earlier run of the same job left."""
@@ -49,10 +58,16 @@ class Checkpoint:
             "words": packed_words(counts.words),
             "frequencies": counts.frequencies,
         }
-        self._job = _digest(arrays, counts.distinct_bigrams, *options)
-        if self._saved and self._saved.setting("job", str) != self._job:
-            raise self.mismatch()
+        job = _digest(arrays, counts.distinct_bigrams, *options)
+        bigrams = _digest(counts.grouped(np.arange(len(counts.frequencies)) % _GROUPS)._asdict())
+        self._job = {"job": job, "bigrams": bigrams}
         if self._saved:
+            # The earliest files have neither this digest nor a seal.
+            if (
+                self._saved.setting("job", str) != job
+                or self._saved.settings.get("bigrams", bigrams) != bigrams
+            ):
+                raise self.mismatch()
             log.info(f"Going on from {self._path}.")
         return self._saved
 
@@ -67,9 +82,8 @@ class Checkpoint:
         if (start := time.monotonic()) >= self._next_save or is_last:
             settings, arrays = state()
             arrays = {key: array.ravel() for key, array in arrays.items()}
-            write_archive(
-                self._path, FORMAT, settings | {"job": self._job, "digest": _digest(arrays)}, arrays
-            )
+            settings |= self._job | {"digest": _digest(arrays)}
+            write_archive(self._path, FORMAT, settings | {"seal": _seal(settings)}, arrays)
             self._next_save = start + max(_LEAST_SECONDS, _WORK_PER_SAVE * (time.monotonic() - start))
 
 
@@ -79,6 +93,10 @@ def stored_like(archive: Archive, key: str, model: NDArray[Any], below: int | No
     archive.require(array.size == model.size, f"the array {key!r} has the wrong size")
     archive.require(below is None or ((array >= 0) & (array < below)).all(), f"{key!r} is out of range")
     return array.reshape(model.shape)
+
+
+def _seal(settings: Mapping[str, Any]) -> str:
+    return _digest({}, json.dumps(settings, sort_keys=True))
 
 
 def _digest(arrays: Mapping[str, NDArray[Any]], *others: object) -> str:

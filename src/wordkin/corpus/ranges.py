@@ -3,7 +3,7 @@
 import codecs
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError
 from wordkin.core.reading import Encoding, Source, is_stored_plainly, open_source, utf8_blocks
+from wordkin.core.writing import is_stream
 from wordkin.corpus.text import require_file
 
 SMALLEST, LARGEST = 4_000_000, 256_000_000
@@ -38,7 +39,10 @@ class Range:
                 yield source
             return
         with Path(self.path).open("rb") as file:
-            stop, start = _line_start(file, self.stop), _line_start(file, self.start)
+            # Otherwise each range within one endless line would read all the rest of it.
+            start = _line_start(file, self.start, limit=self.stop)
+            stop = _line_start(file, self.stop, limit=self.file_size) if start < self.stop else start
+            file.seek(start)
             try:
                 yield Source(self.path, io.BufferedReader(_Limited(file, stop - start)))
             except InputError:
@@ -50,10 +54,9 @@ class Range:
 
 def ranges_of(text: Any, encoding: str, wanted: int) -> list[Range]:
     """About as many as are wanted, if the files are neither tiny nor huge."""
-    paths = [text] if isinstance(text, str | os.PathLike) else text
-    if not isinstance(paths, Sequence) or not paths or not all(map(_is_file, paths)):
-        raise InputError("--scheduler needs files that the workers can read, and not a pipe. Save the text.")
-    files = [Range(str(Path(path).absolute()), Path(path).stat().st_size) for path in paths]
+    paths = text if isinstance(text, Iterable) and not isinstance(text, str) else [text]
+    if not (files := list(map(_whole_file, paths))):
+        raise InputError("The list of inputs is empty. Give files with one sentence a line.")
     size = min(max(-(-sum(file.file_size for file in files) // wanted), SMALLEST), LARGEST)
     ranges = []
     for file in files:
@@ -62,11 +65,12 @@ def ranges_of(text: Any, encoding: str, wanted: int) -> list[Range]:
     return ranges
 
 
-def _is_file(path: object) -> bool:
-    if not isinstance(path, str | os.PathLike):
-        return False
+def _whole_file(path: object) -> Range:
+    if not isinstance(path, str | os.PathLike) or is_stream(path):
+        raise InputError("--scheduler needs files that the workers can read, and not a pipe. Save the text.")
     require_file(path)
-    return path != "-" and Path(path).is_file()
+    with open_source(path):
+        return Range(str(Path(path).absolute()), Path(path).stat().st_size)
 
 
 def _can_be_cut(path: str, encoding: str) -> bool:
@@ -80,10 +84,10 @@ def _can_be_cut(path: str, encoding: str) -> bool:
     return is_text and name.startswith(("utf-8", "ascii", "iso8859", "cp125", "koi8"))
 
 
-def _line_start(file: BinaryIO, place: int) -> int:
-    """Go to the first at or after a place."""
+def _line_start(file: BinaryIO, place: int, limit: int) -> int:
+    """The first at or after a place. The search gives up somewhere at or after the limit."""
     file.seek(max(place - 1, 0))
-    while place and (line := file.readline(1 << 16)) and not line.endswith(b"\n"):
+    while place and file.tell() < limit and (line := file.readline(1 << 16)) and not line.endswith(b"\n"):
         pass
     return file.tell()
 

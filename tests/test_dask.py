@@ -4,7 +4,10 @@ import gzip
 import os
 import signal
 import socket
+import sys
 
+import dask
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from helpers import BASE, MESSY, fail, named_bigrams, planted_text, succeed, write_text
@@ -21,10 +24,12 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+
+
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster, set_as_default=False) as client:
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster, set_as_default=False) as client:
         yield client
 
 
@@ -58,6 +63,17 @@ def test_ranges_hold_each_line_once(tmp_path_factory, content, wanted):
     assert [line for piece in pieces for line in piece.splitlines(True)] == content.encode().splitlines(True)
 
 
+def test_a_range_within_a_line_does_not_read_to_its_end(tmp_path):
+    (path := tmp_path / "text").write_bytes(b"a " * 500_000)
+    with path.open("rb") as file:
+        assert 20 <= ranges._line_start(file, 10, limit=20) < 100_000
+    sizes = []
+    for each in ranges.ranges_of(path, "utf-8", 3):
+        with each.opened("utf-8") as source:
+            sizes.append(len(source.stream.read()))
+    assert sizes == [1_000_000, 0, 0]
+
+
 @pytest.mark.parametrize("options", [{}, {"min_count": 4}, {"tokenize": True, "lowercase": True}])
 def test_the_same_counts(client, text, tmp_path, options):
     (tmp_path / "packed.gz").write_bytes(gzip.compress(b"The end. The The end.\n"))
@@ -77,6 +93,20 @@ def test_saved_counts_and_other_encodings(client, text, tmp_path):
     assert_same(wordkin.count(saved, min_count=5, scheduler=client), wordkin.count(text, min_count=5))
     wide = {"text": MESSY / "utf16.txt", "encoding": "utf-16"}
     assert_same(wordkin.count(**wide, scheduler=client), wordkin.count(**wide))
+
+
+def test_saved_counts_keep_their_own_settings(client, tmp_path):
+    wordkin.count([["The", "end."]], lowercase=True).save(saved := tmp_path / "saved")
+    assert_same(wordkin.count(saved, tokenize=True, scheduler=client), wordkin.count(saved, tokenize=True))
+
+
+def test_arguments_that_a_local_run_takes(client, tmp_path):
+    for files in MESSY.glob("base.txt"), tmp_path / "saved":
+        found = wordkin.count(files, min_count=np.int64(2), scheduler=client)
+        found.save(tmp_path / "saved")
+        assert_same(found, wordkin.count(BASE, min_count=2))
+    with pytest.raises(wordkin.InputError, match="Is a directory"):
+        wordkin.count(tmp_path, scheduler=client)
 
 
 @pytest.mark.parametrize("spelling", [False, True])
@@ -132,3 +162,38 @@ def test_no_scheduler_at_the_address(monkeypatch):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(wordkin.InputError, match="cannot reach a scheduler"):
             wordkin.count(BASE, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_other_addresses_of_the_cluster(client, monkeypatch):
+    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 2)
+    for address, cause in [
+        (f"127.0.0.1:{client.cluster.scheduler.http_server.port}", "none answers there"),
+        (min(client.nthreads()), "this is a worker"),
+        (client.scheduler.address.replace("tcp", "tls"), "TLS"),
+    ]:
+        with pytest.raises(wordkin.InputError, match=f"cannot reach a scheduler: {cause}"):
+            wordkin.count(BASE, scheduler=address)
+
+
+@pytest.mark.parametrize(("lost", "message"), [("workers", "has no workers"), ("scheduler", "has stopped")])
+def test_a_cluster_that_goes_away_ends_the_run(text, monkeypatch, lost, message):
+    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 2)
+    monkeypatch.setattr(remote, "_SECONDS_FOR_WORKERS", 0.5)
+    monkeypatch.setattr(remote, "_SECONDS_BETWEEN_CHECKS", 0.1)
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "2s"})  # For closing what is left.
+    with impatient, LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as cluster:
+
+        def stop(report):
+            if report.task == "Clustering":
+                cluster.sync(cluster.workers[0].close)
+                if lost == "scheduler":
+                    cluster.sync(cluster.scheduler.close)
+
+        with pytest.raises(wordkin.InputError, match=message):
+            wordkin.cluster(text, 15, scheduler=cluster.scheduler_address, progress=stop)
+
+
+def test_without_dask(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(wordkin.InputError, match="needs Dask"):
+        wordkin.count(BASE, scheduler="tcp://127.0.0.1:0")

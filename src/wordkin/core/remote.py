@@ -1,18 +1,24 @@
-"""Reaching a Dask cluster."""
+"""Reaching a Dask cluster, and waiting for it no longer than it can work."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import asyncio
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
 from wordkin.core.errors import InputError
+from wordkin.core.progress import log
 
 Scheduler = Any
 """A scheduler's address, or a `distributed.Client`."""
 Client = Any
 Future = Any
 
-_SECONDS_TO_CONNECT, _SECONDS_FOR_WORKERS = 10, 60
+_SECONDS_TO_CONNECT, _SECONDS_FOR_WORKERS, _SECONDS_BETWEEN_CHECKS = 10, 60, 5
+_LOST = "The Dask scheduler has stopped, or does not answer. Start it again, and repeat the command."
 
 
 @contextmanager
@@ -30,26 +36,95 @@ def connected(scheduler: Scheduler) -> Iterator[Client]:
         stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
         client = scheduler
         if not isinstance(client, distributed.Client):
-            try:
-                client = distributed.Client(str(scheduler), timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-            except (OSError, ValueError) as error:
-                cure = "Give the address that `dask scheduler` prints."
-                raise InputError(f"{scheduler}: cannot reach a scheduler: {error}. {cure}") from None
-            stack.enter_context(client)
-        _check_workers(client)
+            client = stack.enter_context(_own_client(str(scheduler)))
         try:
+            _wait_for_workers(client)
+            _check_versions(client)
             yield client
         except distributed.KilledWorker:
             raise InputError("One task has killed several Dask workers. Give each more memory.") from None
-        except distributed.client.FutureCancelledError as error:
-            raise InputError(f"Dask has cancelled the work: {error.reason}. Check the scheduler.") from None
+        except Exception as error:  # A lost connection surfaces as many kinds of error.
+            if client.status != "running" or isinstance(error, distributed.comm.CommClosedError):
+                raise InputError(_LOST) from error
+            if isinstance(error, CancelledError):
+                raise InputError("Dask has cancelled the work. See the scheduler's log.") from error
+            raise
 
 
-def _check_workers(client: Client) -> None:
+def results(client: Client, futures: Sequence[Future]) -> list[Any]:
+    """Dask's own `gather` would wait for ever once the last worker has gone."""
+
+    async def gather() -> list[Any]:
+        return list(await client.gather(list(futures), asynchronous=True))
+
+    gathering = asyncio.run_coroutine_threadsafe(gather(), client.loop.asyncio_loop)
     try:
-        client.wait_for_workers(1, timeout=_SECONDS_FOR_WORKERS)
-    except TimeoutError:
-        raise InputError("The scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
+        while not wait([gathering], _SECONDS_BETWEEN_CHECKS).done:
+            _wait_for_workers(client)
+    except BaseException:
+        for future in futures:  # This ends the gathering. Cancelling that would have asyncio log a traceback.
+            future.release()
+        raise
+    return gathering.result()
+
+
+@contextmanager
+def _own_client(address: str) -> Iterator[Client]:
+    from distributed import Client
+
+    try:
+        with ThreadPoolExecutor(1) as pool:  # In a notebook, this thread has an event loop already.
+            pool.submit(asyncio.run, _check_address(address)).result()
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{address}: cannot reach a scheduler: {str(error) or 'none answers there'}. "
+            "Give the address that `dask scheduler` prints after 'Scheduler at'."
+        ) from None
+    # It would log the losses that it recovers from, and repeat those that we report.
+    dask_log = logging.getLogger("distributed.client")
+    was_disabled, dask_log.disabled = dask_log.disabled, True
+    try:
+        yield client
+    finally:
+        with suppress(OSError):
+            client.close()
+        dask_log.disabled = was_disabled
+
+
+async def _check_address(address: str) -> None:
+    """A client hangs if it is given the address of a dashboard or a worker, or lacks a certificate."""
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        identity = await asyncio.wait_for(peer.identity(), _SECONDS_TO_CONNECT)
+    if identity["type"] != "Scheduler":
+        raise ValueError(f"this is a {identity['type'].lower()}")
+
+
+def _wait_for_workers(client: Client) -> None:
+    deadline = time.monotonic() + _SECONDS_FOR_WORKERS
+    if not (workers := _count_workers(client)):
+        log.info(f"Waiting up to {_SECONDS_FOR_WORKERS} s for a Dask worker.")
+    while not workers:
+        if time.monotonic() > deadline:
+            cure = "Start some with `dask worker ADDRESS`."
+            raise InputError(_LOST if workers is None else f"The scheduler has no workers. {cure}")
+        time.sleep(0.2)
+        workers = _count_workers(client)
+
+
+def _count_workers(client: Client) -> int | None:
+    """None if the scheduler does not answer, which may only be because it is busy."""
+    if client.status != "running":
+        raise InputError(_LOST)
+    try:
+        return len(client.nthreads(callback_timeout=_SECONDS_TO_CONNECT))
+    except OSError:
+        return None
+
+
+def _check_versions(client: Client) -> None:
     for worker, found in client.run(version, "wordkin", on_error="return").items():
         if found != (own := version("wordkin")) and not isinstance(found, OSError):  # That worker has left.
             raise InputError(f"The Dask worker {worker} lacks wordkin {own}. Install it there.")

@@ -12,7 +12,7 @@ from wordkin.core.errors import require_at_least
 from wordkin.core.memory import Budget
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, plural
 from wordkin.core.reading import open_source
-from wordkin.core.remote import Client, Future
+from wordkin.core.remote import Client, Future, results
 from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams, pack
 from wordkin.corpus.counts import Counts, counts_from
@@ -50,7 +50,8 @@ def count_remotely(client: Client, text: Text, request: Request, progress: OnPro
     ranges = ranges_of(text, request.encoding, 2 * threads)
     if len(ranges) == 1 and is_archive_file(ranges[0].path):
         saved = _saved(ranges[0])
-        if request.settings.union(saved.settings) == saved.settings:
+        request = request._replace(settings=request.settings.union(saved.settings))
+        if request.settings == saved.settings:
             return _from_saved(client, ranges[0], saved, request.min_count, threads)
     parts = [
         client.submit(_count_range, each, request.settings, request.encoding, pure=False) for each in ranges
@@ -60,13 +61,11 @@ def count_remotely(client: Client, text: Text, request: Request, progress: OnPro
     while len(lists) > _FAN_IN:
         groups = (lists[start : start + _FAN_IN] for start in range(0, len(lists), _FAN_IN))
         lists = [client.submit(_joined, *group, pure=False) for group in groups]
-    name, min_count = (
-        ranges[0].path if ranges[0].path == ranges[-1].path else "the input",
-        request.min_count or 1,
-    )
+    name = ranges[0].path if ranges[0].path == ranges[-1].path else "the input"
+    min_count = int(request.min_count or 1)
     kept = client.submit(_kept_words, min_count, name, *lists, pure=False)
     tables = [client.submit(_renumbered, part, kept, pure=False) for part in parts]
-    text, rare_words = kept.result()
+    text, rare_words = results(client, [kept])[0]
     words = tuple(text.decode().split(" "))
     size = sum(each.file_size for each in ranges if not each.start)
     shards = sharded(client, tables, len(words) + 2, max(threads, -(-size // _BYTES_PER_SHARD)))
@@ -74,11 +73,10 @@ def count_remotely(client: Client, text: Text, request: Request, progress: OnPro
 
 
 def _wait_for(client: Client, futures: Sequence[Future], progress: OnProgress) -> None:
-    from distributed import as_completed
-
-    for done, future in enumerate(as_completed(futures, loop=client.loop), start=1):
-        if future.status in ("error", "cancelled"):
-            future.result()
+    """In order, so that of several faults the first is reported, as in a local run."""
+    receipts = [client.submit(bool, future, pure=False) for future in futures]
+    for done, receipt in enumerate(receipts, start=1):
+        results(client, [receipt])
         progress(Progress("Counting", done / len(futures), plural(len(futures), "part")))
 
 
@@ -136,7 +134,7 @@ def _saved(file: Range) -> Counts:
 def _from_saved(
     client: Client, file: Range, saved: Counts, min_count: int | None, threads: int
 ) -> ShardedCounts:
-    min_count = min_count or saved.min_count
+    min_count = int(min_count or saved.min_count)
     words, _, rare_words = raised_minimum(saved, min_count, file.path)
     parts = [
         (start, start + _BIGRAMS_PER_SLICE) for start in range(0, saved.distinct_bigrams, _BIGRAMS_PER_SLICE)

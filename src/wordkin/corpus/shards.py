@@ -3,7 +3,7 @@
 Every step is a plain task over files, so Dask can redo whatever a lost worker held.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import getitem
@@ -14,7 +14,7 @@ import numpy as np
 from wordkin.core.arrays import Ints, UInt32s, for_kernels
 from wordkin.core.memory import Budget
 from wordkin.core.progress import OnProgress, Progress, plural
-from wordkin.core.remote import Client, Future
+from wordkin.core.remote import Client, Future, results
 from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import NO_BIGRAMS, Bigrams, grouped, merged, pack, sorted_bigrams
 from wordkin.corpus.counts import Counts, WordCounts
@@ -65,7 +65,7 @@ class ShardedCounts(WordCounts):
     @cached_property
     def _outline(self) -> tuple[Ints, Ints, int]:
         frequencies, degrees = np.zeros((2, self.boundary + 1), np.int64)
-        outlines = self.client.gather(self.on_shards(_outline))
+        outlines = results(self.client, self.on_shards(_outline))
         for number, (own_frequencies, own_degrees, _) in enumerate(outlines):
             own = slice(number, None, len(outlines))
             frequencies[own], degrees[own] = own_frequencies, own_degrees
@@ -85,8 +85,8 @@ class ShardedCounts(WordCounts):
 
     def grouped(self, group_of: Ints) -> Bigrams:
         total = NO_BIGRAMS
-        for table in _one_by_one(self.on_shards(_grouped, self.broadcast(group_of))):
-            total = merged([total, table])
+        for table in self.on_shards(_grouped, self.broadcast(group_of)):
+            total = merged([total, self._fetched(table)])
         return total
 
     def gathered(self, workers: Workers, budget: Budget, progress: OnProgress) -> Counts:
@@ -94,8 +94,11 @@ class ShardedCounts(WordCounts):
         tally = Tally(workers, budget)
         for number, shard in enumerate(self.shards):
             progress(Progress("Gathering", number / len(self.shards), plural(len(self.shards), "shard")))
-            tally.add_run(*_one_by_one([self.client.submit(Shard.bigrams, shard, pure=False)]))
+            tally.add_run(self._fetched(self.client.submit(Shard.bigrams, shard, pure=False)))
         return Counts(self.words, self.settings, self.min_count, self.rare_words, tally.result())
+
+    def _fetched(self, table: Future) -> Bigrams:
+        return Bigrams(*map(for_kernels, results(self.client, [table])[0]))
 
 
 def sharded(client: Client, tables: Sequence[Future], symbols: int, shards: int) -> list[Future]:
@@ -116,10 +119,6 @@ class _Box:
 
 def _unboxed(box: _Box) -> Any:
     return box.value
-
-
-def _one_by_one(tables: Sequence[Future]) -> Iterator[Bigrams]:
-    return (Bigrams(*map(for_kernels, table.result())) for table in tables)
 
 
 def _deal(table: Bigrams, shards: int) -> list[Bigrams]:

@@ -19,6 +19,7 @@ from wordkin.clustering.exchange.two_sided import TwoSided, batch_for, measure_m
 from wordkin.clustering.tables import Moves, Tables, make_moves
 from wordkin.core.arrays import Ints, UInt16s, UInt32s, for_kernels
 from wordkin.core.kernel import kernel
+from wordkin.core.remote import results
 from wordkin.core.threads import Workers
 from wordkin.corpus.shards import Shard, ShardedCounts
 
@@ -68,7 +69,9 @@ class RemoteExchange(TwoSided):
 
     def _ask(self, moves: Moves, screening: tuple[Snapshot, Noise] | None) -> tuple[Graph, Moves]:
         question = _Question(moves, self.census.class_of, len(self.census.sizes), screening)
-        replies = self._counts.client.gather(self._counts.on_shards(_reply, self._counts.broadcast(question)))
+        replies = results(
+            self._counts.client, self._counts.on_shards(_reply, self._counts.broadcast(question))
+        )
         if screening:
             moves.targets[:] = self.class_of[moves.words]
             for places, proposed, _ in replies:

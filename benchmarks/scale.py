@@ -17,7 +17,7 @@ from harness import WORDKIN, Bench, main, measure, print_table
 
 SYNTHETIC = sys.executable, Path(__file__).with_name("synthetic.py")
 CLUSTERING = "-c", 800, "--min-count", 3
-TOKENS_IN_EN_13M = 13_359_852
+TOKENS_IN_EN_13M = 13_359_873
 
 
 def quoted(*arguments: object) -> str:

@@ -76,7 +76,7 @@ def test_valuations(tmp_path_factory, text):
 
 @given(text=damaged('sep=,\na,b\n"c, d",e\nb,a\n'), header=st.sampled_from([None, True, False]))
 def test_tables(tmp_path_factory, text, header):
-    (folder := tmp_path_factory.getbasetemp() / "damaged").mkdir(exist_ok=True)
+    (folder := tmp_path_factory.getbasetemp() / "damaged-tables").mkdir(exist_ok=True)
     (folder / "see.csv").write_text(text, encoding="utf-8")
     with at_worst_one_line():
         read_world(folder, header=header).check("see")

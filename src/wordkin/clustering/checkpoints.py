@@ -40,33 +40,25 @@ class Checkpoint:
         ):
             raise InputError(f"{path}: this is not a checkpoint, and will not be replaced. Name a new file.")
         check_destination(path)
-        self._path, self._next_save = path, 0.0
-        self._job: dict[str, str] = {}
+        self._path, self._job, self._next_save = path, "", 0.0
         self._saved = read_model_file(path, FORMAT) if is_archive_file(path) else None
         if self._saved:
             self._saved.expect(FORMAT)
             is_whole = self._saved.setting("digest", str) == _digest(self._saved.arrays)
             self._saved.require(is_whole, "its arrays have changed")
             settings = dict(self._saved.settings)
-            self._saved.require(
-                settings.pop("seal", None) in (None, _seal(settings)), "its header has changed"
-            )
+            self._saved.require(settings.pop("seal", None) == _seal(settings), "its header has changed")
 
     def resume(self, counts: WordCounts, *options: object) -> Archive | None:
         """What an earlier run of the same job left."""
         arrays: dict[str, NDArray[Any]] = {
             "words": packed_words(counts.words),
             "frequencies": counts.frequencies,
+            **counts.grouped(np.arange(len(counts.frequencies)) % _GROUPS)._asdict(),
         }
-        job = _digest(arrays, counts.distinct_bigrams, *options)
-        bigrams = _digest(counts.grouped(np.arange(len(counts.frequencies)) % _GROUPS)._asdict())
-        self._job = {"job": job, "bigrams": bigrams}
+        self._job = _digest(arrays, counts.distinct_bigrams, *options)
         if self._saved:
-            # The earliest files have neither this digest nor a seal.
-            if (
-                self._saved.setting("job", str) != job
-                or self._saved.settings.get("bigrams", bigrams) != bigrams
-            ):
+            if self._saved.setting("job", str) != self._job:
                 raise self.mismatch()
             log.info(f"Going on from {self._path}.")
         return self._saved
@@ -82,7 +74,7 @@ class Checkpoint:
         if (start := time.monotonic()) >= self._next_save or is_last:
             settings, arrays = state()
             arrays = {key: array.ravel() for key, array in arrays.items()}
-            settings |= self._job | {"digest": _digest(arrays)}
+            settings |= {"job": self._job, "digest": _digest(arrays)}
             write_archive(self._path, FORMAT, settings | {"seal": _seal(settings)}, arrays)
             self._next_save = start + max(_LEAST_SECONDS, _WORK_PER_SAVE * (time.monotonic() - start))
 

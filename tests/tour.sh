@@ -30,6 +30,11 @@ expect "</html>" classes report classes text -o - -q
 expect '"words"' vectors build text -o vectors --json -q
 expect "0." vectors near vectors the
 expect $'the\t' compat clustercat --in text -c 10 --quiet
+wordkin compat wcluster --text text --c 10 --output_dir brown
+grep -q $'\tthe\t' brown/paths
+wordkin compat install tools
+tools/mkcls -c10 -ptext -Vmkcls.classes opt
+grep -q $'^the\t' mkcls.classes
 
 expect "perplexity" lm train text --order 3 --classes classes -o mixture --json -q
 expect "perplexity" lm eval mixture text --json -q
@@ -55,6 +60,7 @@ expect "fine" classify explain classifier -q
 printf 'the fox ||| a róka\nthe cat ||| a macska\nfox ||| róka\n' >bitext
 wordkin align train bitext -o aligner --links links -q
 expect "0-0 1-1" align predict aligner bitext -q
+expect "0-0" compat fast_align -i bitext -d -o -v
 expect "AER" align eval aligner bitext links -q
 expect "róka" align lexicon aligner -q
 expect "0-0 1-1" align symmetrize links links -q

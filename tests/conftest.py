@@ -14,6 +14,15 @@ settings.load_profile("seeded")
 pytest_plugins = ["compat_helpers"]
 
 
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="file"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
 @pytest.fixture(scope="session")
 def grammar(tmp_path_factory):
     """Read a grammar from its text."""

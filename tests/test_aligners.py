@@ -44,15 +44,6 @@ def aligner():
     return wordkin.train_aligner(PAIRS, jump_classes=4)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="file"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
 @given(st.lists(st.tuples(sides, sides), min_size=1, max_size=4))
 def test_model_1_by_enumeration(pairs):
     model = wordkin.train_aligner(pairs, model="ibm1", epochs=4)

@@ -35,15 +35,6 @@ examples = st.lists(st.tuples(documents, st.sampled_from("XYZ")), max_size=12).m
 )
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content):
-        (tmp_path / "file").write_bytes(content.encode())
-        return tmp_path / "file"
-
-    return write
-
-
 @pytest.mark.parametrize(("bernoulli", "oracle"), [(False, MultinomialNB), (True, BernoulliNB)])
 @given(examples, st.lists(st.sampled_from("abcdz"), max_size=6))
 def test_naive_bayes_equals_scikit_learns(bernoulli, oracle, rows, probe):

@@ -57,15 +57,6 @@ def blanked(text, *columns):
     )
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="file"):
-        (tmp_path / name).write_text(content)
-        return tmp_path / name
-
-    return write
-
-
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("parser")

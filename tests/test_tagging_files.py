@@ -24,15 +24,6 @@ CONLLU = """# text = Don't go to New York
 
 
 @pytest.fixture
-def file(tmp_path):
-    def write(content, name="file"):
-        (tmp_path / name).write_bytes(content.encode())
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
 def predict(file, tmp_path):
     def predict(tagger, content, **options):
         tagger.predict(file(content), tmp_path / "out", **options)

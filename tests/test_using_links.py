@@ -23,15 +23,6 @@ METHODS = ["intersect", "grow-diag", "grow-diag-final-and", "grow-diag-final", "
 link_sets = st.sets(st.tuples(st.integers(0, 4), st.integers(0, 5)), max_size=6)
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="file"):
-        (tmp_path / name).write_text(content)
-        return tmp_path / name
-
-    return write
-
-
 def test_each_heuristic_on_a_small_case(file):
     forward, reverse = file("0-0 1-1 3-3 5-0\n\n", "a"), file("0-0 1-0 4-3\n\n", "b")
     expected = ["0-0", "0-0 1-0 1-1", "0-0 1-0 1-1 3-3", "0-0 1-0 1-1 3-3 4-3 5-0", "0-0 1-0 1-1 3-3 4-3 5-0"]

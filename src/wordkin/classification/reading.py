@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from wordkin.core.archive import is_archive
@@ -56,7 +55,8 @@ def read_rows(path: FilePath, reading: Reading, is_labelled: bool = True) -> lis
 
 
 def _rows(name: str, content: str, reading: Reading, is_labelled: bool) -> list[Row]:
-    first = next((line for _, line in _filled_lines(content)), "")
+    lines = [(number, line) for number, line in enumerate(content.split("\n"), start=1) if line.strip()]
+    first = lines[0][1] if lines else ""
     header = _header(first, reading, is_labelled) if reading.format in (None, "csv") else None
     if header:
         return list(_csv_rows(name, content, header))
@@ -66,20 +66,15 @@ def _rows(name: str, content: str, reading: Reading, is_labelled: bool) -> list[
             "Name them with --label-column and --text-column."
         )
     if reading.format == "fasttext" or (not reading.format and _FASTTEXT_LABEL.search(first)):
-        return [_fasttext_row(f"{name}:{number}", line) for number, line in _filled_lines(content)]
-    for number, line in islice(_filled_lines(content), 1, _TITLE_LINES):
+        return [_fasttext_row(f"{name}:{number}", line) for number, line in lines]
+    for number, line in lines[1:_TITLE_LINES]:
         if not reading.format and (header := _header(line, reading, True)) and header.separator == "\t":
             raise InputError(f"{name}:{number}: this looks like a header. Drop the rows above it.")
-    lines = _filled_lines(content)
     if '\t"' in content and _is_all_quoted(content, first.count("\t") + 1):
         records = _records(name, content, "\t", csv.QUOTE_MINIMAL)
-        lines = ((number, "\t".join(cells)) for number, cells in records if any(map(str.strip, cells)))
+        lines = [(number, "\t".join(cells)) for number, cells in records if any(map(str.strip, cells))]
     rows = [_tsv_row(f"{name}:{number}", line) for number, line in lines]
     return rows[1:] if rows and _is_other_header(name, first, rows) else rows
-
-
-def _filled_lines(content: str) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(content.split("\n"), start=1) if line.strip())
 
 
 def _is_other_header(name: str, first: str, rows: list[Row]) -> bool:

@@ -8,7 +8,7 @@ from wordkin.core.errors import InputError
 Size = int | str
 """Bytes, or text such as "500M" or "4GB"."""
 
-RUNTIME_BYTES = 150_000_000
+_RUNTIME_BYTES = 150_000_000
 """For Python, NumPy and Numba."""
 
 _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i)?)?b?\s*", re.IGNORECASE | re.ASCII)
@@ -20,7 +20,7 @@ class Budget:
     def __init__(self, limit: Size | None = None) -> None:
         self._is_asked = limit is not None
         self._limit = _machine_bytes() if limit is None else _bytes_in(limit)
-        self._held = {"the runtime": RUNTIME_BYTES}
+        self._held = {"the runtime": _RUNTIME_BYTES}
 
     @property
     def free(self) -> int:

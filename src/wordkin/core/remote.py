@@ -1,6 +1,8 @@
-"""Reaching a Dask cluster, and waiting for it no longer than it can work."""
+"""Reaching a Dask cluster, and waiting for it no longer than it can work.
 
-import asyncio
+Every count loads this module, so Dask and asyncio are imported only where they are used.
+"""
+
 import logging
 import time
 from collections.abc import Iterator, Sequence
@@ -53,6 +55,7 @@ def connected(scheduler: Scheduler) -> Iterator[Client]:
 
 def results(client: Client, futures: Sequence[Future]) -> list[Any]:
     """Dask's own `gather` would wait for ever once the last worker has gone."""
+    import asyncio
 
     async def gather() -> list[Any]:
         return list(await client.gather(list(futures), asynchronous=True))
@@ -70,6 +73,8 @@ def results(client: Client, futures: Sequence[Future]) -> list[Any]:
 
 @contextmanager
 def _own_client(address: str) -> Iterator[Client]:
+    import asyncio
+
     from distributed import Client
 
     try:
@@ -94,6 +99,8 @@ def _own_client(address: str) -> Iterator[Client]:
 
 async def _check_address(address: str) -> None:
     """A client hangs if it is given the address of a dashboard or a worker, or lacks a certificate."""
+    import asyncio
+
     from distributed import Security, rpc
 
     async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:

@@ -15,7 +15,7 @@ from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.tally import Tally
 from wordkin.corpus.vocabulary import LINE_END, Vocabulary
 
-BYTES_PER_WORD = 300
+_BYTES_PER_WORD = 300
 """At the peak, which is while words are ranked or respelled."""
 _BYTES_PER_THREAD = 30_000_000
 
@@ -64,7 +64,7 @@ class RawCounts:
     def _number(self, words: bytes) -> UInt32s:
         numbers, size = self.vocabulary.encode(words), len(self.vocabulary)
         job = f"Counting, with {size:,} distinct words so far,"
-        self._budget.hold("words", BYTES_PER_WORD * size, job, "give less text")
+        self._budget.hold("words", _BYTES_PER_WORD * size, job, "give less text")
         return numbers
 
     def _count_chunks(self, chunks: Iterable[bytes], progress: OnProgress) -> Iterator[Bigrams]:

@@ -147,13 +147,14 @@ def table_of(block: Block) -> Table:
         paragraphs = paragraphs + ids.where("1".__eq__).cumsum()
     else:
         is_comment = _comments(fields, lines, is_hash, fits)
-        if block.layout.word:  # Ranges and empty nodes pass through, as in CoNLL-U.
-            is_comment |= fields.column(firsts).where(is_range)
         is_other = _document_starts(fields, firsts) | (lines + block.first_line - 1 == block.layout.header)
         is_token = ~is_comment & ~is_other
         paragraphs = paragraphs + is_other.cumsum()
         if block.layout.word:
-            paragraphs[is_token] += _restarts(fields.column(firsts[is_token])).cumsum()
+            ids = fields.column(firsts)
+            is_comment |= ids.where(is_range)  # Ranges and empty nodes pass through, as in CoNLL-U.
+            is_token &= ~is_comment
+            paragraphs[is_token] += _restarts(ids.selected(is_token)).cumsum()
     for line in lines[~(fits | is_comment | is_other)][:1].tolist():
         raise _bad_row(block, fields, line)
     starts = np.flatnonzero(np.diff(paragraphs[is_token], prepend=-1, append=-1))

@@ -93,9 +93,8 @@ class Tally:
 
     def _keep(self, pieces: Iterable[Bigrams]) -> None:
         self._runs.append(spilled(pieces))
-        if (
-            len(self._runs) > _MOST_RUNS
-        ):  # Each holds files open. Merging the smaller half keeps the work low.
+        if len(self._runs) > _MOST_RUNS:
+            # Each holds files open. Merging the smaller half keeps the work low.
             self._runs.sort(key=lambda run: -len(run.pairs))
             self._runs[_MOST_RUNS // 2 :] = [spilled(summed(self._runs[_MOST_RUNS // 2 :]))]
 

@@ -80,8 +80,6 @@ class Parser:
     ) -> int:
         """Parse files as a stream, as `wordkin parse predict` does. Return the number of words."""
         require_one_of(OutputFormat, format, "--format")
-        if input_format is not None:
-            require_one_of(TableFormat, input_format, "--input-format")
         check_destination(output, paths := paths_of(files))
         parse = partial(parsed_block, self._analyser, Wishes(tokenize, retag, confidence, format == "tree"))
         blocks = blocks_of_files(paths, input_format, encoding, partial(_is_table, tokenize), _SHRINK)

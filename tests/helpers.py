@@ -13,6 +13,7 @@ from wordkin.corpus.bigrams import Bigrams
 
 ROOT = Path(__file__).parents[1]
 MESSY = ROOT / "tests" / "data" / "messy"
+CASES = ROOT / "tests" / "data" / "cases"
 BASE = MESSY / "base.txt"
 BASE_GROUPS = {frozenset(group.split()) for group in ("a the", "cat dog fox", "eats naps", "here now")}
 POND = ROOT / "src" / "wordkin" / "semantics" / "examples"

@@ -14,8 +14,8 @@ from oracles import count_bigrams, split_text
 import wordkin
 from wordkin.core import reading
 from wordkin.corpus import bigrams, tally, text
-from wordkin.corpus.spelling import split_punctuation
-from wordkin.corpus.vocabulary import Vocabulary
+from wordkin.text.spelling import split_punctuation
+from wordkin.text.vocabulary import Vocabulary
 
 PIECES = ["a", "b", "É", "語", "Σ", ",", "'", "1", "x" * 15, "\xa0", "\x1c", "\x85", "\u2028"]
 awkward_text = st.lists(st.sampled_from([*PIECES, *"    \t\f\v\n\n\r", "\r\n"]), max_size=120).map("".join)

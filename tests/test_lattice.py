@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from wordkin.corpus.columns import Sentences, column_of, starts_of
 from wordkin.loglinear.rows import empty_rows
 from wordkin.tagging import lattice as lattice_module
 from wordkin.tagging.baum_welch import baum_welch, softened
 from wordkin.tagging.hmm import log_transitions, tally
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
+from wordkin.text.columns import Sentences, column_of, starts_of
 
 lengths = st.lists(st.integers(0, 4), min_size=1, max_size=3)
 

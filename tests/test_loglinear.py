@@ -12,7 +12,6 @@ from scipy.optimize import minimize
 import wordkin
 from wordkin.core.keys import KeyTable
 from wordkin.core.progress import ignore_progress
-from wordkin.corpus.columns import Sentences, column_of, starts_of
 from wordkin.loglinear import training
 from wordkin.loglinear.dicts import dict_features
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
@@ -23,6 +22,7 @@ from wordkin.loglinear.rows import empty_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer, Tokens
 from wordkin.loglinear.templates import parse_template
 from wordkin.loglinear.training import Trainer, frequent_features
+from wordkin.text.columns import Sentences, column_of, starts_of
 
 FEATURES = 4
 STRUCTURES = [INDEPENDENT, LOCAL, GLOBAL]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordkin.corpus.spelling import TextSettings, split_punctuation
+from wordkin.text.spelling import TextSettings, split_punctuation
 
 
 @pytest.mark.parametrize(

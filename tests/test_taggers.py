@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.corpus.columns import column_of, starts_of
 from wordkin.tagging.evaluation import compare
+from wordkin.text.columns import column_of, starts_of
 
 MODELS = ["crf", "memm", "maxent", "hmm"]
 TEXT = planted_text(5, 30, 2200)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import wordkin
 from wordkin.corpus import tables
-from wordkin.corpus.fields import find_fields
+from wordkin.formats.fields import find_fields
 
 ROWS = [[("Ann", "B-PER"), ("#", "O"), ("naps", "O")], [("#", "O"), ("New", "B-LOC"), ("York", "I-LOC")]] * 3
 COLUMNS = "".join("".join(f"{word}\t{label}\n" for word, label in rows) + "\n" for rows in ROWS)

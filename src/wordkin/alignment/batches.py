@@ -13,7 +13,7 @@ from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.progress import log
 from wordkin.core.threads import slices
-from wordkin.corpus.columns import starts_of
+from wordkin.text.columns import starts_of
 
 LONGEST = 2000
 """In words on either side."""

@@ -12,10 +12,11 @@ from wordkin.alignment.links import Link, Links, in_step, links_of, parse_links
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import FilePath, check_inputs, display_name
-from wordkin.corpus.columns import Column, Sentences, starts_of
-from wordkin.corpus.passages import passage_of, whole_lines
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, as_line
+from wordkin.formats.inputs import whole_lines
+from wordkin.text.columns import Column, Sentences, starts_of
+from wordkin.text.passages import passage_of
+from wordkin.text.spelling import TextSettings
 
 Pair = tuple[Sequence[str], Sequence[str]]
 Bitext = FilePath | Sequence[FilePath] | Iterable[Pair]

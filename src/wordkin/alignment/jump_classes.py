@@ -9,8 +9,8 @@ from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchang
 from wordkin.clustering.job import Job
 from wordkin.core.arrays import UInt32s
 from wordkin.core.errors import InputError
-from wordkin.corpus.columns import Sentences
 from wordkin.corpus.counting import count_sequence
+from wordkin.text.columns import Sentences
 
 _OTHER_CLASS = START_CLASS + 1
 """For the rare words and the unknown."""

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple, TypeVar
 from wordkin.core.errors import InputError, excerpt, require_one_of
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath, display_name
-from wordkin.corpus.passages import whole_lines
 from wordkin.corpus.text import Inputs
+from wordkin.formats.inputs import whole_lines
 
 Item = TypeVar("Item", bound=Iterable[object])
 Link = tuple[int, int]

@@ -13,7 +13,7 @@ from wordkin.core.archive import Archive, Format, packed_words, write_archive
 from wordkin.core.children import stored_children
 from wordkin.core.reading import FilePath
 
-FORMAT = Format("word aligner", 1)
+FORMAT = Format("word aligner", 2)
 
 _SIDES = "source", "target"
 _MOST_AMOUNT = 1e21

@@ -23,7 +23,7 @@ from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.corpus.class_file import Classes, given_classes
-from wordkin.corpus.columns import Column, Sentences, joined_sentences
+from wordkin.text.columns import Column, Sentences, joined_sentences
 
 Result = TypeVar("Result")
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.arrays import Floats, Ints, UInt32s
-from wordkin.corpus.columns import Sentences
-from wordkin.corpus.spelling import TextSettings
 from wordkin.lm.components import Component, train_component, word_view
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model_file import mixture_contents
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MARKERS, NAMES, UNKNOWN, frequencies_of, numbering
+from wordkin.text.columns import Sentences
+from wordkin.text.spelling import TextSettings
 
 _LN_10 = np.log(10)
 

@@ -11,10 +11,11 @@ from wordkin.classification.reading import Reading, read_rows
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import FilePath, display_name
 from wordkin.corpus.cells import warn_of_twins
-from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences
-from wordkin.corpus.passages import passage_of, whole_lines
-from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.text import CHUNK_BYTES, in_chunks, require_file
+from wordkin.corpus.text import CHUNK_BYTES
+from wordkin.formats.inputs import in_chunks, paths_of, whole_lines
+from wordkin.text.columns import Column, Sentences, column_of, joined_sentences
+from wordkin.text.passages import passage_of
+from wordkin.text.spelling import TextSettings
 
 Document = str | Sequence[str]
 """A text, or its words."""
@@ -67,7 +68,7 @@ def read_labelled(
         for path in paths:
             if not isinstance(path, str | os.PathLike):
                 raise InputError("Give the texts' labels as the second argument.")
-            require_file(path, hint="In Python, give the labels of texts as the second argument.")
+            paths_of(path, hint="In Python, give the labels of texts as the second argument.")
         rows = [row for path in paths for row in read_rows(path, reading)]
         name = display_name(paths[0]) if len(paths) == 1 else "the input"
         texts, labels = [row.text for row in rows], [row.label for row in rows]

@@ -18,7 +18,6 @@ from wordkin.classification.linear import (
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.keys import KeyTable
 from wordkin.core.progress import OnProgress
-from wordkin.corpus.columns import Sentences
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.objective import independent_problem
@@ -26,6 +25,7 @@ from wordkin.loglinear.rows import empty_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer
 from wordkin.loglinear.templates import parse_template
 from wordkin.loglinear.training import Judge, Trainer, check_size, frequent_features
+from wordkin.text.columns import Sentences
 
 
 class Examples(NamedTuple):

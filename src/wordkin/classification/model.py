@@ -24,14 +24,14 @@ from wordkin.core.measures import Matches, matches
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.corpus.passages import whole_lines
 from wordkin.corpus.text import Inputs
+from wordkin.formats.inputs import whole_lines
 from wordkin.lm.model_file import stored_mixture
 from wordkin.loglinear.training import check_labels
 
 Model = Literal["maxent", "nb", "lm"]
 
-FORMAT = Format("classifier", 1)
+FORMAT = Format("classifier", 2)
 
 
 class ClassifierScores(NamedTuple):

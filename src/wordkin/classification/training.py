@@ -14,11 +14,11 @@ from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.corpus.class_file import Classes
-from wordkin.corpus.columns import Column
 from wordkin.corpus.counting import count
 from wordkin.corpus.text import Text
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, induced_groupings
 from wordkin.loglinear.training import Optimizer, Trainer, check_labels, check_size
+from wordkin.text.columns import Column
 
 _L2 = 0.1
 

@@ -60,8 +60,8 @@ def parse(
     """
     from wordkin.cli.readings import Reporter, Wishes, sentences_of
     from wordkin.core.writing import check_destination
-    from wordkin.corpus.spelling import TextSettings
     from wordkin.semantics.worlds.reading import files_of
+    from wordkin.text.spelling import TextSettings
 
     if count and (trees or model):
         raise BadParameter("it prints only numbers, so drop --trees and --model.", param_hint="--count")

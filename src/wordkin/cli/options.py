@@ -46,6 +46,7 @@ MinCount = Annotated[
 ]
 Lowercase = Annotated[bool, Option("--lowercase", help="Put the text in lower case.")]
 Tokenize = Annotated[bool, Option("--tokenize", help="Split punctuation off words, for raw prose.")]
+AsIs = Annotated[bool, Option("--as-is", help="Take the input as it is, even if it looks like a mistake.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text.")]
 ClassesEncoding = Annotated[str, Option(metavar="NAME", help="The encoding of the class file.")]
 Memory = Annotated[

@@ -12,13 +12,13 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log
 from wordkin.core.reading import Encoding, numbered_lines, open_source
 from wordkin.core.writing import writing
-from wordkin.corpus.spelling import TextSettings
 from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.grammar import Grammar
 from wordkin.semantics.grammars.trees import Meaning, text_of
 from wordkin.semantics.logic.terms import Term, name, names_in
 from wordkin.semantics.syntax import blamed_on
 from wordkin.semantics.worlds.world import Answer, World
+from wordkin.text.spelling import TextSettings
 
 Item = TypeVar("Item")
 

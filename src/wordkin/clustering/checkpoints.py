@@ -25,7 +25,7 @@ from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, is_stream
 from wordkin.corpus.counts import WordCounts
 
-FORMAT = Format("checkpoint", 1)
+FORMAT = Format("checkpoint", 2)
 
 _LEAST_SECONDS = 0.5
 _WORK_PER_SAVE = 20

@@ -29,8 +29,8 @@ from wordkin.corpus.classes import Fit, WordClasses
 from wordkin.corpus.counting import count_inputs
 from wordkin.corpus.counts import Counts, WordCounts
 from wordkin.corpus.remote_counting import Request, count_remotely
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text
+from wordkin.text.spelling import TextSettings
 from wordkin.vectors.vector_reader import given_vectors
 from wordkin.vectors.word_vectors import WordVectors
 

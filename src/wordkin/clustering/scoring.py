@@ -19,8 +19,8 @@ from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.conllu import tagged_words
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Text
+from wordkin.text.spelling import TextSettings
 
 _DISCOUNT = 0.75
 

@@ -16,8 +16,8 @@ from wordkin.core.progress import OnProgress
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.corpus.passages import whole_lines
 from wordkin.corpus.text import Inputs
+from wordkin.formats.inputs import whole_lines
 
 
 def run(flags: Namespace, progress: OnProgress) -> Report:

@@ -11,7 +11,7 @@ from wordkin.core.progress import plural
 from wordkin.core.reading import display_name
 from wordkin.corpus.bigrams import Bigrams, pack, sorted_bigrams
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
+from wordkin.text.spelling import TextSettings
 
 RARE, BOUNDARY = " ", "\n"
 """Names for the two symbols of `Counts`. No word holds white space."""

@@ -16,6 +16,11 @@ class OutputError(WordkinError):
     """A result cannot be written."""
 
 
+def suspicion(cause: str, cure: str) -> InputError:
+    """Make the refusal of input that looks like a mistake, but that `--as-is` would let through."""
+    return InputError(f"{cause}. {cure}, or pass --as-is if it is meant.")
+
+
 def require_at_least(least: int, value: object, option: str) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{option} must be a whole number, {least} or more, but is {value!r}.")

@@ -9,8 +9,8 @@ from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, writing
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text
+from wordkin.text.spelling import TextSettings
 
 _CHUNK_BYTES = 1 << 16
 _MOST_REMEMBERED = 1 << 18

@@ -16,10 +16,10 @@ from wordkin.corpus.counts import Counts
 from wordkin.corpus.ranking import raised_minimum, ranking_of, renumbered
 from wordkin.corpus.raw_counts import RawCounts
 from wordkin.corpus.remote_counting import Request, count_remotely
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.tally import Tally
 from wordkin.corpus.text import Inputs, Text
-from wordkin.corpus.vocabulary import LINE_END
+from wordkin.text.spelling import TextSettings
+from wordkin.text.vocabulary import LINE_END
 
 _TOKENS_PER_TASK = 1 << 19
 

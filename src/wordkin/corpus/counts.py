@@ -10,10 +10,10 @@ from wordkin.core.archive import Archive, Format, packed_words, write_archive
 from wordkin.core.arrays import Ints
 from wordkin.core.reading import FilePath
 from wordkin.corpus.bigrams import Bigrams, grouped, totals
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.summary import TextSummary
+from wordkin.text.spelling import TextSettings
 
-FORMAT = Format("counts", 1)
+FORMAT = Format("counts", 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError
 from wordkin.core.reading import Encoding, Source, is_stored_plainly, open_source, utf8_blocks
 from wordkin.core.writing import is_stream
-from wordkin.corpus.text import require_file
+from wordkin.formats.inputs import paths_of
 
 SMALLEST, LARGEST = 4_000_000, 256_000_000
 
@@ -68,7 +68,7 @@ def ranges_of(text: Any, encoding: str, wanted: int) -> list[Range]:
 def _whole_file(path: object) -> Range:
     if not isinstance(path, str | os.PathLike) or is_stream(path):
         raise InputError("--scheduler needs files that the workers can read, and not a pipe. Save the text.")
-    require_file(path)
+    paths_of(path)
     with open_source(path):
         return Range(str(Path(path).absolute()), Path(path).stat().st_size)
 

@@ -13,7 +13,7 @@ from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.tally import Tally
-from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+from wordkin.text.vocabulary import LINE_END, Vocabulary
 
 
 class Ranking(NamedTuple):

@@ -11,9 +11,9 @@ from wordkin.core.progress import OnProgress, Progress, plural
 from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams, adjacent_pairs, pack, sorted_bigrams, totals
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.tally import Tally
-from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+from wordkin.text.spelling import TextSettings
+from wordkin.text.vocabulary import LINE_END, Vocabulary
 
 _BYTES_PER_WORD = 300
 """At the peak, which is while words are ranked or respelled."""

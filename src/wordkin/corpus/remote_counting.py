@@ -20,9 +20,9 @@ from wordkin.corpus.ranges import Range, ranges_of
 from wordkin.corpus.ranking import pooling, raised_minimum, ranking_of
 from wordkin.corpus.raw_counts import RawCounts
 from wordkin.corpus.shards import ShardedCounts, sharded
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text
-from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+from wordkin.text.spelling import TextSettings
+from wordkin.text.vocabulary import LINE_END, Vocabulary
 
 _BYTES_PER_SHARD = 2_000_000_000
 """Of text, which give some 30 million distinct bigrams."""

@@ -13,12 +13,12 @@ from wordkin.core.errors import InputError, excerpt, require_one_of
 from wordkin.core.progress import plural
 from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
 from wordkin.corpus.cells import unquoted
-from wordkin.corpus.columns import Column, Sentences
-from wordkin.corpus.fields import Edit, Fields, find_fields
 from wordkin.corpus.layouts import DOCUMENT_START, IsTable, Layout, TableFormat, find_layout, is_range
-from wordkin.corpus.passages import passage_of, whole_lines
-from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.text import in_chunks
+from wordkin.formats.fields import Edit, Fields, find_fields
+from wordkin.formats.inputs import in_chunks, whole_lines
+from wordkin.text.columns import Column, Sentences
+from wordkin.text.passages import passage_of
+from wordkin.text.spelling import TextSettings
 
 BLOCK_BYTES = 1 << 20
 _CONLLU_BULK = 8

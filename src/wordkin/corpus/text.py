@@ -1,7 +1,6 @@
 """Text in the forms that callers give it, cut into chunks that threads can count."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import nullcontext
 from itertools import chain, starmap
@@ -11,6 +10,8 @@ from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.corpus.counts import Counts, counts_from
+from wordkin.formats.inputs import find_white_space, in_chunks, is_path, paths_of
+from wordkin.formats.plain_text import require_plain_text
 
 Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
 """A file of text or counts, by name or open, `Counts`, several of those, or sentences as lists of words."""
@@ -18,18 +19,16 @@ Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Seque
 CHUNK_BYTES = 1 << 21
 
 _WHOLE = (str, os.PathLike, Source, Counts)
-_WHITE_SPACE = " \t\n\r\v\f"
-_FIND_WHITE_SPACE = re.compile(f"[{_WHITE_SPACE}]").search
-_FIND_CONLLU_ROW = re.compile(
-    rb"(?m)^1\t\S+\t\S+\t([A-Z]+|_)\t\S+\t(_|\S+=\S+)\t([0-9]+|_)(\t\S+){3}$"
-).search
 _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
 
 
 class Inputs:
     """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
 
-    def __init__(self, text: Text, encoding: str, option: str | None = "--encoding") -> None:
+    def __init__(
+        self, text: Text, encoding: str, option: str | None = "--encoding", *, as_is: bool = False
+    ) -> None:
+        """Unless `as_is`, a file that is plainly no running text is refused."""
         items = iter([text] if isinstance(text, _WHOLE) else text)
         wholes: list[Any] = []
         for item in items:
@@ -37,10 +36,8 @@ class Inputs:
                 items = chain([item], items)
                 break
             wholes.append(item)
-        self.files: list[FilePath] = [item for item in wholes if not isinstance(item, Source | Counts)]
-        for path in self.files:  # Miss the last file now, and not after counting the others.
-            require_file(path)
-        self._wholes, self._sentences = wholes, items
+        self.files = paths_of(filter(is_path, wholes))
+        self._wholes, self._sentences, self._as_is = wholes, items, as_is
         self._encoding = Encoding(encoding, option)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
@@ -81,38 +78,11 @@ class Inputs:
                 self.counted.append((source.name, counts_from(read_archive(source))))
             else:
                 chunks = in_chunks(text_blocks(source, self._encoding), size)
-                _refuse_treebank(first := next(chunks), source.name)
+                first = next(chunks)
+                if not self._as_is:
+                    require_plain_text(source.name, first)
                 yield first
                 yield from chunks
-
-
-def _refuse_treebank(start: bytes, name: str) -> None:
-    if _FIND_CONLLU_ROW(start, 0, 1 << 12):
-        raise InputError(
-            f"{name}: this is CoNLL-U, but plain text is needed here, with a sentence on each line. "
-            "To get that, run: sed -n 's/^# text = //p' FILE"
-        )
-
-
-def require_file(path: Any, hint: str = "In Python, give a sentence as a list of words.") -> None:
-    if path != "-" and not os.path.lexists(path):
-        name = os.fspath(path)
-        if _FIND_WHITE_SPACE(name):
-            raise InputError(f"{excerpt(name, 300)}: no such file. Check the path. ({hint})")
-        raise InputError(f"{name}: no such file. Check the path.")
-
-
-def in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
-    waiting: list[bytes] = []
-    size, last = 0, b"\n"
-    for block in filter(None, blocks):
-        size, last = size + len(block), block[-1:]
-        if size >= least and (cut := max(map(block.rfind, _WHITE_SPACE.encode())) + 1):
-            yield b"".join([*waiting, block[:cut]])
-            waiting, size = [block[cut:]], 0
-        else:
-            waiting.append(block)
-    yield b"".join([*waiting, b"" if last == b"\n" else b"\n"])
 
 
 def as_line(number: int, sentence: Any) -> bytes:
@@ -127,8 +97,8 @@ def as_line(number: int, sentence: Any) -> bytes:
         raise InputError(f"sentence {number} is not a list of strings. {_SENTENCE_HINT}") from None
     except UnicodeEncodeError:
         raise InputError(f"sentence {number} holds a lone surrogate. Check how it was decoded.") from None
-    if not all(words) or _FIND_WHITE_SPACE("".join(words)):
-        culprit = next(word for word in words if not word or _FIND_WHITE_SPACE(word))
+    if not all(words) or find_white_space("".join(words)):
+        culprit = next(word for word in words if not word or find_white_space(word))
         raise InputError(
             f"sentence {number} has the word {excerpt(culprit)}, but a word cannot be empty or hold "
             "white space. Split it, drop it, or join its parts with an underscore."

@@ -12,15 +12,15 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import Encoding, Source, utf8_blocks
 from wordkin.corpus.bigrams import pack
-from wordkin.corpus.passages import whole_lines
-from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.text import CHUNK_BYTES, in_chunks
-from wordkin.corpus.vocabulary import LINE_END, Vocabulary
+from wordkin.corpus.text import CHUNK_BYTES
+from wordkin.formats.inputs import in_chunks, whole_lines
 from wordkin.lm.arpa_rows import BadRowError, Rows, split_rows
 from wordkin.lm.components import Component, word_view
 from wordkin.lm.mixture import Mixture, alone
 from wordkin.lm.symbols import BOUNDARY, MARKERS, NAMES, UNKNOWN, numbering
 from wordkin.lm.trie import MOST_ORDER, Builder
+from wordkin.text.spelling import TextSettings
+from wordkin.text.vocabulary import LINE_END, Vocabulary
 
 _HAS_DATA = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*\\data\\\s+ngram", re.MULTILINE).search
 _HEADING = re.compile(rb"\\(?:data\\|[0-9]+-grams:|end\\)(?=[ \t]*\n)").finditer

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.arrays import Floats, UInt32s
-from wordkin.corpus.spelling import TextSettings
 from wordkin.lm.components import Component
+from wordkin.text.spelling import TextSettings
 
 
 class Mixture(NamedTuple):

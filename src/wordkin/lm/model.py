@@ -16,9 +16,8 @@ from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
-from wordkin.corpus.passages import whole_lines
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text, as_line
+from wordkin.formats.inputs import whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import write_arpa
 from wordkin.lm.interpolation import Trial
@@ -28,6 +27,7 @@ from wordkin.lm.prediction import Perplexities, ScoredPassage, WordScores, perpl
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import State, Stepper, state_after
 from wordkin.lm.symbols import BOUNDARY, MARKERS, UNKNOWN, marked_passage, numbering
+from wordkin.text.spelling import TextSettings
 
 ModelFormat = Literal["wordkin", "arpa"]
 

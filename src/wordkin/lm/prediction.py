@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Floats, Ints, UInt32s
-from wordkin.corpus.passages import Passage
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, NAMES, UNKNOWN, symbols_of
+from wordkin.text.passages import Passage
 
 
 class Perplexities(NamedTuple):

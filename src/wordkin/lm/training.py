@@ -14,7 +14,6 @@ from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import Classes, each_given, given_classes
 from wordkin.corpus.classes import as_word_classes
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text
 from wordkin.lm.components import Form
 from wordkin.lm.induction import induce_classes, may_be_shaped_by, stand_in_for
@@ -25,6 +24,7 @@ from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, Corpus, read_corpus
 from wordkin.lm.trie import MOST_ORDER
 from wordkin.lm.vocabulary import Vocab, given_vocabulary, with_vocabulary
 from wordkin.lm.weighting import hold_out
+from wordkin.text.spelling import TextSettings
 
 _LONGEST_INDUCED_SINGLETON = 3
 """Longer n-grams that occur once would be most of an induced model, and add nothing to a mixture."""

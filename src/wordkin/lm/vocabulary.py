@@ -13,11 +13,11 @@ from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding, FilePath, numbered_lines, open_source
-from wordkin.corpus.spelling import TextSettings
 from wordkin.lm.arpa_reader import is_arpa, parse_arpa
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.model_file import mixture_from
 from wordkin.lm.symbols import FIRST_WORD, MARKERS, NAMES, UNKNOWN, Corpus
+from wordkin.text.spelling import TextSettings
 
 Vocab = Iterable[str] | FilePath | LanguageModel
 

@@ -15,9 +15,9 @@ from wordkin.core.keys import KeyTable, as_lines, keys_of, string_keys, strings_
 from wordkin.core.progress import OnProgress, log
 from wordkin.corpus.class_file import Classes, each_given, given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
-from wordkin.corpus.columns import Column
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
+from wordkin.text.columns import Column
 
 _PATH_PREFIXES = 4, 6, 10, 20
 _LEAST_WORDS = 200

@@ -12,12 +12,12 @@ from wordkin.core.archive import Archive
 from wordkin.core.arrays import Float32s, UInt32s, UInt64s
 from wordkin.core.errors import InputError
 from wordkin.core.keys import KeyTable
-from wordkin.corpus.columns import Sentences
 from wordkin.loglinear.dicts import FeatureDict, dict_features
 from wordkin.loglinear.features import Features, scores_of, side_by_side
 from wordkin.loglinear.lexicon import Lexicon, lexicon_from
 from wordkin.loglinear.rows import add_rows, empty_rows, large_rows
 from wordkin.loglinear.templates import Extractor, Template, parse_template, single_place, template_text
+from wordkin.text.columns import Sentences
 
 
 class Tokens(NamedTuple):

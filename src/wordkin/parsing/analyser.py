@@ -9,7 +9,6 @@ import numpy as np
 from wordkin.core.archive import Archive, Contents, Format, nested, write_archive
 from wordkin.core.arrays import Bools, Floats, Ints
 from wordkin.core.reading import FilePath
-from wordkin.corpus.columns import Column, Sentences, joined_columns
 from wordkin.loglinear.scorer import Tokens, scorer_from
 from wordkin.parsing.decoding import Weights, parse_text
 from wordkin.parsing.parts import LONGEST, TAG_KINDS
@@ -17,8 +16,9 @@ from wordkin.parsing.relations import COLUMNS, ROOT, Labeller
 from wordkin.parsing.views import plain_view, rich_view, text_of
 from wordkin.tagging.decoder import Decoder, decoder_contents, stored_decoder
 from wordkin.tagging.reading import NO_LABEL
+from wordkin.text.columns import Column, Sentences, joined_columns
 
-FORMAT = Format("parser", 1)
+FORMAT = Format("parser", 2)
 
 _IS_CELL = re.compile(r"[^\t\n\r\ud800-\udfff]+").fullmatch
 

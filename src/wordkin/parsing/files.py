@@ -8,14 +8,14 @@ import numpy as np
 
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
-from wordkin.corpus.columns import Column, Sentences, column_of
-from wordkin.corpus.fields import edited
 from wordkin.corpus.layouts import CONLLU_COLUMNS
 from wordkin.corpus.tables import Block, Table, table_of, tokenized
+from wordkin.formats.fields import edited
 from wordkin.parsing.analyser import Analyser, Parses
 from wordkin.parsing.treebank import HEAD, RELATION, TAGGED, misnumbered
 from wordkin.tagging.files import noted
 from wordkin.tagging.reading import NO_LABEL
+from wordkin.text.columns import Column, Sentences, column_of
 
 _MISC = CONLLU_COLUMNS.index("misc")
 

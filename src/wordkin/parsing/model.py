@@ -13,13 +13,14 @@ from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers, slices
 from wordkin.core.writing import check_destination, writing
-from wordkin.corpus.columns import Column, joined_columns
 from wordkin.corpus.layouts import Sample, TableFormat
 from wordkin.corpus.tables import Block, blocks_of_files
+from wordkin.formats.inputs import Files, paths_of
 from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
 from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
-from wordkin.parsing.treebank import Files, paths_of, read_treebank
+from wordkin.parsing.treebank import read_treebank
 from wordkin.tagging.reading import tokens_of
+from wordkin.text.columns import Column, joined_columns
 
 OutputFormat = Literal["conllu", "tree"]
 

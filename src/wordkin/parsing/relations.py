@@ -9,7 +9,6 @@ import numpy as np
 from wordkin.core.arrays import Ints
 from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import ignore_progress
-from wordkin.corpus.columns import Column, Sentences
 from wordkin.loglinear.features import evenly
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.objective import independent_problem, margins_of
@@ -18,6 +17,7 @@ from wordkin.loglinear.scorer import FeatureSet, Scorer, Tokens, trained_scorer
 from wordkin.loglinear.templates import parse_template
 from wordkin.loglinear.training import Trainer, frequent_features
 from wordkin.parsing.templates import with_each_class
+from wordkin.text.columns import Column, Sentences
 
 ROOT = "root"
 

@@ -12,9 +12,9 @@ from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import Classes
-from wordkin.corpus.columns import Column, Sentences, column_of, joined_columns
 from wordkin.corpus.counting import count
 from wordkin.corpus.text import Text
+from wordkin.formats.inputs import Files
 from wordkin.loglinear.lexicon import Lexicon, check_coverage, given_groupings, induced_groupings, lexicon_of
 from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.training import Trainer, check_labels
@@ -25,13 +25,14 @@ from wordkin.parsing.mira import second_order_passes
 from wordkin.parsing.model import Parser
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.relations import train_labeller
-from wordkin.parsing.treebank import Files, Treebank, crossing_share, read_treebank
+from wordkin.parsing.treebank import Treebank, crossing_share, read_treebank
 from wordkin.parsing.views import plain_view, rich_view, text_of
 from wordkin.tagging.decoder import Decoder
 from wordkin.tagging.discriminative import Recipe, train_log_linear
 from wordkin.tagging.features import default_templates, feature_set, usual_labels
 from wordkin.tagging.reading import NO_LABEL
 from wordkin.tagging.states import Task, states_of
+from wordkin.text.columns import Column, Sentences, column_of, joined_columns
 
 Decoding = Literal["auto", "eisner", "mst"]
 

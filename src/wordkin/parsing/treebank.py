@@ -1,7 +1,6 @@
 """Reading trees from CoNLL-U."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,13 +9,11 @@ import numpy as np
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import log, plural
-from wordkin.core.reading import FilePath, display_name
-from wordkin.corpus.columns import Column, Sentences, joined_sentences
+from wordkin.core.reading import display_name
 from wordkin.corpus.layouts import CONLLU_COLUMNS
 from wordkin.corpus.tables import Table, read_blocks, table_of
-from wordkin.corpus.text import require_file
-
-Files = FilePath | Sequence[FilePath]
+from wordkin.formats.inputs import Files, paths_of
+from wordkin.text.columns import Column, Sentences, joined_sentences
 
 TAGGED = [CONLLU_COLUMNS.index(name) for name in ("form", "upos", "xpos", "feats")]
 HEAD, RELATION = CONLLU_COLUMNS.index("head"), CONLLU_COLUMNS.index("deprel")
@@ -34,15 +31,6 @@ class Treebank(NamedTuple):
     def selected(self, is_kept: Bools) -> "Treebank":
         tokens = np.repeat(is_kept, np.diff(self.tagged.starts))
         return Treebank(self.tagged.selected(is_kept), self.heads[tokens], self.relations.selected(tokens))
-
-
-def paths_of(files: Files) -> list[FilePath]:
-    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
-    for path in paths:
-        if not isinstance(path, str | os.PathLike):
-            raise InputError("Give the path of a file, or a list of paths.")
-        require_file(path, hint="In Python, Parser.parse takes a list of words.")
-    return paths
 
 
 def read_treebank(files: Files, encoding: str, skips_faults: bool) -> Treebank:

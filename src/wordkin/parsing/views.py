@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordkin.core.arrays import UInt32s, UInt64s
-from wordkin.corpus.columns import Column, Sentences
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.templates import Extractor
 from wordkin.parsing.parts import TAG_KINDS, Text
 from wordkin.parsing.templates import part_templates
+from wordkin.text.columns import Column, Sentences
 
 _SYNTACTIC_FEATURES = "Case=", "VerbForm=", "PronType=", "Poss=", "Polarity=", "Voice="
 

@@ -13,11 +13,11 @@ from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
 from wordkin.corpus.counting import count_inputs
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.summary import TextSummary
 from wordkin.corpus.text import Inputs, Text
 from wordkin.report.content import class_content, text_content
 from wordkin.report.page import render
+from wordkin.text.spelling import TextSettings
 
 
 class _AboutText(NamedTuple):

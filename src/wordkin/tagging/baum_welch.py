@@ -8,11 +8,11 @@ import numpy as np
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
 from wordkin.core.kernel import kernel
 from wordkin.core.threads import slices
-from wordkin.corpus.columns import Sentences
 from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_moves
 from wordkin.loglinear.objective import NEVER
 from wordkin.loglinear.rows import empty_rows, scale
 from wordkin.tagging.hmm import Tallies, log_transitions
+from wordkin.text.columns import Sentences
 
 _DOUBT = 0.1
 """The share of a word's count that starts in other states. EM never revives a count of 0."""

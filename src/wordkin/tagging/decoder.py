@@ -12,7 +12,6 @@ from wordkin.core.arrays import Float32s, Floats
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.keys import KeyTable
 from wordkin.core.reading import FilePath
-from wordkin.corpus.columns import Column, column_of
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.objective import NEVER
 from wordkin.loglinear.rows import empty_rows
@@ -20,10 +19,11 @@ from wordkin.loglinear.scorer import Scorer, Tokens, scorer_from, stored_table
 from wordkin.tagging.hmm import Emitter, emitter_from
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
 from wordkin.tagging.reading import NO_LABEL, TagColumn
+from wordkin.text.columns import Column, column_of
 
 Model = Literal["crf", "memm", "maxent", "hmm"]
 
-FORMAT = Format("tagger", 1)
+FORMAT = Format("tagger", 2)
 
 
 class Pins(NamedTuple):

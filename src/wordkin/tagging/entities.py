@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
-from wordkin.corpus.columns import Column
+from wordkin.text.columns import Column
 
 BEGIN, INSIDE, END, SINGLE, OUTSIDE = range(5)
 

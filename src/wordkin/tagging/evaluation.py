@@ -6,8 +6,8 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.measures import Matches, matches
-from wordkin.corpus.columns import Column, joined_columns
 from wordkin.tagging.entities import Spans, marks_entities, prefixes_for, spans_of
+from wordkin.text.columns import Column, joined_columns
 
 
 class TaggerScores(NamedTuple):

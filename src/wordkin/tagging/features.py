@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from wordkin.corpus.bigrams import pack, sorted_bigrams
-from wordkin.corpus.columns import Column, Sentences
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.scorer import FeatureSet
 from wordkin.loglinear.templates import parse_template
+from wordkin.text.columns import Column, Sentences
 
 OF_SPELLING = """
     bias word lower shape prefix1 prefix2 prefix3 prefix4 suffix1 suffix2 suffix3 suffix4 shape+suffix2

@@ -10,14 +10,14 @@ import numpy as np
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError
 from wordkin.core.reading import FilePath
-from wordkin.corpus.columns import Column, column_of
-from wordkin.corpus.fields import Edit, edited
 from wordkin.corpus.layouts import CONLLU_COLUMNS, DOCUMENT_START, Sample, TableFormat
 from wordkin.corpus.tables import Block, Table, blocks_of_files, table_of, tokenized
+from wordkin.formats.fields import Edit, edited
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.decoder import Decoder, Pins
 from wordkin.tagging.lattice import Lattice, marginals
 from wordkin.tagging.reading import NO_LABEL, input_columns, label_column
+from wordkin.text.columns import Column, column_of
 
 _MISC = CONLLU_COLUMNS.index("misc")
 _CONFIDENCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]

@@ -15,7 +15,6 @@ from wordkin.core.archive import Archive
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress
-from wordkin.corpus.columns import Column, Sentences
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.objective import NEVER, independent_problem
 from wordkin.loglinear.rows import empty_rows
@@ -23,6 +22,7 @@ from wordkin.loglinear.scorer import Scorer, Tokens, scorer_from, stored_rows, t
 from wordkin.loglinear.training import Trainer, check_size
 from wordkin.tagging.features import OF_OWN_CLASS, OF_SPELLING, feature_set, for_each
 from wordkin.tagging.lexical_states import LexicalStates
+from wordkin.text.columns import Column, Sentences
 
 _RARE = 30
 """The words that the guesser learns from occur at most this often."""

@@ -15,14 +15,14 @@ from wordkin.core.progress import OnProgress, Progress, ignore_progress, log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.corpus.columns import column_of
 from wordkin.corpus.layouts import TableFormat
-from wordkin.corpus.text import require_file
+from wordkin.formats.inputs import paths_of
 from wordkin.tagging.decoder import FORMAT, Analysis, Decoder, Pins, decoder_from, write_decoder
 from wordkin.tagging.evaluation import TaggerScores, compare
 from wordkin.tagging.files import Wishes, blocks_to_tag, tagged_block
 from wordkin.tagging.lattice import Lattice, marginals
 from wordkin.tagging.reading import NO_LABEL, Reading, TagColumn, TaggedData, Token, read_labelled, tokens_of
+from wordkin.text.columns import column_of
 
 Pinned = Mapping[int, str] | None
 """Labels that some positions of a sentence must have."""
@@ -83,7 +83,7 @@ class Tagger:
         """Tag files as a stream, as `wordkin tag predict` does. Return the number of tokens."""
         paths = [files] if isinstance(files, str | os.PathLike) else list(files)
         for path in paths:
-            require_file(path)
+            paths_of(path)
         check_destination(output, paths)
         if nbest is not None:
             _check_nbest(nbest)

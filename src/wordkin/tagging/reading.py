@@ -13,12 +13,12 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath, display_name
 from wordkin.corpus.cells import warn_of_twins
-from wordkin.corpus.columns import Column, Sentences, column_of, joined_sentences, starts_of
 from wordkin.corpus.layouts import CONLLU_COLUMNS, Sample, TableFormat
 from wordkin.corpus.tables import Table, read_blocks, table_of
-from wordkin.corpus.text import require_file
+from wordkin.formats.inputs import paths_of
 from wordkin.loglinear.dicts import FeatureDict
 from wordkin.loglinear.scorer import Tokens
+from wordkin.text.columns import Column, Sentences, column_of, joined_sentences, starts_of
 
 TagColumn = Literal["upos", "xpos"]
 Token = str | FeatureDict | Sequence[str | FeatureDict]
@@ -89,7 +89,7 @@ def label_column(table: Table, column: TagColumn) -> int:
 
 def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
     for path in paths:
-        require_file(path)
+        paths_of(path)
     name, parts, is_plain = display_name(paths[0]) if len(paths) == 1 else "the input", [], False
     for block in chain.from_iterable(
         read_blocks(p, reading.format, reading.encoding, partial(_is_table, reading)) for p in paths

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Ints
-from wordkin.corpus.columns import Column, column_of
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.rows import empty_rows
 from wordkin.loglinear.scorer import Tokens
@@ -20,6 +19,7 @@ from wordkin.tagging.entities import (
     prefixes_for,
     spans_of,
 )
+from wordkin.text.columns import Column, column_of
 
 
 class States(NamedTuple):

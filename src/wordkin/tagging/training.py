@@ -8,7 +8,6 @@ from wordkin.core.errors import InputError, require_at_least, require_in_range, 
 from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.corpus.class_file import Classes
-from wordkin.corpus.columns import Column, Sentences
 from wordkin.corpus.counting import count
 from wordkin.corpus.layouts import TableFormat
 from wordkin.corpus.text import Text
@@ -24,6 +23,7 @@ from wordkin.tagging.lexical_states import NO_LEXICAL_STATES, with_lexical_state
 from wordkin.tagging.model import Tagger
 from wordkin.tagging.reading import Reading, TagColumn, TaggedData, read_labelled
 from wordkin.tagging.states import Task, states_of
+from wordkin.text.columns import Column, Sentences
 
 _EM_ITERATIONS = 10
 

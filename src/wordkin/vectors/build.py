@@ -8,8 +8,8 @@ from wordkin.core.progress import OnProgress, Progress, ignore_progress, log
 from wordkin.core.threads import Workers
 from wordkin.corpus.counting import count_inputs
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.spelling import TextSettings
 from wordkin.corpus.text import Inputs, Text
+from wordkin.text.spelling import TextSettings
 from wordkin.vectors.contexts import adjacent_contexts, numbered_text, window_contexts
 from wordkin.vectors.embedding import embed
 from wordkin.vectors.recipe import Recipe, Weight

@@ -13,7 +13,7 @@ from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams, pack, sorted_bigrams
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.tally import Tally
-from wordkin.corpus.vocabulary import Vocabulary
+from wordkin.text.vocabulary import Vocabulary
 from wordkin.vectors.recipe import Recipe
 
 

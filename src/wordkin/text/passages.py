@@ -1,14 +1,14 @@
 """Text in its own order, as passages of whole lines whose words are numbered."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.arrays import UInt32s
-from wordkin.corpus.spelling import TextSettings
-from wordkin.corpus.vocabulary import Vocabulary
+from wordkin.text.spelling import TextSettings
+from wordkin.text.vocabulary import Vocabulary
 
 _LINE_END = b" \xff "
 """No UTF-8 holds this byte. As a word it keeps the blank lines, which `Vocabulary` would drop."""
@@ -19,16 +19,6 @@ class Passage(NamedTuple):
     """Word n is at n - 1. Text settings can list a word more than once."""
     numbers: UInt32s
     """The words in order, with a 0 at the end of every line."""
-
-
-def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Cut a text, which ends with a line end, only there."""
-    waiting: list[bytes] = []
-    for chunk in chunks:
-        if cut := chunk.rfind(b"\n") + 1:
-            yield b"".join([*waiting, chunk[:cut]])
-            waiting = []
-        waiting.append(chunk[cut:])
 
 
 def passage_of(lines: bytes, settings: TextSettings, untouched: Container[str] = ()) -> Passage:

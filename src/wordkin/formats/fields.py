@@ -7,8 +7,8 @@ import numpy as np
 
 from wordkin.core.arrays import Bytes, Ints
 from wordkin.core.kernel import inline, kernel
-from wordkin.corpus.columns import Column
-from wordkin.corpus.vocabulary import Vocabulary
+from wordkin.text.columns import Column
+from wordkin.text.vocabulary import Vocabulary
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _IS_SPACE = np.array([bytes([byte]).isspace() for byte in range(256)])

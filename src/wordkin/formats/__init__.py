@@ -1,0 +1,1 @@
+"""The readers that every task shares: of inputs, delimited tables, CoNLL-U and tables of tokens."""

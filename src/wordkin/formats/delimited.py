@@ -1,0 +1,255 @@
+"""Tables as spreadsheets save them: their separator, their quotation marks, their header and their rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import plural
+from wordkin.formats.inputs import first_lines
+
+ColumnName = str | int
+"""A column's name in the header, or its number from 1."""
+
+_SEPARATORS = "\t;,|"
+_MOST_TITLES = 10
+_STATED_SEPARATOR = re.compile(r'"?sep=([\t;,|])"?[\t;,|]*\r?$', re.MULTILINE).match
+# A cell with both a tab and a line end in it could as well be two rows that have a stray mark each,
+# and one with spaces inside both marks is a tokenized quotation.
+_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?! [^"]* ")((?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?![^\t\r\n])')
+_HAS_LETTER = re.compile(r"[^\W\d_]").search
+_WORDS = re.compile(r"\S+", re.ASCII).findall
+
+
+class Row(NamedTuple):
+    line: int
+    """The line on which it starts."""
+    cells: list[str]
+
+
+class Role(NamedTuple):
+    """A column that a task needs."""
+
+    option: str
+    names: tuple[str, ...]
+    """Patterns of the names that it usually has. A column that fits an earlier one is preferred."""
+    given: ColumnName | None = None
+
+    def places(self, header: Sequence[str]) -> list[int]:
+        """List the columns of a header that have the given name, or else the likeliest usual one."""
+        names = list(map(_plain_name, header))
+        patterns = self.names if self.given is None else [re.escape(_plain_name(str(self.given)))]
+        found = ([n for n, name in enumerate(names) if re.fullmatch(each, name)] for each in patterns)
+        return next(filter(None, found), [])
+
+
+class Head(NamedTuple):
+    """How a table starts."""
+
+    name: str
+    separator: str | None
+    """None stands for white space."""
+    header: Row | None
+    sample: list[Row]
+    """The first rows of data that are not blank."""
+
+    @property
+    def width(self) -> int:
+        """The number of columns is that of the header, or else the commonest, without padding."""
+        return len(_trimmed(self.header.cells)) if self.header else _commonest_width(self.sample)[0]
+
+    def place(self, role: Role) -> int | None:
+        """Find a role's column, from 0. It is None if neither an option nor the header says."""
+        places = role.places(self.header.cells) if self.header else []
+        if len(places) > 1:
+            numbers = " or ".join(f"{role.option} {place + 1}" for place in places)
+            raise InputError(f"{self.describe()} has several columns that could be meant. Pass {numbers}.")
+        if places or role.given is None:
+            return places[0] if places else None
+        if re.fullmatch("[0-9]{1,9}", str(role.given)) and 0 < int(role.given) <= self.width:
+            return int(role.given) - 1
+        raise InputError(
+            f"{self.describe()} has no column {excerpt(str(role.given))}. "
+            f"Give {role.option} a name from the header, or a number from 1 to {self.width}."
+        )
+
+    def describe(self) -> str:
+        """Start a message about the table's columns."""
+        line, cells = self.header or next(iter(self.sample), Row(1, []))
+        row = "the header" if self.header else "the first row"
+        return f"{self.name}:{line}: {row}, {excerpt(', '.join(cells), 100)},"
+
+    def data(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Leave out titles and the header, which joined files repeat. A blank row has no cells."""
+        first, names = (self.header.line, _trimmed(self.header.cells)) if self.header else (0, None)
+        return (row for row in rows if row.line > first and _trimmed(row.cells) != names)
+
+    def fitted(self, row: Row, width: int, needed: int) -> list[str]:
+        """Give a row `width` cells. Between tabs it may stop after `needed`, as editors trim lines."""
+        line, cells = row
+        if any(cells[width:]) or len(cells) < (needed if self.separator == "\t" else width):
+            cure = "Put quotation marks around a cell that holds the separator"
+            raise InputError(
+                f"{self.name}:{line}: expected {plural(width, 'column')}, found {len(_trimmed(cells))} in "
+                f"{excerpt((self.separator or ' ').join(cells))}. "
+                f"{cure if len(cells) > width else 'Mend the row, or drop it if it is a title or a note'}."
+            )
+        return cells[:width] + [""] * (width - len(cells))
+
+
+def read_head(name: str, start: bytes, roles: Sequence[Role] = (), separator: str | None = None) -> Head:
+    """Find the separator and the header of the table that starts so.
+
+    The separator is the one that a first line such as `sep=;` states, or else `separator`, or else
+    the one that gives a header, or else the one that the rows have.
+    """
+    text = "\n".join(first_lines(start))
+    stated = match[1] if (match := _STATED_SEPARATOR(text)) else separator
+    choices: list[str | None] = [stated] if stated else [*(s for s in _SEPARATORS if s in text), None]
+    samples = {choice: _sample(text, choice) for choice in choices}
+    for choice, rows in samples.items():
+        if (place := _header_place(name, rows, roles, is_spaced=choice is None)) is not None:
+            head = Head(name, choice, rows[place], [])
+            return head._replace(sample=list(head.data(rows)))
+    chosen = stated or _usual_separator(samples)
+    return Head(name, chosen, None, samples[chosen])
+
+
+def read_rows(name: str, chunks: Iterable[bytes], separator: str | None, line: int = 1) -> Iterator[Row]:
+    """Split chunks of whole lines, the first of which is `line`, into rows. A blank row has no cells."""
+    for text in _whole_rows(chunks):
+        yield from _rows_in(name, text, separator, line)
+        line += text.count("\n")
+
+
+def has_quoted_cells(text: str) -> bool:
+    """Tell whether the quotation marks of a text with tabs are a spreadsheet's, and no part of its cells.
+
+    They are if none is stray, and if they were needed or are around every cell that is not a number.
+    """
+    if '"' not in text or '"' in (bare := _QUOTED_CELL.sub("", text)):
+        return False
+    quoted = "".join(_QUOTED_CELL.findall(text))
+    is_needed = any(mark in quoted for mark in '"\t\n') or ("," in quoted and "," not in bare)
+    return is_needed or (not _HAS_LETTER(bare) and '"\t' in text)
+
+
+def _rows_in(name: str, text: str, separator: str | None, first: int) -> Iterator[Row]:
+    if first == 1 and (stated := _STATED_SEPARATOR(text)):
+        text = text[stated.end() :]
+    if separator is None:
+        yield from (Row(line, _WORDS(row)) for line, row in enumerate(io.StringIO(text), first))
+        return
+    is_plain = separator == "\t" and not has_quoted_cells(text)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(
+        io.StringIO(text.replace("\r\n", "\n").replace("\r", " ")),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line = first
+    try:
+        for record in reader:
+            cells = [cell.strip(" \t\n\v\f") for cell in record]
+            yield Row(line, cells if any(cells) else [])
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{name}:{line}: its quotation marks do not match: {error}. Mend the row.") from None
+
+
+def _whole_rows(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Move each cut back to a line end that no open quotation mark comes before, if one is near."""
+    rest = ""
+    for chunk in chunks:
+        text, rest = _cut_outside_quotes(rest + chunk.decode())
+        yield text
+    yield rest
+
+
+def _cut_outside_quotes(text: str) -> tuple[str, str]:
+    cut, marks = len(text), text.count('"')
+    while marks % 2 and cut:
+        line_start = text.rfind("\n", 0, text.rfind('"', 0, cut)) + 1
+        cut, marks = line_start, marks - text.count('"', line_start, cut)
+    return (text[:cut], text[cut:]) if cut else (text, "")
+
+
+def _sample(text: str, separator: str | None) -> list[Row]:
+    """List the filled rows, as far as they can be read."""
+    rows: list[Row] = []
+    with suppress(InputError):
+        rows.extend(row for row in read_rows("", [text.encode()], separator) if row.cells)
+    return rows
+
+
+def _header_place(name: str, rows: list[Row], roles: Sequence[Role], is_spaced: bool) -> int | None:
+    """Find the header among the first rows. Only titles, which are narrower, may be above it."""
+    for place, (line, cells) in enumerate(rows[: 1 if is_spaced else _MOST_TITLES]):
+        later = rows[place + 1 :]
+        is_table = len(cells) > 1 and 2 * sum(len(row.cells) > 1 for row in later) >= len(later)
+        if is_table and _names_columns(cells, later, roles, may_be_partial=not place and not is_spaced):
+            if any(_filled(row.cells) >= _filled(cells) for row in rows[:place]):
+                raise InputError(f"{name}:{line}: this looks like a header. Drop the rows above it.")
+            return place
+    return None
+
+
+def _names_columns(cells: list[str], later: list[Row], roles: Sequence[Role], may_be_partial: bool) -> bool:
+    """A header has a name that was given, or two usual ones, or one among cells that are unlike data."""
+    if any(role.places(cells) for role in roles if role.given and not str(role.given).isdecimal()):
+        return True
+    named = {place for role in roles for place in role._replace(given=None).places(cells)}
+    if len(named) != 1 or not may_be_partial:
+        return len(named) > 1
+    is_upper = cells[named.pop()].isupper()
+    are_names = all(_is_name(cell) and cell.isupper() == is_upper for cell in cells if cell)
+    recurs = any(
+        a and a == b for row in later if row.cells != cells for a, b in zip(cells, row.cells, strict=False)
+    )
+    return are_names and not recurs and _commonest_width(later)[0] in range(2, len(cells) + 1)
+
+
+def _is_name(cell: str) -> bool:
+    return bool(_HAS_LETTER(cell)) and len(cell.split()) <= 3 and cell[-1] not in ".!?"
+
+
+def _usual_separator(samples: dict[str | None, list[Row]]) -> str | None:
+    """It is the tab if most rows have one, or else the most regular of those that nearly all rows have."""
+
+    def share(separator: str) -> float:
+        rows = samples[separator]
+        titles = next((n for n, row in enumerate(rows[: len(rows) // 2 + 1]) if len(row.cells) > 1), 0)
+        return sum(len(row.cells) > 1 for row in rows[titles:]) / max(len(rows) - titles, 1)
+
+    if "\t" in samples and share("\t") >= 0.5:
+        return "\t"
+    fitting = [separator for separator in samples if separator and share(separator) >= 0.9]
+    return max(fitting, key=lambda separator: _commonest_width(samples[separator])[1], default=None)
+
+
+def _commonest_width(rows: list[Row]) -> tuple[int, int]:
+    """Return the width that most rows have without their padding, and how many have it."""
+    widths = Counter(len(_trimmed(row.cells)) for row in rows)
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _plain_name(cell: str) -> str:
+    """Spell "Sentence #", "sentence-ID" and the like in lower case, with underscores."""
+    return re.sub(r"[\s_.-]+", "_", cell.casefold().strip())

@@ -1,0 +1,100 @@
+"""From a path, or a list of them, to text in chunks of whole lines."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from wordkin.core.archive import is_archive
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.reading import (
+    Encoding,
+    FilePath,
+    Source,
+    check_inputs,
+    display_name,
+    open_source,
+    text_blocks,
+)
+
+Files = FilePath | Sequence[FilePath]
+
+WHITE_SPACE = " \t\n\r\v\f"
+find_white_space = re.compile(f"[{WHITE_SPACE}]").search
+
+_CHUNK_BYTES = 1 << 21
+_SENTENCE_HINT = "In Python, give a sentence as a list of words."
+
+
+def is_path(item: object) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def as_list(given: Any) -> list[Any]:
+    """Put a lone path in a list, and list the items of anything else."""
+    return [given] if is_path(given) else list(given)
+
+
+def paths_of(files: Any, hint: str = _SENTENCE_HINT) -> list[FilePath]:
+    """List a path or several, so that a missing one is refused before any is read.
+
+    `hint` is for a caller who has given data where a path belongs.
+    """
+    paths = as_list(files)
+    for path in paths:
+        if not is_path(path):
+            raise InputError(f"Expected the path of a file, found {excerpt(str(path))}. {hint}")
+        if path != "-" and not os.path.lexists(path):
+            if find_white_space(name := os.fspath(path)):
+                raise InputError(f"{excerpt(name, 300)}: no such file. Check the path. ({hint})")
+            raise InputError(f"{name}: no such file. Check the path.")
+    check_inputs(paths)
+    return paths
+
+
+def name_of(paths: Sequence[FilePath]) -> str:
+    """Name some files in a message that is about them all."""
+    return display_name(paths[0]) if len(paths) == 1 else "the input"
+
+
+def read_chunks(path: FilePath, encoding: Encoding, size: int = _CHUNK_BYTES) -> Iterator[bytes]:
+    """Yield a file as UTF-8, in whole lines of about `size` bytes."""
+    with open_source(path) as source:
+        yield from chunks_of(source, encoding, size)
+
+
+def chunks_of(source: Source, encoding: Encoding, size: int = _CHUNK_BYTES) -> Iterator[bytes]:
+    """Do as `read_chunks` does, with a file that is open."""
+    if is_archive(source):
+        raise InputError(f"{source.name}: this is a binary file, such as a model or counts. Give text here.")
+    return whole_lines(in_chunks(text_blocks(source, encoding), size))
+
+
+def in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
+    """Regroup a text into chunks that are cut at white space. The last ends with a line end."""
+    waiting: list[bytes] = []
+    size, last = 0, b"\n"
+    for block in filter(None, blocks):
+        size, last = size + len(block), block[-1:]
+        if size >= least and (cut := max(map(block.rfind, WHITE_SPACE.encode())) + 1):
+            yield b"".join([*waiting, block[:cut]])
+            waiting, size = [block[cut:]], 0
+        else:
+            waiting.append(block)
+    yield b"".join([*waiting, b"" if last == b"\n" else b"\n"])
+
+
+def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Cut a text, which ends with a line end, only there."""
+    waiting: list[bytes] = []
+    for chunk in chunks:
+        if cut := chunk.rfind(b"\n") + 1:
+            yield b"".join([*waiting, chunk[:cut]])
+            waiting = []
+        waiting.append(chunk[cut:])
+
+
+def first_lines(start: bytes, size: int = 1 << 16, most: int = 1000) -> list[str]:
+    """Take the lines by which a file's layout is told: up to `most`, and about `size` bytes."""
+    sample = start[: start.find(b"\n", size) + 1 or None]
+    return sample.decode(errors="replace").split("\n", most)[:most]

@@ -1,0 +1,66 @@
+"""Telling the files that people give by mistake where running text is needed."""
+
+import re
+from collections.abc import Sequence
+
+from wordkin.core.errors import suspicion
+from wordkin.formats.conllu import is_conllu
+from wordkin.formats.delimited import read_head
+from wordkin.formats.inputs import first_lines
+
+_FEW_ROWS = 100
+_IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s]+"\s*:').match
+_IS_ARPA = re.compile(r"^\\data\\\s*\nngram ", re.MULTILINE).search
+_IS_HEADING = re.compile(r"(\w[\w#.-]*( [\w#.-]+){0,2})?").fullmatch
+_HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
+_THAI_LAO_BURMESE_AND_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+# A run of letters that is longer than any common word, or that has a stop or a comma stuck to it.
+_UNSEGMENTED = re.compile(
+    f"[{_HAN_AND_KANA}]{{10,}}|[{_HAN_AND_KANA}]++[。，、！？]|[{_THAI_LAO_BURMESE_AND_KHMER}]{{25,}}"
+).findall
+
+
+def require_plain_text(name: str, start: bytes, table_cure: str = "Give its column of texts alone") -> None:
+    """Refuse a file whose start shows that it is not a sentence of spaced words on each line."""
+    lines = first_lines(start)
+    filled = [line for line in lines if line.strip()]
+    needed = "but plain text is needed here, with a sentence on each line"
+    if is_conllu(lines):
+        raise suspicion(f"{name}: this is CoNLL-U, {needed}", "Run sed -n 's/^# text = //p' on it")
+    if 2 * sum(bool(_IS_JSON(line)) for line in filled) > len(filled) or _IS_JSON("".join(filled[:4])):
+        raise suspicion(f"{name}: this is JSON or JSON Lines, {needed}", "Take out the texts, as with jq -r")
+    if _IS_ARPA("\n".join(lines)):
+        raise suspicion(f"{name}: this is a language model in ARPA format, {needed}", "Give a text")
+    if kind := _kind_of_table(name, start):
+        raise suspicion(f"{name}: this is a table in {kind}, {needed}", table_cure)
+    require_spaced_words(name, filled)
+
+
+def require_spaced_words(name: str, lines: Sequence[str]) -> None:
+    """Refuse lines that are mostly Chinese, Japanese, Thai or the like, with no spaces between words."""
+    text = "\n".join(lines)
+    if 2 * sum(map(len, _UNSEGMENTED(text))) > sum(map(str.isalpha, text)):
+        raise suspicion(
+            f"{name}: its words have no spaces between them, so whole phrases would count as words",
+            "Segment the text first",
+        )
+
+
+def _kind_of_table(name: str, start: bytes) -> str | None:
+    """A table's rows are nearly all as wide, and its separators are not where prose would have them."""
+    head = read_head(name, start)
+    separator, rows, width = head.separator, head.sample, head.width
+    fitting = [row for row in rows if len(row.cells) >= width > 1]
+    if separator is None or len(fitting) < max(0.9 * len(rows), 2):
+        return None
+    if separator == "\t":
+        # A few sentences of one length may have tabs between their words.
+        has_phrases = any(" " in cell for row in rows for cell in row.cells)
+        is_regular = 10 * sum(any(row.cells[width:]) for row in rows) <= len(rows)
+        return "TSV" if is_regular and (has_phrases or width <= 3 or len(rows) > _FEW_ROWS) else None
+    if len({len(row.cells) for row in fitting}) > 1:
+        return None
+    lines, mark = first_lines(start), re.escape(separator)
+    are_tight = [re.search(rf"(?<!\s){mark}(?![\s{mark}])", lines[row.line - 1]) for row in fitting]
+    has_header = all(map(_IS_HEADING, fitting[0].cells)) and are_tight[0]
+    return "CSV" if has_header or (len(rows) > 4 and all(are_tight)) else None

@@ -1,0 +1,1 @@
+"""Words and sentences in memory: tokenizing, the vocabulary, and columns of tokens."""

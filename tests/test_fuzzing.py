@@ -14,8 +14,10 @@ from wordkin.alignment.itg_grammar import read_grammar
 from wordkin.alignment.links import read_links
 from wordkin.classification import reading as texts
 from wordkin.compat.count_files import read_clustercat_counts, read_mkcls_counts
-from wordkin.corpus.conllu import tagged_words
+from wordkin.formats.layouts import TableOptions
+from wordkin.formats.token_tables import tagged_words
 from wordkin.tagging import reading as tokens
+from wordkin.tagging.label_columns import Inputs
 
 CONLLU = "# text = a b\n1-2\tab" + "\t_" * 8 + "\n1\ta\t_\tX" + "\t_" * 6 + "\n2\tb\t_\tY" + "\t_" * 6 + "\n"
 PIECES = [
@@ -26,11 +28,11 @@ PIECES = [
 
 
 def labelled_texts(path):
-    return texts.read_rows(path, texts.Reading())
+    return texts.read_rows(path, texts.Reading(as_is=True))
 
 
 def labelled_tokens(path):
-    return tokens.read_labelled(path, None, tokens.Reading(None, "utf-8", "upos", None, is_training=True))
+    return tokens.read_labelled(path, None, tokens.Reading(TableOptions(), "upos", Inputs(None)))
 
 
 def pairs(path):
@@ -41,7 +43,10 @@ SAMPLES = {
     "tsv": (labelled_texts, 'good\t"fine, ""fun"""\nbad\tdull\n'),
     "csv": (labelled_texts, 'id,label,text\n1,good,"fine,\nfun"\n2,bad,dull\n'),
     "fasttext": (labelled_texts, "__label__good fine\n__label__bad dull\n"),
-    "unlabelled csv": (lambda path: texts.read_rows(path, texts.Reading("csv"), False), "text\nfun\n\ndull"),
+    "unlabelled csv": (
+        lambda path: list(texts.read_texts(path, texts.Reading(text_column="text"))),
+        "text\nfun\n\ndull",
+    ),
     "columns": (labelled_tokens, 'id\tword\ttag\n1\tAnn\tB-X\n2\t","\tO\n\n1\t#\tO\n2\tb\tO\n'),
     "spaced columns": (labelled_tokens, "-DOCSTART- -X- O\n\nAnn N B-X\nnaps V O\n"),
     "slashes": (labelled_tokens, "Ann/N naps/V\n1/2/NUM\n"),

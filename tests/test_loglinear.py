@@ -45,7 +45,7 @@ def random_problem(structure, labels, seed, lengths=(1, 3, 2)):
 
 
 def loss_by_definition(problem, weights):
-    structure, (starts, rows, values), right, sequences, allowed, margins = problem
+    structure, (starts, rows, values), right, sequences, allowed, margins, _ = problem
     labels, moves, loss = range(len(margins)), weights[1 + FEATURES :], 0
 
     def step(item, previous, label):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.corpus import tables
+from wordkin.formats import token_tables as tables
 from wordkin.formats.fields import find_fields
 
 ROWS = [[("Ann", "B-PER"), ("#", "O"), ("naps", "O")], [("#", "O"), ("New", "B-LOC"), ("York", "I-LOC")]] * 3

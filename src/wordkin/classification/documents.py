@@ -1,6 +1,5 @@
 """Texts to classify, as sentences of words."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,10 +8,8 @@ import numpy as np
 
 from wordkin.classification.reading import Reading, read_rows
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import FilePath, display_name
-from wordkin.corpus.cells import warn_of_twins
-from wordkin.corpus.text import CHUNK_BYTES
-from wordkin.formats.inputs import in_chunks, paths_of, whole_lines
+from wordkin.core.reading import FilePath
+from wordkin.formats.inputs import CHUNK_BYTES, in_chunks, name_of, paths_of, whole_lines
 from wordkin.text.columns import Column, Sentences, column_of, joined_sentences
 from wordkin.text.passages import passage_of
 from wordkin.text.spelling import TextSettings
@@ -42,6 +39,10 @@ def in_lines(texts: Iterable[Document]) -> Iterator[bytes]:
         raise InputError(
             f"Expected a list of texts, found {excerpt(str(texts))}. Put a single text in a list."
         )
+    if hasattr(texts, "columns"):  # Iterating over a data frame gives the names of its columns.
+        texts = np.asarray(texts)
+        if texts.shape[1] != 1:
+            raise InputError('The table has several columns. Give that of the texts, such as frame["text"].')
     return whole_lines(in_chunks(map(_as_line, texts), CHUNK_BYTES))
 
 
@@ -51,6 +52,8 @@ def documents_of(texts: Iterable[Document], tokenize: bool) -> Sentences:
 
 def _as_line(text: Any) -> bytes:
     try:
+        if isinstance(text, Mapping | Set):
+            raise TypeError
         line = text if isinstance(text, str) else " ".join(text)
     except TypeError:
         raise InputError(f"{excerpt(repr(text))} is not a text. Give a string or a list of words.") from None
@@ -64,13 +67,8 @@ def read_labelled(
     texts: Any = data
     name = "the texts"
     if labels is None:
-        paths: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
-        for path in paths:
-            if not isinstance(path, str | os.PathLike):
-                raise InputError("Give the texts' labels as the second argument.")
-            paths_of(path, hint="In Python, give the labels of texts as the second argument.")
-        rows = [row for path in paths for row in read_rows(path, reading)]
-        name = display_name(paths[0]) if len(paths) == 1 else "the input"
+        paths = paths_of(data, hint="In Python, give the labels of texts as the second argument.")
+        name, rows = name_of(paths), [row for path in paths for row in read_rows(path, reading)]
         texts, labels = [row.text for row in rows], [row.label for row in rows]
     documents, listed = documents_of(texts, tokenize), list(labels)
     if isinstance(labels, str) or len(listed) != len(documents.starts) - 1:
@@ -80,5 +78,4 @@ def read_labelled(
     column = column_of(listed)
     if not len(column.numbers):
         raise InputError(f"{name}: there are no labelled texts in it. Give label<TAB>text rows.")
-    warn_of_twins(name, column.values)
     return Labelled(name, documents, column)

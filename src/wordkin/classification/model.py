@@ -16,7 +16,7 @@ from wordkin.classification.documents import (
     read_labelled,
 )
 from wordkin.classification.linear import Linear, linear_from
-from wordkin.classification.reading import Reading, TextFormat, read_rows
+from wordkin.classification.reading import Reading, TextFormat, read_texts
 from wordkin.core.archive import Archive, Format, read_model_file, write_archive
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import excerpt, require_at_least
@@ -24,10 +24,12 @@ from wordkin.core.measures import Matches, matches
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.corpus.text import Inputs
-from wordkin.formats.inputs import whole_lines
+from wordkin.formats.delimited import ColumnName
+from wordkin.formats.inputs import Files, paths_of
 from wordkin.lm.model_file import stored_mixture
 from wordkin.loglinear.training import check_labels
+from wordkin.text.columns import Sentences
+from wordkin.text.labels import in_one_spelling, require_shared_labels
 
 Model = Literal["maxent", "nb", "lm"]
 
@@ -57,11 +59,17 @@ class Classifier:
     """Made by `train_classifier` or `load`."""
 
     def __init__(
-        self, model: Model, labels: Sequence[str], scorer: Linear | LanguageModels, tokenize: bool
+        self,
+        model: Model,
+        labels: Sequence[str],
+        scorer: Linear | LanguageModels,
+        tokenize: bool,
+        is_literal: bool = False,
     ) -> None:
+        """A model `is_literal` if it comes from version 1, which did not put words in NFC."""
         self.model: Final = model
         self.labels: Final = tuple(labels)
-        self._scorer, self._tokenize = scorer, tokenize
+        self._scorer, self._tokenize, self._is_literal = scorer, tokenize, is_literal
 
     def __repr__(self) -> str:
         return f"<Classifier: {self.model} with {len(self.labels):,} labels>"
@@ -82,18 +90,16 @@ class Classifier:
 
     def predict_files(
         self,
-        files: FilePath | Sequence[FilePath],
+        files: Files,
         *,
-        text_column: str | None = None,
+        text_column: ColumnName | None = None,
+        as_is: bool = False,
         encoding: str = "utf-8",
         threads: int | None = None,
     ) -> Iterator[Floats]:
-        """Blocks as from `predict_proba`: for each line, or with `text_column` for each row of CSV."""
-        inputs = Inputs(files, encoding)
-        chunks = whole_lines(inputs.running_text())
-        if text_column is not None:
-            reading = Reading("csv", None, text_column, encoding)
-            chunks = in_lines(row.text for path in inputs.files for row in read_rows(path, reading, False))
+        """Yield blocks as from `predict_proba`, with a row for each line, or for each row of a table."""
+        reading = Reading(None, None, text_column, encoding, as_is)
+        chunks = (chunk for path in paths_of(files) for chunk in read_texts(path, reading) if chunk)
         with Workers(threads) as workers:
             yield from workers.map(self._of_lines, chunks)
 
@@ -106,20 +112,24 @@ class Classifier:
         labels: Iterable[str] | None = None,
         *,
         input_format: TextFormat | None = None,
-        label_column: str | None = None,
-        text_column: str | None = None,
+        label_column: ColumnName | None = None,
+        text_column: ColumnName | None = None,
+        as_is: bool = False,
         encoding: str = "utf-8",
     ) -> ClassifierScores:
         """On labelled texts, in any form that `train_classifier` takes."""
-        reading = Reading(input_format, label_column, text_column, encoding)
+        reading = Reading(input_format, label_column, text_column, encoding, as_is)
         name, documents, gold = read_labelled(data, labels, reading, self._tokenize)
+        gold = in_one_spelling(gold, self.labels)
+        if not as_is:
+            require_shared_labels(name, gold.values, self.labels)
         if strangers := sorted(set(gold.values) - set(self.labels)):
             check_labels(len(strangers), name)
             log.warning(f"{name}: the classifier lacks some of its labels, such as {excerpt(strangers[0])}.")
         names = [*self.labels, *strangers]
         right = np.array(list(map(names.index, gold.values)))[gold.numbers]
         table = np.zeros((len(names), len(names)), np.int64)
-        np.add.at(table, (right, self._scorer.scores(documents).argmax(axis=1)), 1)
+        np.add.at(table, (right, self._scorer.scores(self._spelled(documents)).argmax(axis=1)), 1)
         counts = np.column_stack([table.diagonal(), table.sum(axis=0), table.sum(axis=1)]).tolist()
         by_label = {label: matches(*row) for label, row in zip(names, counts, strict=True) if any(row)}
         rows = (dict(zip(self.labels, row, strict=False)) for row in table.tolist())
@@ -135,7 +145,7 @@ class Classifier:
         """For each label, the features of the model, or of one text, that favour it most."""
         require_at_least(1, top, "--top")
         weights, name_of = self._scorer.evidence(
-            None if text is None else documents_of([text], self._tokenize)
+            None if text is None else self._spelled(documents_of([text], self._tokenize))
         )
         favoured, ordered = weights.argmax(axis=1), np.sort(weights, axis=1)
         leads, clues = ordered[:, -1] - ordered[:, -2], []
@@ -147,11 +157,19 @@ class Classifier:
 
     def save(self, path: FilePath) -> None:
         settings, arrays = self._scorer.contents()
-        own = {"model": self.model, "labels": self.labels, "tokenize": self._tokenize}
+        own = {
+            "model": self.model,
+            "labels": self.labels,
+            "tokenize": self._tokenize,
+            "literal": self._is_literal,
+        }
         write_archive(path, FORMAT, settings | own, arrays)
 
+    def _spelled(self, documents: Sentences) -> Sentences:
+        return documents if self._is_literal else documents.composed()
+
     def _of_lines(self, lines: bytes) -> Floats:
-        scores = self._scorer.scores(documents_in(lines, self._tokenize))
+        scores = self._scorer.scores(self._spelled(documents_in(lines, self._tokenize)))
         shares: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
         shares /= shares.sum(axis=1, keepdims=True)
         return shares
@@ -163,12 +181,13 @@ def classifier_from(archive: Archive) -> Classifier:
     is_listed = len(labels) > 1 and set(map(type, labels)) == {str}
     archive.require(is_listed and model in get_args(Model), "its settings are broken")
     tokenize = archive.setting("tokenize", bool)
+    is_literal = archive.format.version == 1 or archive.setting("literal", bool)
     if model != "lm":
-        return Classifier(model, labels, linear_from(archive, len(labels)), tokenize)
+        return Classifier(model, labels, linear_from(archive, len(labels)), tokenize, is_literal)
     mixture = stored_mixture(archive)
     is_plain = [component.view.form for component in mixture.components] == ["words"] * len(labels)
     archive.require(is_plain, "its models do not match its labels")
-    return Classifier(model, labels, LanguageModels(mixture), tokenize)
+    return Classifier(model, labels, LanguageModels(mixture), tokenize, is_literal)
 
 
 def read_classifier(path: FilePath) -> Classifier:

@@ -1,33 +1,36 @@
-"""Labelled texts from files: label<TAB>text, CSV with named columns, or fastText's __label__."""
+"""Texts and their labels from files: tables, or fastText's __label__."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+from typing import Literal, NamedTuple
 
-from wordkin.core.archive import is_archive
-from wordkin.core.errors import InputError, excerpt, require_one_of
-from wordkin.core.progress import log, plural
-from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
+from wordkin.core.errors import InputError, excerpt, require_one_of, suspicion
+from wordkin.core.reading import Encoding, FilePath, display_name
+from wordkin.formats import delimited
+from wordkin.formats.delimited import ColumnName, Head, Role, read_head
+from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
+from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 
 TextFormat = Literal["tsv", "csv", "fasttext"]
 
-_PREFIX = "__label__"
-_FASTTEXT_LABEL = re.compile(rf"(?<!\S){_PREFIX}(\S+)")
-_LABEL_NAMES = "label", "class", "category", "target", "sentiment", "intent", "topic", "tag", "labels"
-_TEXT_NAMES = "text", "sentence", "review", "content", "message", "document", "question", "body", "tweet"
-_TITLE_LINES = 10
-_HOW_TO_LABEL = (
-    "Give label<TAB>text rows, fastText's __label__, or CSV with --label-column and --text-column."
+_LABEL = Role("--label-column", ("labels?", "class|category|target|sentiment|intent|topic|tag"))
+_TEXT = Role(
+    "--text-column", ("text", "sentence|review|content|message|document|question|body|tweet|utterance")
 )
+_ID = Role("", (r"(.+_)?(id|index)|no|#",))
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+_IS_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum").fullmatch
+_NAME_THEM = "Name the columns with --label-column and --text-column"
 
 
 class Reading(NamedTuple):
     format: TextFormat | None = None
-    label_column: str | None = None
-    text_column: str | None = None
+    label_column: ColumnName | None = None
+    text_column: ColumnName | None = None
     encoding: str = "utf-8"
+    as_is: bool = False
 
 
 class Row(NamedTuple):
@@ -35,153 +38,148 @@ class Row(NamedTuple):
     text: str
 
 
-def read_rows(path: FilePath, reading: Reading, is_labelled: bool = True) -> list[Row]:
-    """Without labels, the file must be CSV."""
+def read_rows(path: FilePath, reading: Reading) -> list[Row]:
     if reading.format is not None:
         require_one_of(TextFormat, reading.format, "--input-format")
-    with open_source(path) as source:
-        if is_archive(source):
-            raise InputError(f"{source.name}: this is a binary file, such as a model. Give text here.")
-        content = b"".join(text_blocks(source, Encoding(reading.encoding))).decode()
-    csv.field_size_limit(max(csv.field_size_limit(), len(content)))
-    rows = _rows(source.name, content, reading, is_labelled)
-    with_text = {row.label for row in rows if row.text.strip()}
-    if with_text and (textless := {row.label for row in rows} - with_text):
-        log.warning(
-            f"{source.name}: the label {excerpt(min(textless))} never has a text. "
-            "Drop its row if it is a title or a total."
-        )
+    name, content = (
+        display_name(path),
+        b"".join(read_chunks(path, Encoding(reading.encoding, counts_lines=True))),
+    )
+    if reading.format == "fasttext" or (not reading.format and _is_fasttext(content)):
+        lines = enumerate(content.decode().split("\n"), start=1)
+        return [_fasttext_row(f"{name}:{number}", line) for number, line in lines if line.strip()]
+    if not reading.as_is:
+        refuse_other_formats(name, first_lines(content), "but a table of labels and texts is needed here")
+    head = _head_of(name, content, reading)
+    label, text = _places(head, reading)
+    is_positional = (
+        not head.header and head.separator == "\t" and (label, text) == (0, 1) and not reading.text_column
+    )
+    rows = []
+    for row in head.data(delimited.read_rows(name, [content], head.separator)):
+        if row.cells:
+            # With no other columns, a tab in a text is white space.
+            row = (
+                row._replace(cells=[row.cells[0], "\t".join(row.cells[1:])])
+                if is_positional and row.cells[1:]
+                else row
+            )
+            cells = head.fitted(row, 2 if is_positional else max(head.width, 2), needed=max(label, text) + 1)
+            rows.append(Row(_label(f"{name}:{row.line}", cells[label]), cells[text]))
+    if not reading.as_is and rows:
+        _refuse_other_rows(head, rows)
     return rows
 
 
-def _rows(name: str, content: str, reading: Reading, is_labelled: bool) -> list[Row]:
-    lines = [(number, line) for number, line in enumerate(content.split("\n"), start=1) if line.strip()]
-    first = lines[0][1] if lines else ""
-    header = _header(first, reading, is_labelled) if reading.format in (None, "csv") else None
-    if header:
-        return list(_csv_rows(name, content, header))
-    if first and (reading.format == "csv" or reading.label_column or reading.text_column):
-        raise InputError(
-            f"{name}: its first row, {excerpt(first)}, lacks the label's or the text's column. "
-            "Name them with --label-column and --text-column."
+def read_texts(path: FilePath, reading: Reading) -> Iterator[bytes]:
+    """Yield chunks with a text on each line: the file's own lines, or the cells of a table's column."""
+    name, chunks = display_name(path), read_chunks(path, Encoding(reading.encoding, counts_lines=True))
+    first = next(chunks, b"")
+    chunks = chain([first], chunks)
+    if reading.as_is and reading.text_column is None:
+        return chunks
+    if _is_fasttext(first):
+        return (_FASTTEXT_LABEL.sub("", chunk.decode()).encode() for chunk in chunks)
+    if not reading.as_is:
+        refuse_other_formats(
+            name, first_lines(first), "but texts are needed here, one on each line or in a table"
         )
-    if reading.format == "fasttext" or (not reading.format and _FASTTEXT_LABEL.search(first)):
-        return [_fasttext_row(f"{name}:{number}", line) for number, line in lines]
-    for number, line in lines[1:_TITLE_LINES]:
-        if not reading.format and (header := _header(line, reading, True)) and header.separator == "\t":
-            raise InputError(f"{name}:{number}: this looks like a header. Drop the rows above it.")
-    if '\t"' in content and _is_all_quoted(content, first.count("\t") + 1):
-        records = _records(name, content, "\t", csv.QUOTE_MINIMAL)
-        lines = [(number, "\t".join(cells)) for number, cells in records if any(map(str.strip, cells))]
-    rows = [_tsv_row(f"{name}:{number}", line) for number, line in lines]
-    return rows[1:] if rows and _is_other_header(name, first, rows) else rows
+    head = _lone_column(name, first, reading) or _head_of(name, first, reading)
+    text = head.place(_TEXT._replace(given=reading.text_column))
+    if text is None and _has_labels_first(head):
+        text = 1
+    if text is None:
+        require_plain_text(name, first, "Name its column of texts with --text-column")
+        return chunks
+    return whole_lines(in_chunks(_column_as_lines(head, chunks, text), CHUNK_BYTES))
 
 
-def _is_other_header(name: str, first: str, rows: list[Row]) -> bool:
-    """One that has only some of the usual names. Its first cell is no other row's label."""
-    cells = [cell.strip('" ').casefold() for cell in first.rstrip().split("\t")]
-    is_named = len(cells) > 1 and not {*_LABEL_NAMES, *_TEXT_NAMES}.isdisjoint(cells)
-    if not is_named or any(row.label == rows[0].label for row in rows[1:]):
-        return False
-    if len(cells) > 2 or cells[0] in _TEXT_NAMES or cells[1] in _LABEL_NAMES:
-        raise InputError(
-            f"{name}: it starts with a header. Name the columns with --label-column and --text-column."
+def _head_of(name: str, start: bytes, reading: Reading) -> Head:
+    roles = [_LABEL._replace(given=reading.label_column), _TEXT._replace(given=reading.text_column), _ID]
+    head = read_head(name, start, roles, "\t" if reading.format == "tsv" else None)
+    return head if head.separator else read_head(name, start, roles, "\t")
+
+
+def _lone_column(name: str, start: bytes, reading: Reading) -> Head | None:
+    """A first line such as `text` is a header if the option or the file's name says that this is a table."""
+    header = delimited.Row(1, [start.partition(b"\n")[0].decode().strip('"\r ')])
+    is_table = reading.text_column is not None or re.search(r"(?i)\.[ct]sv(\.\w+)?$", name)
+    is_named = _TEXT._replace(given=reading.text_column).places(header.cells)
+    return Head(name, "\t", header, []) if is_table and is_named else None
+
+
+def _has_labels_first(head: Head) -> bool:
+    """Tell whether the rows are a word, a tab and a text, as in training."""
+    rows = [row.cells for row in head.sample]
+    is_table = (
+        head.separator == "\t"
+        and not head.header
+        and len(rows) > 1
+        and all(len(cells) == 2 for cells in rows)
+    )
+    return is_table and 2 * sum(" " not in label and " " in text for label, text in rows) > len(rows)
+
+
+def _column_as_lines(head: Head, chunks: Iterator[bytes], place: int) -> Iterator[bytes]:
+    """A blank row is no text, unless results go line for line, or it is the empty cell of a lone column."""
+    for row in head.data(delimited.read_rows(head.name, chunks, head.separator)):
+        if head.width == 1 or (not head.header and head.width == 2 and place == 1 and head.separator == "\t"):
+            yield " ".join(row.cells[place:]).replace("\n", " ").encode() + b"\n"
+        elif row.cells:
+            yield head.fitted(row, head.width, needed=1)[place].replace("\n", " ").encode() + b"\n"
+
+
+def _places(head: Head, reading: Reading) -> tuple[int, int]:
+    """Of two columns, one that is named leaves the other. With no names, the label comes first."""
+    label = head.place(_LABEL._replace(given=reading.label_column))
+    text = head.place(_TEXT._replace(given=reading.text_column))
+    header = head.header.cells[: head.width] if head.header else None
+    columns = [n for n, name in enumerate(header) if name] if header else list(range(max(head.width, 2)))
+    others = [n for n in columns if n not in (label, text, *_ID.places(header or []))]
+    if label is None and text is None and not header and (len(columns) == 2 or reading.as_is):
+        return 0, 1
+    if len(columns) == 2 and len(others) == 1 and (label is None) != (text is None):
+        label, text = (others[0] if place is None else place for place in (label, text))
+    if label is None or text is None or label == text:
+        raise InputError(f"{head.describe()} does not say which are the labels and the texts. {_NAME_THEM}.")
+    return label, text
+
+
+def _refuse_other_rows(head: Head, rows: list[Row]) -> None:
+    """Find a title, a header with names that we do not know, or a total: each has a label of its own."""
+    counts, (first, *_), last = Counter(row.label for row in rows), rows, rows[-1]
+    with_text = {row.label for row in rows if row.text}
+    if with_text and (textless := set(counts) - with_text):
+        cause = f"{head.name}: the label {excerpt(min(textless))} never has a text"
+        raise suspicion(cause, "Drop its row if it is a title or a total")
+    if len(rows) < 4 or len(counts) < 3:
+        return
+    is_count = not any(map(str.isalpha, last.text)) and any(map(str.isalpha, rows[-2].text))
+    if counts[last.label] == 1 and (_IS_TOTAL(last.label) or (is_count and len(counts) < len(rows) / 2)):
+        raise suspicion(
+            f"{head.name}: its last row, {excerpt(' '.join(last))}, looks like a total", "Drop it"
         )
-    return True
+    words = len(first.text.split())
+    is_name = counts[first.label] == 1 and words <= 3 and first.text[-1:].isalnum() and not head.header
+    is_only_rare = all(counts[row.label] > 1 for row in rows[1:])
+    is_only_name = all(row.label.lstrip("-").isdecimal() for row in rows[1:]) and not first.label.isdecimal()
+    is_shortest = len(rows) > 20 and all(len(row.text.split()) > words for row in rows[1:])
+    if is_name and (is_only_rare or is_only_name or is_shortest):
+        raise suspicion(f"{head.describe()} looks like a header", f"{_NAME_THEM}, by those names")
 
 
-class _Header(NamedTuple):
-    separator: str
-    width: int
-    label: int | None
-    text: int
-
-
-def _header(line: str, reading: Reading, is_labelled: bool) -> _Header | None:
-    for separator in "\t,;|":
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        names = [cell.strip().casefold() for cell in cells]
-        label = _place_of(names, reading.label_column, _LABEL_NAMES) if is_labelled else None
-        text = _place_of(names, reading.text_column, _TEXT_NAMES)
-        if text is not None and label != text and (label is not None or (not is_labelled and len(names) > 1)):
-            return _Header(separator, len(names), label, text)
-    is_alone = (
-        not is_labelled and _place_of([line.strip('" ').casefold()], reading.text_column, _TEXT_NAMES) == 0
-    )
-    return _Header(",", 1, None, 0) if is_alone else None
-
-
-def _place_of(names: list[str], given: str | None, usual: Sequence[str]) -> int | None:
-    return next(
-        (names.index(name) for name in ([given.casefold()] if given else usual) if name in names), None
-    )
-
-
-def _csv_rows(name: str, content: str, header: _Header) -> Iterator[Row]:
-    # Tab-separated files are seldom quoted, and their texts may start with a quotation mark.
-    is_plain = header.separator == "\t" and not _is_all_quoted(content, header.width)
-    records = _records(name, content, header.separator, csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL)
-    names = next((cells for _, cells in records if any(map(str.strip, cells))), None)
-    for line, cells in records:
-        if not cells and header.width == 1:  # This is how a spreadsheet saves an empty cell of a lone column.
-            cells = [""]
-        # Joined files repeat their header.
-        if not cells or (header.label is not None and (cells == names or not any(map(str.strip, cells)))):
-            continue
-        if len(cells) < header.width or any(cells[header.width :]):
-            raise InputError(
-                f"{name}:{line}: expected {plural(header.width, 'column')}, found {len(cells)}. "
-                "Put quotation marks around a text that holds the separator."
-            )
-        label = "" if header.label is None else _label(f"{name}:{line}", cells[header.label])
-        yield Row(label, cells[header.text])
-
-
-def _is_all_quoted(content: str, width: int) -> bool:
-    """Whether every quotation mark that starts a cell also ends one, as a spreadsheet's do."""
-    lines = [line for line in content.split("\n") if line]
-    try:
-        records = [cells for _, cells in _records("", content, "\t", csv.QUOTE_MINIMAL) if cells]
-    except InputError:
-        return False
-    joins_rows = len(records) < len(lines) and all(line.count("\t") == width - 1 for line in lines)
-    return not joins_rows and all(len(cells) == width for cells in records if any(cells))
-
-
-def _records(name: str, content: str, separator: str, quoting: Any) -> Iterator[tuple[int, list[str]]]:
-    """Each record, after its first line."""
-    reader = csv.reader(
-        io.StringIO(content), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{name}:{line}: its quotation marks do not match: {error}. Mend the row.") from None
-
-
-def _tsv_row(where: str, line: str) -> Row:
-    label, tab, text = line.partition("\t")
-    if not tab:
-        raise InputError(
-            f"{where}: expected a label, a tab and a text, found {excerpt(line)}. {_HOW_TO_LABEL}"
-        )
-    return Row(_label(where, label), text)
+def _is_fasttext(start: bytes) -> bool:
+    return bool(_FASTTEXT_LABEL.search(next(filter(str.strip, first_lines(start)), "")))
 
 
 def _fasttext_row(where: str, line: str) -> Row:
     labels = set(_FASTTEXT_LABEL.findall(line))
     if len(labels) != 1:
-        raise InputError(f"{where}: expected one {_PREFIX}, found {len(labels)}. Give each text exactly one.")
-    return Row(_label(where, labels.pop()), _FASTTEXT_LABEL.sub("", line))
+        raise InputError(f"{where}: expected one __label__, found {len(labels)}. Give each text exactly one.")
+    return Row(labels.pop(), _FASTTEXT_LABEL.sub("", line))
 
 
 def _label(where: str, cell: str) -> str:
-    label = " ".join(cell.split())
-    if label.startswith('"') and label.endswith('"'):
-        label = label[1:-1]
-    if not label:
+    if not (label := " ".join(cell.split())):
         raise InputError(f"{where}: the label is empty. Give it one, or drop the row.")
     return label

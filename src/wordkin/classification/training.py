@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from wordkin.classification.by_language import train_language_models
+from wordkin.classification.checks import check_training_data
 from wordkin.classification.documents import Labelled, LabelledTexts, read_labelled
 from wordkin.classification.fitting import examples_of, feature_set_for, judge_on, maxent, naive_bayes
 from wordkin.classification.linear import MOST_NGRAM
@@ -14,11 +15,13 @@ from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.corpus.class_file import Classes
-from wordkin.corpus.counting import count
 from wordkin.corpus.text import Text
-from wordkin.loglinear.lexicon import check_coverage, given_groupings, induced_groupings
+from wordkin.formats.delimited import ColumnName
+from wordkin.loglinear.lexicon import check_coverage, given_groupings
 from wordkin.loglinear.training import Optimizer, Trainer, check_labels, check_size
+from wordkin.loglinear.unlabeled import RawText, induced_groupings
 from wordkin.text.columns import Column
+from wordkin.text.labels import in_one_spelling, require_shared_labels
 
 _L2 = 0.1
 
@@ -35,8 +38,9 @@ def train_classifier(
     ngrams: int = 2,
     bernoulli: bool = False,
     input_format: TextFormat | None = None,
-    label_column: str | None = None,
-    text_column: str | None = None,
+    label_column: ColumnName | None = None,
+    text_column: ColumnName | None = None,
+    as_is: bool = False,
     optimizer: Optimizer = "lbfgs",
     epochs: int | None = None,
     l1: float = 0,
@@ -57,16 +61,24 @@ def train_classifier(
     trainer = Trainer(
         optimizer, epochs, l1, _L2 if l2 is None else l2, cutoff=cutoff, seed=seed, settled=1e-2
     )
-    groupings, tokenize = list(given_groupings(classes, classes_encoding)), bool(tokenize)
+    groupings, tokenize = list(given_groupings(classes, classes_encoding, as_is)), bool(tokenize)
     if cutoff > 1 and model == "lm":
         raise InputError("--model lm takes no --cutoff. Leave it out, or choose another model.")
     _check_choices(
         model, bernoulli, has_dev=dev is not None, has_classes=bool(groupings) or unlabeled is not None
     )
-    reading = Reading(input_format, label_column, text_column, encoding)
-    training = read_labelled(data, labels, reading, tokenize)
-    checking = None if dev is None else read_labelled(dev, dev_labels, reading, tokenize)
-    _check_data(training, is_named=labels is not None or label_column is not None)
+    reading = Reading(input_format, label_column, text_column, encoding, as_is)
+    training = _composed(read_labelled(data, labels, reading, tokenize), ())
+    checking = (
+        None
+        if dev is None
+        else _composed(read_labelled(dev, dev_labels, reading, tokenize), training.labels.values)
+    )
+    if not as_is:
+        check_training_data(training, is_named=labels is not None or label_column is not None)
+        if checking:
+            require_shared_labels(checking.name, checking.labels.values, training.labels.values)
+    _require_labels_and_words(training)
     names, documents = sorted(training.labels.values), training.documents
     right = _numbered(training.labels, names)
     log.info(f"Training on {plural(len(right), 'text')}, with {plural(len(names), 'label')}.")
@@ -74,8 +86,8 @@ def train_classifier(
         check_size(len(documents.columns[0].values), len(names), tables=6, cure="Choose another model.")
         return Classifier(model, names, train_language_models(documents, right, ngrams), tokenize)
     if unlabeled is not None:
-        counts = count(unlabeled, tokenize=tokenize, encoding=encoding, threads=threads, progress=progress)
-        groupings += induced_groupings(counts, seed, threads, progress)
+        raw = RawText(unlabeled, tokenize, encoding, as_is)
+        groupings += induced_groupings(raw, documents.columns[0], seed, threads, progress)
     check_coverage(groupings, documents.columns[0])
     feature_set = feature_set_for(ngrams, groupings, with_extras=model == "maxent")
     examples = examples_of(documents, right, feature_set, bool(bernoulli) or model == "maxent", cutoff)
@@ -96,19 +108,15 @@ def _check_choices(model: Model, bernoulli: bool, has_dev: bool, has_classes: bo
             raise InputError(f"--model {model} takes no {option}. Leave it out, or choose another model.")
 
 
-def _check_data(training: Labelled, is_named: bool) -> None:
-    """`is_named` is whether the user has said which the labels are."""
+def _composed(data: Labelled, known_labels: Sequence[str]) -> Labelled:
+    return Labelled(data.name, data.documents.composed(), in_one_spelling(data.labels, known_labels))
+
+
+def _require_labels_and_words(training: Labelled) -> None:
     name, documents, labels = training
     if len(labels.values) == 1:
         raise InputError(
             f"{name}: every text has the label {excerpt(labels.values[0])}. Give two labels or more."
-        )
-    label_words = sum(len(label.split()) for label in labels.tolist())
-    is_odd = len(labels.values) > 0.9 * len(labels.numbers) > 20 or label_words > 2 * documents.tokens > 0
-    if is_odd and not is_named:
-        raise InputError(
-            f"{name}: the labels, such as {excerpt(labels.values[0])}, look like texts or row numbers. "
-            "Put the label first, or add a header and pass --label-column."
         )
     check_labels(len(labels.values), name)
     if not documents.tokens:

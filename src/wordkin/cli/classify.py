@@ -30,8 +30,6 @@ Labelled = Annotated[
 Format = Annotated[
     Literal["tsv", "csv", "fasttext"] | None, Option(help="The input's layout.  [default: as it looks]")
 ]
-LabelColumn = Annotated[str | None, Option(metavar="NAME", help="The column of CSV that has the labels.")]
-TextColumn = Annotated[str | None, Option(metavar="NAME", help="The column of CSV that has the texts.")]
 
 _WIDEST_CONFUSION = 30
 
@@ -51,8 +49,9 @@ def train(
         bool, Option("--bernoulli", help="For nb: presence and absence, not counts.")
     ] = False,
     input_format: Format = None,
-    label_column: LabelColumn = None,
-    text_column: TextColumn = None,
+    label_column: options.LabelColumn = None,
+    text_column: options.TextColumn = None,
+    as_is: options.AsIs = False,
     optimizer: options.Optimizer = "lbfgs",
     epochs: options.Epochs = None,
     l1: options.L1 = 0,
@@ -88,6 +87,7 @@ def train(
             input_format=input_format,
             label_column=label_column,
             text_column=text_column,
+            as_is=as_is,
             optimizer=optimizer,
             epochs=epochs,
             l1=l1,
@@ -109,7 +109,7 @@ def predict(
     model_file: Model,
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[INPUT]...", help="A text on each line.  [default: standard input]"),
+        Argument(metavar="[INPUT]...", help="A text on each line, or a table.  [default: standard input]"),
     ] = None,
     output: options.Output = "-",
     confidence: Annotated[
@@ -118,14 +118,13 @@ def predict(
     as_json: Annotated[
         bool, Option("--json", help="For each text, every label's probability as JSON.")
     ] = False,
-    text_column: Annotated[
-        str | None, Option(metavar="NAME", help="Read CSV, and classify this column.")
-    ] = None,
+    text_column: options.TextColumn = None,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Print a label for each line.
+    """Print a label for each line, or for each row of a table.
 
     \b
     Example:
@@ -139,7 +138,7 @@ def predict(
     with Console(quiet):
         classifier = read_classifier(model_file)
         blocks = classifier.predict_files(
-            files or "-", text_column=text_column, encoding=encoding, threads=threads
+            files or "-", text_column=text_column, as_is=as_is, encoding=encoding, threads=threads
         )
         if as_json:
             rankings = (classifier.ranked(row) for block in blocks for row in block)
@@ -159,8 +158,9 @@ def evaluate(
     model_file: Model,
     data: Labelled,
     input_format: Format = None,
-    label_column: LabelColumn = None,
-    text_column: TextColumn = None,
+    label_column: options.LabelColumn = None,
+    text_column: options.TextColumn = None,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     quiet: options.Quiet = False,
     as_json: options.Json = False,
@@ -181,6 +181,7 @@ def evaluate(
             input_format=input_format,
             label_column=label_column,
             text_column=text_column,
+            as_is=as_is,
             encoding=encoding,
         )
     if as_json:

@@ -46,6 +46,25 @@ MinCount = Annotated[
 ]
 Lowercase = Annotated[bool, Option("--lowercase", help="Put the text in lower case.")]
 Tokenize = Annotated[bool, Option("--tokenize", help="Split punctuation off words, for raw prose.")]
+TokenizeAsTrained = Annotated[
+    bool | None,
+    Option(
+        "--tokenize/--no-tokenize",
+        help="Split all punctuation off words, or none.  [default: in raw prose, as the training data was]",
+    ),
+]
+TokenizeUnlabeled = Annotated[
+    bool | None,
+    Option(
+        "--tokenize/--no-tokenize",
+        help="Split punctuation off the words of --unlabeled.  [default: if it is raw prose]",
+    ),
+]
+WordColumn = Annotated[str | None, Option(metavar="NAME", help="The name or number of the column of words.")]
+LabelColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The name or number of the column of labels.")
+]
+TextColumn = Annotated[str | None, Option(metavar="NAME", help="The name or number of the column of texts.")]
 AsIs = Annotated[bool, Option("--as-is", help="Take the input as it is, even if it looks like a mistake.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text.")]
 ClassesEncoding = Annotated[str, Option(metavar="NAME", help="The encoding of the class file.")]

@@ -7,6 +7,7 @@ from typer import Argument, Option
 import wordkin
 from wordkin.cli import options
 from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.summaries import table_lines
 from wordkin.core.progress import log, plural
 
 app = options.command_group(
@@ -38,9 +39,8 @@ def train(
     epochs: Annotated[
         int | None, Option(metavar="N", help="Passes for each order.  [default: 3 and 5]")
     ] = None,
-    tokenize: Annotated[
-        bool, Option("--tokenize", help="Split punctuation off the words of --unlabeled.")
-    ] = False,
+    tokenize: options.TokenizeUnlabeled = None,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     classes_encoding: options.ClassesEncoding = "utf-8",
     seed: options.Seed = 0,
@@ -67,6 +67,7 @@ def train(
             epochs=epochs,
             seed=seed,
             tokenize=tokenize,
+            as_is=as_is,
             encoding=encoding,
             classes_encoding=classes_encoding,
             threads=threads,
@@ -93,7 +94,9 @@ def predict(
     ] = None,
     retag: Retag = False,
     confidence: Annotated[bool, Option("--confidence", help="Add each edge's probability to MISC.")] = False,
-    tokenize: options.Tokenize = False,
+    tokenize: options.TokenizeAsTrained = None,
+    word_column: options.WordColumn = None,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     quiet: options.Quiet = False,
@@ -103,7 +106,7 @@ def predict(
     \b
     Example:
       wordkin parse predict parser.model test.conllu -o parsed.conllu
-      echo "The cat naps." | wordkin parse predict parser.model --tokenize --format tree
+      echo "The cat naps." | wordkin parse predict parser.model --format tree
     """
     from wordkin.core.writing import check_destination
     from wordkin.parsing.model import read_parser
@@ -117,7 +120,9 @@ def predict(
             input_format=input_format,
             retag=retag,
             confidence=confidence,
+            word_column=word_column,
             tokenize=tokenize,
+            as_is=as_is,
             encoding=encoding,
             threads=threads,
             progress=console.progress,
@@ -146,11 +151,21 @@ def evaluate(
 
     check_inputs([model_file, *files])
     with Console(quiet):
-        scores = read_parser(model_file).evaluate(files, retag=retag, encoding=encoding, threads=threads)
-    if as_json:
-        print_json(scores._asdict())
-    else:
-        figures = zip(["UAS", "LAS", "UPOS"], scores, strict=False)
-        print_result(
-            [*(f"{name:6} {figure:6.2f}%" for name, figure in figures), f"words  {scores.tokens:6,}"]
+        parser = read_parser(model_file)
+        if as_json:
+            print_json(parser.evaluate(files, retag=retag, encoding=encoding, threads=threads)._asdict())
+            return
+        ways = [True] if retag else [False, True]
+        scores = dict(
+            zip(ways, parser.evaluate_each(files, ways, encoding=encoding, threads=threads), strict=True)
         )
+    rows = [
+        [
+            "the parser's own" if is_own else "the file's",
+            f"{uas:.2f}%",
+            f"{las:.2f}%",
+            f"{upos:.2f}%" if is_own else "given",
+        ]
+        for is_own, (uas, las, upos, _) in scores.items()
+    ]
+    print_result([*table_lines([["tags", "UAS", "LAS", "UPOS"], *rows]), plural(scores[True].tokens, "word")])

@@ -21,16 +21,24 @@ app = options.command_group(
     """
 )
 
-TagColumn = Literal["upos", "xpos"]
 Model = Annotated[str, Argument(metavar="MODEL", help="A tagger.")]
 Labelled = Annotated[
-    list[str], Argument(metavar="DATA...", help="CoNLL-U, columns with the label last, or word/TAG text.")
+    list[str], Argument(metavar="DATA...", help="CoNLL-U, a table of words and labels, or word/TAG text.")
 ]
 Format = Annotated[
     Literal["conllu", "columns", "text"] | None,
     Option(help="The input's layout.  [default: as it looks]"),
 ]
-Column = Annotated[TagColumn | None, Option(help="The column of CoNLL-U.  [default: as in training]")]
+Column = Annotated[
+    str | None,
+    Option(
+        metavar="NAME", help="In CoNLL-U: upos, xpos or a key in MISC.  [default: upos, or as in training]"
+    ),
+]
+FeatureColumns = Annotated[
+    list[str] | None,
+    Option("--feature-column", metavar="NAME", help="A further column to read as input. May be repeated."),
+]
 
 
 @app.command()
@@ -41,7 +49,7 @@ def train(
     unlabeled: options.Unlabeled = None,
     classes: options.ClassFiles = None,
     dev: options.Dev = None,
-    column: Annotated[TagColumn, Option(help="The column of CoNLL-U to learn.")] = "upos",
+    column: Column = None,
     words_only: Annotated[
         bool, Option("--words-only", help="Ignore columns between word and label.")
     ] = False,
@@ -67,9 +75,11 @@ def train(
     margin: Annotated[float, Option(metavar="X", help="How far the right label must win; 0 is none.")] = 4,
     cutoff: options.Cutoff = 1,
     input_format: Format = None,
-    tokenize: Annotated[
-        bool, Option("--tokenize", help="Split punctuation off the words of --unlabeled.")
-    ] = False,
+    word_column: options.WordColumn = None,
+    label_column: options.LabelColumn = None,
+    feature_columns: FeatureColumns = None,
+    as_is: options.AsIs = False,
+    tokenize: options.TokenizeUnlabeled = None,
     encoding: options.Encoding = "utf-8",
     classes_encoding: options.ClassesEncoding = "utf-8",
     seed: options.Seed = 0,
@@ -100,6 +110,10 @@ def train(
             words_only=words_only,
             column=column,
             input_format=input_format,
+            word_column=word_column,
+            label_column=label_column,
+            feature_columns=feature_columns or (),
+            as_is=as_is,
             optimizer=optimizer,
             epochs=epochs,
             l1=l1,
@@ -134,7 +148,11 @@ def predict(
     nbest: Annotated[int | None, Option(metavar="N", help="Write JSON, with the N best labellings.")] = None,
     column: Column = None,
     input_format: Format = None,
-    tokenize: options.Tokenize = False,
+    word_column: options.WordColumn = None,
+    label_column: options.LabelColumn = None,
+    feature_columns: FeatureColumns = None,
+    as_is: options.AsIs = False,
+    tokenize: options.TokenizeAsTrained = None,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     quiet: options.Quiet = False,
@@ -144,7 +162,7 @@ def predict(
     \b
     Example:
       wordkin tag predict pos.model test.conllu -o tagged.conllu
-      echo "The cat naps." | wordkin tag predict pos.model --tokenize
+      echo "The cat naps." | wordkin tag predict pos.model
     """
     from wordkin.core.writing import check_destination
     from wordkin.tagging.model import read_tagger
@@ -155,6 +173,10 @@ def predict(
             files or "-",
             output,
             input_format=input_format,
+            word_column=word_column,
+            label_column=label_column,
+            feature_columns=feature_columns or (),
+            as_is=as_is,
             column=column,
             pinned=pinned,
             confidence=confidence,
@@ -174,6 +196,10 @@ def evaluate(
     data: Labelled,
     column: Column = None,
     input_format: Format = None,
+    word_column: options.WordColumn = None,
+    label_column: options.LabelColumn = None,
+    feature_columns: FeatureColumns = None,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     quiet: options.Quiet = False,
     as_json: options.Json = False,
@@ -190,7 +216,14 @@ def evaluate(
     check_inputs([model_file, *data])
     with Console(quiet):
         scores = read_tagger(model_file).evaluate(
-            data, input_format=input_format, column=column, encoding=encoding
+            data,
+            input_format=input_format,
+            word_column=word_column,
+            label_column=label_column,
+            feature_columns=feature_columns or (),
+            as_is=as_is,
+            column=column,
+            encoding=encoding,
         )
     if as_json:
         by_type = {name: row._asdict() for name, row in (scores.by_type or {}).items()} or None

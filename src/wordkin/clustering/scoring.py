@@ -16,10 +16,10 @@ from wordkin.core.progress import OnProgress, ignore_progress
 from wordkin.core.reading import FilePath, display_name
 from wordkin.corpus.bigrams import grouped, pack, totals
 from wordkin.corpus.class_file import given_classes
-from wordkin.corpus.conllu import tagged_words
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.text import Text
+from wordkin.formats.token_tables import tagged_words
 from wordkin.text.spelling import TextSettings
 
 _DISCOUNT = 0.75

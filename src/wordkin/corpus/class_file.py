@@ -1,19 +1,18 @@
 """Reading class files: ours and those of mkcls, wcluster, clustercat and word2vec."""
 
-import csv
-import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordkin.core.archive import is_archive
-from wordkin.core.errors import InputError, excerpt
-from wordkin.core.progress import OnProgress, log
-from wordkin.core.reading import Encoding, FilePath, Source, numbered_lines, open_source
-from wordkin.corpus.cells import is_quoted
+from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.progress import OnProgress
+from wordkin.core.reading import Encoding, FilePath, Source, open_source
 from wordkin.corpus.classes import ClassFormat, Origin, WordClasses, by_falling_count
 from wordkin.corpus.tree import SizeMerger, Tree, from_paths, in_tree_order
+from wordkin.formats.delimited import Head, Role, Row, read_head, read_rows
+from wordkin.formats.inputs import as_list, chunks_of, find_white_space
 
 Classes = Mapping[str, int] | FilePath
 
@@ -23,9 +22,11 @@ _COUNT = re.compile("0|[1-9][0-9]{0,18}").fullmatch
 _SRILM_NAME = re.compile("(C+|CLASS-?)-?[0-9]+").fullmatch
 _PROBABILITY = re.compile(r"[01](\.[0-9]*)?|[0-9](\.[0-9]*)?[eE]-[0-9]+").fullmatch
 _BITS = re.compile("[01]*").fullmatch
-_HAS_VALUE = re.compile(r"-?[0-9]+(\.[0-9]*)?(e-[0-9]+)?").fullmatch
-_NAMES_A_CLASS = re.compile("class|cluster|label|bit|path", re.IGNORECASE).search
-_FIELDS = re.compile("[^ \t\v\f]+").findall
+_WORD = Role("", ("(word|token|form|term|type)s?",))
+_CLASS = Role("", ("(word_)?(class|cluster|label)(es|s)?(_?(id|no|number))?", "bits?(_?string)?|paths?"))
+_COUNT_COLUMN = Role("", ("counts?|freq(uency)?",))
+_PROBABILITY_COLUMN = Role("", ("p|prob(ability)?",))
+_FIELDS = re.compile("[^ \t\n\v\f]+").findall
 _ROW_OF = {
     "tsv": "a word and a class number",
     "paths": "bits, a word and a count",
@@ -33,41 +34,47 @@ _ROW_OF = {
 }
 
 
-class _Row(NamedTuple):
-    line: int
-    text: str
-    fields: list[str]
-
-
-def read_classes(path: FilePath, *, encoding: str = "utf-8") -> WordClasses:
+def read_classes(path: FilePath, *, encoding: str = "utf-8", as_is: bool = False) -> WordClasses:
     """Read rows of `word class`, `word class count`, wcluster's `bits word count` or SRILM's classes.
 
     Class numbers are kept. Bit strings are numbered in order, and `WordClasses.label` gives them back.
     """
     with open_source(path) as source:
-        return parse_classes(source, Encoding(encoding))
+        return parse_classes(source, Encoding(encoding), as_is)
 
 
 def each_given(classes: Classes | Sequence[Classes]) -> Sequence[Classes]:
-    return [classes] if isinstance(classes, Mapping | str | os.PathLike) else classes
+    return [classes] if isinstance(classes, Mapping) else as_list(classes)
 
 
-def given_classes(classes: Mapping[str, int] | FilePath, encoding: str) -> Mapping[str, int]:
+def given_classes(
+    classes: Mapping[str, int] | FilePath, encoding: str, as_is: bool = False
+) -> Mapping[str, int]:
     """Classes that come with a text. Their file has its own encoding: ours are UTF-8 whatever the text's."""
     if isinstance(classes, Mapping):
         return classes
     with open_source(classes) as source:
-        return parse_classes(source, Encoding(encoding, "--classes-encoding"))
+        return parse_classes(source, Encoding(encoding, "--classes-encoding"), as_is)
 
 
-def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
+def parse_classes(source: Source, encoding: Encoding, as_is: bool = False) -> WordClasses:
     if is_archive(source):
         raise InputError(f"{source.name}: this is a binary file, such as counts. Give a class file here.")
-    lines = [(line, text) for line, text in numbered_lines(source, encoding) if _FIELDS(text)]
-    rows = _rows(source.name, lines)
+    content = b"".join(chunks_of(source, encoding))
+    head = read_head(
+        source.name, content, [_WORD, _CLASS, _COUNT_COLUMN, _PROBABILITY_COLUMN], has_single_words=True
+    )
+    rows = [row for row in head.data(read_rows(source.name, [content], head.separator)) if row.cells]
     if not rows:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
-    file_format, width = _format_of([row.fields for row in rows[:100]]), len(rows[0].fields)
+    if head.header:
+        file_format, places = _named_columns(head)
+        cells = (head.fitted(row, head.width, max(places) + 1) for row in rows)
+        rows = [Row(row.line, [own[place] for place in places]) for row, own in zip(rows, cells, strict=True)]
+    else:
+        rows = [Row(line, _fields(cells)) for line, cells in rows]
+        file_format = _format_of([row.cells for row in rows[:100]])
+    width = len(rows[0].cells)
     label_of: dict[str, str] = {}
     count_of: dict[str, Any] = {}
     for row in rows:
@@ -88,10 +95,11 @@ def parse_classes(source: Source, encoding: Encoding) -> WordClasses:
     tree = None
     if file_format == "paths" and (paths := in_tree_order(origin.labels)):
         tree = partial(_tree_by_size, paths, [sum(map(count_of.__getitem__, members[n])) for n in paths])
-    elif file_format == "paths" and all(label[:1] == "1" or label == "0" for label in number_of):
-        log.warning(
+    elif file_format == "paths" and not as_is and all(bits[:1] == "1" or bits == "0" for bits in number_of):
+        raise suspicion(
             f"{source.name}: its bit strings form no tree, and seem to have lost their leading zeros, which "
-            "merges classes. Use a copy that no spreadsheet has saved."
+            "merges classes",
+            "Use a copy that no spreadsheet has saved",
         )
     return by_falling_count(members, count_of if width == 3 else None, tree, origin)
 
@@ -103,8 +111,8 @@ def _format_of(sample: list[list[str]]) -> ClassFormat:
     rows = [fields for fields in sample if len(fields) == 3]
     fitting: dict[ClassFormat, int] = {
         "paths": sum(bool(_BITS(first)) for first, _, _ in rows),
-        "srilm": sum(bool(_SRILM_NAME(first) and _PROBABILITY(second)) for first, second, _ in rows),
-        "tsv": sum(bool(_NUMBER(second)) for _, second, _ in rows),
+        "srilm": sum(map(_is_srilm_row, rows)),
+        "tsv": sum(bool(_NUMBER(second.removesuffix(".0"))) for _, second, _ in rows),
     }
     return max(fitting, key=fitting.__getitem__)
 
@@ -128,65 +136,56 @@ def _tree_by_size(paths: dict[int, str], sizes: list[int], progress: OnProgress)
     return from_paths(paths, SizeMerger(sizes), lambda _: None)
 
 
-def _rows(name: str, lines: list[tuple[int, str]]) -> list[_Row]:
-    """The rows that hold data, split at the separator that the file uses."""
-    texts = [text for _, text in lines]
-    split = partial(_split_csv, separator="\t") if _quotes_marks(texts) else _splitter(texts[:20])
-    rows = [_Row(line, text, fields) for line, text in lines if (fields := split(text))]
-    has_header = rows and _NAMES_A_CLASS(rows[0].text) and not any(map(_HAS_VALUE, rows[0].fields))
-    if has_header and [bool(_NAMES_A_CLASS(field)) for field in rows[0].fields] == [False, False, True]:
-        raise InputError(
-            f"{name}:{rows[0].line}: the header {excerpt(rows[0].text)} has the class third. "
-            "Put the word first and its class second."
-        )
-    return rows[1:] if has_header else rows
+def _named_columns(head: Head) -> tuple[ClassFormat, list[int]]:
+    """Give the format that a header stands for, and where the fields of its rows are."""
+    assert head.header
+    roles = _WORD, _CLASS, _COUNT_COLUMN, _PROBABILITY_COLUMN
+    word, label, count, probability = (next(iter(role.places(head.header.cells)), None) for role in roles)
+    others = [n for n, name in enumerate(head.header.cells) if name and n not in (label, count, probability)]
+    word = others[0] if word is None and len(others) == 1 else word
+    if word is None or label is None:
+        raise InputError(f"{head.describe()} lacks a column. Call two of them word and class.")
+    if probability is not None:
+        return "srilm", [label, probability, word]
+    if count is None:
+        return "tsv", [word, label]
+    labels = [row.cells[label] for row in head.sample if len(row.cells) > label]
+    is_named_path = re.match("(?i)bit|path", head.header.cells[label])
+    if all(map(_BITS, labels)) and (is_named_path or label < word):
+        return "paths", [label, word, count]
+    return "tsv", [word, label, count]
 
 
-def _quotes_marks(texts: list[str]) -> bool:
-    """Whether a spreadsheet has quoted the words " and , between tabs, and so all others that hold them."""
-    cells = {cell for text in texts if '"' in text or "," in text for cell in text.split("\t")}
-    has_marks = '""""' in cells or ('","' in cells and "," not in cells)
-    return has_marks and all(is_quoted(cell) for cell in cells if '"' in cell)
-
-
-def _splitter(sample: list[str]) -> Callable[[str], list[str]]:
-    """A file is CSV if its numbers are quoted, or if most rows have no white space to split at."""
-    if all('"\t"' in text and text.endswith('"') for text in sample):
-        return partial(_split_csv, separator="\t")
-    unsplit = [text for text in sample if len(_FIELDS(text)) == 1]
-    if 2 * len(unsplit) > len(sample):
-        for separator in ",;|":
-            if all(separator in text for text in sample):
-                return partial(_split_csv, separator=separator)
-    return _split_at_white_space
-
-
-def _split_at_white_space(text: str) -> list[str]:
-    fields = _FIELDS(text)
+def _fields(cells: list[str]) -> list[str]:
+    fields = _FIELDS(" ".join(cells))
     # With a single class, wcluster's bit string is empty.
-    return ["", *fields] if text.startswith("\t") and text.count("\t") == len(fields) == 2 else fields
+    return cells if len(cells) == 3 and cells[1:] == fields else fields
 
 
-def _split_csv(text: str, separator: str) -> list[str]:
-    try:
-        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return [text]
-    return [field for cell in cells for field in _FIELDS(cell)]
+def _is_srilm_row(fields: list[str]) -> bool:
+    """`word 1 5` has a class and a count, and `DAY 1 monday` a probability and a word."""
+    name, probability, word = fields
+    return bool(
+        _PROBABILITY(probability)
+        and (_SRILM_NAME(name) or not _NUMBER(probability.removesuffix(".0")) or not _COUNT(word))
+    )
 
 
-def _entry(name: str, row: _Row, width: int, file_format: ClassFormat) -> tuple[str, str, float]:
+def _entry(name: str, row: Row, width: int, file_format: ClassFormat) -> tuple[str, str, float]:
     """A row's word, its class, and its count or probability."""
-    if width in (2, 3) and len(row.fields) == width:
-        first, second, third = [*row.fields, "0"][:3]
+    if width in (2, 3) and len(row.cells) == width and not any(map(find_white_space, row.cells)):
+        first, second, third = [*row.cells, "0"][:3]
         if file_format == "srilm" and _PROBABILITY(second):
             return third, first, float(second)
         if file_format == "paths" and _BITS(first) and _COUNT(third):
             return second, first, int(third)
+        second = (
+            second.removesuffix(".0") if file_format == "tsv" else second
+        )  # As pandas may write a number.
         if file_format == "tsv" and first and _NUMBER(second) and _COUNT(third):
             return first, second, int(third)
     expected = _ROW_OF[file_format]
     raise InputError(
-        f"{name}:{row.line}: expected {expected}, found {excerpt(row.text)}. "
+        f"{name}:{row.line}: expected {expected}, found {excerpt(' '.join(row.cells))}. "
         "A class file has rows of word<TAB>class, wcluster's bits<TAB>word<TAB>count, or SRILM's."
     )

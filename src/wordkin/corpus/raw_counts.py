@@ -1,6 +1,6 @@
 """Counts in the order that words were met, from chunks of text and from saved counts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -41,16 +41,18 @@ class RawCounts:
         self.bigrams.add_renumbered(saved.bigrams.pieces(), numbers, numbers)
 
     def respell(self, settings: TextSettings) -> None:
-        """To the counts that the text would give after `settings`, which run once for each distinct token.
+        if any(settings):
+            self.replace_tokens(settings.apply)
+
+    def replace_tokens(self, words_of: Callable[[str], list[str]]) -> None:
+        """Change to the counts of a text that has other words in the place of each distinct token.
 
         If u becomes u1 .. un and v becomes v1 .. vm, then the bigram (u, v) becomes (un, v1), and
         each (ui, ui+1) occurs as often as u does.
         """
-        if not any(settings):
-            return
         frequencies, old = self.frequencies()[1:], self.bigrams
         # A line for each token, so that the line ends show where its parts stop.
-        lines = "".join(f"{' '.join(settings.apply(token))}\n" for token in self.vocabulary.words())
+        lines = "".join(f"{' '.join(words_of(token))}\n" for token in self.vocabulary.words())
         self.vocabulary, self.bigrams = Vocabulary(), Tally(self._workers, self._budget)
         parts = self.vocabulary.encode(f"\n{lines}".encode()).astype(np.int64)
         is_end = parts == LINE_END

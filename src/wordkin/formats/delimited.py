@@ -101,11 +101,18 @@ class Head(NamedTuple):
         return cells[:width] + [""] * (width - len(cells))
 
 
-def read_head(name: str, start: bytes, roles: Sequence[Role] = (), separator: str | None = None) -> Head:
+def read_head(
+    name: str,
+    start: bytes,
+    roles: Sequence[Role] = (),
+    separator: str | None = None,
+    has_single_words: bool = False,
+) -> Head:
     """Find the separator and the header of the table that starts so.
 
     The separator is the one that a first line such as `sep=;` states, or else `separator`, or else
-    the one that gives a header, or else the one that the rows have.
+    the one that gives a header, or else the one that the rows have. In a table that
+    `has_single_words` in its cells, white space goes before a comma or the like that leaves it in them.
     """
     text = "\n".join(first_lines(start))
     stated = match[1] if (match := _STATED_SEPARATOR(text)) else separator
@@ -116,6 +123,8 @@ def read_head(name: str, start: bytes, roles: Sequence[Role] = (), separator: st
             head = Head(name, choice, rows[place], [])
             return head._replace(sample=list(head.data(rows)))
     chosen = stated or _usual_separator(samples)
+    if has_single_words and not stated and chosen != "\t" and _has_phrases(samples[chosen]):
+        chosen = None
     return Head(name, chosen, None, samples[chosen])
 
 
@@ -131,11 +140,26 @@ def has_quoted_cells(text: str) -> bool:
 
     They are if none is stray, and if they were needed or are around every cell that is not a number.
     """
-    if '"' not in text or '"' in (bare := _QUOTED_CELL.sub("", text)):
+    if (first := text.find('"')) < 0 or not _QUOTED_CELL.match(text, first):
+        return False
+    if '"' in (bare := _QUOTED_CELL.sub("", text)):
         return False
     quoted = "".join(_QUOTED_CELL.findall(text))
     is_needed = any(mark in quoted for mark in '"\t\n') or ("," in quoted and "," not in bare)
     return is_needed or (not _HAS_LETTER(bare) and '"\t' in text)
+
+
+def without_quotes(text: str) -> str:
+    """Take the marks off the cells of a text that `has_quoted_cells`."""
+    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text)
+
+
+def as_cell(value: str, separator: str | None) -> str:
+    """Spell a value so that it stays one cell."""
+    if separator is None:
+        return value.replace(" ", "_")
+    needs_quotes = separator != "\t" and (separator in value or '"' in value)
+    return '"{}"'.format(value.replace('"', '""')) if needs_quotes else value
 
 
 def _rows_in(name: str, text: str, separator: str | None, first: int) -> Iterator[Row]:
@@ -231,6 +255,10 @@ def _usual_separator(samples: dict[str | None, list[Row]]) -> str | None:
         return "\t"
     fitting = [separator for separator in samples if separator and share(separator) >= 0.9]
     return max(fitting, key=lambda separator: _commonest_width(samples[separator])[1], default=None)
+
+
+def _has_phrases(rows: list[Row]) -> bool:
+    return 2 * sum(any(" " in cell for cell in row.cells) for row in rows) > len(rows)
 
 
 def _commonest_width(rows: list[Row]) -> tuple[int, int]:

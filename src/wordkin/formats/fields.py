@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkin.core.arrays import Bytes, Ints
 from wordkin.core.kernel import inline, kernel
-from wordkin.text.columns import Column
+from wordkin.text.columns import Column, starts_of
 from wordkin.text.vocabulary import Vocabulary
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
@@ -17,7 +17,7 @@ _INNER_SPACE = 0xFE
 
 
 class Fields(NamedTuple):
-    """Field f is text[starts[f]:stops[f]], which is not empty and has no white space at its ends."""
+    """Field f is text[starts[f]:stops[f]], which is never empty."""
 
     text: Bytes
     starts: Ints
@@ -47,6 +47,14 @@ def find_fields(lines: bytes, at_tabs: bool) -> Fields:
     )
     count = _find_fields(fields, at_tabs)
     return fields._replace(starts=fields.starts[:count], stops=fields.stops[:count])
+
+
+def fields_of(rows: Sequence[Sequence[str]]) -> Fields:
+    """Hold cells that are split already, with a row for a line. An empty cell becomes a space."""
+    cells = [cell.encode() or b" " for row in rows for cell in row]
+    ends = starts_of(len(cell) + 1 for cell in cells)
+    text = np.frombuffer(bytearray(b"\t".join(cells)), np.uint8)
+    return Fields(text, ends[:-1], ends[1:] - 1, starts_of(map(len, rows)))
 
 
 class Edit(NamedTuple):

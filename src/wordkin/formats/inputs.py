@@ -22,7 +22,7 @@ Files = FilePath | Sequence[FilePath]
 WHITE_SPACE = " \t\n\r\v\f"
 find_white_space = re.compile(f"[{WHITE_SPACE}]").search
 
-_CHUNK_BYTES = 1 << 21
+CHUNK_BYTES = 1 << 21
 _SENTENCE_HINT = "In Python, give a sentence as a list of words."
 
 
@@ -57,13 +57,13 @@ def name_of(paths: Sequence[FilePath]) -> str:
     return display_name(paths[0]) if len(paths) == 1 else "the input"
 
 
-def read_chunks(path: FilePath, encoding: Encoding, size: int = _CHUNK_BYTES) -> Iterator[bytes]:
+def read_chunks(path: FilePath, encoding: Encoding, size: int = CHUNK_BYTES) -> Iterator[bytes]:
     """Yield a file as UTF-8, in whole lines of about `size` bytes."""
     with open_source(path) as source:
         yield from chunks_of(source, encoding, size)
 
 
-def chunks_of(source: Source, encoding: Encoding, size: int = _CHUNK_BYTES) -> Iterator[bytes]:
+def chunks_of(source: Source, encoding: Encoding, size: int = CHUNK_BYTES) -> Iterator[bytes]:
     """Do as `read_chunks` does, with a file that is open."""
     if is_archive(source):
         raise InputError(f"{source.name}: this is a binary file, such as a model or counts. Give text here.")

@@ -8,6 +8,7 @@ from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import read_head
 from wordkin.formats.inputs import first_lines
 
+_NEEDED = "but plain text is needed here, with a sentence on each line"
 _FEW_ROWS = 100
 _IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s]+"\s*:').match
 _IS_ARPA = re.compile(r"^\\data\\\s*\nngram ", re.MULTILINE).search
@@ -23,17 +24,21 @@ _UNSEGMENTED = re.compile(
 def require_plain_text(name: str, start: bytes, table_cure: str = "Give its column of texts alone") -> None:
     """Refuse a file whose start shows that it is not a sentence of spaced words on each line."""
     lines = first_lines(start)
-    filled = [line for line in lines if line.strip()]
-    needed = "but plain text is needed here, with a sentence on each line"
-    if is_conllu(lines):
-        raise suspicion(f"{name}: this is CoNLL-U, {needed}", "Run sed -n 's/^# text = //p' on it")
-    if 2 * sum(bool(_IS_JSON(line)) for line in filled) > len(filled) or _IS_JSON("".join(filled[:4])):
-        raise suspicion(f"{name}: this is JSON or JSON Lines, {needed}", "Take out the texts, as with jq -r")
-    if _IS_ARPA("\n".join(lines)):
-        raise suspicion(f"{name}: this is a language model in ARPA format, {needed}", "Give a text")
+    refuse_other_formats(name, lines, _NEEDED)
     if kind := _kind_of_table(name, start):
-        raise suspicion(f"{name}: this is a table in {kind}, {needed}", table_cure)
-    require_spaced_words(name, filled)
+        raise suspicion(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure)
+    require_spaced_words(name, lines)
+
+
+def refuse_other_formats(name: str, lines: Sequence[str], fault: str) -> None:
+    """Refuse CoNLL-U, JSON and ARPA by name. `fault` goes on to say what is needed."""
+    if is_conllu(lines):
+        raise suspicion(f"{name}: this is CoNLL-U, {fault}", "Run sed -n 's/^# text = //p' on it")
+    filled = [line for line in lines if line.strip()]
+    if 2 * sum(bool(_IS_JSON(line)) for line in filled) > len(filled) or _IS_JSON("".join(filled[:4])):
+        raise suspicion(f"{name}: this is JSON or JSON Lines, {fault}", "Take out the texts, as with jq -r")
+    if _IS_ARPA("\n".join(lines)):
+        raise suspicion(f"{name}: this is a language model in ARPA format, {fault}", "Give a text")
 
 
 def require_spaced_words(name: str, lines: Sequence[str]) -> None:

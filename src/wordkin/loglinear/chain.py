@@ -67,8 +67,14 @@ def forward_backward(chain: Chain, scores: Float32s) -> float:
     log_total = 0.0
     for position in range(len(scores)):
         log_total += exponentiate(scores[position])
-    log_total += _forward(chain, scores)
-    _backward(chain, scores)
+    return log_total + marginals_of_potentials(chain, scores)
+
+
+@kernel
+def marginals_of_potentials(chain: Chain, potentials: Float32s) -> float:
+    """Do as `forward_backward` does, from scores that are exponentiated already."""
+    log_total = _forward(chain, potentials)
+    _backward(chain, potentials)
     return log_total
 
 

@@ -49,7 +49,7 @@ def lbfgs_iterations(
 ) -> Iterator[float]:
     """Improve the weights until they settle, and yield the objective after each step."""
     l1, l2, scales = penalties
-    used = weights[:, : len(problem.margins)]
+    used = weights[:, : problem.label_count]
     factors = np.float32(1) if scales is None else scales
 
     def smooth_part(point: Float32s) -> tuple[float, Float32s]:

@@ -4,25 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.clustering.cluster import cluster
 from wordkin.core.archive import Archive
 from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.core.keys import KeyTable, as_lines, keys_of, string_keys, strings_of
-from wordkin.core.progress import OnProgress, log
+from wordkin.core.progress import log
 from wordkin.corpus.class_file import Classes, each_given, given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
-from wordkin.corpus.counting import count
-from wordkin.corpus.counts import Counts
 from wordkin.text.columns import Column
 
 _PATH_PREFIXES = 4, 6, 10, 20
-_LEAST_WORDS = 200
-"""A text with more than this that occur twice has its other words left out."""
-_INDUCED_SIZES = 50, 300, 800
 
 
 class Lexicon:
@@ -72,12 +67,14 @@ def lexicon_from(archive: Archive) -> Lexicon:
     return Lexicon(lines, classes.reshape(-1, columns))
 
 
-def given_groupings(classes: Classes | Sequence[Classes], encoding: str) -> Iterator[Mapping[str, int]]:
+def given_groupings(
+    classes: Classes | Sequence[Classes], encoding: str, as_is: bool
+) -> Iterator[Mapping[str, int]]:
     """A paths file gives one for each of several lengths of prefix."""
     for each in each_given(classes):
-        given = as_word_classes(given_classes(each, encoding))
+        given = as_word_classes(given_classes(each, encoding, as_is))
         if given.origin.format != "paths":
-            yield _commonest_first(given)
+            yield composed_classes(given)
             continue
         longest = max(map(len, given.origin.labels.values()))
         for length in [*(length for length in _PATH_PREFIXES if length < longest), longest]:
@@ -85,16 +82,16 @@ def given_groupings(classes: Classes | Sequence[Classes], encoding: str) -> Iter
             numbers = {
                 n: number_of.setdefault(given.label(n)[:length], len(number_of)) for n in given.members
             }
-            yield {word: numbers[number] for word, number in _commonest_first(given).items()}
+            yield {word: numbers[number] for word, number in composed_classes(given).items()}
 
 
-def _commonest_first(classes: WordClasses) -> Mapping[str, int]:
+def composed_classes(classes: WordClasses) -> Mapping[str, int]:
+    """List the words in NFC, commonest first. Of two spellings of a word, the commoner gives the class."""
     counts = classes.counts
-    return (
-        {word: classes[word] for word in sorted(counts, key=counts.__getitem__, reverse=True)}
-        if counts
-        else classes
-    )
+    class_of: dict[str, int] = {}
+    for word in sorted(counts, key=counts.__getitem__, reverse=True) if counts else classes:
+        class_of.setdefault(normalize("NFC", word), classes[word])
+    return class_of
 
 
 def check_coverage(groupings: Sequence[Mapping[str, int]], words: Column) -> None:
@@ -108,17 +105,3 @@ def check_coverage(groupings: Sequence[Mapping[str, int]], words: Column) -> Non
                 f"The word classes cover only {share:.0%} of the training words. Are they for this text?"
             )
             return
-
-
-def induced_groupings(
-    counts: Counts, seed: int, threads: int | None, progress: OnProgress
-) -> list[Mapping[str, int]]:
-    """Without spelling, which a model's other features know already."""
-    min_count = 2 if counts.frequencies[: counts.rare][_LEAST_WORDS:].max(initial=0) > 1 else 1
-    counts = count(counts, min_count=max(min_count, counts.min_count), threads=threads)
-    words = len(counts.words)
-    sizes = [size for size in _INDUCED_SIZES if 4 * size <= words] or [max(words // 4, 2)]
-    return [
-        _commonest_first(cluster(counts, size, seed=seed, threads=threads, progress=progress))
-        for size in sizes
-    ]

@@ -3,7 +3,6 @@
 The weights are one table, whose last rows are the transitions of `chain`.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,24 +12,40 @@ from wordkin.core.arrays import Float32s, Ints
 from wordkin.core.kernel import inline, kernel
 from wordkin.loglinear.chain import START, STOP, Chain, empty_chain, forward_backward, set_moves
 from wordkin.loglinear.features import Features, add_up
-from wordkin.loglinear.rows import add_scaled, empty_rows, exponentiate, scale
+from wordkin.loglinear.partial import (
+    Fitting,
+    divide_locally,
+    expect_locally,
+    keep_fitting,
+    next_label_probabilities,
+    normalise_alone,
+    normalise_in_chain,
+)
+from wordkin.loglinear.rows import NEVER, add_scaled, empty_rows, scale, softmax
 
 INDEPENDENT, LOCAL, GLOBAL = range(3)
 """Each item alone; given the previous label, as in an MEMM; or the whole sequence at once, as in a CRF."""
 
-NEVER = -1e4
+_NO_CHOICES = np.zeros((0, 0), np.float32)
 
 
 class Problem(NamedTuple):
     structure: int
     features: Features
     labels: Ints
+    """Of each item. A number past the last label stands for a row of `choices`."""
     sequences: Ints
     """Sequence s is the items from sequences[s] up to sequences[s + 1]. None is empty."""
     allowed: Float32s
     """1 for each transition that may occur, and otherwise 0. Independent items need no rows."""
     margins: Float32s
     """margins[right label, label] is added to the scores, so that the right one must win by as much."""
+    choices: Float32s = _NO_CHOICES
+    """For items whose label is not known: 1 for each that it may be. `margins` ends in a row for each."""
+
+    @property
+    def label_count(self) -> int:
+        return len(self.margins) - len(self.choices)
 
 
 class Workspace(NamedTuple):
@@ -38,12 +53,13 @@ class Workspace(NamedTuple):
     """For each item of a sequence, the probability of each label, less 1 for the right one."""
     chain: Chain
     """Its `pairs` are the same for the transitions."""
+    fitting: Fitting
 
 
 def margins_of(costs: NDArray[Any]) -> Float32s:
     """No probability goes to the padding."""
     margins = empty_rows(*costs.shape) + np.float32(NEVER)
-    margins[:, : len(costs)] = costs
+    margins[:, : costs.shape[1]] = costs
     return margins
 
 
@@ -53,8 +69,10 @@ def independent_problem(features: Features, labels: Ints, label_count: int) -> P
 
 
 def workspace_for(problem: Problem) -> Workspace:
-    labels, longest = len(problem.margins), int(np.diff(problem.sequences).max())
-    return Workspace(empty_rows(longest, labels), empty_chain(labels if len(problem.allowed) else 0, longest))
+    labels, longest = problem.label_count, int(np.diff(problem.sequences).max())
+    rows = longest if len(problem.choices) else 0, len(problem.allowed), 1
+    chain = empty_chain(labels if len(problem.allowed) else 0, longest)
+    return Workspace(empty_rows(longest, labels), chain, Fitting(*(empty_rows(n, labels) for n in rows)))
 
 
 @kernel
@@ -64,13 +82,16 @@ def find_errors(
     """Fill in the workspace for a sequence with these features and labels. Return its loss."""
     scores, transitions = work.errors[: len(labels)], weights[len(weights) - len(problem.allowed) :]
     add_up(features, weights, scores)
+    for label in labels:
+        if label >= len(problem.margins) - len(problem.choices):
+            return _find_partial_errors(problem, labels, transitions, work)
     loss = 0.0
     for item, label in enumerate(labels):
         loss -= scores[item, label]
         add_scaled(problem.margins[label], 1, scores[item])
     if problem.structure == INDEPENDENT:
         for item in range(len(labels)):
-            loss += _softmax(scores[item])
+            loss += softmax(scores[item])
     else:
         if problem.structure == LOCAL:
             loss += _local_marginals(problem.allowed, transitions, labels, scores, work.chain.pairs)
@@ -87,6 +108,39 @@ def find_errors(
     return loss
 
 
+@kernel
+def _find_partial_errors(problem: Problem, labels: Ints, transitions: Float32s, work: Workspace) -> float:
+    """Go on from the scores of a sequence in which some labels are not known. Return its loss."""
+    scores, fitting, chain = work.errors[: len(labels)], work.fitting.marginals[: len(labels)], work.chain
+    for item, label in enumerate(labels):
+        scale(scores[item], 1, fitting[item])
+        add_scaled(problem.margins[label], 1, scores[item])
+    loss = 0.0
+    if problem.structure != INDEPENDENT:
+        log_move = set_moves(chain, transitions, problem.allowed)  # In a CRF, it cancels out.
+        if problem.structure == LOCAL:
+            scale(problem.allowed[STOP], 1, chain.moves[STOP])  # An MEMM has no weights for the stop.
+            loss += divide_locally(problem.allowed, transitions, scores, work.fitting) - log_move * len(
+                labels
+            )
+    loss -= keep_fitting(labels, problem.choices, len(problem.margins) - len(problem.choices), fitting)
+    if problem.structure == INDEPENDENT:
+        loss -= normalise_alone(fitting)
+        for item in range(len(labels)):
+            loss += softmax(scores[item])
+    else:
+        loss -= normalise_in_chain(chain, fitting, work.fitting.pairs)
+        if problem.structure == LOCAL:
+            expect_locally(problem.allowed, transitions, scores, work.fitting, chain)
+        else:
+            loss += forward_backward(chain, scores)
+    for item in range(len(labels)):
+        add_scaled(fitting[item], -1, scores[item])
+    for row in range(len(problem.allowed)):
+        add_scaled(work.fitting.pairs[row], -1, chain.pairs[row])
+    return loss
+
+
 @inline
 def _local_marginals(
     allowed: Float32s, transitions: Float32s, labels: Ints, scores: Float32s, pairs: Float32s
@@ -97,18 +151,8 @@ def _local_marginals(
     log_total = 0.0
     for item in range(len(labels)):
         previous = labels[item - 1] if item else START
-        for label in range(scores.shape[1]):
-            scores[item, label] += transitions[previous, label] if allowed[previous, label] else NEVER
-        log_total += _softmax(scores[item])
+        log_total += next_label_probabilities(
+            scores[item], transitions[previous], allowed[previous], scores[item]
+        )
         add_scaled(scores[item], 1, pairs[previous])
     return log_total
-
-
-@inline
-def _softmax(scores: Float32s) -> float:
-    """Turn scores into probabilities. Return the log partition function."""
-    top, total = exponentiate(scores), 0.0
-    for potential in scores:
-        total += potential
-    scale(scores, 1 / total, scores)
-    return top + math.log(total)

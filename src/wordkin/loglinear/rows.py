@@ -1,11 +1,16 @@
 """Arithmetic on rows of scores, which are whole short lanes."""
 
+import math
+
 import numpy as np
 
 from wordkin.core import lanes
 from wordkin.core.arrays import Bools, Float32s, UInt32s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.lanes import SHORT, aligned_zeros
+
+NEVER = -1e4
+"""A score that leaves a label no probability."""
 
 _TINY = 1e-36
 
@@ -45,6 +50,16 @@ def exponentiate(scores: Float32s) -> float:
     for first in range(0, len(scores), SHORT):
         lanes.store(scores, first, lanes.exp(lanes.load_short(scores, first) - top))
     return top
+
+
+@inline
+def softmax(scores: Float32s) -> float:
+    """Turn scores into probabilities. Return the log partition function."""
+    top, total = exponentiate(scores), 0.0
+    for potential in scores:
+        total += potential
+    scale(scores, 1 / total, scores)
+    return top + math.log(total)
 
 
 @inline

@@ -24,6 +24,8 @@ class Tokens(NamedTuple):
     sentences: Sentences
     dicts: Sequence[FeatureDict] | None = None
     """One for each token."""
+    is_literal: bool = False
+    """Whether the dictionaries are read as models from version 1 files read them."""
 
 
 class FeatureSet(NamedTuple):
@@ -53,7 +55,7 @@ class Scorer:
                     scores_of(extractor.of_values(templates), self.weights), extractor.places(*place), scores
                 )
         if tokens.dicts is not None:
-            scores += scores_of(dict_features(tokens.dicts, self.table.find), self.weights)
+            scores += scores_of(dict_features(tokens.dicts, self.table.find, tokens.is_literal), self.weights)
         return scores
 
     @cached_property

@@ -63,7 +63,7 @@ class Trainer:
         scales: Float32s | None = None,
     ) -> Float32s:
         """Row 0, a row for each feature, and then the transitions."""
-        rows, labels = 1 + features + len(problem.allowed), len(problem.margins)
+        rows, labels = 1 + features + len(problem.allowed), problem.label_count
         check_size(rows, labels, _TABLES[self.optimizer], "Raise --cutoff to drop the rare features.")
         weights, passes = empty_rows(rows, labels), self._passes(problem, has_dev=judge is not None)
         best, best_figure, best_pass = weights, -math.inf, 0

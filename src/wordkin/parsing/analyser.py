@@ -15,7 +15,7 @@ from wordkin.parsing.parts import LONGEST, TAG_KINDS
 from wordkin.parsing.relations import COLUMNS, ROOT, Labeller
 from wordkin.parsing.views import plain_view, rich_view, text_of
 from wordkin.tagging.decoder import Decoder, decoder_contents, stored_decoder
-from wordkin.tagging.reading import NO_LABEL
+from wordkin.tagging.entities import NO_LABEL
 from wordkin.text.columns import Column, Sentences, joined_columns
 
 FORMAT = Format("parser", 2)
@@ -75,6 +75,8 @@ class Analyser(NamedTuple):
     def analyse(self, tagged: Sentences, retag: bool) -> Parses:
         """The sentences have the columns form, UPOS, XPOS and FEATS, and none is empty."""
         words, given, *details = tagged.columns
+        if not self.tagger.is_literal:
+            words, details = words.composed(), [column.composed() for column in details]
         is_given = given.where(NO_LABEL.__ne__) & (not retag)
         # No weight fits a tag that the treebank lacked, so the tagger's stands in for it.
         is_known = given.where(set(self.tagger.states.values).__contains__) & (not retag)
@@ -121,9 +123,9 @@ def write_analyser(path: FilePath, analyser: Analyser) -> None:
 
 
 def _contents(specialist: Specialist) -> Contents:
-    (first, second, reaches, is_projective), (relations, scorer) = specialist
+    (first, second, reaches, is_projective), (relations, scorer, root) = specialist
     settings, arrays = scorer.contents(len(relations))
-    return settings | {"relations": list(relations), "projective": is_projective}, arrays | {
+    return settings | {"relations": list(relations), "root": root, "projective": is_projective}, arrays | {
         "first": first,
         "second": second,
         "reaches": reaches.ravel(),
@@ -149,7 +151,8 @@ def _are_cells(labels: Sequence[str]) -> bool:
 
 def _specialist(archive: Archive) -> Specialist:
     relations: list[Any] = archive.setting("relations", list)
-    is_sound = set(map(type, relations)) == {str} and _are_cells(relations) and ROOT not in relations
+    root = ROOT if archive.format.version == 1 else archive.setting("root", str)
+    is_sound = set(map(type, relations)) == {str} and _are_cells([*relations, root]) and root not in relations
     archive.require(is_sound, "its relations are broken")
     # NumPy puts a copy on huge pages, where scattered reads are a fifth faster than in a mapped file.
     first, second = (archive.vector(key, np.float32) for key in ("first", "second"))
@@ -161,4 +164,4 @@ def _specialist(archive: Archive) -> Specialist:
     reaches = archive.vector("reaches", np.int64)
     archive.require(len(reaches) == 2 * TAG_KINDS**2, "it lacks the lengths of edges")
     weights = Weights(first, second, reaches.reshape(TAG_KINDS, -1, 2), archive.setting("projective", bool))
-    return Specialist(weights, Labeller(relations, scorer))
+    return Specialist(weights, Labeller(relations, scorer, root))

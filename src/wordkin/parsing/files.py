@@ -8,16 +8,14 @@ import numpy as np
 
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
-from wordkin.corpus.layouts import CONLLU_COLUMNS
-from wordkin.corpus.tables import Block, Table, table_of, tokenized
-from wordkin.formats.fields import edited
+from wordkin.formats.token_tables import Block, Table
 from wordkin.parsing.analyser import Analyser, Parses
-from wordkin.parsing.treebank import HEAD, RELATION, TAGGED, misnumbered
-from wordkin.tagging.files import noted
-from wordkin.tagging.reading import NO_LABEL
+from wordkin.parsing.parts import LONGEST
+from wordkin.parsing.treebank import misnumbered, tagged_sentences
+from wordkin.tagging.entities import NO_LABEL
+from wordkin.tagging.files import table_for
+from wordkin.tagging.label_columns import Target, confidence_target, conllu_edits
 from wordkin.text.columns import Column, Sentences, column_of
-
-_MISC = CONLLU_COLUMNS.index("misc")
 
 
 class Word(NamedTuple):
@@ -30,10 +28,19 @@ class Word(NamedTuple):
 
 
 class Wishes(NamedTuple):
-    tokenize: bool
+    tokenize: bool | None
     retag: bool
     confidence: bool
     draws: bool
+
+
+class Parsed(NamedTuple):
+    """What a block of the input gives."""
+
+    text: bytes
+    words: int
+    long_sentences: int
+    """How many were parsed in pieces."""
 
 
 def untagged(starts: Ints, words: Column) -> Sentences:
@@ -45,24 +52,24 @@ def words_of(sentences: Sentences, parses: Parses) -> list[list[Word]]:
     return sentences.split(list(map(Word, *(field.tolist() for field in fields))))
 
 
-def parsed_block(analyser: Analyser, wishes: Wishes, block: Block) -> tuple[bytes, int]:
-    """The text to write, and its number of words."""
-    table = table_of(tokenized(block) if wishes.tokenize else block)
+def parsed_block(analyser: Analyser, wishes: Wishes, block: Block) -> Parsed:
+    table = table_for(analyser.tagger, block, wishes.tokenize)
     is_conllu = block.layout.format == "conllu"
-    if not len(table.rows):
-        return block.text * (is_conllu and not wishes.draws), 0
+    if not len(table.tokens):
+        return Parsed(block.text if is_conllu and not wishes.draws else b"", 0, 0)
     if is_conllu and (faults := misnumbered(table)):
         raise InputError(faults[min(faults)])
     sentences = (
-        table.sentences(TAGGED)
+        tagged_sentences(table)
         if is_conllu
         else untagged(np.unique(table.starts), table.column(block.layout.word))
     )
     parses = analyser.analyse(sentences, wishes.retag)
+    sizes = sentences.tokens, int(np.count_nonzero(np.diff(sentences.starts) > LONGEST))
     if wishes.draws:
         lines = (line for words in words_of(sentences, parses) for line in [*drawing(words), ""])
     elif is_conllu:
-        return _filled_in(table, parses, wishes.confidence), len(table.rows)
+        return Parsed(_filled_in(table, parses, wishes.confidence), *sizes)
     else:
         numbered = zip(table.lines(sentences.starts[:-1]), words_of(sentences, parses), strict=True)
         lines = (
@@ -70,23 +77,26 @@ def parsed_block(analyser: Analyser, wishes: Wishes, block: Block) -> tuple[byte
             for number, words in numbered
             for line in _conllu(f"{block.ordinal}-{number}", words, wishes.confidence)
         )
-    return "\n".join([*lines, ""]).encode(), len(table.rows)
+    return Parsed("\n".join([*lines, ""]).encode(), *sizes)
 
 
 def _filled_in(table: Table, parses: Parses, confidence: bool) -> bytes:
     heads = Column(list(map(str, range(parses.heads.max() + 1))), parses.heads.astype(np.uint32))
-    columns = {TAGGED[1]: parses.tags, HEAD: heads, RELATION: parses.relations}
+    columns = {"head": heads, "deprel": parses.relations}
+    if "upos" in table.layout.names:
+        columns["upos"] = parses.tags
+    values = [(Target(table.layout.conllu_place(name)), column) for name, column in columns.items()]
     if confidence:
-        figures = map("{:.3f}".format, parses.confidences.tolist())
-        columns[_MISC] = column_of(map(noted, table.column(_MISC).tolist(), figures))
-    return edited(table.fields.text, [table.replacing(place, column) for place, column in columns.items()])
+        figures = column_of(map("{:.3f}".format, parses.confidences.tolist()))
+        values.append((confidence_target(table.layout), figures))
+    return table.edited(conllu_edits(table, values))
 
 
 def _conllu(name: str, words: list[Word], confidence: bool) -> Iterator[str]:
     yield f"# sent_id = {name}"
     yield f"# text = {' '.join(word.form for word in words)}"
     for number, (form, tag, head, relation, figure) in enumerate(words, start=1):
-        misc = noted(NO_LABEL, f"{figure:.3f}") if confidence else NO_LABEL
+        misc = f"Confidence={figure:.3f}" if confidence else NO_LABEL
         yield f"{number}\t{form}\t_\t{tag}\t_\t_\t{head}\t{relation}\t_\t{misc}"
     yield ""
 

@@ -9,17 +9,19 @@ import numpy as np
 from wordkin.core.archive import read_model_file
 from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, require_one_of
-from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers, slices
 from wordkin.core.writing import check_destination, writing
-from wordkin.corpus.layouts import Sample, TableFormat
-from wordkin.corpus.tables import Block, blocks_of_files
+from wordkin.formats.delimited import ColumnName
 from wordkin.formats.inputs import Files, paths_of
+from wordkin.formats.layouts import TableFormat, TableOptions
+from wordkin.formats.token_tables import Block, read_blocks
 from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
 from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
-from wordkin.parsing.treebank import read_treebank
-from wordkin.tagging.reading import tokens_of
+from wordkin.parsing.parts import LONGEST
+from wordkin.parsing.treebank import PATH_HINT, Treebank, read_treebank
+from wordkin.tagging.tokens import tokens_of
 from wordkin.text.columns import Column, joined_columns
 
 OutputFormat = Literal["conllu", "tree"]
@@ -74,30 +76,47 @@ class Parser:
         input_format: TableFormat | None = None,
         retag: bool = False,
         confidence: bool = False,
-        tokenize: bool = False,
+        word_column: ColumnName | None = None,
+        as_is: bool = False,
+        tokenize: bool | None = None,
         encoding: str = "utf-8",
         threads: int | None = None,
         progress: OnProgress = ignore_progress,
     ) -> int:
         """Parse files as a stream, as `wordkin parse predict` does. Return the number of words."""
         require_one_of(OutputFormat, format, "--format")
-        check_destination(output, paths := paths_of(files))
+        check_destination(output, paths := paths_of(files, PATH_HINT))
         parse = partial(parsed_block, self._analyser, Wishes(tokenize, retag, confidence, format == "tree"))
-        blocks = blocks_of_files(paths, input_format, encoding, partial(_is_table, tokenize), _SHRINK)
-        if input_format is None:
+        options = TableOptions(input_format, encoding, word_column, as_is=as_is, tokenize=tokenize)
+        blocks = read_blocks(paths, options, needs_labels=False, shrink=_SHRINK)
+        if input_format is None and word_column is None:
             blocks = map(_without_spare_columns, blocks)
-        done = 0
+        done = long_sentences = 0
         with Workers(threads) as workers, writing(output) as write:
-            for text, count in workers.map(parse, blocks):
-                write(text)
-                done += count
+            for parsed in workers.map(parse, blocks):
+                write(parsed.text)
+                done, long_sentences = done + parsed.words, long_sentences + parsed.long_sentences
                 progress(Progress("Parsing", None, f"{done:,} words"))
+        if long_sentences:
+            log.warning(
+                f"{plural(long_sentences, 'sentence')} of over {LONGEST} words had to be parsed in pieces. "
+                "If a line has several sentences, give each its own."
+            )
         return done
 
     def evaluate(
         self, files: Files, *, retag: bool = False, encoding: str = "utf-8", threads: int | None = None
     ) -> ParserScores:
+        return self.evaluate_each(files, [retag], encoding=encoding, threads=threads)[0]
+
+    def evaluate_each(
+        self, files: Files, retags: Sequence[bool], *, encoding: str, threads: int | None
+    ) -> list[ParserScores]:
+        """Evaluate with each value of `retag`. The files are read once, so they may be pipes."""
         gold = read_treebank(files, encoding, skips_faults=False)
+        return [self._scores(gold, retag, threads) for retag in retags]
+
+    def _scores(self, gold: Treebank, retag: bool, threads: int | None) -> ParserScores:
         lengths = np.diff(gold.tagged.starts)
 
         def count_right(part: slice) -> list[int]:
@@ -124,14 +143,9 @@ def read_parser(path: FilePath) -> Parser:
     return Parser(analyser_from(read_model_file(path, FORMAT)))
 
 
-def _is_table(tokenize: bool, sample: Sample) -> bool:
-    is_word_list = sample.share > 0.8 and len(sample.rows) > 1 == len(sample.rows[0])
-    return not tokenize and (sample.looks_like_columns or is_word_list)
-
-
 def _without_spare_columns(block: Block) -> Block:
     """They would be dropped, and may be the tags of broken CoNLL-U or the words of equally long lines."""
-    if block.layout.format == "columns" and block.layout.width > 1:
+    if block.layout.format == "columns" and block.layout.width > 1 and not block.layout.head.header:
         raise InputError(
             f"{block.name}: its rows have {block.layout.width} columns, where CoNLL-U has ten, with _ in any "
             "empty one. Pass --input-format columns to keep only the column of words, or --input-format text "

@@ -49,14 +49,22 @@ class Labeller(NamedTuple):
     relations: Sequence[str]
     """All but the root's."""
     scorer: Scorer
+    root: str
+    """The treebank's own name for the relation of the root."""
 
     def label(self, view: Sentences, heads: Ints) -> Column:
         best = self.scorer.scores(_surroundings(view, heads))[:, : len(self.relations)].argmax(axis=1)
-        return Column([*self.relations, ROOT], np.where(heads, best, len(self.relations)).astype(np.uint32))
+        return Column(
+            [*self.relations, self.root], np.where(heads, best, len(self.relations)).astype(np.uint32)
+        )
 
 
 def train_labeller(view: Sentences, heads: Ints, relations: Column, lexicon: Lexicon, seed: int) -> Labeller:
-    is_named = (heads > 0) & relations.where(lambda name: name.partition(":")[0] not in (ROOT, "_"))
+    of_roots = relations.selected((heads == 0) & relations.where(lambda name: name != "_")).counts()
+    root = max(of_roots, key=of_roots.__getitem__, default=ROOT)
+    is_named = (heads > 0) & relations.where(
+        lambda name: name.partition(":")[0] not in (ROOT, root, "_") and name != root
+    )
     names, labels = relations.selected(is_named) if is_named.any() else (["dep"], np.zeros(0, np.uint32))
     texts = [*_TEMPLATES.split(), *with_each_class(_OF_CLASSES, len(lexicon) - 1)]
     templates = [
@@ -70,7 +78,7 @@ def train_labeller(view: Sentences, heads: Ints, relations: Column, lexicon: Lex
         problem = independent_problem(features, labels.astype(np.int64), len(names))
         problem = problem._replace(margins=margins_of(_MARGIN * (1 - np.eye(len(names)))))
         weights = Trainer(epochs=8, dropout=0.25, seed=seed).fit(problem, len(table), None, ignore_progress)
-    return Labeller(names, trained_scorer(feature_set, table, weights, _LEAST_WEIGHT))
+    return Labeller(names, trained_scorer(feature_set, table, weights, _LEAST_WEIGHT), root)
 
 
 def _column_name(match: re.Match[str]) -> str:

@@ -12,12 +12,17 @@ from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import Classes
-from wordkin.corpus.counting import count
 from wordkin.corpus.text import Text
 from wordkin.formats.inputs import Files
-from wordkin.loglinear.lexicon import Lexicon, check_coverage, given_groupings, induced_groupings, lexicon_of
+from wordkin.loglinear.lexicon import (
+    Lexicon,
+    check_coverage,
+    given_groupings,
+    lexicon_of,
+)
 from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.training import Trainer, check_labels
+from wordkin.loglinear.unlabeled import RawText, induced_groupings
 from wordkin.parsing.analyser import Analyser, Specialist, chosen, guessed_tags
 from wordkin.parsing.decoding import Weights
 from wordkin.parsing.first_order import first_order_passes, reaches_in
@@ -29,10 +34,11 @@ from wordkin.parsing.treebank import Treebank, crossing_share, read_treebank
 from wordkin.parsing.views import plain_view, rich_view, text_of
 from wordkin.tagging.decoder import Decoder
 from wordkin.tagging.discriminative import Recipe, train_log_linear
+from wordkin.tagging.entities import NO_LABEL
 from wordkin.tagging.features import default_templates, feature_set, usual_labels
-from wordkin.tagging.reading import NO_LABEL
-from wordkin.tagging.states import Task, states_of
+from wordkin.tagging.states import task_of
 from wordkin.text.columns import Column, Sentences, column_of, joined_columns
+from wordkin.text.prose import is_tokenized
 
 Decoding = Literal["auto", "eisner", "mst"]
 
@@ -62,7 +68,8 @@ def train_parser(
     unlabeled: Text | None = None,
     epochs: int | None = None,
     seed: int = 0,
-    tokenize: bool = False,
+    as_is: bool = False,
+    tokenize: bool | None = None,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     threads: int | None = None,
@@ -73,14 +80,15 @@ def train_parser(
     require_one_of(Decoding, decode, "--decode")
     require_at_least(1, 1 if epochs is None else epochs, "--epochs")
     require_at_least(0, seed, "--seed")
-    groupings = list(given_groupings(classes, classes_encoding))
+    groupings = list(given_groupings(classes, classes_encoding, as_is))
     treebank = _without_long_trees(read_treebank(files, encoding, skips_faults=True))
+    treebank = treebank._replace(tagged=treebank.tagged.composed())
     words, tags, xpos, feats = treebank.tagged.columns
     check_labels(max(len(tags.values), len(treebank.relations.values)), "the treebank")
     _check_annotation(treebank)
     if unlabeled is not None:
-        counts = count(unlabeled, tokenize=tokenize, encoding=encoding, threads=threads, progress=progress)
-        groupings += induced_groupings(counts, seed, threads, progress)
+        raw = RawText(unlabeled, tokenize, encoding, as_is)
+        groupings += induced_groupings(raw, words, seed, threads, progress)
     check_coverage(groupings, words)
     is_projective = decode == "eisner" or (
         decode == "auto" and crossing_share(treebank.tagged.starts, treebank.heads) < _MOST_CROSSING
@@ -106,8 +114,6 @@ def _check_annotation(treebank: Treebank) -> None:
     is_whole = _has_all_tags(treebank.tagged)
     if set(treebank.tagged.columns[1].values) == {NO_LABEL}:
         log.warning("The treebank has no UPOS, so the parser will neither use those tags nor give them.")
-    elif not is_whole.any():
-        raise InputError("No tree has UPOS for all its words, so no tagger can be trained. Fill some in.")
     elif not is_whole.all():
         trees = plural(int((~is_whole).sum()), "tree")
         log.warning(f"UPOS is missing in {trees} of {len(is_whole):,}. A tagger will fill it in.")
@@ -121,13 +127,13 @@ def _has_all_tags(tagged: Sentences) -> Bools:
 
 
 def _with_all_tags(plan: _Plan, progress: OnProgress) -> _Plan:
-    """Otherwise the tagger would learn _ as a tag."""
+    """Fill in any missing UPOS, by a tagger that learns from the others."""
     tagged = plan.treebank.tagged
     is_whole = _has_all_tags(tagged)
-    if is_whole.all() or not is_whole.any():
+    if is_whole.all() or set(tagged.columns[1].values) == {NO_LABEL}:
         return plan
     words, tags, *details = tagged.columns
-    guessed = guessed_tags(_train_tagger(plan, tagged.selected(is_whole), _FOLD_PASSES, progress), tagged)
+    guessed = guessed_tags(_train_tagger(plan, tagged, _FOLD_PASSES, progress), tagged)
     filled = column_of(chosen(tags.where(NO_LABEL.__ne__), tags, guessed).tolist())
     return plan._replace(
         treebank=plan.treebank._replace(tagged=tagged._replace(columns=[words, filled, *details]))
@@ -163,13 +169,21 @@ def _train(plan: _Plan, needs: tuple[bool, bool], workers: Workers, progress: On
 def _train_tagger(plan: _Plan, tagged: Sentences, passes: int | None, progress: OnProgress) -> Decoder:
     words, tags, *_ = tagged.columns
     tokens = Tokens(tagged._replace(columns=[words]))
-    task = Task(tokens, *states_of(tags, tagged.starts))
+    task = task_of(tokens, tags, is_partial=len(tags.values) > 1)
     templates = default_templates(1, len(plan.groupings))
-    features = feature_set(templates, 1, plan.groupings, usual_labels(tokens.sentences, tags))
+    features = feature_set(templates, 1, plan.groupings, usual_labels(*task.labelled_words()))
     recipe = Recipe("crf", features, Trainer(epochs=passes, dropout=0.25, seed=plan.seed), margin=4.0)
     scorer, transitions = train_log_linear(task, recipe, None, progress)
     return Decoder(
-        "crf", task.states.labels, scorer, transitions, KeyTable(string_keys(words.values)), 1, False, "upos"
+        model="crf",
+        states=task.states.labels,
+        scorer=scorer,
+        transitions=transitions,
+        words=KeyTable(string_keys(words.values)),
+        inputs=1,
+        takes_dicts=False,
+        column="upos",
+        is_tokenized=is_tokenized(words.counts()),
     )
 
 

@@ -9,14 +9,12 @@ import numpy as np
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import log, plural
-from wordkin.core.reading import display_name
-from wordkin.corpus.layouts import CONLLU_COLUMNS
-from wordkin.corpus.tables import Table, read_blocks, table_of
-from wordkin.formats.inputs import Files, paths_of
+from wordkin.formats.inputs import Files, name_of, paths_of
+from wordkin.formats.layouts import TableOptions
+from wordkin.formats.token_tables import Table, read_tables
 from wordkin.text.columns import Column, Sentences, joined_sentences
 
-TAGGED = [CONLLU_COLUMNS.index(name) for name in ("form", "upos", "xpos", "feats")]
-HEAD, RELATION = CONLLU_COLUMNS.index("head"), CONLLU_COLUMNS.index("deprel")
+PATH_HINT = "In Python, Parser.parse takes a list of words."
 
 _FEW, _SMALL_SHARE = 5, 0.1
 """So many faulty trees, or up to this share, are skipped."""
@@ -33,19 +31,26 @@ class Treebank(NamedTuple):
         return Treebank(self.tagged.selected(is_kept), self.heads[tokens], self.relations.selected(tokens))
 
 
+def tagged_sentences(table: Table) -> Sentences:
+    """Read the form, UPOS, XPOS and FEATS of each word of CoNLL-U."""
+    return Sentences(table.starts, [table.named(column) for column in ("form", "upos", "xpos", "feats")])
+
+
 def read_treebank(files: Files, encoding: str, skips_faults: bool) -> Treebank:
-    paths, parts, faults = paths_of(files), list[Sentences](), list[str | None]()
-    for path in paths:
-        for table in map(table_of, read_blocks(path, "conllu", encoding, lambda _: False)):
-            parts.append(table.sentences([*TAGGED, HEAD, RELATION]))
-            faults += _faults(table, parts[-1].columns[-2])
+    paths, parts, faults = paths_of(files, PATH_HINT), list[Sentences](), list[str | None]()
+    for table in read_tables(paths, TableOptions("conllu", encoding), needs_labels=True):
+        starts, tagged = tagged_sentences(table)
+        heads = table.column(table.layout.conllu_place("head"))
+        parts.append(Sentences(starts, [*tagged, heads, table.named("deprel")]))
+        faults += _faults(table, heads)
     found = list(filter(None, faults))
     if found and (not skips_faults or len(found) > max(_FEW, _SMALL_SHARE * len(faults)) or all(faults)):
         others = f" In all, {len(found):,} of {len(faults):,} trees are faulty." * (len(found) > 1)
         raise InputError(f"{found[0]}{others}")
     if not faults:
-        name = display_name(paths[0]) if len(paths) == 1 else "the input"
-        raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
+        raise InputError(
+            f"{name_of(paths)}: there are no trees in it. Give CoNLL-U with heads and relations."
+        )
     for fault in found[: 2 * _FEW]:
         log.warning(fault)
     if found:
@@ -64,8 +69,8 @@ def _numbers(column: Column) -> Ints:
 
 def misnumbered(table: Table) -> dict[int, str]:
     """By sentence, a message about its first word whose ID is not its place."""
-    ids, lengths = table.column(0), np.diff(table.starts)
-    places = np.arange(1, len(table.rows) + 1) - np.repeat(table.starts[:-1], lengths)
+    ids, lengths = table.column(table.layout.conllu_place("id")), np.diff(table.starts)
+    places = np.arange(1, len(table.tokens) + 1) - np.repeat(table.starts[:-1], lengths)
     wrong = np.flatnonzero(_numbers(ids) != places)
     sentences, firsts = np.unique(table.starts.searchsorted(wrong, "right") - 1, return_index=True)
     return {

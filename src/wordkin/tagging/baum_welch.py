@@ -1,4 +1,4 @@
-"""Fitting a hidden Markov model to unlabelled text by EM, starting with a state for each word class."""
+"""Fitting a hidden Markov model by EM, to text that has no labels or has only some."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,9 +9,9 @@ from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
 from wordkin.core.kernel import kernel
 from wordkin.core.threads import slices
 from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_moves
-from wordkin.loglinear.objective import NEVER
-from wordkin.loglinear.rows import empty_rows, scale
-from wordkin.tagging.hmm import Tallies, log_transitions
+from wordkin.loglinear.rows import NEVER, empty_rows, scale
+from wordkin.tagging.hmm import Emitter, Tallies, log_transitions
+from wordkin.tagging.states import Task
 from wordkin.text.columns import Sentences
 
 _DOUBT = 0.1
@@ -37,22 +37,55 @@ def softened(hard: Tallies) -> Tallies:
 
 def baum_welch(sentences: Sentences, tallies: Tallies, allowed: Float32s) -> Iterator[tuple[float, Tallies]]:
     """For ever: the log likelihood under the model that the tallies make, and the tallies that it expects."""
-    states, lengths = tallies.emissions.shape[1], np.diff(sentences.starts)
-    chain, scores = empty_chain(states, lengths.max()), empty_rows(lengths.max(), states)
+    states = tallies.emissions.shape[1]
     log_emissions = empty_rows(len(tallies.words), states) + np.float32(NEVER)
-    costs = lengths * allowed.size
     while True:
         log_emissions[:, :states] = np.log(tallies.emissions / tallies.emissions.sum(axis=0) + 1e-30)
-        transitions = log_transitions(tallies.transitions, allowed, smoothing=1e-9).clip(NEVER)
-        step = _Step(
-            log_emissions, scores, np.zeros_like(tallies.emissions), np.zeros_like(tallies.transitions)
+        transitions = log_transitions(tallies.transitions, allowed, smoothing=1e-9)
+        likelihood, step = _expectations(
+            sentences.columns[0].numbers, sentences.starts, log_emissions, transitions, allowed
         )
-        likelihood = set_moves(chain, transitions, allowed) * (sentences.tokens + len(lengths))
-        for part in slices(costs, range(0, int(costs.sum()), _WORK_PER_CALL)):
-            starts = sentences.starts[part.start : part.stop + 1]
-            likelihood += _expect(step, chain, sentences.columns[0].numbers, starts)
         tallies = Tallies(tallies.words, step.emissions, step.transitions)
         yield likelihood, tallies
+
+
+def expected_tallies(task: Task, emitter: Emitter, transitions: Float32s) -> Tallies:
+    """Count what a model of the task's own words expects, among the labellings that fit the known labels."""
+    words, candidates = task.tokens.sentences.columns[0], task.candidates()
+    # Each pair of a word and what is known of its label is a symbol, which only the states that fit emit.
+    pairs, symbols = np.unique(
+        words.numbers.astype(np.int64) * len(candidates) + task.right, return_inverse=True
+    )
+    word_of, right_of = np.divmod(pairs, len(candidates))
+    log_emissions = empty_rows(len(pairs), task.states.size) + np.float32(NEVER)
+    of_words = emitter.of_words[word_of + 1, : task.states.size]
+    log_emissions[:, : task.states.size] = np.where(candidates[right_of], of_words, NEVER)
+    _, step = _expectations(
+        symbols.astype(np.uint32),
+        task.tokens.sentences.starts,
+        log_emissions,
+        transitions,
+        task.states.allowed,
+    )
+    emissions = np.zeros((len(words.values), task.states.size))
+    np.add.at(emissions, word_of, step.emissions * (log_emissions[:, : task.states.size] > NEVER))
+    return Tallies(words.values, emissions, step.transitions)
+
+
+def _expectations(
+    symbols: UInt32s, starts: Ints, log_emissions: Float32s, transitions: Float32s, allowed: Float32s
+) -> tuple[float, _Step]:
+    """Take the E step. Return the log likelihood, and the expected counts."""
+    states, lengths = len(allowed) - 2, np.diff(starts)
+    chain, scores = empty_chain(states, lengths.max()), empty_rows(lengths.max(), states)
+    step = _Step(
+        log_emissions, scores, np.zeros((len(log_emissions), states)), np.zeros((states + 2, states))
+    )
+    likelihood = set_moves(chain, transitions.clip(NEVER), allowed) * (len(symbols) + len(lengths))
+    costs = lengths * allowed.size
+    for part in slices(costs, range(0, int(costs.sum()), _WORK_PER_CALL)):
+        likelihood += _expect(step, chain, symbols, starts[part.start : part.stop + 1])
+    return likelihood, step
 
 
 @kernel

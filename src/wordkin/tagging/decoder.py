@@ -1,25 +1,26 @@
 """All that a trained tagger is, and its file."""
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, pairwise
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from wordkin.core.archive import Archive, Contents, Format, write_archive
-from wordkin.core.arrays import Float32s, Floats
+from wordkin.core.arrays import Bools, Float32s, Floats
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.keys import KeyTable
+from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.reading import FilePath
 from wordkin.loglinear.chain import START, STOP
-from wordkin.loglinear.objective import NEVER
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import NEVER, empty_rows
 from wordkin.loglinear.scorer import Scorer, Tokens, scorer_from, stored_table
+from wordkin.tagging.entities import NO_LABEL, marks_entities
 from wordkin.tagging.hmm import Emitter, emitter_from
+from wordkin.tagging.label_columns import ENTITY_KEY
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
-from wordkin.tagging.reading import NO_LABEL, TagColumn
 from wordkin.text.columns import Column, column_of
+from wordkin.text.prose import STOPS
 
 Model = Literal["crf", "memm", "maxent", "hmm"]
 
@@ -48,12 +49,30 @@ class Decoder(NamedTuple):
     """Those of the training data."""
     inputs: int
     takes_dicts: bool
-    column: TagColumn
+    column: str
+    """Where its labels go in CoNLL-U: a column, or a key in MISC."""
+    feature_names: Sequence[str] = ()
+    """What the training data's header called the input columns after the word."""
+    is_tokenized: bool = True
+    """Whether the training data had its punctuation split off its words."""
+    is_literal: bool = False
+    """Whether it comes from version 1, which did not put words in NFC or read lists of numbers."""
+
+    def knows(self, words: Column) -> Bools:
+        """Tell whether each token's word was in the training data."""
+        values, numbers = words if self.is_literal else words.composed()
+        is_known: Bools = (self.words.find(string_keys(values)) > 0)[numbers]
+        return is_known
+
+    def known_among(self, words: Sequence[str]) -> set[str]:
+        return set(compress(words, self.knows(column_of(words)).tolist()))
 
     def lattice(self, tokens: Tokens, pins: Pins | None = None) -> Lattice:
         if tokens.sentences.tokens and (tokens.dicts is not None) != self.takes_dicts:
             given = "with" if self.takes_dicts else "without"
             raise InputError(f"The tagger was trained {given} dictionaries of features. Give it like tokens.")
+        sentences = tokens.sentences if self.is_literal else tokens.sentences.composed()
+        tokens = Tokens(sentences, tokens.dicts, self.is_literal)
         lattice = lattice_for(
             self.model, self.scorer.scores(tokens), tokens.sentences.starts, self.transitions
         )
@@ -104,6 +123,11 @@ def decoder_contents(decoder: Decoder) -> Contents:
     states = len(decoder.states.numbers)
     settings, arrays = decoder.scorer.contents(states)
     settings |= {key: getattr(decoder, key) for key in ("model", "inputs", "takes_dicts", "column")}
+    settings |= {
+        "features": list(decoder.feature_names),
+        "tokenized": decoder.is_tokenized,
+        "literal": decoder.is_literal,
+    }
     arrays |= {"transitions": decoder.transitions[:, :states].ravel(), "words": decoder.words.keys}
     return settings | {"states": decoder.states.tolist()}, arrays
 
@@ -117,12 +141,29 @@ def stored_decoder(archive: Archive) -> Decoder:
     names, inputs = archive.setting("states", list), archive.setting("inputs", int)
     model, column = archive.setting("model", str), archive.setting("column", str)
     archive.require(len(names) > 0 and set(map(type, names)) == {str}, "its labels are broken")
-    is_known = model in get_args(Model) and column in get_args(TagColumn) and inputs >= (model == "hmm")
+    is_known = model in get_args(Model) and inputs >= (model == "hmm")
     archive.require(is_known, "its settings are broken")
     words, states = stored_table(archive, "words"), len(names)
     scorer = emitter_from(archive, words, states) if model == "hmm" else scorer_from(archive, inputs, states)
     transitions, takes_dicts = _stored_transitions(archive, states), archive.setting("takes_dicts", bool)
-    return Decoder(model, column_of(names), scorer, transitions, words, inputs, takes_dicts, column)
+    decoder = Decoder(model, column_of(names), scorer, transitions, words, inputs, takes_dicts, column)
+    if archive.format.version == 1:
+        return _from_version_1(decoder)
+    return decoder._replace(
+        feature_names=list(map(str, archive.setting("features", list))),
+        is_tokenized=archive.setting("tokenized", bool),
+        is_literal=archive.setting("literal", bool),
+    )
+
+
+def _from_version_1(decoder: Decoder) -> Decoder:
+    """Work out what it did not record. Its column is upos whatever it learned from."""
+    has_entities = decoder.column == "upos" and marks_entities(decoder.states.values)
+    return decoder._replace(
+        column=ENTITY_KEY if has_entities else decoder.column,
+        is_tokenized=bool(decoder.known_among(STOPS)),
+        is_literal=True,
+    )
 
 
 def _stored_transitions(archive: Archive, states: int) -> Float32s:

@@ -10,6 +10,7 @@ from wordkin.core.progress import OnProgress
 from wordkin.loglinear.chain import START
 from wordkin.loglinear.features import scores_of
 from wordkin.loglinear.objective import GLOBAL, INDEPENDENT, LOCAL, Problem, margins_of
+from wordkin.loglinear.rows import empty_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer, trained_scorer
 from wordkin.loglinear.training import Judge, Trainer, frequent_features
 from wordkin.tagging.evaluation import compare
@@ -40,6 +41,10 @@ def train_log_linear(
     features, table = frequent_features(features, table, recipe.trainer.cutoff)
     # Missing a word of an entity costs twice, as most words are outside and models learn to say so.
     costs = 1 - np.eye(states.size) + np.outer(~states.is_outside, states.is_outside)
+    # Where several labels may be right, each is held to the least that any of them asks for.
+    costs = np.vstack([costs, *(costs[is_choice].min(axis=0) for is_choice in task.choices)])
+    choices = empty_rows(*task.choices.shape)
+    choices[:, : states.size] = task.choices
     problem = Problem(
         structure=_STRUCTURE_OF[recipe.model],
         features=features,
@@ -47,6 +52,7 @@ def train_log_linear(
         sequences=_sequences(task),
         allowed=states.allowed[: 0 if recipe.model == "maxent" else None],
         margins=margins_of(recipe.margin * costs),
+        choices=choices,
     )
     judge = dev and _judge(dev, recipe, table, states)
     weights = recipe.trainer.fit(problem, len(table), judge, progress)
@@ -61,7 +67,8 @@ def train_log_linear(
 def _sequences(task: Task) -> Ints:
     """The sentences, with the long ones cut outside entities: weights change only between sequences."""
     starts = task.tokens.sentences.starts
-    may_start = np.flatnonzero(task.states.allowed[START, task.right])
+    is_start = task.states.allowed[START, : task.states.size] > 0
+    may_start = np.union1d(starts, np.flatnonzero((task.candidates() @ ~is_start)[task.right] == 0))
     long = np.flatnonzero(np.diff(starts) > _LONGEST_SEQUENCE)
     wanted = [np.arange(starts[n], starts[n + 1], _LONGEST_SEQUENCE // 3) for n in long]
     cuts = [may_start[may_start.searchsorted(each, "right") - 1] for each in wanted]

@@ -1,4 +1,4 @@
-"""Labels that mark spans, such as B-PER and I-PER, in any of the usual schemes."""
+"""Labels that mark spans, such as B-PER and I-PER, in any of the usual schemes and spellings."""
 
 import re
 from collections.abc import Sequence
@@ -11,15 +11,26 @@ from wordkin.text.columns import Column
 
 BEGIN, INSIDE, END, SINGLE, OUTSIDE = range(5)
 
+NO_LABEL = "_"
+"""Stands for a label that nobody has given."""
+
 _BARE_SCHEMES = "BI", "BIES", "BMES", "BILU"
 _ROLE_OF = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE}
-_PREFIXED = re.compile("([BIMELSU])(-.+)").fullmatch
-_BARE = re.compile("([BIMELSU])()").fullmatch
+_LETTER = "(?P<letter>[BIMELSUbimelsu])"
+_SPELLINGS = [
+    re.compile(pattern).fullmatch
+    for pattern in (
+        f"{_LETTER}[-_:.](?P<type>.+)",
+        f"(?P<type>.+)[-_]{_LETTER}",
+        "(?P<letter>[BIMELSU])(?P<type>)",
+    )
+]
+_IS_USUAL = re.compile("[BIMELSU]-.+").fullmatch
 
 
 class Spans(NamedTuple):
     kinds: Column
-    """Of each token: its entity's type with a hyphen before it, or else its label."""
+    """Of each token: the label that starts an entity of its type, or else its own."""
     roles: Ints
     """Of each token in its span, however the labels spelled it."""
 
@@ -33,24 +44,46 @@ class Spans(NamedTuple):
 
 
 def marks_entities(labels: Sequence[str]) -> bool:
-    others = [label for label in labels if label != "O"]
+    others = [label for label in labels if label not in ("O", "o", NO_LABEL)]
     if set(others) in map(set, _BARE_SCHEMES):
         return True
-    marked = list(filter(_PREFIXED, others))
-    return any(label[0] in "BI" for label in marked) and 2 * len(marked) > len(others)
+    marked = [label for label in others if type_of(label)]
+    openings = [label for label in marked if _letter_of(label) in "BI"]
+    # Parts of speech may look like B_PER or PER-B too, but they have no O, and no pairs of B and I.
+    has_pairs = len({parts_of(label)[1] for label in openings}) < len(openings)
+    is_sure = any(map(_IS_USUAL, openings)) or has_pairs or not {"O", "o"}.isdisjoint(labels)
+    return bool(openings) and is_sure and 2 * len(marked) > len(others)
 
 
 def parts_of(label: str) -> tuple[int, str]:
-    """Its role and its kind."""
-    match = _PREFIXED(label) or _BARE(label)
-    return (_ROLE_OF[match[1]], match[2]) if match else (OUTSIDE, label)
+    """Split a label into its role and its kind, as `Spans` has them."""
+    return (_ROLE_OF[letter], with_letter(label, "B")) if (letter := _letter_of(label)) else (OUTSIDE, label)
+
+
+def type_of(label: str) -> str:
+    """Give PER for B-PER or PER-I, and nothing for a label that has no type."""
+    return match["type"] if (match := _match(label)) else ""
+
+
+def with_letter(label: str, letter: str) -> str:
+    """Respell the label of a word in an entity for another role."""
+    match = _match(label)
+    assert match
+    start, stop = match.span("letter")
+    return label[:start] + (letter.lower() if match["letter"].islower() else letter) + label[stop:]
+
+
+def letters_for(labels: Sequence[str]) -> str:
+    """Give each role its letter: that of the labels' own scheme, or of IOB2 if they mark no ends."""
+    seen = set(map(_letter_of, labels))
+    if seen & set("LU"):
+        return "BILU"
+    return "BIIB" if not seen & set("ES") else "BMES" if "M" in seen else "BIES"
 
 
 def spans_of(labels: Column, starts: Ints) -> Spans:
-    """As conlleval reads them: an I- that continues nothing starts an entity."""
-    parts = list(map(parts_of, labels.values))
-    kinds = labels.mapped(kind for _, kind in parts)
-    written = np.array([role for role, _ in parts], np.int64)[labels.numbers]
+    """Read the spans as conlleval does: an I- that continues nothing starts an entity."""
+    kinds, written = _as_written(labels)
     continues = _among(written, INSIDE, END) & np.roll(_among(written, BEGIN, INSIDE), 1)
     continues &= kinds.numbers == np.roll(kinds.numbers, 1)
     continues[starts[starts < len(continues)]] = False
@@ -59,12 +92,43 @@ def spans_of(labels: Column, starts: Ints) -> Spans:
     return Spans(kinds, np.where(written == OUTSIDE, OUTSIDE, roles))
 
 
-def prefixes_for(labels: Sequence[str]) -> str:
-    """The letter to write for each role: those of the labels' own scheme, or IOB2's if they mark no ends."""
-    seen = {label[0] for label in labels if parts_of(label)[0] != OUTSIDE}
-    if seen & set("LU"):
-        return "BILU"
-    return "BIIB" if not seen & set("ES") else "BMES" if "M" in seen else "BIES"
+def possible_roles(labels: Column, starts: Ints) -> Bools:
+    """Tell, by token and role, what a word of an entity may be, given that its neighbours may lack labels."""
+    (kinds, written), roles = _as_written(labels), spans_of(labels, starts).roles
+    is_free = labels.where(lambda label: label == NO_LABEL)
+    is_first = np.isin(np.arange(len(roles)), starts)
+    after_free, before_free = np.roll(is_free, 1) & ~is_first, np.roll(is_free & ~is_first, -1)
+    may_continue = after_free & _among(written, INSIDE, END)
+    may_go_on = before_free & _among(written, BEGIN, INSIDE)
+    # In IOB1 most entities start with I-, so that letter does not show that one has started before.
+    openers = written[_among(roles, BEGIN, SINGLE) & ~after_free]
+    must_continue = may_continue & (2 * np.count_nonzero(openers == INSIDE) <= len(openers))
+    # If the scheme marks ends, then a word that is none has another after it, unless that one is taken.
+    is_taken = np.roll(must_continue, -2) & (np.roll(kinds.numbers, -2) != kinds.numbers)
+    must_go_on = may_go_on & (letters_for(labels.values) != "BIIB") & ~is_taken
+    opens, continues = (
+        _among(roles, BEGIN, SINGLE) & ~must_continue,
+        _among(roles, INSIDE, END) | may_continue,
+    )
+    closes, goes_on = _among(roles, END, SINGLE) & ~must_go_on, _among(roles, BEGIN, INSIDE) | may_go_on
+    return np.column_stack(
+        [opens & goes_on, continues & goes_on, continues & closes, opens & closes, roles == OUTSIDE]
+    )
+
+
+def _as_written(labels: Column) -> tuple[Column, Ints]:
+    parts = list(map(parts_of, labels.values))
+    return labels.mapped(kind for _, kind in parts), np.array([role for role, _ in parts], np.int64)[
+        labels.numbers
+    ]
+
+
+def _match(label: str) -> re.Match[str] | None:
+    return next(filter(None, (spelling(label) for spelling in _SPELLINGS)), None)
+
+
+def _letter_of(label: str) -> str:
+    return match["letter"].upper() if (match := _match(label)) else ""
 
 
 def _among(roles: Ints, one: int, other: int) -> Bools:

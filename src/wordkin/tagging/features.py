@@ -8,7 +8,7 @@ from wordkin.corpus.bigrams import pack, sorted_bigrams
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.scorer import FeatureSet
 from wordkin.loglinear.templates import parse_template
-from wordkin.text.columns import Column, Sentences
+from wordkin.text.columns import Column
 
 OF_SPELLING = """
     bias word lower shape prefix1 prefix2 prefix3 prefix4 suffix1 suffix2 suffix3 suffix4 shape+suffix2
@@ -54,17 +54,15 @@ def feature_set(
     return FeatureSet(list(parsed), lexicon_of([*groupings, usual]))
 
 
-def usual_labels(sentences: Sentences, labels: Column, least: int = _LEAST_FOR_USUAL) -> dict[str, int]:
+def usual_labels(words: Column, labels: Column) -> dict[str, int]:
     """The commonest label of each word in lower case."""
-    if not sentences.columns:
-        return {}
-    words = sentences.columns[0].mapped(map(str.lower, sentences.columns[0].values))
+    words = words.mapped(map(str.lower, words.values))
     pairs = sorted_bigrams(
         pack(words.numbers.astype(np.int64), labels.numbers.astype(np.int64)),
         np.ones(len(words.numbers), np.int64),
     )
     rising = pairs.counts.argsort(kind="stable")
-    rising = rising[np.bincount(words.numbers)[pairs.left[rising]] >= least]
+    rising = rising[np.bincount(words.numbers)[pairs.left[rising]] >= _LEAST_FOR_USUAL]
     return dict(
         zip(
             map(words.values.__getitem__, pairs.left[rising].tolist()),

@@ -2,95 +2,105 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.arrays import Floats
-from wordkin.core.errors import InputError
+from wordkin.core.errors import InputError, suspicion
 from wordkin.core.reading import FilePath
-from wordkin.corpus.layouts import CONLLU_COLUMNS, DOCUMENT_START, Sample, TableFormat
-from wordkin.corpus.tables import Block, Table, blocks_of_files, table_of, tokenized
-from wordkin.formats.fields import Edit, edited
+from wordkin.formats.delimited import as_cell
+from wordkin.formats.fields import Edit
+from wordkin.formats.layouts import DOCUMENT_START, Layout, TableOptions
+from wordkin.formats.prose_blocks import tokenized
+from wordkin.formats.token_tables import Block, Table, read_blocks, table_of
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.decoder import Decoder, Pins
+from wordkin.tagging.entities import NO_LABEL
+from wordkin.tagging.label_columns import (
+    Inputs,
+    Target,
+    confidence_target,
+    conllu_edits,
+    input_places,
+    target_in,
+)
 from wordkin.tagging.lattice import Lattice, marginals
-from wordkin.tagging.reading import NO_LABEL, input_columns, label_column
-from wordkin.text.columns import Column, column_of
+from wordkin.text.columns import Column
+from wordkin.text.labels import in_one_spelling
 
-_MISC = CONLLU_COLUMNS.index("misc")
 _CONFIDENCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
 
 
 class Wishes(NamedTuple):
-    tokenize: bool
+    reading: TableOptions
     pinned: bool
     confidence: bool
     as_json: bool
     nbest: int | None
 
 
-def blocks_to_tag(
-    decoder: Decoder,
-    wishes: Wishes,
-    paths: Sequence[FilePath],
-    file_format: TableFormat | None,
-    encoding: str,
-) -> Iterator[Block]:
+def blocks_to_tag(decoder: Decoder, wishes: Wishes, paths: Sequence[FilePath]) -> Iterator[Block]:
     shrink = len(decoder.states.numbers) // (8 if wishes.confidence or wishes.as_json else 32) + 1
-    return blocks_of_files(paths, file_format, encoding, partial(_is_table, decoder, wishes), shrink)
+    return read_blocks(paths, wishes.reading, wishes.pinned, shrink)
 
 
-def _is_table(decoder: Decoder, wishes: Wishes, sample: Sample) -> bool:
-    width = len(sample.rows[0]) if sample.rows else 0
-    if width <= 1:
-        return sample.share > 0.8 and not wishes.tokenize
-    # Penn's tags include the marks that sentences end in.
-    labels = {NO_LABEL, *(label for label in decoder.states.values if any(map(str.isalnum, label)))}
-    is_labelled = sample.share >= 0.5 and 2 * sum(row[-1] in labels for row in sample.rows) > len(sample.rows)
-    return is_labelled or sample.looks_like_columns or width == decoder.inputs
+def table_for(decoder: Decoder, block: Block, tokenize: bool | None) -> Table:
+    """Read a block, with raw prose split as the tagger's training data was."""
+    return table_of(tokenized(block, tokenize, decoder.known_among if decoder.is_tokenized else None))
 
 
 def tagged_block(decoder: Decoder, wishes: Wishes, block: Block) -> tuple[bytes, int]:
     """The text to write, and its number of tokens."""
-    table = table_of(tokenized(block) if wishes.tokenize else block)
-    places = input_columns(table, decoder.inputs, is_labelled=wishes.pinned)
-    tokens = Tokens(table.sentences(places))
-    if block.layout.format == "text":
-        tokens = Tokens(tokens.sentences._replace(columns=[_untagged(decoder, tokens.sentences.columns[0])]))
-    if block.layout.width - block.layout.word == decoder.inputs > 1 and len(table.rows):
-        _refuse_labels_as_input(decoder, table, tokens.sentences.columns[-1])
-    lattice = decoder.lattice(tokens, _pins(decoder, table) if wishes.pinned else None)
+    layout, options = block.layout, wishes.reading
+    table = table_for(decoder, block, options.tokenize)
+    if not len(table.tokens) and layout.format != "text":
+        return b"" if wishes.as_json else table.edited(list(_other_rows(table, wishes.confidence))), 0
+    if wishes.pinned and layout.format == "text":
+        raise InputError(f"{block.name}: --pinned needs CoNLL-U or columns, with _ for a free word.")
+    pinned = target_in(layout, options, decoder.column) if wishes.pinned else None
+    inputs = Inputs(decoder.inputs, decoder.feature_names)
+    tokens = Tokens(table.sentences(input_places(layout, options, inputs, pinned.place if pinned else None)))
+    if layout.has_slashes:
+        tokens = Tokens(tokens.sentences._replace(columns=[_untagged(tokens.sentences.columns[0])]))
+    if not options.as_is and not options.format:
+        _refuse_labels_as_input(decoder, table, tokens)
+    lattice = decoder.lattice(tokens, pinned and _pins(decoder, table, pinned))
     labels = decoder.best_labels(lattice)
     if wishes.as_json:
         rows = _json_rows(decoder, lattice, tokens, labels, wishes.nbest)
-        return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.rows)
+        return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.tokens)
     confidences = _confidences(decoder, lattice, labels) if wishes.confidence else None
-    return edited(table.fields.text, list(_edits(decoder, table, labels, confidences))), len(table.rows)
+    return table.edited(_edits(decoder, table, options, labels, confidences)), len(table.tokens)
 
 
-def _untagged(decoder: Decoder, tokens: Column) -> Column:
+def _untagged(tokens: Column) -> Column:
     """The words of word/TAG text, which gets a second tag as a column file gets a second column."""
-    labels = set(decoder.states.values)
-    is_tagged = tokens.where(lambda token: "/" in token[1:] and token.rpartition("/")[2] in labels)
-    if is_tagged.sum() <= 0.8 * len(is_tagged):
-        return tokens
     return tokens.mapped(token.rpartition("/")[0] or token for token in tokens.values)
 
 
-def _refuse_labels_as_input(decoder: Decoder, table: Table, last: Column) -> None:
-    if len(last.values) > 1 and set(last.values) <= set(decoder.states.values):
-        raise InputError(
+def _refuse_labels_as_input(decoder: Decoder, table: Table, tokens: Tokens) -> None:
+    starts, columns = tokens.sentences
+    if table.layout.format == "text" and len(starts) > 2:
+        lengths = np.diff(starts)
+        lasts = columns[0].taken(starts[1:][lengths > 0] - 1)
+        labels = {label for label in decoder.states.values if len(label) > 1 and any(map(str.isalpha, label))}
+        if len(lasts.numbers) > 1 and lengths.max() > 1 and lasts.where(labels.__contains__).all():
+            cause = f"{table.where(0)}: each line ends in a label, but would be tagged as a sentence"
+            raise suspicion(cause, "Pass --input-format columns")
+    is_last = table.layout.is_positional and table.layout.width - table.layout.word == len(columns) > 1
+    if is_last and len(columns[-1].values) > 1 and set(columns[-1].values) <= set(decoder.states.values):
+        raise suspicion(
             f"{table.where(0)}: the model reads {decoder.inputs} columns for each word, but here the last of "
-            "those holds labels. Give the same columns, or train with --words-only."
+            "those holds labels",
+            "Give the same columns, train with --words-only",
         )
 
 
-def _pins(decoder: Decoder, table: Table) -> Pins:
-    if table.block.layout.format == "text":
-        raise InputError(f"{table.block.name}: --pinned needs CoNLL-U or columns, with _ for a free word.")
-    return Pins(table.column(label_column(table, decoder.column)), table.where)
+def _pins(decoder: Decoder, table: Table, target: Target) -> Pins:
+    labels = target.read(table)
+    labels = labels.mapped(label or NO_LABEL for label in labels.values)
+    return Pins(in_one_spelling(labels, decoder.states.values), table.where)
 
 
 def _confidences(decoder: Decoder, lattice: Lattice, labels: Column) -> Floats:
@@ -114,31 +124,37 @@ def _json_rows(
     return (dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True))
 
 
-def _edits(decoder: Decoder, table: Table, labels: Column, confidences: Floats | None) -> Iterator[Edit]:
-    layout = table.block.layout
-    figures = (
-        None if confidences is None else Column(_CONFIDENCES, (1000 * confidences).round().astype(np.uint32))
-    )
+def _edits(
+    decoder: Decoder, table: Table, options: TableOptions, labels: Column, confidences: Floats | None
+) -> list[Edit]:
+    layout, added = table.layout, [labels]
+    if confidences is not None:
+        added.append(Column(_CONFIDENCES, (1000 * confidences).round().astype(np.uint32)))
     if layout.format == "conllu":
-        yield table.replacing(label_column(table, decoder.column), labels)
-        if figures:
-            yield table.replacing(
-                _MISC, column_of(map(noted, table.column(_MISC).tolist(), figures.tolist()))
-            )
-        return
-    separator = "/" if layout.format == "text" else " " if layout.width > 1 and not layout.at_tabs else "\t"
-    if not layout.at_tabs and any(" " in label for label in labels.values):
-        labels = labels.mapped(label.replace(" ", "_") for label in labels.values)
-    for column in filter(None, [labels, figures]):
-        yield table.appending(column.mapped(separator + value for value in column.values))
-    # A header, or the start of a document, needs as many columns as the rest.
-    others = table.fields.column(table.other_rows)
-    cells = (separator + ("O" if first == DOCUMENT_START else "predicted") for first in others.values)
-    extra = (separator + ("1.000" if first == DOCUMENT_START else "confidence") for first in others.values)
-    for values in [cells, extra][: 2 if figures else 1]:
-        yield table.appending(others.mapped(values), table.other_rows)
+        targets = [target_in(layout, options, decoder.column)]
+        if confidences is not None:
+            targets.append(confidence_target(layout))
+        return conllu_edits(table, list(zip(targets, added, strict=True)))
+    separator = _separator(layout)
+    edits = [
+        table.appending(
+            column.mapped(separator + as_cell(value, layout.head.separator) for value in column.values)
+        )
+        for column in added
+    ]
+    return [*edits, *_other_rows(table, confidences is not None)]
 
 
-def noted(misc: str, confidence: str) -> str:
-    notes = [note for note in misc.split("|") if note != "_" and not note.startswith("Confidence=")]
-    return "|".join([*notes, f"Confidence={confidence}"])
+def _other_rows(table: Table, has_confidence: bool) -> Iterator[Edit]:
+    """A header, or the start of a document, needs as many columns as the rest."""
+    is_start = np.array([DOCUMENT_START in table.rows.fields.line(row) for row in table.other_rows], bool)
+    cells = [("predicted", "O"), ("confidence", "1.000")] if has_confidence else [("predicted", "O")]
+    for pair in cells:
+        column = Column([_separator(table.layout) + cell for cell in pair], is_start.astype(np.uint32))
+        yield table.appending(column, table.other_rows)
+
+
+def _separator(layout: Layout) -> str:
+    if layout.format == "text":
+        return "/"
+    return layout.head.separator or (" " if layout.width > 1 else "\t")

@@ -6,26 +6,29 @@ those into P(word | label). All unknown words share the probability of the words
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.arrays import Float32s, Floats
 from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress
 from wordkin.loglinear.chain import START, STOP
-from wordkin.loglinear.objective import NEVER, independent_problem
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.objective import independent_problem
+from wordkin.loglinear.rows import NEVER, empty_rows
 from wordkin.loglinear.scorer import Scorer, Tokens, scorer_from, stored_rows, trained_scorer
 from wordkin.loglinear.training import Trainer, check_size
 from wordkin.tagging.features import OF_OWN_CLASS, OF_SPELLING, feature_set, for_each
 from wordkin.tagging.lexical_states import LexicalStates
+from wordkin.tagging.states import Task
 from wordkin.text.columns import Column, Sentences
 
 _RARE = 30
 """The words that the guesser learns from occur at most this often."""
+_TRACE = 1e-4
 _GUESS_COUNTS = 0.5
 _TRANSITION_COUNTS = 0.2
 """Times the square root of the number of tokens."""
@@ -78,16 +81,29 @@ def emitter_from(archive: Archive, words: KeyTable, states: int) -> Emitter:
     return Emitter(words, of_words, scorer_from(archive, 1, general), of_unknown)
 
 
-def tally(sentences: Sentences, right: Ints, states: int) -> Tallies:
-    words, starts = sentences.columns[0], sentences.starts
+def tally(task: Task) -> Tallies:
+    """Count the labels that are known. A word with no label gets a trace of each, for EM to start from."""
+    (words, *_), starts, states = (
+        task.tokens.sentences.columns,
+        task.tokens.sentences.starts,
+        task.states.size,
+    )
     check_size(len(words.values), states, tables=12, cure="Use fewer labels or classes.")
-    emissions, transitions = np.zeros((len(words.values), states)), np.zeros((states + 2, states))
-    previous = np.roll(right, 1)
+    kinds = states + len(task.choices)
+    emissions, transitions = np.zeros((len(words.values), kinds)), np.zeros((kinds + 2, kinds))
+    previous = np.roll(task.right, 1)
     previous[starts[:-1]] = START
-    np.add.at(emissions, (words.numbers, right), 1)
-    np.add.at(transitions, (previous, right), 1)
-    np.add.at(transitions[STOP], right[starts[1:] - 1], 1)
-    return Tallies(words.values, emissions, transitions)
+    np.add.at(emissions, (words.numbers, task.right), 1)
+    np.add.at(transitions, (previous, task.right), 1)
+    np.add.at(transitions[STOP], task.right[starts[1:] - 1], 1)
+    if not len(task.choices):
+        return Tallies(words.values, emissions, transitions)
+    sizes = task.choices.sum(axis=1, keepdims=True)
+    emissions[:, :states] += emissions[:, states:] @ (
+        task.choices / sizes * np.where(sizes == states, _TRACE, 1)
+    )
+    transitions = transitions[np.r_[:states, START, STOP], :states] + _TRACE
+    return Tallies(words.values, emissions[:, :states], transitions)
 
 
 def log_transitions(counts: Floats, allowed: Float32s, smoothing: float = _TRANSITION_COUNTS) -> Float32s:
@@ -143,11 +159,13 @@ def _train_guesser(
 ) -> Scorer:
     """A maximum-entropy model of the labels of rare words, with each pair of a word and a label once."""
     totals, commonest = counts.sum(axis=1), counts.argmax(axis=1)
+    is_seen = totals >= 0.5
     is_example = (counts >= 0.5) | (np.arange(counts.shape[1]) == commonest[:, None])
-    examples, labels = np.nonzero(is_example & (totals <= max(_RARE, np.median(totals)))[:, None])
-    usual = {
-        word: label for word, label in zip(words, commonest.tolist(), strict=True) if word == word.lower()
-    }
+    examples, labels = np.nonzero(
+        is_example & (is_seen & (totals <= max(_RARE, np.median(totals[is_seen]))))[:, None]
+    )
+    seen = compress(zip(words, commonest.tolist(), strict=True), is_seen.tolist())
+    usual = {word: label for word, label in seen if word == word.lower()}
     templates = [*OF_SPELLING.split(), *for_each("class", range(1, len(groupings) + 1), OF_OWN_CLASS)]
     templates = [template for template in templates if template not in ("word", "lower")]
     features, table = feature_set([*templates, "suffix5", "usual+shape"], 1, groupings, usual), KeyTable()

@@ -31,7 +31,9 @@ NO_LEXICAL_STATES = LexicalStates(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 def with_lexical_states(task: Task) -> tuple[Task, LexicalStates]:
     old, words = task.states, task.tokens.sentences.columns[0].numbers.astype(np.int64)
-    pairs, pair_of, counts = np.unique(words * old.size + task.right, return_inverse=True, return_counts=True)
+    is_known = task.right < old.size
+    keys = (words * old.size + task.right)[is_known]
+    pairs, pair_of, counts = np.unique(keys, return_inverse=True, return_counts=True)
     chosen = np.argsort(-counts, kind="stable")[: min(_MOST, np.count_nonzero(counts >= _LEAST_COUNT))]
     state_of = pairs % old.size
     lexical, general_of = LexicalStates(pairs[chosen] // old.size, state_of[chosen]), np.arange(old.size)
@@ -40,4 +42,6 @@ def with_lexical_states(task: Task) -> tuple[Task, LexicalStates]:
     allowed = empty_rows(len(general_of) + 2, len(general_of))
     allowed[:, : len(general_of)] = old.allowed[np.ix_(np.append(general_of, [START, STOP]), general_of)]
     states = States(old.labels.taken(general_of), allowed, old.is_outside[general_of])
-    return Task(task.tokens, states, state_of[pair_of]), lexical
+    right = task.right + len(chosen)
+    right[is_known] = state_of[pair_of]
+    return Task(task.tokens, states, right, task.choices[:, general_of]), lexical

@@ -1,6 +1,5 @@
 """`Tagger`: what users hold."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from numbers import Integral
@@ -9,22 +8,27 @@ from typing import Final
 import numpy as np
 
 from wordkin.core.archive import read_model_file
-from wordkin.core.errors import InputError, require_at_least, require_one_of
-from wordkin.core.keys import string_keys
-from wordkin.core.progress import OnProgress, Progress, ignore_progress, log
+from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.corpus.layouts import TableFormat
-from wordkin.formats.inputs import paths_of
+from wordkin.formats.delimited import ColumnName
+from wordkin.formats.inputs import Files, paths_of
+from wordkin.formats.layouts import TableFormat, TableOptions
+from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.decoder import FORMAT, Analysis, Decoder, Pins, decoder_from, write_decoder
+from wordkin.tagging.entities import NO_LABEL
 from wordkin.tagging.evaluation import TaggerScores, compare
 from wordkin.tagging.files import Wishes, blocks_to_tag, tagged_block
+from wordkin.tagging.label_columns import Inputs
 from wordkin.tagging.lattice import Lattice, marginals
-from wordkin.tagging.reading import NO_LABEL, Reading, TagColumn, TaggedData, Token, read_labelled, tokens_of
+from wordkin.tagging.reading import Reading, TaggedData, read_labelled
+from wordkin.tagging.tokens import Labels, Token, tokens_of
 from wordkin.text.columns import column_of
+from wordkin.text.labels import in_one_spelling
 
-Pinned = Mapping[int, str] | None
+Pinned = Mapping[int, str | None] | None
 """Labels that some positions of a sentence must have."""
 
 MOST_NBEST = 1000
@@ -66,34 +70,36 @@ class Tagger:
 
     def predict(
         self,
-        files: FilePath | Sequence[FilePath],
+        files: Files,
         output: FilePath,
         *,
         input_format: TableFormat | None = None,
-        column: TagColumn | None = None,
+        column: str | None = None,
+        word_column: ColumnName | None = None,
+        label_column: ColumnName | None = None,
+        feature_columns: Sequence[ColumnName] = (),
+        as_is: bool = False,
         pinned: bool = False,
         confidence: bool = False,
         json: bool = False,
         nbest: int | None = None,
-        tokenize: bool = False,
+        tokenize: bool | None = None,
         encoding: str = "utf-8",
         threads: int | None = None,
         progress: OnProgress = ignore_progress,
     ) -> int:
         """Tag files as a stream, as `wordkin tag predict` does. Return the number of tokens."""
-        paths = [files] if isinstance(files, str | os.PathLike) else list(files)
-        for path in paths:
-            paths_of(path)
-        check_destination(output, paths)
+        check_destination(output, paths := paths_of(files))
         if nbest is not None:
             _check_nbest(nbest)
         decoder, tokens = self._for_column(column), 0
-        wishes = Wishes(tokenize, pinned, confidence, bool(json or nbest), nbest)
+        options = TableOptions(
+            input_format, encoding, word_column, label_column, feature_columns, as_is, tokenize
+        )
+        wishes = Wishes(options, pinned, confidence, bool(json or nbest), nbest)
         tag = partial(tagged_block, decoder, wishes)
         with Workers(threads) as workers, writing(output) as write:
-            for text, count in workers.map(
-                tag, blocks_to_tag(decoder, wishes, paths, input_format, encoding)
-            ):
+            for text, count in workers.map(tag, blocks_to_tag(decoder, wishes, paths)):
                 write(text)
                 tokens += count
                 progress(Progress("Tagging", None, f"{tokens:,} tokens"))
@@ -102,25 +108,30 @@ class Tagger:
     def evaluate(
         self,
         data: TaggedData,
-        labels: Iterable[Sequence[str]] | None = None,
+        labels: Labels | None = None,
         *,
         input_format: TableFormat | None = None,
-        column: TagColumn | None = None,
+        column: str | None = None,
+        word_column: ColumnName | None = None,
+        label_column: ColumnName | None = None,
+        feature_columns: Sequence[ColumnName] = (),
+        as_is: bool = False,
         encoding: str = "utf-8",
     ) -> TaggerScores:
         """On labelled data, in any form that `train_tagger` takes."""
         decoder = self._for_column(column)
-        name, tokens, gold = read_labelled(
-            data, labels, Reading(input_format, encoding, decoder.column, decoder.inputs)
-        )
+        options = TableOptions(input_format, encoding, word_column, label_column, feature_columns, as_is)
+        reading = Reading(options, decoder.column, Inputs(decoder.inputs, decoder.feature_names))
+        name, tokens, gold, *_ = read_labelled(data, labels, reading)
         assert gold is not None
-        if set(gold.values).isdisjoint(self.labels):
-            log.warning(
-                f"{name}: it has none of the tagger's labels. Check that they are in the right column."
-            )
-        is_unknown = np.zeros(len(gold.numbers), bool)
-        for words in tokens.sentences.columns[:1]:
-            is_unknown = (decoder.words.find(string_keys(words.values)) == 0)[words.numbers]
+        gold = in_one_spelling(gold, self.labels)
+        if not as_is:
+            check_gold_labels(name, gold, self.labels)
+        is_unknown = (
+            ~decoder.knows(tokens.sentences.columns[0])
+            if decoder.inputs
+            else np.zeros(len(gold.numbers), bool)
+        )
         return compare(
             gold, decoder.best_labels(decoder.lattice(tokens)), tokens.sentences.starts, is_unknown
         )
@@ -128,8 +139,7 @@ class Tagger:
     def save(self, path: FilePath) -> None:
         write_decoder(path, self._decoder)
 
-    def _for_column(self, column: TagColumn | None) -> Decoder:
-        require_one_of(TagColumn, column or self._decoder.column, "--column")
+    def _for_column(self, column: str | None) -> Decoder:
         return self._decoder._replace(column=column or self._decoder.column)
 
     def _lattice(self, words: Sequence[Token], pinned: Pinned) -> Lattice:
@@ -139,7 +149,9 @@ class Tagger:
         length = tokens.sentences.tokens
         if not all(isinstance(place, Integral) and 0 <= place < length for place in pinned):
             raise InputError(f"The pinned positions must be from 0 to {length - 1}, but are {list(pinned)}.")
-        labels = column_of(str(pinned.get(place, NO_LABEL)) for place in range(length))
+        labels = column_of(
+            NO_LABEL if pinned.get(place) is None else str(pinned[place]) for place in range(length)
+        )
         return self._decoder.lattice(tokens, Pins(labels, "position {}".format))
 
 

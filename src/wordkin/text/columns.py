@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple, TypeVar
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 
@@ -20,10 +21,21 @@ class Column(NamedTuple):
     def tolist(self) -> list[str]:
         return list(map(self.values.__getitem__, self.numbers.tolist()))
 
+    def counts(self) -> dict[str, int]:
+        return dict(
+            zip(self.values, np.bincount(self.numbers, minlength=len(self.values)).tolist(), strict=True)
+        )
+
     def mapped(self, values: Iterable[str]) -> "Column":
         """With other values in the place of its own. They may repeat."""
         distinct = column_of(values)
         return Column(distinct.values, distinct.numbers[self.numbers])
+
+    def composed(self) -> "Column":
+        """Put the values in Unicode's form NFC, in which an accented letter has one spelling."""
+        if is_normalized("NFC", "\n".join(self.values)):
+            return self
+        return self.mapped(normalize("NFC", value) for value in self.values)
 
     def where(self, test: Callable[[str], object]) -> Bools:
         passes: Bools = np.array([bool(test(value)) for value in self.values], bool)[self.numbers]
@@ -63,6 +75,9 @@ class Sentences(NamedTuple):
 
     def split(self, of_tokens: list[Item]) -> list[list[Item]]:
         return [of_tokens[start:stop] for start, stop in pairwise(self.starts.tolist())]
+
+    def composed(self) -> "Sentences":
+        return self._replace(columns=[column.composed() for column in self.columns])
 
     def selected(self, is_kept: Bools) -> "Sentences":
         lengths = np.diff(self.starts)

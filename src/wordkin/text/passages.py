@@ -28,12 +28,12 @@ def passage_of(lines: bytes, settings: TextSettings, untouched: Container[str] =
     tokens = vocabulary.as_text()[2:].decode().split(" ")[:-1]
     if not any(settings):
         return Passage(tokens, numbers)
-    return _expanded(numbers, [[token] if token in untouched else settings.apply(token) for token in tokens])
+    return expanded(numbers, [[token] if token in untouched else settings.apply(token) for token in tokens])
 
 
-def _expanded(numbers: UInt32s, parts: list[list[str]]) -> Passage:
+def expanded(numbers: UInt32s, parts: list[list[str]]) -> Passage:
     """Put parts[n - 1] in the place of each token n."""
     sizes = np.array([1, *map(len, parts)])
     lengths, firsts = sizes[numbers], (sizes.cumsum() - sizes)[numbers]
-    expanded = np.repeat(firsts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-    return Passage(list(chain.from_iterable(parts)), expanded.astype(np.uint32))
+    places = np.repeat(firsts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+    return Passage(list(chain.from_iterable(parts)), places.astype(np.uint32))

@@ -1,0 +1,60 @@
+"""Splitting the punctuation off the words of a block of plain text, before it is tagged or parsed."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from wordkin.formats.token_tables import Block
+from wordkin.text.passages import Passage, expanded, passage_of
+from wordkin.text.prose import count_stops, possible_words, split_token
+from wordkin.text.spelling import TextSettings
+
+FindKnown = Callable[[Sequence[str]], set[str]]
+"""Picks out the words that a model was trained on."""
+
+# Tokenized text has words that end in a dot, but none that end in a comma or a question mark.
+_STUCK_MARKS = re.compile(rb"[,?!](?<=[a-z\x80-\xff][,?!])(?=\s)").finditer
+
+
+def tokenized(block: Block, tokenize: bool | None, find_known: FindKnown | None) -> Block:
+    """Split every mark off if `tokenize`. If that is None, split raw prose as the model's own words were.
+
+    `find_known` is None for a model whose training data had its punctuation stuck to its words.
+    """
+    if block.layout.format != "text" or tokenize is False:
+        return block
+    if tokenize:
+        return block._replace(text=_text_of(passage_of(block.text, TextSettings(tokenize=True))))
+    if find_known is None or block.layout.has_slashes:
+        return block
+    if block.layout.is_raw:
+        return block._replace(text=_split(block.text, find_known))
+    if not (raw_lines := _raw_lines(block.text)):
+        return block
+    split_of = dict(
+        zip(raw_lines, _split(b"\n".join([*raw_lines, b""]), find_known).split(b"\n"), strict=False)
+    )
+    return block._replace(text=b"\n".join(split_of.get(line, line) for line in block.text.split(b"\n")))
+
+
+def _raw_lines(text: bytes) -> list[bytes]:
+    """List the lines of a tokenized text that are raw prose all the same."""
+    lines, end = [], -1
+    for mark in _STUCK_MARKS(text):
+        if mark.start() > end:
+            start, end = text.rfind(b"\n", 0, mark.start()) + 1, text.find(b"\n", mark.start())
+            lines.append(text[start:end])
+    return [line for line in lines if not count_stops(line.decode().split())[1]]
+
+
+def _split(lines: bytes, find_known: FindKnown) -> bytes:
+    tokens, numbers = passage_of(lines, TextSettings())
+    known = find_known([word for token in tokens if not token.isalnum() for word in possible_words(token)])
+    parts = [[token] if token.isalnum() else split_token(token, known) for token in tokens]
+    return _text_of(expanded(numbers, parts))
+
+
+def _text_of(passage: Passage) -> bytes:
+    text = " ".join(np.array(["\n", *passage.words], object)[passage.numbers].tolist())
+    return text.replace(" \n", "\n").replace("\n ", "\n").encode()

@@ -1,0 +1,109 @@
+"""Labels that are known only in part: the likelihood of a sequence is summed over all that fit.
+
+The loss is log Z less the log of that sum, and the gradient is the expected counts less those expected
+among the labellings that fit. This module works out the second half.
+"""
+
+import math
+from typing import NamedTuple
+
+from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.kernel import inline, kernel
+from wordkin.loglinear.chain import START, STOP, Chain, marginals_of_potentials
+from wordkin.loglinear.rows import NEVER, add_scaled, exponentiate, scale, softmax
+
+
+class Fitting(NamedTuple):
+    """Room for what is expected among the labellings that fit."""
+
+    marginals: Float32s
+    """A row for each item of a sequence."""
+    pairs: Float32s
+    """A row for each row of the transitions."""
+    next_labels: Float32s
+    """One row."""
+
+
+@kernel
+def keep_fitting(labels: Ints, choices: Float32s, label_count: int, scores: Float32s) -> float:
+    """Turn scores into potentials, which are 0 for labels that do not fit. Return their factor's log."""
+    log_factor = 0.0
+    for item, label in enumerate(labels):
+        row = scores[item]
+        for other in range(len(row)):
+            if not _fits(other, label, choices, label_count):
+                row[other] = NEVER
+        log_factor += exponentiate(row)
+        for other in range(len(row)):
+            if not _fits(other, label, choices, label_count):
+                row[other] = 0
+    return log_factor
+
+
+@inline
+def _fits(label: int, given: int, choices: Float32s, label_count: int) -> bool:
+    return label == given if given < label_count else choices[given - label_count, label] > 0
+
+
+@inline
+def normalise_alone(potentials: Float32s) -> float:
+    """Turn the potentials of independent items into marginals. Return the log of their sum."""
+    log_total = 0.0
+    for item in range(len(potentials)):
+        total = 0.0
+        for potential in potentials[item]:
+            total += potential
+        scale(potentials[item], 1 / total, potentials[item])
+        log_total += math.log(total)
+    return log_total
+
+
+@inline
+def normalise_in_chain(chain: Chain, potentials: Float32s, pairs: Float32s) -> float:
+    """Do the same for a chain, and put the expected count of each transition in `pairs`."""
+    log_total = marginals_of_potentials(chain, potentials)
+    for row in range(len(pairs)):
+        scale(chain.pairs[row], 1, pairs[row])
+    return log_total
+
+
+@kernel
+def next_label_probabilities(
+    scores: Float32s, transitions: Float32s, allowed: Float32s, result: Float32s
+) -> float:
+    """Set `result` to an MEMM's distribution after one label, whose rows are given. Return its log Z."""
+    for label in range(len(result)):
+        result[label] = scores[label] + (transitions[label] if allowed[label] else NEVER)
+    return softmax(result)
+
+
+@inline
+def divide_locally(allowed: Float32s, transitions: Float32s, scores: Float32s, fitting: Fitting) -> float:
+    """Make an MEMM a chain: the log Z after each label comes off that label's score. Return the first."""
+    row = fitting.next_labels[0]
+    for item in range(1, len(scores)):
+        for previous in range(len(allowed) - 2):
+            log_total = next_label_probabilities(scores[item], transitions[previous], allowed[previous], row)
+            fitting.marginals[item - 1, previous] -= log_total
+    return next_label_probabilities(scores[0], transitions[START], allowed[START], row)
+
+
+@inline
+def expect_locally(
+    allowed: Float32s, transitions: Float32s, scores: Float32s, fitting: Fitting, chain: Chain
+) -> None:
+    """Replace an MEMM's scores with its probabilities, averaged over the previous labels that fit."""
+    row, sums = fitting.next_labels[0], chain.backward[0]
+    for previous in range(len(chain.pairs)):
+        scale(chain.pairs[previous], 0, chain.pairs[previous])
+    scale(fitting.pairs[STOP], 0, fitting.pairs[STOP])
+    next_label_probabilities(scores[0], transitions[START], allowed[START], chain.pairs[START])
+    scale(chain.pairs[START], 1, scores[0])
+    for item in range(1, len(scores)):
+        scale(sums, 0, sums)
+        for previous in range(len(allowed) - 2):
+            if share := fitting.marginals[item - 1, previous]:
+                next_label_probabilities(scores[item], transitions[previous], allowed[previous], row)
+                add_scaled(row, share, sums)
+                add_scaled(row, share, chain.pairs[previous])
+        scale(sums, 1, scores[item])

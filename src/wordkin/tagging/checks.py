@@ -1,0 +1,101 @@
+"""Refusing labelled data that would give a wrong tagger or wrong figures, unless the user insists."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordkin.core.errors import excerpt, suspicion
+from wordkin.core.progress import plural
+from wordkin.formats.layouts import LABEL, WORD
+from wordkin.formats.token_tables import Table
+from wordkin.tagging.entities import NO_LABEL, OUTSIDE, marks_entities, parts_of, type_of
+from wordkin.text.columns import Column
+from wordkin.text.labels import refuse_twins, require_shared_labels
+
+_ENOUGH_TO_TELL = 100
+_NAME_THEM = "Name the columns with --word-column and --label-column"
+
+
+def check_columns(table: Table, label_place: int, is_named: bool) -> None:
+    """Look for a header among the rows, and for another column that could as well be the labels."""
+    layout, labels = table.layout, table.column(label_place)
+    is_heading = labels.where(lambda label: LABEL.places([label]) and not label.isupper())
+    if is_heading.any():
+        is_heading &= table.column(layout.word).where(lambda word: WORD.places([word]))
+        if is_heading.any():
+            where = table.where(int(is_heading.argmax()))
+            raise suspicion(f"{where}: this looks like a header", "Drop it, or the rows above it")
+    if is_named or layout.head.header:
+        return
+    for place in range(layout.word + 1, label_place):
+        if _is_rival(table.column(place), labels):
+            raise suspicion(
+                f"{layout.head.name}: columns {place + 1} and {label_place + 1} could both be the labels",
+                f"Pass --label-column {place + 1} or --label-column {label_place + 1}",
+            )
+
+
+def check_training_labels(name: str, words: Column | None, labels: Column, has_real_twins: bool) -> None:
+    names = [label for label in labels.values if label != NO_LABEL]
+    if words is not None:
+        _check_order(name, words, labels)
+        _check_first_and_last(name, words, labels)
+    if not has_real_twins:
+        refuse_twins(name, _kinds(names))
+    has_types = marks_entities(names) and any(map(type_of, names))
+    if has_types and NO_LABEL in labels.values and all(parts_of(label)[0] != OUTSIDE for label in names):
+        raise suspicion(
+            f"{name}: it has entities and {NO_LABEL}, which means unlabelled, but no word outside an entity",
+            "Label those O",
+        )
+
+
+def check_gold_labels(name: str, gold: Column, known: Sequence[str]) -> None:
+    """Refuse data to be judged by, if its labels are not those of the training data."""
+    labels = [label for label in gold.values if label != NO_LABEL]
+    if marks_entities(known):  # All tag sets of entities share O.
+        labels, known = ([parts_of(label)[1] for label in each if label != "O"] for each in (labels, known))
+    require_shared_labels(name, set(labels), set(known))
+
+
+def _kinds(labels: Sequence[str]) -> list[str]:
+    return [parts_of(label)[1] for label in labels] if marks_entities(labels) else list(labels)
+
+
+def _is_rival(other: Column, labels: Column) -> bool:
+    """Chunks are input to an entity tagger in CoNLL-2003's files, but other entities, or a copy, are not."""
+    are_chunks = "NP" in map(type_of, other.values)
+    if marks_entities(other.values) and not are_chunks:
+        return True
+    return len(other.values) > 1 and len(set(other.values) & set(labels.values)) > 0.8 * len(other.values)
+
+
+def _check_order(name: str, words: Column, labels: Column) -> None:
+    is_large = len(words.numbers) > _ENOUGH_TO_TELL
+    if is_large and len(words.values) > 10 and all(map(str.isdecimal, words.values)):
+        raise suspicion(f"{name}: its words are all numbers", _NAME_THEM)
+    are_swapped = _capitals(words) > 0.8 > 2 * _capitals(labels) and len(labels.values) > len(words.values)
+    is_odd = is_large and (len(labels.values) > 3 * len(words.values) + 10 or len(labels.values) == 1)
+    if are_swapped or is_odd or ("O" in words.values and marks_entities(words.values)):
+        raise suspicion(
+            f"{name}: it has {plural(len(labels.values), 'label')}, such as {excerpt(labels.values[0])}, for "
+            f"{plural(len(words.values), 'word')}, but the word should come first and the label last",
+            _NAME_THEM,
+        )
+
+
+def _check_first_and_last(name: str, words: Column, labels: Column) -> None:
+    """Find a header with unknown names, or a total: its label is the only one that is not in capitals."""
+    is_odd = labels.where(
+        lambda label: any(map(str.isalnum, label)) and not (label.isupper() or type_of(label))
+    )
+    if len(is_odd) > 3 and is_odd.sum() == 1 and (is_odd[0] or is_odd[-1]):
+        word, label = (column.values[column.numbers[is_odd.argmax()]] for column in (words, labels))
+        row = f"its {'first' if is_odd[0] else 'last'} row, {excerpt(f'{word} {label}')},"
+        cure = "Drop it, or give its names to --word-column and --label-column" if is_odd[0] else "Drop it"
+        raise suspicion(f"{name}: {row} looks like a {'header' if is_odd[0] else 'total'}", cure)
+
+
+def _capitals(column: Column) -> float:
+    """Measure the share of the tokens that are in capitals."""
+    return float(np.mean(column.where(str.isupper)))

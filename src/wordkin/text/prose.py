@@ -1,0 +1,85 @@
+"""Raw prose, whose punctuation is stuck to its words, and splitting it as a model's training data was."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
+
+from wordkin.text.spelling import split_punctuation
+
+STOPS = ".,?!。，、？！،؟۔।॥።፣։"
+"""The full stops and commas, and the like, of common scripts."""
+
+ends_in_stop = re.compile(rf"[^\W\d](?=\W*+$)\W*?[{STOPS}]").search
+"""Tells whether a token is a word with a stop or comma stuck to it."""
+
+_ABBREVIATION = re.compile(r"(?:[^\W\d]{1,2}\.){2,}").match
+_CLITIC_CUTS = re.compile(r"(?<=\w)(?=\w?['’]\w)|(?<=\w['’])(?=\w)").finditer
+
+
+def is_raw_prose(tokens: Iterable[str] | Mapping[str, int]) -> bool:
+    """Tell whether stops and commas are stuck to words at least as often as they stand alone."""
+    stuck, alone = count_stops(tokens)
+    return stuck >= alone
+
+
+def is_tokenized(words: Mapping[str, int]) -> bool:
+    """Tell the opposite, of words with these counts. Where there are no stops at all, both are true."""
+    stuck, alone = count_stops(words)
+    return alone >= stuck
+
+
+def count_stops(tokens: Iterable[str] | Mapping[str, int]) -> tuple[int, int]:
+    """Count the stops and commas that are stuck to a word, and those that stand alone."""
+    counts = Counter(tokens)
+    return sum(n for token, n in counts.items() if ends_in_stop(token)), sum(counts[stop] for stop in STOPS)
+
+
+def possible_words(token: str) -> Iterator[str]:
+    """List the pieces of a token that `split_token` may ask about."""
+    for piece in _peeled(token):
+        yield piece
+        for cut in _CLITIC_CUTS(piece):
+            yield from (piece[: cut.start()], piece[cut.start() :])
+
+
+def split_token(token: str, known: Container[str]) -> list[str]:
+    """Split off the marks at a token's ends until a known word is left, and then a known clitic.
+
+    '("Mr.' gives ( " Mr. and "don't!" may give do n't !. Marks inside a word, as in a URL, stay.
+    """
+    pieces = list(_peeled(token))
+    word = next((piece for piece in pieces if piece in known), pieces[-1])
+    before, _, after = token.partition(word)
+    marks = [split_punctuation(each) if each else [] for each in (before, after)]
+    return [*marks[0], *_without_clitic(word, known), *marks[1]]
+
+
+def _peeled(token: str) -> Iterator[str]:
+    """Yield the token, its core with a dot or an apostrophe that may belong to it, and its core alone."""
+    yield token
+    inner = [place for place, character in enumerate(token) if not _is_mark(character)]
+    if not inner:
+        return
+    start, stop = inner[0] - token[: inner[0]].endswith(("#", "@")), inner[-1] + 1
+    if (abbreviation := _ABBREVIATION(token, start)) and abbreviation.end() == stop + 1:
+        stop += 1
+    if token[stop : stop + 1] in (".", "'", "’") and not token.startswith("..", stop):
+        yield token[start : stop + 1]
+    if token[start - 1 : start] in ("'", "’"):
+        yield token[start - 1 : stop]
+    yield token[start:stop]
+
+
+def _is_mark(character: str) -> bool:
+    category = unicodedata.category(character)
+    return (category[0] == "P" and category != "Pc") or category in ("Sc", "Sm")
+
+
+def _without_clitic(word: str, known: Container[str]) -> list[str]:
+    """Cut where both parts are known words, or else where the one with the apostrophe is."""
+    if word in known:
+        return [word]
+    cuts = [[word[: cut.start()], word[cut.start() :]] for cut in _CLITIC_CUTS(word)]
+    fitting = [cut for cut in cuts if any(part in known and not part.isalnum() for part in cut)]
+    return max(fitting, key=lambda cut: sum(part in known for part in cut), default=[word])

@@ -66,6 +66,7 @@ def cluster(
     min_count: int | None = None,
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     memory: Size | None = None,
@@ -111,11 +112,16 @@ def cluster(
         counts: WordCounts
         if scheduler is None:
             counts = count_inputs(
-                Inputs(text, encoding), settings, min_count, job.workers, progress, Budget(memory)
+                Inputs(text, encoding, as_is=as_is),
+                settings,
+                min_count,
+                job.workers,
+                progress,
+                Budget(memory),
             )
         else:
             client = stack.enter_context(connected(scheduler))
-            counts = count_remotely(client, text, Request(settings, min_count, encoding), progress)
+            counts = count_remotely(client, text, Request(settings, min_count, encoding, as_is), progress)
         start, given = (None, 0) if init is None else _starting_classes(init, counts)
         classes = _number_of_classes(classes, given, len(counts.words))
         check_clustering(Budget(memory), method, max(classes, given), counts)

@@ -1,7 +1,6 @@
 """How good word classes are: as a language model, and as parts of speech."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from wordkin.corpus.conllu import tagged_words
 from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.text import Text
+from wordkin.formats.inputs import paths_of
 from wordkin.text.spelling import TextSettings
 
 _DISCOUNT = 0.75
@@ -53,6 +53,7 @@ def score_classes(
     min_count: int | None = None,
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     threads: int | None = None,
@@ -66,7 +67,7 @@ def score_classes(
         raise InputError("Give the text that the classes were made from. Only --gold works without it.")
     classes = given_classes(classes, classes_encoding)
     settings, scores = TextSettings(lowercase, tokenize), Scores(classes=len(set(classes.values())))
-    count_text = partial(count, encoding=encoding, threads=threads, progress=progress)
+    count_text = partial(count, as_is=as_is, encoding=encoding, threads=threads, progress=progress)
     if text is not None:
         counts = count_text(text, min_count=min_count, **settings._asdict())
         model, settings = _ClassModel(classes, counts), counts.settings
@@ -75,8 +76,7 @@ def score_classes(
             heldout_counts = count_text(heldout, **settings._asdict())
             scores = replace(scores, heldout_perplexity=model.perplexity_of(heldout_counts))
     if gold is not None:
-        paths = [gold] if isinstance(gold, str | os.PathLike) else gold
-        joint = _class_tag_counts(classes, paths, settings)
+        joint = _class_tag_counts(classes, paths_of(gold, "Give CoNLL-U files."), settings)
         unlisted = 100 * sum(n for (number, _), n in joint.items() if number is None) / joint.total()
         many_to_one, v_measure = _agreement(joint)
         scores = replace(scores, many_to_one=many_to_one, v_measure=v_measure, gold_unlisted=unlisted)

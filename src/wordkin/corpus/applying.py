@@ -32,6 +32,7 @@ def apply_classes(
     unknown: str = "<unk>",
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     progress: OnProgress = ignore_progress,
@@ -39,7 +40,7 @@ def apply_classes(
     """Write the text line for line, with each word's class in its place, or `unknown` if it has none."""
     if (unknown_label := unknown.encode(errors="surrogateescape")).split() != [unknown_label]:
         raise InputError(f"--unknown must be one token with no white space, but is {excerpt(unknown)}.")
-    inputs = Inputs(text, encoding)
+    inputs = Inputs(text, encoding, as_is=as_is)
     check_destination(output, inputs.files if isinstance(classes, Mapping) else [classes, *inputs.files])
     labels = _Labels(
         as_word_classes(given_classes(classes, classes_encoding)), TextSettings(lowercase, tokenize)

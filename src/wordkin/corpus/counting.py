@@ -30,6 +30,7 @@ def count(
     min_count: int | None = None,
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     memory: Size | None = None,
     scheduler: Scheduler | None = None,
@@ -41,13 +42,16 @@ def count(
     Words seen fewer than `min_count` times (by default, once) become one token. Counts that are the
     only input keep their own settings, and may be given a higher minimum. Several inputs are summed.
     Bigrams that do not fit in `memory` go to temporary files. With a `scheduler`, Dask's workers count.
+    A file that is plainly no running text, such as JSON Lines or a table, is refused unless `as_is`.
     """
     settings, budget = TextSettings(bool(lowercase), bool(tokenize)), Budget(memory)
     with Workers(threads) as workers:
         if scheduler is None:
-            return count_inputs(Inputs(text, encoding), settings, min_count, workers, progress, budget)
+            return count_inputs(
+                Inputs(text, encoding, as_is=as_is), settings, min_count, workers, progress, budget
+            )
         with connected(scheduler) as client:
-            counts = count_remotely(client, text, Request(settings, min_count, encoding), progress)
+            counts = count_remotely(client, text, Request(settings, min_count, encoding, as_is), progress)
             return counts.gathered(workers, budget, progress)
 
 

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError
 from wordkin.core.reading import Encoding, Source, is_stored_plainly, open_source, utf8_blocks
 from wordkin.core.writing import is_stream
-from wordkin.formats.inputs import paths_of
+from wordkin.formats.inputs import as_list, is_path, paths_of
 
 SMALLEST, LARGEST = 4_000_000, 256_000_000
 
@@ -46,15 +45,16 @@ class Range:
             try:
                 yield Source(self.path, io.BufferedReader(_Limited(file, stop - start)))
             except InputError:
-                with open_source(self.path) as source:  # Only from the start can the line be told.
-                    for _ in utf8_blocks(source, Encoding(encoding)):
-                        pass
+                if self.start:  # Only from the start can the line be told.
+                    with open_source(self.path) as source:
+                        for _ in utf8_blocks(source, Encoding(encoding)):
+                            pass
                 raise
 
 
 def ranges_of(text: Any, encoding: str, wanted: int) -> list[Range]:
     """About as many as are wanted, if the files are neither tiny nor huge."""
-    paths = text if isinstance(text, Iterable) and not isinstance(text, str) else [text]
+    paths = as_list(text) if isinstance(text, Iterable) else [text]
     if not (files := list(map(_whole_file, paths))):
         raise InputError("The list of inputs is empty. Give files with one sentence a line.")
     size = min(max(-(-sum(file.file_size for file in files) // wanted), SMALLEST), LARGEST)
@@ -65,8 +65,8 @@ def ranges_of(text: Any, encoding: str, wanted: int) -> list[Range]:
     return ranges
 
 
-def _whole_file(path: object) -> Range:
-    if not isinstance(path, str | os.PathLike) or is_stream(path):
+def _whole_file(path: Any) -> Range:
+    if not is_path(path) or is_stream(path):
         raise InputError("--scheduler needs files that the workers can read, and not a pipe. Save the text.")
     paths_of(path)
     with open_source(path):

@@ -34,6 +34,7 @@ class Request(NamedTuple):
     settings: TextSettings
     min_count: int | None
     encoding: str
+    as_is: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,7 @@ def count_remotely(client: Client, text: Text, request: Request, progress: OnPro
         request = request._replace(settings=request.settings.union(saved.settings))
         if request.settings == saved.settings:
             return _from_saved(client, ranges[0], saved, request.min_count, threads)
-    parts = [
-        client.submit(_count_range, each, request.settings, request.encoding, pure=False) for each in ranges
-    ]
+    parts = [client.submit(_count_range, each, request, pure=False) for each in ranges]
     lists = [client.submit(_words_of, part, pure=False) for part in parts]
     _wait_for(client, lists, progress)
     while len(lists) > _FAN_IN:
@@ -80,9 +79,12 @@ def _wait_for(client: Client, futures: Sequence[Future], progress: OnProgress) -
         progress(Progress("Counting", done / len(futures), plural(len(futures), "part")))
 
 
-def _count_range(part: Range, settings: TextSettings, encoding: str) -> tuple[_Words, Bigrams]:
+def _count_range(part: Range, request: Request) -> tuple[_Words, Bigrams]:
+    settings, encoding = request.settings, request.encoding
+    # As in a local run, only a file's start tells what kind of file it is.
+    as_is = request.as_is or part.start > 0
     with part.opened(encoding) as source, Workers(1) as workers:
-        inputs, raw = Inputs(source, encoding), RawCounts(workers, Budget())
+        inputs, raw = Inputs(source, encoding, as_is=as_is), RawCounts(workers, Budget())
         raw.add_text(inputs.chunks(), ignore_progress)
         for name, saved in inputs.counted:
             raw.add_counts(name, saved, settings)

@@ -39,6 +39,7 @@ class TextOptions(TypedDict, total=False):
 
     lowercase: bool
     tokenize: bool
+    as_is: bool
     encoding: str
     threads: int | None
     progress: OnProgress
@@ -199,12 +200,13 @@ class LanguageModel:
         text: Text,
         lowercase: bool = False,
         tokenize: bool = False,
+        as_is: bool = False,
         encoding: str = "utf-8",
         threads: int | None = None,
         progress: OnProgress = ignore_progress,
     ) -> Iterator[ScoredPassage]:
         settings = self._mixture.settings.union(TextSettings(bool(lowercase), bool(tokenize)))
-        chunks, tokens = whole_lines(Inputs(text, encoding).running_text()), 0
+        chunks, tokens = whole_lines(Inputs(text, encoding, as_is=as_is).running_text()), 0
         with Workers(threads) as workers:
             for passage in workers.map(lambda lines: self._scored(lines, settings), chunks):
                 tokens += len(passage.symbols)

@@ -47,6 +47,7 @@ def train_lm(
     seed: int = 0,
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     threads: int | None = None,
@@ -67,7 +68,10 @@ def train_lm(
     if vocab is not None and min_count > 1:
         raise InputError("--vocab and --min-count each choose the words to know. Give only one of them.")
     vocabulary = None if vocab is None else given_vocabulary(vocab, settings, encoding)
-    inputs, dev_inputs = Inputs(text, encoding), None if dev is None else Inputs(dev, encoding)
+    inputs, dev_inputs = (
+        Inputs(text, encoding, as_is=as_is),
+        None if dev is None else Inputs(dev, encoding, as_is=as_is),
+    )
     if dev_inputs and set(map(os.path.realpath, dev_inputs.files)) & set(map(os.path.realpath, inputs.files)):
         log.warning("--dev is also training text, so its figures and weights mean little. Leave --dev out.")
 

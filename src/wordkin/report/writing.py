@@ -40,6 +40,7 @@ def write_report(
     min_count: int | None = None,
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     threads: int | None = None,
@@ -51,7 +52,7 @@ def write_report(
     options that they were made with. The same input gives the same bytes.
     """
     class_files = [] if isinstance(classes, Mapping) else [classes]
-    inputs = None if text is None else Inputs(text, encoding)
+    inputs = None if text is None else Inputs(text, encoding, as_is=as_is)
     text_files = inputs.files if inputs else []
     check_destination(output, [*class_files, *text_files])
     classes = as_word_classes(given_classes(classes, classes_encoding))

@@ -30,6 +30,7 @@ def build_vectors(
     min_count: int | None = None,
     lowercase: bool = False,
     tokenize: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     threads: int | None = None,
     progress: OnProgress = ignore_progress,
@@ -43,7 +44,10 @@ def build_vectors(
     recipe = Recipe(window, sides, contexts, weight, dimensions)
     settings = TextSettings(bool(lowercase), bool(tokenize))
     with Workers(threads) as workers, ExitStack() as cleanup:
-        inputs = Inputs(text, encoding) if window == 1 else ReplayedInputs(text, encoding, cleanup)
+        if window == 1:
+            inputs = Inputs(text, encoding, as_is=as_is)
+        else:
+            inputs = ReplayedInputs(text, encoding, cleanup, as_is=as_is)
         counts = count_inputs(inputs, settings, min_count, workers, progress)
         _check_text(counts, recipe)
         if isinstance(inputs, ReplayedInputs):

@@ -6,19 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from wordkin.core.errors import InputError, OutputError
 from wordkin.corpus.text import Inputs, Text
+from wordkin.formats.inputs import as_list, is_path
 
 
 class ReplayedInputs(Inputs):
     """Files are opened again. Pipes and sentences are kept in a nameless temporary file."""
 
-    def __init__(self, text: Text, encoding: str, cleanup: ExitStack) -> None:
-        super().__init__(text, encoding)
-        paths = text if isinstance(text, Sequence) and not isinstance(text, str) else [text]
-        self._reopened = Inputs(text, encoding) if all(map(_is_plain_file, paths)) else None
+    def __init__(self, text: Text, encoding: str, cleanup: ExitStack, *, as_is: bool) -> None:
+        super().__init__(text, encoding, as_is=as_is)
+        items = as_list(text) if isinstance(text, Sequence) else [text]
+        self._reopened = Inputs(text, encoding, as_is=True) if all(map(_is_plain_file, items)) else None
         self._cleanup = cleanup
         self._sizes: list[int] = []
 
@@ -62,8 +63,8 @@ class ReplayedInputs(Inputs):
             )
 
 
-def _is_plain_file(item: object) -> bool:
-    if not isinstance(item, str | os.PathLike) or item == "-":
+def _is_plain_file(item: Any) -> bool:
+    if not is_path(item) or item == "-":
         return False
     # On some systems, opening /dev/stdin again goes on from where the first reading stopped.
     return Path(item).is_file() and not os.fspath(item).startswith("/dev/")

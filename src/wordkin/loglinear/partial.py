@@ -102,7 +102,8 @@ def expect_locally(
     for item in range(1, len(scores)):
         scale(sums, 0, sums)
         for previous in range(len(allowed) - 2):
-            if share := fitting.marginals[item - 1, previous]:
+            share = fitting.marginals[item - 1, previous]
+            if share > 0:
                 next_label_probabilities(scores[item], transitions[previous], allowed[previous], row)
                 add_scaled(row, share, sums)
                 add_scaled(row, share, chain.pairs[previous])

@@ -34,6 +34,11 @@ def test_version_1_opens_whole():
         pytest.param('word,class\nthe,0\n"1,000",0\n,\ncat,1\n', id="CSV"),
         pytest.param('"the";"0"\n"1,000";"0"\n"cat";"1"\n', id="semicolons"),
         pytest.param('"the"\t"0"\n"1,000"\t"0"\n"cat"\t"1"\n', id="all quoted"),
+        pytest.param('word,count,class\nthe,12,0\n"1,000",1,0\ncat,8,1\n', id="another order"),
+        pytest.param("sep=;\nMy classes;\ncluster;word\n0;the\n0;1,000\n1;cat\n", id="a title"),
+        pytest.param(',word,class\n0,the,0.0\n1,"1,000",0.0\n2,cat,1.0\n', id="pandas"),
+        pytest.param("bits\tword\tcount\n0\tthe\t12\n0\t1,000\t1\n10\tcat\t8\n", id="paths with a header"),
+        pytest.param("X 1 the\nX 0 1,000\nPET 1 cat\n", id="SRILM with names"),
     ],
 )
 def test_forms_of_class_file(read, content):
@@ -53,15 +58,15 @@ def test_words_that_a_spreadsheet_quoted(read):
     assert read('","\t0\n,\t1\n"so"\t2\n') == {'","': 0, ",": 1, '"so"': 2}
 
 
-def test_bit_strings_that_lost_their_zeros(read, caplog):
-    read("0\ta\t3\n10\tb\t2\n11\tc\t1\n")
-    assert caplog.text == ""
-    read("0\ta\t3\n1\tb\t2\n10\tc\t1\n11\td\t1\n")
-    assert "leading zeros" in caplog.text
+def test_bit_strings_that_lost_their_zeros(read, tmp_path):
+    assert read("0\ta\t3\n10\tb\t2\n11\tc\t1\n").paths
+    with pytest.raises(wordkin.InputError, match=r"leading zeros.*--as-is"):
+        read("0\ta\t3\n1\tb\t2\n10\tc\t1\n11\td\t1\n")
+    assert len(wordkin.read_classes(tmp_path / "classes", as_is=True).members) == 4
 
 
 def test_words_that_look_like_syntax_are_words(read):
-    assert read("said, 0\nyes, 1\n") == {"said,": 0, "yes,": 1}
+    assert read("said, 0\nyes 1\n") == {"said,": 0, "yes": 1}
     assert read('word\t0\n#\t1\n"\t2\n,\t3\n0\t4\n') == {"word": 0, "#": 1, '"': 2, ",": 3, "0": 4}
 
 
@@ -72,7 +77,6 @@ def test_words_that_look_like_syntax_are_words(read):
         ("a\t0\nb\n", "classes:2: expected a word and a class number, found 'b'"),
         ("a\t0\nNew York\t1\n", "classes:2:"),
         ("word\tcount\nthe\t12\n", "classes:1:"),
-        ("word,count,class\nthe,12,0\n", "classes:1: the header .* has the class third"),
         ("the cat eats now\n", "classes:1:"),
         ("0\ta\t3\n1\tb\n", "classes:2: expected bits"),
         ("a\t0\nb\t1\na\t1\n", "classes:3: 'a' is in class 1 here and in class 0 above"),

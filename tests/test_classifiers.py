@@ -102,6 +102,11 @@ def test_each_way_of_training_learns_and_makes_a_difference(options):
         ("\ufeff" + TSV.replace("\n", "\r\n\r\n").rstrip(), {}),
         ("Label\tText\n" + TSV, {}),
         ("label\tcomment\n" + TSV, {}),
+        ("Reviews\t\n\t\nlabel\ttext\n" + TSV, {}),
+        ("sep=,\nid,text,label\n" + CSV, {}),
+        (CSV, {"label_column": 3, "text_column": "2"}),
+        ("".join(f"{text}\t{label}\n" for label, text in ROWS), {"label_column": 2}),
+        ("Urteil\tSatz\n" + TSV, {"label_column": "urteil"}),
         (TSV.replace(TEXTS[0], '"A fine, ""fun""\nfilm."'), {}),
         ("\tlabel\ttext\n" + "".join(f"{n}\t{y}\t{text}\n" for n, (y, text) in enumerate(ROWS)), {}),
         ('"Name, first",text,label\n' + CSV, {}),
@@ -122,7 +127,7 @@ def test_layout_makes_no_difference(content, options, file):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (TSV + "no tab here\n", "file:5: expected a label, a tab"),
+        (TSV + "no tab here\n", "file:5: expected 2 columns, found 1"),
         (TSV + "\ttext\n", "file:5: the label is empty"),
         ("id,body,queue\n" + CSV, "--label-column"),
         ("label,text\ngood,fine, fun\n", "file:2: expected 2 columns, found 3"),
@@ -133,7 +138,10 @@ def test_layout_makes_no_difference(content, options, file):
         ("good\tfine\ngood\tfun\n", "every text has the label 'good'"),
         ("good\t\nbad\t\n", "no words"),
         ("label\t\n", "every text has the label"),
-        ("Reviews\t\n\t\nlabel\ttext\n" + TSV, "file:3: this looks like a header"),
+        ("good\tfun\nlabel\ttext\n" + TSV, "file:2: this looks like a header"),
+        ("review,body,label\na,b,good\n", "--text-column 1 or --text-column 2"),
+        ("1\tgood\tfine\n2\tbad\tdull\n", "--label-column and --text-column"),
+        ('{"text": "fine", "label": "good"}\n', "JSON Lines"),
     ],
 )
 def test_faults_are_named(content, message, file):
@@ -150,14 +158,18 @@ def test_stray_quotation_marks_join_no_rows(file):
     ("rows", "message"),
     [
         ("Total\t\n", "the label 'Total' never has a text"),
-        ("GOOD\tfun\n", "'good' and 'GOOD' count as two"),
-        ("1\tfun\n1.0\tfun\n", "'1' and '1.0' count as two"),
-        ("caf\xe9\tfun\ncafe\u0301\tfun\n", "count as two"),
+        ("GOOD\tfun\n", "'good' and 'GOOD' would count as two"),
+        ("1\tfun\n1.0\tfun\n", "'1' and '1.0' would count as two"),
+        ("good;bad\tfun\n", "several labels"),
+        ("['bad', 'sad']\tfun\n", "several labels"),
+        ("Summe\t4\n", "looks like a total"),
     ],
 )
-def test_doubtful_labels_get_a_warning(rows, message, file, caplog):
-    wordkin.train_classifier(file(TSV + rows), model="nb")
-    assert message in caplog.text
+def test_doubtful_labels_are_refused_unless_the_user_insists(rows, message, file):
+    path = file(TSV * 2 + rows)
+    with pytest.raises(wordkin.InputError, match=f"{message}.*--as-is"):
+        wordkin.train_classifier(path, model="nb")
+    assert len(wordkin.train_classifier(path, model="nb", as_is=True).labels) > 2
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,9 @@ def test_saved_texts_come_back(path, rows, data):
         rows = [(label, text.replace("\t", "")) for label, text in rows]
     header = [] if separator == "\t" and data.draw(st.booleans()) else [("label", "text")]
     rows = [("X", "first"), *rows]
-    assert labelled_texts(saved(path, header + rows, separator, data.draw(quoting))) == rows
+    assert labelled_texts(saved(path, header + rows, separator, data.draw(quoting))) == [
+        (label, text.strip()) for label, text in rows
+    ]
 
 
 @given(st.lists(st.tuples(sentences, sentences)), quoting)

@@ -197,8 +197,12 @@ def test_a_treebank_with_few_tags(file, caplog):
     parser = wordkin.train_parser(file(blanked(treebank(SHAPES), 3) + treebank(SHAPES, 12)))
     assert "UPOS is missing in 40 trees of 52" in caplog.text
     assert parser.evaluate(file(treebank(SHAPES)), retag=True)[:3] == (100, 100, 100)
-    with pytest.raises(wordkin.InputError, match="No tree has UPOS for all"):
-        wordkin.train_parser(file(KEPT.replace("NOUN", "_")))
+    with_gaps = (
+        treebank(SHAPES)
+        .replace("1\tthe\t_\tDET", "1\tthe\t_\t_")
+        .replace("2\tsees\t_\tVERB", "2\tsees\t_\t_")
+    )
+    assert wordkin.train_parser(file(with_gaps)).evaluate(file(treebank(SHAPES)), retag=True).upos == 100
 
 
 @pytest.mark.parametrize("columns", [(3,), (3, 4)])
@@ -278,7 +282,7 @@ def test_accuracy_on_real_text():
 
 @pytest.mark.parametrize("separator", ",;")
 def test_conllu_saved_as_csv_is_refused(separator, predict):
-    with pytest.raises(wordkin.InputError, match="Save it with tabs"):
+    with pytest.raises(wordkin.InputError, match="save it with tabs"):
         predict(treebank(SHAPES).replace("\t", separator))
 
 

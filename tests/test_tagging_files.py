@@ -60,6 +60,28 @@ def test_fields_are_those_of_a_plain_split(text, at_tabs):
         COLUMNS.replace("B-LOC", "I-LOC"),
         "".join("".join(f"{n}\t{w}\t{y}\n" for n, (w, y) in enumerate(rows, 1)) + "\n" for rows in ROWS),
         "".join(" ".join(map("/".join, rows)) + "\n\n" for rows in ROWS),
+        ("word\tlabel\n" + COLUMNS).replace("\n\n", "\n\nword\tlabel\n", 1),
+        COLUMNS.replace("\tO", "\tO\xa0"),
+        COLUMNS.replace("\tO", "\t\t\tO"),
+        COLUMNS.replace("\t", ", "),
+        "My names\t\n\t\nWord\tNER tag\n" + COLUMNS,
+        "sep=;\n" + COLUMNS.replace("\t", ";").replace("\n\n", "\n;\n"),
+        "".join("".join(f'"{w}"\t"{y}"\n' for w, y in rows) + "\n" for rows in ROWS),
+        "".join(f"s{n}\t{w}\t{y}\n" for n, rows in enumerate(ROWS) for w, y in rows),
+        "label;notes;token;sent_id\n"
+        + "".join(f'{y};"a;\nb";{w};{n}\n' for n, rows in enumerate(ROWS) for w, y in rows),
+        "Sentence #,Word,POS,Tag\n"
+        + "".join(
+            f"{'' if k else f'Sentence: {n}'},{w},N,{y}\n"
+            for n, rows in enumerate(ROWS)
+            for k, (w, y) in enumerate(rows)
+        ),
+        "\tid\tword\tlabel\tnotes\n"
+        + "".join(
+            f"{3 * n + k}\t{k + 1}.0\t{w}\t{y}\n"
+            for n, rows in enumerate(ROWS)
+            for k, (w, y) in enumerate(rows)
+        ),
     ],
 )
 def test_layout_makes_no_difference(content, file, tagger, tmp_path, monkeypatch):
@@ -82,14 +104,25 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
     [
         ("a\tX\nb\nc\tY\n", "file:2: expected 2 columns"),
         ("a N X\nb Y\n\nc N Y\n", "file:2: expected 3 columns"),
-        ("a,X\nb,Y\n", "file:1: 'a,X' has no label"),
+        ("a\nb\n", "file:1: the first row, 'a', has no label"),
+        ("word\tpos\tner\na\tN\tO\n", "--label-column 2 or --label-column 3"),
+        ("word\tlabel\na\tX\nb\t\n", "file:3: the label is empty"),
+        ("word,label\na,X\n,,Y\n", "file:3: expected 2 columns"),
+        ("text,label\nfar too long for me,bad\n", "texts, such as"),
+        ("Wort\tWortart\n" + COLUMNS, "looks like a header"),
+        (COLUMNS + "Total\t18\n", "looks like a total"),
+        (COLUMNS * 2 + "word\tlabel\n" + COLUMNS, "file:49: this looks like a header"),
+        (COLUMNS + "Bob\tB-per\n", "'B-PER' and 'B-per' would count as two"),
+        (COLUMNS + "Bob\tB_PER\n", "would count as two"),
+        ("".join(f"{y}\t{w}\n" for rows in ROWS for w, y in rows), "label last"),
+        ("Ann\tB-PER\tchecked\nnaps\tO\tchecked\n", "--label-column 2 or"),
+        ('{"tokens": ["a"], "tags": ["X"]}\n', "JSON Lines"),
         ("the cat naps\nhere\nand now\n", "file:1: 'the' has no label"),
         (CONLLU.replace("\tRB", ""), "file:4: expected CoNLL-U"),
         (CONLLU.replace("\t", " "), "file:2: expected CoNLL-U"),
-        ("".join(f"{n // 9}\tword\tT{n % 2}\n" for n in range(200, 400)), "all numbers"),
+        ("".join(f"{n * 7}\tword\tT{n % 2}\n" for n in range(200, 400)), "all numbers"),
         ("".join(f"TAG\tword{n}\n" for n in range(200)), "label last"),
         ("\n\n", "no labelled words"),
-        ('"Ann"\t"B-PER"\n"naps"\t"O"\n', "in quotation marks"),
     ],
 )
 def test_faults_are_named(content, message, file):
@@ -111,19 +144,6 @@ def test_token_numbers_end_sentences_without_blank_lines(first, tagger, predict)
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (("word\tlabel\n" + COLUMNS) * 2, "this looks like a header"),
-        (COLUMNS + "Bob\tB-per\n", "'B-PER' and 'B-per' count as two"),
-        (COLUMNS + "naps\tO\xa0\n", "count as two"),
-    ],
-)
-def test_doubtful_labels_get_a_warning(content, message, file, caplog):
-    wordkin.train_tagger(file(content), epochs=1)
-    assert message in caplog.text
-
-
-@pytest.mark.parametrize(
     ("content", "expected"),
     [
         ("Ann\nnaps\n\n\nNew\nYork", "Ann\tB-PER\nnaps\tO\n\n\nNew\tB-LOC\nYork\tI-LOC\n"),
@@ -134,6 +154,11 @@ def test_doubtful_labels_get_a_warning(content, message, file, caplog):
         ("Ann N\nnaps V\n\nNew N\nYork N\n", "Ann N B-PER\nnaps V O\n\nNew N B-LOC\nYork N I-LOC\n"),
         ("1 Ann\n2 naps\n", "1 Ann B-PER\n2 naps O\n"),
         ("Ann/O naps/O\n", "Ann/O/B-PER naps/O/O\n"),
+        ('word,notes\nAnn,\nnaps,"a,\nb"\n,\n', 'word,notes,predicted\nAnn,,B-PER\nnaps,"a,\nb",O\n,\n'),
+        (
+            "Title\ntoken\ttag\tnotes\nAnn\tO\nnaps\t\tx\t\n",
+            "Title\ntoken\ttag\tnotes\tpredicted\nAnn\tO\t\tB-PER\nnaps\t\tx\tO\n",
+        ),
         ("", ""),
         ("\n", "\n"),
     ],
@@ -151,9 +176,10 @@ def test_conllu_keeps_all_but_the_predicted_column(column, blanked, file, predic
 
 
 def test_conllu_sentences_without_labels_are_skipped(file, caplog):
+    caplog.set_level("INFO")
     bare = "1\tzebra\t_\t_\t_\t_\t_\t_\t_\t_\n"
     assert "_" not in wordkin.train_tagger(file(CONLLU.rstrip() + "\n" + bare)).labels
-    assert "file:7: skipping 1 sentence for lack of UPOS" in caplog.text
+    assert "file: there is no label for 1 word" in caplog.text
 
 
 def test_extra_columns_are_needed_once_learned(file, predict):

@@ -146,7 +146,7 @@ def has_quoted_cells(text: str) -> bool:
         return False
     quoted = "".join(_QUOTED_CELL.findall(text))
     is_needed = any(mark in quoted for mark in '"\t\n') or ("," in quoted and "," not in bare)
-    return is_needed or (not _HAS_LETTER(bare) and '"\t' in text)
+    return is_needed or (not bare.strip("0123456789.- \t\r\n") and '"\t' in text)
 
 
 def without_quotes(text: str) -> str:

@@ -33,6 +33,7 @@ _CONLLU_BULK = 8
 _TAIL_BYTES = 1 << 15
 
 _LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\v\f]*\n").match
+_NEEDS_QUOTES = re.compile(r'"[^",]*[",].*"').fullmatch
 _IS_SETTING = re.compile(r"# ?[\w.]+ = ").match
 
 
@@ -57,6 +58,8 @@ class _Rows(NamedTuple):
     """The line of the file on which each starts."""
     ends: Ints
     """The place in `text` at which a cell can be added to each."""
+    may_be_quoted: bool = False
+    """Whether some may come from a spreadsheet, as in files that were joined."""
 
 
 class Table(NamedTuple):
@@ -72,7 +75,16 @@ class Table(NamedTuple):
     """The rows of a column file that are a header or start a document."""
 
     def column(self, place: int) -> Column:
-        return self.rows.fields.column(self.firsts + place)
+        cells = self.rows.fields.column(self.firsts + place)
+        if (
+            self.layout.format == "columns"
+            and self.rows.may_be_quoted
+            and any(map(_NEEDS_QUOTES, cells.values))
+        ):
+            return cells.mapped(
+                without_quotes(cell) if _NEEDS_QUOTES(cell) else cell for cell in cells.values
+            )
+        return cells
 
     def named(self, column: str) -> Column:
         """Read a column of CoNLL-U. One that CoNLL-U Plus leaves out is empty."""
@@ -160,9 +172,10 @@ def table_of(block: Block) -> Table:
 
 
 def _split_quickly(block: Block) -> _Rows:
-    fields = find_fields(block.text, at_tabs=block.layout.head.separator == "\t")
+    at_tabs = block.layout.head.separator == "\t"
+    fields = find_fields(block.text, at_tabs)
     ends = np.append(0, fields.stops)[fields.firsts[1:]]
-    return _Rows(block.text, fields, block.first_line + np.arange(len(ends)), ends)
+    return _Rows(block.text, fields, block.first_line + np.arange(len(ends)), ends, may_be_quoted=at_tabs)
 
 
 def _split_as_csv(block: Block) -> _Rows:
@@ -173,8 +186,9 @@ def _split_as_csv(block: Block) -> _Rows:
     starts = np.array([record.line for record in records], np.int64)
     lasts = np.append(starts[1:] - block.first_line, len(lines) - 1)[: len(starts)] - 1
     rows = []
-    for (_, cells), last in zip(records, lasts.tolist(), strict=True):
-        rows.append(_fitted(layout, cells))
+    for (line, cells), last in zip(records, lasts.tolist(), strict=True):
+        is_title = layout.head.header and line < layout.head.header.line
+        rows.append(cells if is_title else _fitted(layout, cells))
         if not layout.is_positional or separator != b"\t":
             extra = len(cells) - len(rows[-1])
             lines[last] = lines[last].removesuffix(separator * extra) + separator * -extra

@@ -72,9 +72,9 @@ def test_a_table_with_no_blank_lines_is_read_as_a_stream(separator, file, monkey
 
 def test_other_columns_are_input_only_if_asked_for(entities, file, predict):
     assert set(entities.labels) == {"O", "B-PER", "I-PER", "B-LOC", "I-LOC"}
-    assert entities.tag(["like", "Oslo"]) == ["O", "B-LOC"]
+    assert entities.tag(["see", "Bob", "in", "Rome"]) == ["O", "B-PER", "O", "B-LOC"]
     tagger = wordkin.train_tagger(
-        file("word,pos,x,label\n" + "a,N,1,X\na,V,1,Y\na,V,1,Y\n\n" * 4), feature_columns=["pos"]
+        file("word,pos,x,label\n" + "a,N,1,X\na,V,1,Y\n\na,V,1,Y\na,N,1,X\n\n" * 4), feature_columns=["pos"]
     )
     assert predict(tagger, "x;pos;token\n1;V;a\n1;N;a\n") == "x;pos;token;predicted\n1;V;a;Y\n1;N;a;X\n"
     with pytest.raises(wordkin.InputError, match="has no column 'pos'"):
@@ -205,7 +205,7 @@ def test_conllu_plus_is_followed(extra, file, predict):
     text = "\n".join([head + " MORE" * extra, *rows, ""])
     path, blanked = file(text, "gold"), text.replace("\tPROPN\t", "\t_\t")
     assert predict(wordkin.train_tagger(path), blanked) == text
-    parser = wordkin.train_parser([path] * 5)
+    parser = wordkin.train_parser(path)
     assert predict(parser, blanked.replace("\t2\tnsubj\t", "\t_\t_\t")) == text
     assert predict(wordkin.train_tagger(path, column="PARSEME:MWE"), text.replace("1:VPC", "_")) == text
     with pytest.raises(wordkin.InputError, match="columns of the first line"):

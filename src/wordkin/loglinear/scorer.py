@@ -19,6 +19,9 @@ from wordkin.loglinear.rows import add_rows, empty_rows, large_rows
 from wordkin.loglinear.templates import Extractor, Template, parse_template, single_place, template_text
 from wordkin.text.columns import Sentences
 
+_FEW_FEATURES = 5000
+"""A model of a few sentences keeps all its weights, as many small ones are all that it has."""
+
 
 class Tokens(NamedTuple):
     sentences: Sentences
@@ -78,7 +81,7 @@ class Scorer:
 def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, least: float) -> Scorer:
     """Without the features that have no weight of `least` or more."""
     rows = weights[1 : len(table) + 1]
-    kept = np.flatnonzero(large_rows(rows, least))
+    kept = np.flatnonzero(large_rows(rows, least if len(table) > _FEW_FEATURES else 0))
     compact = empty_rows(len(kept) + 1, weights.shape[1])
     np.take(rows, kept, axis=0, out=compact[1:], mode="clip")
     return Scorer(features, KeyTable(table.keys[kept]), compact)

@@ -15,7 +15,7 @@ from wordkin.alignment.links import read_links
 from wordkin.classification import reading as texts
 from wordkin.compat.count_files import read_clustercat_counts, read_mkcls_counts
 from wordkin.formats.layouts import TableOptions
-from wordkin.formats.token_tables import tagged_words
+from wordkin.formats.token_files import tagged_words
 from wordkin.tagging import reading as tokens
 from wordkin.tagging.label_columns import Inputs
 

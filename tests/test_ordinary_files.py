@@ -9,11 +9,12 @@ from helpers import CASES, ROOT, fail, groups, succeed
 from test_parser import SHAPES, treebank
 
 import wordkin
-from wordkin.formats import token_tables
+from wordkin.formats import token_files
 from wordkin.formats.layouts import TableOptions
 
 STORED = ROOT / "tests" / "data" / "formats"
-SPLIT = [[(word, "P" if word in ',."' else "W") for word in 'Mr. Lee , I do n\'t say " no " .'.split()]] * 3
+TOKENIZED = """Mr. Lee , I do n't say " no " ."""
+SPLIT = [[(word, "P" if word in ',."' else "W") for word in TOKENIZED.split()]] * 3
 ACCENTED = [["az", "ő", "háza"], ["egy", "kék", "tű"], ["az", "ők", "tűje"]]
 
 
@@ -62,10 +63,10 @@ def test_a_new_id_starts_a_sentence(words):
 
 @pytest.mark.parametrize("separator", "\t,")
 def test_a_table_with_no_blank_lines_is_read_as_a_stream(separator, file, monkeypatch):
-    monkeypatch.setattr(token_tables, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(token_files, "BLOCK_BYTES", 1)
     rows = "".join(f"s{n // 7},word{n},X\n" for n in range(7 * 3000))
     path = file(f"sentence,word,label\n{rows}".replace(",", separator))
-    tables = list(token_tables.read_tables([path], TableOptions(), needs_labels=True))
+    tables = list(token_files.read_tables([path], TableOptions(), needs_labels=True))
     assert len(tables) > 3
     assert [length for table in tables for length in np.diff(table.starts)] == [7] * 3000
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.formats import token_tables as tables
+from wordkin.formats import token_files as tables
 from wordkin.formats.fields import find_fields
 
 ROWS = [[("Ann", "B-PER"), ("#", "O"), ("naps", "O")], [("#", "O"), ("New", "B-LOC"), ("York", "I-LOC")]] * 3
@@ -64,6 +64,7 @@ def test_fields_are_those_of_a_plain_split(text, at_tabs):
         COLUMNS.replace("\tO", "\tO\xa0"),
         COLUMNS.replace("\tO", "\t\t\tO"),
         COLUMNS.replace("\t", ", "),
+        "sentence,word,tag\n" + "".join(f"{n},{w},{y}\n,,\n" for n, rows in enumerate(ROWS) for w, y in rows),
         "My names\t\n\t\nWord\tNER tag\n" + COLUMNS,
         "sep=;\n" + COLUMNS.replace("\t", ";").replace("\n\n", "\n;\n"),
         "".join("".join(f'"{w}"\t"{y}"\n' for w, y in rows) + "\n" for rows in ROWS),
@@ -122,6 +123,7 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
         (CONLLU.replace("\t", " "), "file:2: expected CoNLL-U"),
         ("".join(f"{n * 7}\tword\tT{n % 2}\n" for n in range(200, 400)), "all numbers"),
         ("".join(f"TAG\tword{n}\n" for n in range(200)), "label last"),
+        ('a,X\n",Q\nb,Y\n",Q\n' + "a,X\n" * 20, "file:2: a quotation mark here runs on"),
         ("\n\n", "no labelled words"),
     ],
 )

@@ -4,20 +4,52 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
+from typing import NamedTuple
 
-from wordkin.classification.documents import Labelled
 from wordkin.core.errors import excerpt, suspicion
+from wordkin.formats.delimited import Head
 from wordkin.formats.plain_text import require_spaced_words
+from wordkin.text.columns import Column, Sentences
 from wordkin.text.labels import refuse_twins
 
+NAME_THEM = "Name the columns with --label-column and --text-column"
+
+_IS_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum").fullmatch
 _FEW_TEXTS = 4
 _SAMPLE_TOKENS = 10_000
 
 
-def check_training_data(training: Labelled, is_named: bool) -> None:
+class Row(NamedTuple):
+    label: str
+    text: str
+
+
+def refuse_odd_rows(head: Head, rows: list[Row]) -> None:
+    """Find a title, a header with names that we do not know, or a total: each has a label of its own."""
+    counts, (first, *_), last = Counter(row.label for row in rows), rows, rows[-1]
+    with_text = {row.label for row in rows if row.text}
+    if with_text and (textless := set(counts) - with_text):
+        cause = f"{head.name}: the label {excerpt(min(textless))} never has a text"
+        raise suspicion(cause, "Drop its row if it is a title or a total")
+    if len(rows) < 4 or len(counts) < 3:
+        return
+    is_count = not any(map(str.isalpha, last.text)) and any(map(str.isalpha, rows[-2].text))
+    if counts[last.label] == 1 and (_IS_TOTAL(last.label) or (is_count and len(counts) < len(rows) / 2)):
+        raise suspicion(
+            f"{head.name}: its last row, {excerpt(' '.join(last))}, looks like a total", "Drop it"
+        )
+    words = len(first.text.split())
+    is_name = counts[first.label] == 1 and words <= 3 and first.text[-1:].isalnum() and not head.header
+    is_only_rare = all(counts[row.label] > 1 for row in rows[1:])
+    is_only_name = all(row.label.lstrip("-").isdecimal() for row in rows[1:]) and not first.label.isdecimal()
+    is_shortest = len(rows) > 20 and all(len(row.text.split()) > words for row in rows[1:])
+    if is_name and (is_only_rare or is_only_name or is_shortest):
+        raise suspicion(f"{head.describe()} looks like a header", f"{NAME_THEM}, by those names")
+
+
+def check_training_data(name: str, documents: Sentences, labels: Column, is_named: bool) -> None:
     """`is_named` is whether the user has said which the labels are."""
-    name, documents, labels = training
-    if not is_named and documents.tokens and _are_swapped(training):
+    if not is_named and documents.tokens and _are_swapped(documents, labels):
         raise suspicion(
             f"{name}: the labels, such as {excerpt(labels.values[0])}, look like texts or row numbers",
             "Name the column of labels with --label-column",
@@ -30,9 +62,8 @@ def check_training_data(training: Labelled, is_named: bool) -> None:
     require_spaced_words(name, [values[number] for number in numbers[:_SAMPLE_TOKENS].tolist()])
 
 
-def _are_swapped(training: Labelled) -> bool:
+def _are_swapped(documents: Sentences, labels: Column) -> bool:
     """Texts seldom repeat, and labels do."""
-    _, documents, labels = training
     words, rows = documents.columns[0].numbers, len(labels.numbers)
     texts = {
         words[start:stop].tobytes() for start, stop in islice(pairwise(documents.starts), _SAMPLE_TOKENS)

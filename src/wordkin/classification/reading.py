@@ -1,12 +1,12 @@
 """Texts and their labels from files: tables, or fastText's __label__."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from wordkin.core.errors import InputError, excerpt, require_one_of, suspicion
+from wordkin.classification.checks import NAME_THEM, Row, refuse_odd_rows
+from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats import delimited
 from wordkin.formats.delimited import ColumnName, Head, Role, read_head
@@ -21,8 +21,6 @@ _TEXT = Role(
 )
 _ID = Role("", (r"(.+_)?(id|index)|no|#",))
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
-_IS_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum").fullmatch
-_NAME_THEM = "Name the columns with --label-column and --text-column"
 
 
 class Reading(NamedTuple):
@@ -31,11 +29,6 @@ class Reading(NamedTuple):
     text_column: ColumnName | None = None
     encoding: str = "utf-8"
     as_is: bool = False
-
-
-class Row(NamedTuple):
-    label: str
-    text: str
 
 
 def read_rows(path: FilePath, reading: Reading) -> list[Row]:
@@ -67,7 +60,7 @@ def read_rows(path: FilePath, reading: Reading) -> list[Row]:
             cells = head.fitted(row, 2 if is_positional else max(head.width, 2), needed=max(label, text) + 1)
             rows.append(Row(_label(f"{name}:{row.line}", cells[label]), cells[text]))
     if not reading.as_is and rows:
-        _refuse_other_rows(head, rows)
+        refuse_odd_rows(head, rows)
     return rows
 
 
@@ -133,39 +126,16 @@ def _places(head: Head, reading: Reading) -> tuple[int, int]:
     """Of two columns, one that is named leaves the other. With no names, the label comes first."""
     label = head.place(_LABEL._replace(given=reading.label_column))
     text = head.place(_TEXT._replace(given=reading.text_column))
-    header = head.header.cells[: head.width] if head.header else None
+    header = head.names
     columns = [n for n, name in enumerate(header) if name] if header else list(range(max(head.width, 2)))
-    others = [n for n in columns if n not in (label, text, *_ID.places(header or []))]
+    others = [n for n in columns if n not in (label, text, *_ID.places(header))]
     if label is None and text is None and not header and (len(columns) == 2 or reading.as_is):
         return 0, 1
     if len(columns) == 2 and len(others) == 1 and (label is None) != (text is None):
         label, text = (others[0] if place is None else place for place in (label, text))
     if label is None or text is None or label == text:
-        raise InputError(f"{head.describe()} does not say which are the labels and the texts. {_NAME_THEM}.")
+        raise InputError(f"{head.describe()} does not say which are the labels and the texts. {NAME_THEM}.")
     return label, text
-
-
-def _refuse_other_rows(head: Head, rows: list[Row]) -> None:
-    """Find a title, a header with names that we do not know, or a total: each has a label of its own."""
-    counts, (first, *_), last = Counter(row.label for row in rows), rows, rows[-1]
-    with_text = {row.label for row in rows if row.text}
-    if with_text and (textless := set(counts) - with_text):
-        cause = f"{head.name}: the label {excerpt(min(textless))} never has a text"
-        raise suspicion(cause, "Drop its row if it is a title or a total")
-    if len(rows) < 4 or len(counts) < 3:
-        return
-    is_count = not any(map(str.isalpha, last.text)) and any(map(str.isalpha, rows[-2].text))
-    if counts[last.label] == 1 and (_IS_TOTAL(last.label) or (is_count and len(counts) < len(rows) / 2)):
-        raise suspicion(
-            f"{head.name}: its last row, {excerpt(' '.join(last))}, looks like a total", "Drop it"
-        )
-    words = len(first.text.split())
-    is_name = counts[first.label] == 1 and words <= 3 and first.text[-1:].isalnum() and not head.header
-    is_only_rare = all(counts[row.label] > 1 for row in rows[1:])
-    is_only_name = all(row.label.lstrip("-").isdecimal() for row in rows[1:]) and not first.label.isdecimal()
-    is_shortest = len(rows) > 20 and all(len(row.text.split()) > words for row in rows[1:])
-    if is_name and (is_only_rare or is_only_name or is_shortest):
-        raise suspicion(f"{head.describe()} looks like a header", f"{_NAME_THEM}, by those names")
 
 
 def _is_fasttext(start: bytes) -> bool:

@@ -75,7 +75,7 @@ def train_classifier(
         else _composed(read_labelled(dev, dev_labels, reading, tokenize), training.labels.values)
     )
     if not as_is:
-        check_training_data(training, is_named=labels is not None or label_column is not None)
+        check_training_data(*training, is_named=labels is not None or label_column is not None)
         if checking:
             require_shared_labels(checking.name, checking.labels.values, training.labels.values)
     _require_labels_and_words(training)

@@ -19,7 +19,7 @@ from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.text import Text
 from wordkin.formats.inputs import paths_of
-from wordkin.formats.token_tables import tagged_words
+from wordkin.formats.token_files import tagged_words
 from wordkin.text.spelling import TextSettings
 
 _DISCOUNT = 0.75

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -21,6 +22,7 @@ _PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
 _COUNT = re.compile("0|[1-9][0-9]{0,18}").fullmatch
 _SRILM_NAME = re.compile("(C+|CLASS-?)-?[0-9]+").fullmatch
 _PROBABILITY = re.compile(r"[01](\.[0-9]*)?|[0-9](\.[0-9]*)?[eE]-[0-9]+").fullmatch
+_DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,18})?([eE]\+?[01]?[0-9])?").fullmatch
 _BITS = re.compile("[01]*").fullmatch
 _WORD = Role("", ("(word|token|form|term|type)s?",))
 _CLASS = Role("", ("(word_)?(class|cluster|label)(es|s)?(_?(id|no|number))?", "bits?(_?string)?|paths?"))
@@ -112,7 +114,7 @@ def _format_of(sample: list[list[str]]) -> ClassFormat:
     fitting: dict[ClassFormat, int] = {
         "paths": sum(bool(_BITS(first)) for first, _, _ in rows),
         "srilm": sum(map(_is_srilm_row, rows)),
-        "tsv": sum(bool(_NUMBER(second.removesuffix(".0"))) for _, second, _ in rows),
+        "tsv": sum(bool(_NUMBER(_whole(second))) for _, second, _ in rows),
     }
     return max(fitting, key=fitting.__getitem__)
 
@@ -138,10 +140,9 @@ def _tree_by_size(paths: dict[int, str], sizes: list[int], progress: OnProgress)
 
 def _named_columns(head: Head) -> tuple[ClassFormat, list[int]]:
     """Give the format that a header stands for, and where the fields of its rows are."""
-    assert head.header
     roles = _WORD, _CLASS, _COUNT_COLUMN, _PROBABILITY_COLUMN
-    word, label, count, probability = (next(iter(role.places(head.header.cells)), None) for role in roles)
-    others = [n for n, name in enumerate(head.header.cells) if name and n not in (label, count, probability)]
+    word, label, count, probability = (next(iter(role.places(head.names)), None) for role in roles)
+    others = [n for n, name in enumerate(head.names) if name and n not in (label, count, probability)]
     word = others[0] if word is None and len(others) == 1 else word
     if word is None or label is None:
         raise InputError(f"{head.describe()} lacks a column. Call two of them word and class.")
@@ -150,16 +151,24 @@ def _named_columns(head: Head) -> tuple[ClassFormat, list[int]]:
     if count is None:
         return "tsv", [word, label]
     labels = [row.cells[label] for row in head.sample if len(row.cells) > label]
-    is_named_path = re.match("(?i)bit|path", head.header.cells[label])
+    is_named_path = re.match("(?i)bit|path", head.names[label])
     if all(map(_BITS, labels)) and (is_named_path or label < word):
         return "paths", [label, word, count]
     return "tsv", [word, label, count]
 
 
 def _fields(cells: list[str]) -> list[str]:
-    fields = _FIELDS(" ".join(cells))
+    """A row that was added by hand may have spaces where the others have tabs."""
+    if len(cells) == 1:
+        return _FIELDS(cells[0])
     # With a single class, wcluster's bit string is empty.
-    return cells if len(cells) == 3 and cells[1:] == fields else fields
+    return cells if len(cells) == 3 and all(cells[1:]) else list(filter(None, cells))
+
+
+def _whole(cell: str) -> str:
+    """Spreadsheets may write 12 as 12.0 or 1.2E+01."""
+    is_whole = not cell.isdecimal() and _DECIMAL(cell) and Decimal(cell) == int(Decimal(cell))
+    return str(int(Decimal(cell))) if is_whole else cell
 
 
 def _is_srilm_row(fields: list[str]) -> bool:
@@ -167,23 +176,26 @@ def _is_srilm_row(fields: list[str]) -> bool:
     name, probability, word = fields
     return bool(
         _PROBABILITY(probability)
-        and (_SRILM_NAME(name) or not _NUMBER(probability.removesuffix(".0")) or not _COUNT(word))
+        and (_SRILM_NAME(name) or not _NUMBER(_whole(probability)) or not _COUNT(word))
     )
 
 
 def _entry(name: str, row: Row, width: int, file_format: ClassFormat) -> tuple[str, str, float]:
     """A row's word, its class, and its count or probability."""
-    if width in (2, 3) and len(row.cells) == width and not any(map(find_white_space, row.cells)):
+    if spaced := next(filter(find_white_space, row.cells), None):
+        raise InputError(
+            f"{name}:{row.line}: {excerpt(spaced)} holds white space, which the words of classes cannot. "
+            "Join its parts with an underscore, or drop the row."
+        )
+    if width in (2, 3) and len(row.cells) == width:
         first, second, third = [*row.cells, "0"][:3]
         if file_format == "srilm" and _PROBABILITY(second):
             return third, first, float(second)
-        if file_format == "paths" and _BITS(first) and _COUNT(third):
-            return second, first, int(third)
-        second = (
-            second.removesuffix(".0") if file_format == "tsv" else second
-        )  # As pandas may write a number.
-        if file_format == "tsv" and first and _NUMBER(second) and _COUNT(third):
-            return first, second, int(third)
+        count = _whole(third)
+        if file_format == "paths" and second and _BITS(first) and _COUNT(count):
+            return second, first, int(count)
+        if file_format == "tsv" and first and _NUMBER(label := _whole(second)) and _COUNT(count):
+            return first, label, int(count)
     expected = _ROW_OF[file_format]
     raise InputError(
         f"{name}:{row.line}: expected {expected}, found {excerpt(' '.join(row.cells))}. "

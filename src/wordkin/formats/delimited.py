@@ -58,13 +58,18 @@ class Head(NamedTuple):
     """The first rows of data that are not blank."""
 
     @property
+    def names(self) -> list[str]:
+        """The header's cells, without padding. There are none if there is no header."""
+        return _trimmed(self.header.cells) if self.header else []
+
+    @property
     def width(self) -> int:
         """The number of columns is that of the header, or else the commonest, without padding."""
-        return len(_trimmed(self.header.cells)) if self.header else _commonest_width(self.sample)[0]
+        return len(self.names) or _commonest_width(self.sample)[0]
 
     def place(self, role: Role) -> int | None:
         """Find a role's column, from 0. It is None if neither an option nor the header says."""
-        places = role.places(self.header.cells) if self.header else []
+        places = role.places(self.names)
         if len(places) > 1:
             numbers = " or ".join(f"{role.option} {place + 1}" for place in places)
             raise InputError(f"{self.describe()} has several columns that could be meant. Pass {numbers}.")

@@ -27,7 +27,8 @@ LABEL = Role(
     ),
 )
 _NUMBER = "(ids?|idx|index|no|nr|num|number|#)"
-_SENTENCE_ID = Role("", (f"(sentence|sent|utterance|document|doc)(_?{_NUMBER})?",))
+_SENTENCE_ID = Role("", (f"(sentence|sent|utterance)(_?{_NUMBER})?",))
+_DOCUMENT_ID = Role("", (f"(document|doc)(_?{_NUMBER})?",))
 _OTHER_ID = Role("", (f"((word|token)_?)?{_NUMBER}",))
 
 _IS_TAG = re.compile(r"[A-Z][A-Z0-9$*_:+-]*|[BIMELSU][-_]\S+|_").fullmatch
@@ -73,6 +74,13 @@ class Layout(NamedTuple):
     is_raw: bool = False
     """Whether text has its punctuation stuck to its words."""
 
+    @property
+    def breaks_at_blank_rows(self) -> bool:
+        """A blank row ends a sentence, unless a column is named as that of the sentences."""
+        return not (
+            self.head.header and set(_SENTENCE_ID.places(self.head.header.cells)) & set(self.sentence_ids)
+        )
+
     def conllu_place(self, column: str) -> int:
         if column not in self.names:
             raise InputError(f"{self.head.name}: its global.columns lack {column.upper()}. Add that column.")
@@ -111,7 +119,9 @@ def without_empty_cells(cells: list[str]) -> list[str]:
 def _head_of(name: str, lines: list[str], options: TableOptions) -> Head:
     roles = [WORD._replace(given=options.word_column), LABEL._replace(given=options.label_column)]
     text = "\n".join("" if line.startswith(("# ", DOCUMENT_START)) else line for line in lines)
-    head = read_head(name, text.encode(), [*roles, _SENTENCE_ID, _OTHER_ID], has_single_words=True)
+    head = read_head(
+        name, text.encode(), [*roles, _SENTENCE_ID, _DOCUMENT_ID, _OTHER_ID], has_single_words=True
+    )
     rows = [row for row in head.sample if not row.cells[0].startswith("#")] or head.sample
     if head.separator == "\t" and not head.header and not options.names_columns:
         rows = [row._replace(cells=without_empty_cells(row.cells)) for row in rows]
@@ -145,14 +155,14 @@ def _has_spaced_words(head: Head) -> bool:
 
 
 def _layout_of_columns(head: Head, options: TableOptions) -> Layout:
-    width, header = max(head.width, 1), head.header.cells if head.header else []
+    width, header = max(head.width, 1), head.names
     # The first row may be a header with names that we do not know.
     rows = head.sample[1:] if len(head.sample) > 3 else head.sample
     cells = [[row.cells[place] for row in rows if place < len(row.cells)] for place in range(width)]
     labels = LABEL._replace(given=options.label_column).places(header)
     if str(options.label_column).isdecimal():
         labels = [int(str(options.label_column)) - 1]
-    named_ids = _SENTENCE_ID.places(header)
+    named_ids = [*_SENTENCE_ID.places(header), *_DOCUMENT_ID.places(header)]
 
     def is_id(place: int) -> bool:
         return place in named_ids or _are_sentence_ids(cells[place]) or _are_token_numbers(cells[place])
@@ -175,6 +185,8 @@ def _check_words(layout: Layout) -> None:
             f"{head.name}: this table has texts, such as {excerpt(max(words, key=len))}, where words belong",
             "Give a word in each row, and name their column with --word-column",
         )
+    if len(words) > 1 and _most(words, re.compile('".+"').fullmatch):
+        raise suspicion(f"{head.name}: its words are quoted, but some marks are stray", "Mend those")
     require_spaced_words(head.name, words)
 
 

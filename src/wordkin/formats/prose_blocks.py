@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from wordkin.formats.token_tables import Block
+from wordkin.formats.token_rows import Block
 from wordkin.text.passages import Passage, expanded, passage_of
 from wordkin.text.prose import count_stops, possible_words, split_token
 from wordkin.text.spelling import TextSettings

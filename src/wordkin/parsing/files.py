@@ -8,7 +8,8 @@ import numpy as np
 
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
-from wordkin.formats.token_tables import Block, Table
+from wordkin.formats.token_rows import Block
+from wordkin.formats.token_tables import Table
 from wordkin.parsing.analyser import Analyser, Parses
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.treebank import misnumbered, tagged_sentences

@@ -16,7 +16,8 @@ from wordkin.core.writing import check_destination, writing
 from wordkin.formats.delimited import ColumnName
 from wordkin.formats.inputs import Files, paths_of
 from wordkin.formats.layouts import TableFormat, TableOptions
-from wordkin.formats.token_tables import Block, read_blocks
+from wordkin.formats.token_files import read_blocks
+from wordkin.formats.token_rows import Block
 from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
 from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
 from wordkin.parsing.parts import LONGEST

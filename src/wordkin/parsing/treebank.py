@@ -11,7 +11,8 @@ from wordkin.core.errors import InputError
 from wordkin.core.progress import log, plural
 from wordkin.formats.inputs import Files, name_of, paths_of
 from wordkin.formats.layouts import TableOptions
-from wordkin.formats.token_tables import Table, read_tables
+from wordkin.formats.token_files import read_tables
+from wordkin.formats.token_tables import Table
 from wordkin.text.columns import Column, Sentences, joined_sentences
 
 PATH_HINT = "In Python, Parser.parse takes a list of words."

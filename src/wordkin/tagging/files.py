@@ -13,7 +13,9 @@ from wordkin.formats.delimited import as_cell
 from wordkin.formats.fields import Edit
 from wordkin.formats.layouts import DOCUMENT_START, Layout, TableOptions
 from wordkin.formats.prose_blocks import tokenized
-from wordkin.formats.token_tables import Block, Table, read_blocks, table_of
+from wordkin.formats.token_files import read_blocks
+from wordkin.formats.token_rows import Block
+from wordkin.formats.token_tables import Table, table_of
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.decoder import Decoder, Pins
 from wordkin.tagging.entities import NO_LABEL

@@ -66,7 +66,7 @@ def input_places(layout: Layout, options: TableOptions, inputs: Inputs, label: i
     """List the word's column and then the other input columns. `label` is None if none is needed."""
     features: list[int] = []
     if layout.format == "columns" and inputs.width != 1:
-        header = layout.head.header.cells if layout.head.header else []
+        header = layout.head.names
         labels = [label] if label is not None else LABEL.places(header)
         others = [place for place in _other_columns(layout, labels) if header or place > layout.word]
         if names := options.feature_columns or (inputs.names if header else ()):
@@ -122,7 +122,5 @@ def _feature_places(layout: Layout, names: Sequence[ColumnName]) -> list[int]:
 def _other_columns(layout: Layout, taken: Sequence[int]) -> list[int]:
     """List those that hold neither words nor ids, and that have a name if there is a header."""
     used = {layout.word, layout.token_numbers, *layout.sentence_ids, *taken}
-    header = layout.head.header
-    return [
-        place for place in range(layout.width) if place not in used and (not header or header.cells[place])
-    ]
+    header = layout.head.names
+    return [place for place in range(layout.width) if place not in used and (not header or header[place])]

@@ -11,7 +11,8 @@ from wordkin.core.reading import FilePath
 from wordkin.formats import conllu
 from wordkin.formats.inputs import as_list, is_path, name_of, paths_of
 from wordkin.formats.layouts import TableFormat, TableOptions
-from wordkin.formats.token_tables import Table, read_tables
+from wordkin.formats.token_files import read_tables
+from wordkin.formats.token_tables import Table
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.checks import check_columns
 from wordkin.tagging.entities import NO_LABEL, marks_entities
@@ -104,7 +105,7 @@ def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
     names: list[str] = []
     if first.head.header and reading.options.feature_columns:
         places = input_places(first, reading.options, reading.inputs, None)
-        names = [first.head.header.cells[place] for place in places[1:]]
+        names = [first.head.names[place] for place in places[1:]]
     tokens = Tokens(Sentences(np.unique(starts), columns))
     return Labelled(name, tokens, None if is_plain else _with_missing_keys(labels), first.format, names)
 

@@ -43,5 +43,5 @@ def require_shared_labels(name: str, labels: Collection[str], known: Collection[
 
 
 def _loose_spelling(label: str) -> str:
-    plain = normalize("NFKC", label).casefold().strip()
+    plain = "".join(filter(str.isprintable, normalize("NFKC", label))).casefold().strip()
     return re.sub(r"(?<=\w)[\s_:-]+(?=\w)", "_", re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", plain))

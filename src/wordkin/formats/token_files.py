@@ -1,0 +1,85 @@
+"""Reading files of tokens as a stream, a block of whole sentences at a time."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+
+from wordkin.core.errors import InputError, require_one_of
+from wordkin.core.reading import Encoding, FilePath, display_name
+from wordkin.formats.inputs import in_chunks, read_chunks, whole_lines
+from wordkin.formats.layouts import (
+    Layout,
+    TableFormat,
+    TableOptions,
+    find_layout,
+)
+from wordkin.formats.token_rows import Block
+from wordkin.formats.token_tables import Table, table_of
+
+BLOCK_BYTES = 1 << 20
+_CONLLU_BULK = 8
+"""A token takes about so many times the bytes that it does in plain text."""
+_TAIL_BYTES = 1 << 15
+
+_LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\v\f]*\n").match
+
+
+def read_tables(paths: Sequence[FilePath], options: TableOptions, needs_labels: bool) -> Iterator[Table]:
+    """Yield the tables that have tokens."""
+    return (table for table in map(table_of, read_blocks(paths, options, needs_labels)) if len(table.firsts))
+
+
+def tagged_words(path: FilePath) -> Iterator[tuple[str, str]]:
+    """Yield the form and UPOS tag of each word of CoNLL-U, which is always UTF-8."""
+    for table in read_tables([path], TableOptions("conllu", encoding_option=None), needs_labels=True):
+        yield from zip(table.named("form").tolist(), table.named("upos").tolist(), strict=True)
+
+
+def read_blocks(
+    paths: Sequence[FilePath], options: TableOptions, needs_labels: bool, shrink: int = 1
+) -> Iterator[Block]:
+    """Cut files between sentences, into blocks that are `shrink` times smaller than usual.
+
+    A blank line comes between two tables, or their sentences would join in the output.
+    """
+    if options.format is not None:
+        require_one_of(TableFormat, options.format, "--input-format")
+    block = None
+    for ordinal, path in enumerate(paths, start=1):
+        if block and block.layout.format != "text" and not block.text.endswith(b"\n\n"):
+            yield block._replace(text=b"\n")
+        chunks = read_chunks(path, Encoding(options.encoding, options.encoding_option), BLOCK_BYTES // shrink)
+        first = next(chunks, b"")
+        layout, line = find_layout(display_name(path), first, options, needs_labels), 1
+        chunks = chain([first], chunks)
+        if layout.format == "conllu" and shrink > 1:
+            chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
+        for text in chunks if layout.format == "text" else _whole_sentences(chunks, layout):
+            yield (block := Block(layout, line, text, ordinal))
+            line += text.count(b"\n")
+
+
+def _whole_sentences(chunks: Iterable[bytes], layout: Layout) -> Iterator[bytes]:
+    waiting: list[bytes] = []
+    for chunk in chunks:
+        if cut := _last_sentence_start(chunk, layout):
+            yield b"".join([*waiting, chunk[:cut]])
+            waiting = []
+        waiting.append(chunk[cut:])
+    if rest := b"".join(waiting):
+        yield rest
+
+
+def _last_sentence_start(chunk: bytes, layout: Layout) -> int:
+    """Find a place to cut: after the last blank line, or else by reading the last rows. 0 is none."""
+    if layout.breaks_at_blank_rows and (match := _LAST_BLANK_LINE(chunk)):
+        return match.end()
+    start = chunk.find(b"\n", max(len(chunk) - _TAIL_BYTES, 0)) + 1
+    first_line = 1 << 30  # Which is below any title.
+    with suppress(InputError):  # A faulty row is refused when its block is read.
+        table = table_of(Block(layout, first_line, chunk[start:]))
+        if layout.format == "columns" and len(table.starts) > 3:
+            (line,) = table.lines(table.starts[-2:-1])
+            return len(chunk) - len(chunk[start:].split(b"\n", line - first_line)[-1])
+    return 0

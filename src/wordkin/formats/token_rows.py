@@ -1,0 +1,85 @@
+"""Splitting a block of lines into cells: by the compiled splitter, or where that cannot, as CSV."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Ints
+from wordkin.core.errors import InputError
+from wordkin.formats.delimited import read_rows
+from wordkin.formats.fields import Fields, fields_of, find_fields
+from wordkin.formats.layouts import (
+    LABEL,
+    Layout,
+    without_empty_cells,
+)
+from wordkin.text.columns import starts_of
+
+
+class Block(NamedTuple):
+    layout: Layout
+    first_line: int
+    text: bytes
+    ordinal: int = 1
+    """Of its file, among those that are read together."""
+
+    @property
+    def name(self) -> str:
+        return self.layout.head.name
+
+
+class Rows(NamedTuple):
+    """The rows of a block, blank ones too."""
+
+    text: bytes
+    fields: Fields
+    lines: Ints
+    """The line of the file on which each starts."""
+    ends: Ints
+    """The place in `text` at which a cell can be added to each."""
+    may_be_quoted: bool = False
+    """Whether some may come from a spreadsheet, as in files that were joined."""
+
+
+def split_quickly(block: Block) -> Rows:
+    at_tabs = block.layout.head.separator == "\t"
+    fields = find_fields(block.text, at_tabs)
+    ends = np.append(0, fields.stops)[fields.firsts[1:]]
+    return Rows(block.text, fields, block.first_line + np.arange(len(ends)), ends, may_be_quoted=at_tabs)
+
+
+def split_as_csv(block: Block) -> Rows:
+    """Rows get just the table's columns, in `text` too, so that a cell which is added lines up."""
+    layout, lines = block.layout, block.text.split(b"\n")
+    separator = (layout.head.separator or "").encode()
+    records = list(read_rows(block.name, [block.text], layout.head.separator, block.first_line))
+    starts = np.array([record.line for record in records], np.int64)
+    lasts = np.append(starts[1:] - block.first_line, len(lines) - 1)[: len(starts)] - 1
+    # Only the columns that are passed over may have several lines.
+    header = layout.head.names
+    notes, rows = set(range(len(header))) - {layout.word, *LABEL.places(header)}, []
+    for (line, cells), last in zip(records, lasts.tolist(), strict=True):
+        if any("\n" in cell for place, cell in enumerate(cells) if place not in notes):
+            raise InputError(
+                f"{block.name}:{line}: a quotation mark here runs on into the next row. "
+                'Write a word that is such a mark as """".'
+            )
+        is_title = layout.head.header and line < layout.head.header.line
+        rows.append(cells if is_title else _fitted(layout, cells))
+        if not layout.is_positional or separator != b"\t":
+            extra = len(cells) - len(rows[-1])
+            lines[last] = lines[last].removesuffix(separator * extra) + separator * -extra
+    ends = starts_of(len(line) + 1 for line in lines)[lasts + 1] - 1
+    return Rows(b"\n".join(lines), fields_of(rows), starts, ends)
+
+
+def _fitted(layout: Layout, cells: list[str]) -> list[str]:
+    """Drop a row's padding. Under a header, give it back the empty cells that an editor has trimmed."""
+    is_tabbed = layout.head.separator == "\t"
+    if layout.is_positional and is_tabbed:
+        return without_empty_cells(cells)
+    if cells and cells[0].startswith("#") and not any(cells[1:]):
+        return cells[:1]
+    if layout.head.header and is_tabbed and len(cells) > layout.word:
+        cells = cells + [""] * (layout.width - len(cells))
+    return cells if any(cells[layout.width :]) else cells[: layout.width]

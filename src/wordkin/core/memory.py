@@ -3,6 +3,7 @@
 import os
 import re
 
+from wordkin.core.cgroups import memory_limit
 from wordkin.core.errors import InputError
 
 Size = int | str
@@ -15,11 +16,15 @@ _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i)?)?b?\s*", re.IGNORECA
 
 
 class Budget:
-    """Without a limit, it is the machine's memory. The parts of a job each say what they hold."""
+    """The parts of a job each say what they hold. The default limit is the container's or the machine's."""
 
     def __init__(self, limit: Size | None = None) -> None:
-        self._is_asked = limit is not None
-        self._limit = _machine_bytes() if limit is None else _bytes_in(limit)
+        if limit is not None:
+            self._limit, self._whose, self._cure = _bytes_in(limit), "--memory is", "Raise it"
+        elif (allowed := memory_limit()) is not None and allowed < _machine_bytes():
+            self._limit, self._whose, self._cure = allowed, "the container's limit is", "Raise it"
+        else:
+            self._limit, self._whose, self._cure = _machine_bytes(), "there is", "Use a larger machine"
         self._held = {"the runtime": _RUNTIME_BYTES}
 
     @property
@@ -30,11 +35,10 @@ class Budget:
         """`size` replaces what the part held before. `cure` is a way to need less."""
         self._held[part] = size
         if self.free < 0:
-            limit = (
-                f"--memory is {_text(self._limit)}" if self._is_asked else f"there is {_text(self._limit)}"
+            raise InputError(
+                f"{job} needs {_text(self._limit - self.free)} of memory, "
+                f"but {self._whose} {_text(self._limit)}. {self._cure}, or {cure}."
             )
-            cure = f"Raise it, or {cure}" if self._is_asked else f"Use a larger machine, or {cure}"
-            raise InputError(f"{job} needs {_text(self._limit - self.free)} of memory, but {limit}. {cure}.")
 
 
 def _bytes_in(size: Size) -> int:

@@ -4,10 +4,12 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 from typing import Self, TypeVar
 
 from wordkin.core.arrays import Ints
+from wordkin.core.cgroups import cpu_limit
 from wordkin.core.errors import require_at_least
 
 Item = TypeVar("Item")
@@ -15,8 +17,14 @@ Result = TypeVar("Result")
 Task = Callable[[], object]
 
 
+# Reading the quota would slow a call that takes one sentence.
+_cpu_quota = cache(cpu_limit)
+
+
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Count the cores that this process may run on, up to its container's quota of processor time."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _cpu_quota() or cores)
 
 
 def slices(costs: Ints, cuts: Sequence[int]) -> list[slice]:

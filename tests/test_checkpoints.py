@@ -105,12 +105,14 @@ def test_the_same_words_in_another_order_are_another_text(tmp_path, method):
 
 @pytest.mark.parametrize(("method", "counter"), [("exchange", b"steps"), ("brown", b"admitted")])
 def test_a_changed_header_is_noticed(tmp_path, method, counter):
-    wordkin.cluster(COUNTS, 12, method=method, checkpoint=(saved := tmp_path / "saved"))
-    content = bytearray(saved.read_bytes())
-    content[content.index(b",", content.index(counter)) - 1] ^= 1
-    saved.write_bytes(content)
-    with pytest.raises(wordkin.InputError, match="damaged: its header has changed"):
-        wordkin.cluster(COUNTS, 12, method=method, checkpoint=saved)
+    wordkin.cluster(BASE, 4, method=method, checkpoint=(saved := tmp_path / "saved"))
+    version_1 = ROOT / "tests" / "data" / "formats" / f"{method}-v1.checkpoint"
+    for original, fault in (saved, "its checksum does not match"), (version_1, "its header has changed"):
+        content = bytearray(original.read_bytes())
+        content[content.index(b",", content.index(counter)) - 1] ^= 1
+        saved.write_bytes(content)
+        with pytest.raises(wordkin.InputError, match=f"damaged: {fault}"):
+            wordkin.cluster(BASE, 4, method=method, checkpoint=saved)
 
 
 @pytest.mark.parametrize("method", ["exchange", "brown"])

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -7,6 +5,7 @@ from helpers import BASE, MESSY, ROOT, named_bigrams
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import count_bigrams, split_text
+from sealing import contents, rewrite
 
 import wordkin
 
@@ -61,11 +60,11 @@ def test_inputs_must_agree_on_settings():
 
 @pytest.mark.parametrize(
     ("header", "message"),
-    [({"version": 2}, "Upgrade wordkin"), ({"kind": "oracle"}, "'oracle'"), ({"settings": {}}, "damaged")],
+    [({"version": 3}, "Upgrade wordkin"), ({"kind": "oracle"}, "'oracle'"), ({"settings": {}}, "damaged")],
 )
 def test_another_kind_or_version_is_named(tmp_path, header, message):
-    metadata = {"wordkin": json.dumps({"kind": "counts", "version": 1, "settings": {}, **header})}
-    safetensors.numpy.save_file(safetensors.numpy.load_file(STORED), tmp_path / "file", metadata)
+    arrays, stored = contents(STORED)
+    rewrite(tmp_path / "file", arrays, stored | header)
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.load(tmp_path / "file")
 

@@ -2,10 +2,12 @@
 
 The format is a 64-bit length, that much JSON, and the arrays' bytes. We read and write it ourselves,
 because the library copies every array on the way in and out, and a model can be half of the memory.
+The last array is a checksum of the rest of the file. Only files of version 1 lack it.
 """
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.arrays import Bytes
+from wordkin.core.checksums import BLOCK_BYTES, CHECKSUM_BYTES, is_intact, with_checksum
 from wordkin.core.errors import InputError
 from wordkin.core.paging import in_blocks, mapped
 from wordkin.core.reading import FilePath, Source, is_stored_plainly, open_source
@@ -20,7 +23,7 @@ from wordkin.core.writing import writing
 
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
 _CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
-_BLOCK_BYTES = 1 << 22
+_CHECKSUM = "__checksum__"
 
 
 Contents = tuple[dict[str, Any], dict[str, NDArray[Any]]]
@@ -52,7 +55,7 @@ class Archive(NamedTuple):
             )
 
     def section(self, name: str) -> "Archive":
-        """One that `nested` put in."""
+        """Return the settings and arrays that `nested` stored under a name."""
         own = {
             key.removeprefix(f"{name}."): a for key, a in self.arrays.items() if key.startswith(f"{name}.")
         }
@@ -107,18 +110,30 @@ def write_archive(
         array = arrays[key]
         start, end = end, end + array.nbytes
         entries[key] = {"dtype": _CODES[array.dtype], "shape": array.shape, "data_offsets": [start, end]}
+    entries[_CHECKSUM] = {
+        "dtype": "U8",
+        "shape": [CHECKSUM_BYTES],
+        "data_offsets": [end, end + CHECKSUM_BYTES],
+    }
     header = json.dumps(entries).encode()
     header += b" " * (-len(header) % 8)
+    blocks = (
+        block.tobytes()
+        for key in keys
+        for block in in_blocks(arrays[key].ravel().view(np.uint8), BLOCK_BYTES)
+    )
     with writing(path) as write:
-        write(len(header).to_bytes(8, "little") + header)
-        for key in keys:
-            for block in in_blocks(arrays[key].ravel().view(np.uint8), _BLOCK_BYTES):
-                write(block.tobytes())
+        for piece in with_checksum(chain([len(header).to_bytes(8, "little"), header], blocks)):
+            write(piece)
 
 
 def is_archive(source: Source) -> bool:
-    """Safetensors files start with a small 64-bit length and a brace, as no text does."""
-    return source.stream.peek(9)[4:9] == b"\0\0\0\0{"
+    """Safetensors files start with a small 64-bit length and a brace, as no text does.
+
+    A file that starts with zeros counts as one, so that a lost first block is reported as damage.
+    """
+    start = source.stream.peek(9)[:9]
+    return start[4:] == b"\0\0\0\0{" or start == bytes(9)
 
 
 def is_archive_file(path: FilePath) -> bool:
@@ -129,18 +144,25 @@ def is_archive_file(path: FilePath) -> bool:
         return is_archive(source)
 
 
-def read_archive(source: Source) -> Archive:
+def read_archive(source: Source, *, verify: bool = True) -> Archive:
+    """Open a file and verify its checksum. Turn `verify` off only for a file that this job has verified."""
     content = _content(source)
     start = 8 + int.from_bytes(content[:8], "little")
     try:
         entries = json.loads(bytes(content[8:start]))
     except (ValueError, RecursionError):
         raise _damaged(source.name, "it is cut short or unreadable") from None
+    # This comes first, so that a damaged header does not pass for another kind or a later version.
+    has_checksum = entries.pop(_CHECKSUM, None) is not None
+    if has_checksum and verify and not is_intact(content):
+        raise _damaged(source.name, "its checksum does not match, so it was changed or cut short")
     try:
         header = json.loads(entries.pop("__metadata__")["wordkin"])
         found, settings = Format(str(header["kind"]), int(header["version"])), dict(header["settings"])
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError(f"{source.name}: this is a safetensors file, but not one of wordkin's.") from None
+    if not has_checksum and found.version != 1:
+        raise _damaged(source.name, "its checksum is missing")
     try:
         arrays = {key: _array(content[start:], **entry) for key, entry in entries.items()}
     except (KeyError, TypeError, ValueError):
@@ -162,7 +184,7 @@ def _content(source: Source) -> memoryview:
         with Path(source.path).open("rb") as file:
             return mapped(file)
     content = bytearray()
-    while block := source.stream.read(_BLOCK_BYTES):
+    while block := source.stream.read(BLOCK_BYTES):
         content += block
     return memoryview(content)
 

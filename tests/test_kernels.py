@@ -1,9 +1,10 @@
-"""The machinery under the kernels: their cache, their signatures, and threads."""
+"""The machinery under the kernels: their signatures, read-only arrays, and threads."""
 
 import sys
 import threading
-from typing import get_args
+from typing import NamedTuple, get_args
 
+import joblib
 import numpy as np
 import pytest
 from helpers import BASE, MESSY, succeed
@@ -15,26 +16,6 @@ from wordkin.clustering.cluster import Method
 from wordkin.core import lanes
 from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
-
-
-def test_compilation_is_announced_once_and_a_broken_cache_mends_itself(tmp_path):
-    def announcements():
-        result = succeed("count", BASE, "-o", tmp_path / "counts", env={"WORDKIN_CACHE_DIR": str(tmp_path)})
-        return result.stderr.count("Compiling kernels")
-
-    assert [announcements(), announcements()] == [1, 0]
-    for pattern in "*_merge*.nbi", "*_sum_repeats*.nbc":
-        (path,) = tmp_path.rglob(pattern)
-        path.write_bytes(path.read_bytes()[:40])
-    assert [announcements(), announcements()] == [1, 0]
-
-
-def test_it_works_with_nowhere_to_cache(tmp_path):
-    (tmp_path / "file").touch()
-    nowhere = {"WORDKIN_CACHE_DIR": str(tmp_path / "file" / "cache")}
-    for _ in range(2):
-        assert "Compiling" in succeed("count", BASE, "-o", tmp_path / "counts", env=nowhere).stderr
-    assert wordkin.load(tmp_path / "counts").tokens == 96
 
 
 def test_kernels_give_the_same_classes_as_plain_python():
@@ -106,6 +87,50 @@ def test_halves_keep_eight_bits_and_their_order(counts):
     best = round_trip(np.array(counts), np.empty(64, np.uint16), widened)
     assert widened[:64].tolist() == pytest.approx(counts, rel=2**-7.9)
     assert best == widened.argmax()
+
+
+class Pair(NamedTuple):
+    first: np.ndarray
+    second: np.ndarray
+
+
+@kernel
+def dot(pair, addresses):
+    addresses[0] = pair.first.ctypes.data
+    total = 0.0
+    for i in range(len(pair.first)):
+        total += pair.first[i] * pair.second[i]
+    return total
+
+
+@pytest.mark.parametrize("offset", [0, 3], ids=["aligned", "unaligned"])
+def test_a_read_only_array_needs_no_other_signature_and_no_copy(offset):
+    numbers, addresses = np.arange(100.0), np.zeros(1, np.uint64)
+    read_only = np.frombuffer(bytes(offset) + numbers.tobytes(), offset=offset)
+    for pair in Pair(read_only, read_only), Pair(numbers, numbers), Pair(read_only, numbers):
+        assert dot(pair, addresses=addresses) == 328_350
+    assert len(dot.signatures) == 1
+    assert (addresses[0] == read_only.ctypes.data) == (offset == 0)
+    assert not read_only.flags.writeable
+
+
+def test_counts_classes_and_vectors_work_with_read_only_arrays(tmp_path):
+    def answers(counts, classes, vectors):
+        return [
+            *(wordkin.cluster(counts, 3, method=method) for method in get_args(Method)),
+            wordkin.count([counts, counts], lowercase=True, min_count=20).summary,
+            wordkin.build_vectors(counts).matrix.tolist(),
+            wordkin.score_classes(classes, counts),
+            wordkin.extend_classes(classes.cut(2), MESSY / "rare.txt"),
+            wordkin.cluster(counts, 3, method="kmeans", vectors=vectors),
+            vectors.near("cat"),
+        ]
+
+    originals = wordkin.count(BASE), wordkin.cluster(BASE, 4), wordkin.build_vectors(BASE)
+    joblib.dump(originals, tmp_path / "dump")
+    copies = joblib.load(tmp_path / "dump", mmap_mode="r")
+    assert not copies[0].bigrams.pairs.flags.writeable
+    assert answers(*copies) == answers(*originals)
 
 
 def test_an_error_in_a_thread_reaches_the_caller():

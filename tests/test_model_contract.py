@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import joblib
 import numpy as np
 import pytest
-import safetensors
-import safetensors.numpy
 from helpers import BASE, MESSY, ROOT, fail
+from sealing import contents, rewrite
 
 import wordkin
 
@@ -129,16 +129,6 @@ def path(model, tmp_path):
     return tmp_path / "model"
 
 
-def contents(path):
-    with safetensors.safe_open(path, "numpy") as file:
-        return safetensors.numpy.load_file(path), json.loads(file.metadata()["wordkin"])
-
-
-def rewrite(path, arrays, header):
-    path.unlink()
-    safetensors.numpy.save_file(arrays, path, {"wordkin": json.dumps(header)})
-
-
 def test_no_training_items(kind):
     with pytest.raises(wordkin.InputError, match="no "):
         kind.train([])
@@ -170,6 +160,23 @@ def test_a_copy_predicts_the_very_same(kind, model, path, tmp_path):
     expected = [kind.predict(model, probe) for probe in PROBES]
     for copy in wordkin.load(path), wordkin.load(tmp_path / "model.gz"), pickle.loads(pickle.dumps(model)):
         assert [kind.predict(copy, probe) for probe in PROBES] == expected
+
+
+def test_read_only_arrays_predict_the_very_same(kind, model, path, tmp_path):
+    """A write to one of these arrays would end the process."""
+    for original in model, wordkin.load(path):
+        expected = [kind.predict(original, probe) for probe in PROBES]
+        joblib.dump(original, dump := tmp_path / f"{id(original)}.joblib")
+        copy = joblib.load(dump, mmap_mode="r")
+        assert [kind.predict(copy, probe) for probe in PROBES] == expected
+        copy.save(tmp_path / "copy")
+        assert (tmp_path / "copy").read_bytes() == path.read_bytes()
+
+
+def test_joblib_workers_predict_the_very_same(kind, model):
+    parallel = joblib.Parallel(n_jobs=2, max_nbytes=0)  # Every array is mapped, and not only large ones.
+    found = parallel(joblib.delayed(kind.predict)(model, probe) for probe in PROBES)
+    assert found == [kind.predict(model, probe) for probe in PROBES]
 
 
 def test_a_loaded_model_can_replace_its_own_file(kind, model, path):
@@ -204,9 +211,22 @@ def test_another_kind_or_a_later_version(kind, path):
     assert "its kind is 'counts'" in fail(kind.command, "predict", STORED / "counts-v1.counts", BASE)
 
 
-def test_damage_is_refused_or_harmless(kind, path):
+def test_a_zeroed_block_is_refused(kind, path):
+    content = path.read_bytes()
+    for start in range(0, len(content), 4096):
+        block = content[start : start + 4096]
+        if any(block):
+            path.write_bytes(content[:start] + bytes(len(block)) + content[start + 4096 :])
+            with pytest.raises(wordkin.InputError, match="the file is damaged"):
+                wordkin.load(path)
+    assert "the file is damaged" in fail(kind.command, "predict", path, BASE)
+
+
+def test_wrong_values_under_a_right_checksum_are_refused_or_harmless(kind, model, path):
     """The tests' kernels check their bounds, so an index that slipped through would raise."""
     arrays, header = contents(path)
+    rewrite(path, arrays, header)
+    assert kind.predict(wordkin.load(path), PROBES[0]) == kind.predict(model, PROBES[0])
     rng, refused = np.random.default_rng(0), 0
     for key, array in arrays.items():
         changed = [array[:-1], array[:0]]
@@ -218,8 +238,8 @@ def test_damage_is_refused_or_harmless(kind, path):
             rewrite(path, arrays | {key: damaged}, header)
             try:
                 model = wordkin.load(path)
-            except wordkin.InputError:
-                refused += 1
+            except wordkin.InputError as error:
+                refused += "checksum" not in str(error).removeprefix(str(path))
                 continue
             for probe in PROBES:
                 assert all(math.isfinite(sum(each.values())) for each in kind.predict(model, probe)[1])
@@ -234,3 +254,10 @@ def test_a_version_or_a_count_that_overflows(tmp_path):
         rewrite(path, *damaged)
         with pytest.raises(wordkin.InputError):
             wordkin.load(path)
+
+
+def test_a_label_that_cannot_be_written(tmp_path):
+    arrays, header = contents(STORED / "tagger-memm-v1.model")
+    header["settings"]["states"] = [f"{label}\ud800" for label in header["settings"]["states"]]
+    rewrite(tmp_path / "model", arrays, header)
+    assert r"'\ud800' cannot be written as utf-8" in fail("tag", "predict", tmp_path / "model", BASE)

@@ -66,6 +66,13 @@ def run(arguments: list[str]) -> int:
         return _fail(str(error), 1)
     except MemoryError:
         return _fail("out of memory. Try fewer classes, a lower order, or less text.", 1)
+    except UnicodeEncodeError as error:
+        found = error.object[error.start : error.end]
+        return _fail(
+            f"{found!a} cannot be written as {error.encoding}. "
+            "Look for it in the arguments and in the model's labels, and replace it.",
+            1,
+        )
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         return 141
     except OSError as error:

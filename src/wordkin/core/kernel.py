@@ -1,27 +1,18 @@
-"""The two decorators behind all compiled code, and the cache that keeps it between runs.
+"""The two decorators behind all compiled code.
 
 Compiled code releases the GIL and has no reference counting, so it cannot allocate: callers pass
-output arrays in. Call each kernel with one signature only, because two processes that compile
-different signatures at once can corrupt Numba's cache.
+output arrays in. Call each kernel with one signature only, because each costs a compilation.
 """
 
-import contextlib
-import functools
-import hashlib
-import os
-import pickle
-import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import binding as llvm
-from numba.core.caching import FunctionCache
-from platformdirs import user_cache_path
+import numpy as np
 
-from wordkin.core.progress import log
+from wordkin.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,14 +20,14 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. Keep a call under 0.2 s: Ctrl-C waits for it."""
+    """Compile a function that Python calls. Keep a call under 0.2 s: Ctrl-C waits for it.
+
+    Any array may be read-only, as joblib makes those of a model. So a kernel must never write to a
+    model's arrays, or to others that its caller did not allocate: nothing would stop it.
+    """
     compiled = numba.njit(function, **_OPTIONS)
-    if folder := _cache_folder():
-        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            compiled._cache = _KernelCache(function)
-        finally:
-            numba.config.CACHE_DIR = usual_folder
+    compiled._cache = KernelCache(function)
+    compiled._compile_for_args = partial(_function_for, compiled)
     return cast(Function, compiled)
 
 
@@ -45,44 +36,31 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
 
 
-class _KernelCache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: object, context: object) -> object:
-        # The base class first imports Numba's whole compiler, which would double start-up time.
-        try:
-            loaded = self._load_overload(signature, context)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            loaded = None
-            with contextlib.suppress(OSError):
-                self.flush()
-        if loaded is None:
-            _announce_compilation()
-        return loaded
+def _function_for(compiled: Any, *arguments: Any) -> Any:
+    """Give Numba the function to call for arguments that fit no signature it has.
 
-    def save_overload(self, signature: object, compiled: object) -> None:
-        with contextlib.suppress(OSError):  # A full disk costs the next run time, and no more.
-            super().save_overload(signature, compiled)
+    Read-only arrays are a type of their own to Numba. They go to the code for writable ones, so that a
+    kernel keeps one signature, and calls that have none pay nothing.
+    """
+    if _has_read_only(arguments):
+        return lambda *_: compiled(*map(_as_writable, arguments))
+    return type(compiled)._compile_for_args(compiled, *arguments)
 
 
-@functools.cache
-def _announce_compilation() -> None:
-    log.info("Compiling kernels for this processor. It takes some seconds, and later runs skip it.")
+def _has_read_only(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_has_read_only, value))
+    return isinstance(value, np.ndarray) and not value.flags.writeable
 
 
-@functools.cache
-def _cache_folder() -> Path | None:
-    """A folder named for all that shapes the machine code: Numba notices only a kernel's own file."""
-    config = numba.config
-    processor = (config.CPU_NAME, config.CPU_FEATURES, llvm.get_host_cpu_features().flatten())
-    toolchain = (sys.version, numba.__version__, config.BOUNDSCHECK, llvm.get_host_cpu_name())
-    digest = hashlib.sha256(repr((processor, toolchain)).encode())
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(source.read_bytes())
-    root = os.environ.get("WORDKIN_CACHE_DIR") or user_cache_path("wordkin")
-    folder = Path(root, digest.hexdigest()[:16])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        log.info(f"Compiling kernels, as every run will: {root} cannot be written. Set WORDKIN_CACHE_DIR.")
-        return None
-    return folder
+def _as_writable(value: Any) -> Any:
+    """Mark the arrays in an argument as writable, with no copy, so that processes still share them."""
+    if not _has_read_only(value):
+        return value
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), map(_as_writable, value))
+    if not value.flags.aligned:
+        return np.array(value)
+    address, _ = value.__array_interface__["data"]
+    interface = value.__array_interface__ | {"data": (address, False)}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=value))

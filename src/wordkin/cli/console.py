@@ -29,6 +29,8 @@ def print_result(lines: Iterable[str], output: str = "-") -> None:
     """Write UTF-8 whatever the locale, and as the lines come."""
     from wordkin.core.writing import writing
 
+    if not lines and output == "-":  # A command with nothing to print has no need of standard output.
+        return
     lines = iter(lines)
     with writing(output) as write:
         while batch := list(islice(lines, _LINES_PER_WRITE)):

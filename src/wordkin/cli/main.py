@@ -1,6 +1,7 @@
-"""The entry point, which owns the process: its signals, its garbage collector and its exit."""
+"""The entry point, which owns the process: its streams, its signals, its garbage collector and its exit."""
 
 import gc
+import io
 import os
 import signal
 import socket
@@ -12,6 +13,7 @@ from wordkin.core.temporaries import abandon_temporaries
 
 
 def main() -> NoReturn:
+    _stand_in_for_closed_streams()
     _watch_for_signals()
     # Importing Numba makes a great many lasting objects. Collecting among them, as they are made and
     # again at exit, would cost a third of a second.
@@ -21,6 +23,33 @@ def main() -> NoReturn:
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
+
+
+class _ClosedOutput(io.TextIOBase):
+    """This replaces a closed standard output, for which Python has None and `print` drops its text."""
+
+    closed = True
+
+    def isatty(self) -> bool:
+        return False
+
+    def write(self, text: str) -> int:
+        from wordkin.core.writing import require_standard_output
+
+        require_standard_output()
+        return 0
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Fill descriptors 0 to 2, or the next file to be opened would become a standard stream."""
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        if stream is None:
+            # It takes the lowest free descriptor. Unlike /dev/null, it also makes /dev/stdout fail.
+            socket.socket(socket.AF_UNIX).detach()
+    if sys.stdout is None:
+        sys.stdout = _ClosedOutput()
+    if sys.stderr is None:
+        sys.stderr = io.StringIO()
 
 
 def _watch_for_signals() -> None:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -51,6 +52,8 @@ def check_inputs(paths: Sequence[FilePath]) -> None:
 def open_source(path: FilePath) -> Iterator[Source]:
     """Open a file, or standard input for "-". A failure to read it becomes an InputError."""
     name = display_name(path)
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input: it is closed. Name a file, or pipe the input in.")
     try:
         unpacked = xopen(path, "rb", threads=0)
     except OSError as error:

@@ -23,10 +23,18 @@ def output_name(path: FilePath) -> str:
     return "standard output" if path == "-" else os.fspath(path)
 
 
+def require_standard_output() -> None:
+    """Refuse to go on if the process was started with no standard output, as by `>&-`."""
+    if sys.stdout is None or sys.stdout.closed:
+        raise OutputError("standard output: it is closed. Redirect it to a file or a pipe.")
+
+
 def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Fail now, before long work, if `write_file` would fail later or would replace an input."""
     inputs = list(inputs)
     check_inputs(inputs)
+    if path == "-":
+        require_standard_output()
     with _explaining_failure(path):
         for source in inputs:
             if _is_same_file(source, path):
@@ -52,6 +60,7 @@ def writing(path: FilePath) -> Iterator[Callable[[bytes], object]]:
     with _explaining_failure(path), ExitStack() as stack:
         stream: BinaryIO
         if path == "-":
+            require_standard_output()
             sys.stdout.flush()
             # A buffered writer of our own retries short writes, even under `python -u`.
             stream = stack.enter_context(open(sys.stdout.fileno(), "wb", closefd=False))

@@ -21,14 +21,16 @@ MODELS = {
 }
 
 # A process of its own maps the file afresh, as `predict` does, and keeps NumPy out of this one.
+# The time includes mapping the pages, which loading would do anyway, so the share is an upper bound.
 TIME_VERIFYING = """
 import sys, time
 from wordkin.core.checksums import is_intact
 from wordkin.core.paging import mapped
 
 with open(sys.argv[1], "rb") as file:
+    content = mapped(file)
     start = time.perf_counter()
-    assert is_intact(mapped(file))
+    assert is_intact(content)
     print(time.perf_counter() - start)
 """
 

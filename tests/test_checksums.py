@@ -29,6 +29,7 @@ def test_the_checksum_is_as_documented_however_the_file_is_cut(length, piece):
     written = b"".join(with_checksum(content[start : start + piece] for start in range(0, length, piece)))
     assert written == content + checksum(content)
     assert is_intact(memoryview(written))
+    assert is_intact(memoryview(written), keep_pages=False)
 
 
 def test_the_file_is_safetensors_with_the_checksum_last(counts):

@@ -152,15 +152,15 @@ def read_archive(source: Source, *, verify: bool = True) -> Archive:
         entries = json.loads(bytes(content[8:start]))
     except (ValueError, RecursionError):
         raise _damaged(source.name, "it is cut short or unreadable") from None
+    found, settings = _header(entries.pop("__metadata__", None))
     # This comes first, so that a damaged header does not pass for another kind or a later version.
     has_checksum = entries.pop(_CHECKSUM, None) is not None
-    if has_checksum and verify and not is_intact(content):
+    # A model's reader goes through all of it at once. Counts may be larger than memory.
+    is_model = found is not None and found.kind != "counts"
+    if has_checksum and verify and not is_intact(content, keep_pages=is_model):
         raise _damaged(source.name, "its checksum does not match, so it was changed or cut short")
-    try:
-        header = json.loads(entries.pop("__metadata__")["wordkin"])
-        found, settings = Format(str(header["kind"]), int(header["version"])), dict(header["settings"])
-    except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
-        raise InputError(f"{source.name}: this is a safetensors file, but not one of wordkin's.") from None
+    if found is None:
+        raise InputError(f"{source.name}: this is a safetensors file, but not one of wordkin's.")
     if not has_checksum and found.version != 1:
         raise _damaged(source.name, "its checksum is missing")
     try:
@@ -177,6 +177,15 @@ def read_model_file(path: FilePath, expected: Format) -> Archive:
                 f"{source.name}: this is not a {expected.kind}. Name the model before the input."
             )
         return read_archive(source)
+
+
+def _header(metadata: Any) -> tuple[Format | None, dict[str, Any]]:
+    """Read the format and the settings. The format is None if the metadata are not wordkin's."""
+    try:
+        header = json.loads(metadata["wordkin"])
+        return Format(str(header["kind"]), int(header["version"])), dict(header["settings"])
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
+        return None, {}
 
 
 def _content(source: Source) -> memoryview:

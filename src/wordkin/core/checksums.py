@@ -35,9 +35,14 @@ def with_checksum(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield whole.digest()
 
 
-def is_intact(content: memoryview) -> bool:
-    """Say whether a file ends with its own checksum. A mapped file's pages are given back on the way."""
-    blocks = in_blocks(np.frombuffer(content[:-CHECKSUM_BYTES], np.uint8), BLOCK_BYTES)
+def is_intact(content: memoryview, *, keep_pages: bool = True) -> bool:
+    """Say whether a file ends with its own checksum.
+
+    Without `keep_pages`, a mapped file takes little memory, but its next reader must map each page again.
+    """
+    covered = np.frombuffer(content[:-CHECKSUM_BYTES], np.uint8)
+    cuts = range(BLOCK_BYTES, len(covered), BLOCK_BYTES)
+    blocks = np.split(covered, cuts) if keep_pages else in_blocks(covered, BLOCK_BYTES)
     threads = min(usable_cores(), _MOST_THREADS) if len(content) > BLOCK_BYTES else 1
     with Workers(threads) as workers:
         hashes = b"".join(workers.map(lambda block: xxh3_64_digest(block.data), blocks))

@@ -38,10 +38,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         cutoff: int = 1,
         tokenize: bool = True,
         seed: int = 0,
+        as_is: bool = False,
     ) -> None:
         self.model, self.classes, self.unlabeled = model, classes, unlabeled
         self.ngrams, self.bernoulli, self.tokenize = ngrams, bernoulli, tokenize
         self.l1, self.l2, self.cutoff, self.seed = l1, l2, cutoff, seed
+        self.as_is = as_is
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -72,7 +72,7 @@ Memory = Annotated[
     str | None, Option(metavar="SIZE", help="The most to use, such as 4G.  [default: all that there is]")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
-Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: all cores]")]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads to use.  [default: the cores at hand]")]
 Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same result.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and errors to standard error.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object to standard output.")]

@@ -155,17 +155,12 @@ def evaluate(
         if as_json:
             print_json(parser.evaluate(files, retag=retag, encoding=encoding, threads=threads)._asdict())
             return
-        ways = [True] if retag else [False, True]
-        scores = dict(
-            zip(ways, parser.evaluate_each(files, ways, encoding=encoding, threads=threads), strict=True)
-        )
-    rows = [
-        [
-            "the parser's own" if is_own else "the file's",
-            f"{uas:.2f}%",
-            f"{las:.2f}%",
-            f"{upos:.2f}%" if is_own else "given",
-        ]
-        for is_own, (uas, las, upos, _) in scores.items()
-    ]
-    print_result([*table_lines([["tags", "UAS", "LAS", "UPOS"], *rows]), plural(scores[True].tokens, "word")])
+        if retag:
+            given, own = None, parser.evaluate(files, retag=True, encoding=encoding, threads=threads)
+        else:
+            given, own = parser.evaluate_both_ways(files, encoding=encoding, threads=threads)
+    rows = [["tags", "UAS", "LAS", "UPOS"]]
+    if given:
+        rows.append(["the file's", f"{given.uas:.2f}%", f"{given.las:.2f}%", "given"])
+    rows.append(["the parser's own", f"{own.uas:.2f}%", f"{own.las:.2f}%", f"{own.upos:.2f}%"])
+    print_result([*table_lines(rows), plural(own.tokens, "word")])

@@ -77,9 +77,7 @@ class Layout(NamedTuple):
     @property
     def breaks_at_blank_rows(self) -> bool:
         """A blank row ends a sentence, unless a column is named as that of the sentences."""
-        return not (
-            self.head.header and set(_SENTENCE_ID.places(self.head.header.cells)) & set(self.sentence_ids)
-        )
+        return set(self.sentence_ids).isdisjoint(_SENTENCE_ID.places(self.head.names))
 
     def conllu_place(self, column: str) -> int:
         if column not in self.names:

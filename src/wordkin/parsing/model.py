@@ -22,6 +22,7 @@ from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_anal
 from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.treebank import PATH_HINT, Treebank, read_treebank
+from wordkin.tagging.entities import NO_LABEL
 from wordkin.tagging.tokens import tokens_of
 from wordkin.text.columns import Column, joined_columns
 
@@ -108,14 +109,15 @@ class Parser:
     def evaluate(
         self, files: Files, *, retag: bool = False, encoding: str = "utf-8", threads: int | None = None
     ) -> ParserScores:
-        return self.evaluate_each(files, [retag], encoding=encoding, threads=threads)[0]
+        return self._scores(read_treebank(files, encoding, skips_faults=False), retag, threads)
 
-    def evaluate_each(
-        self, files: Files, retags: Sequence[bool], *, encoding: str, threads: int | None
-    ) -> list[ParserScores]:
-        """Evaluate with each value of `retag`. The files are read once, so they may be pipes."""
+    def evaluate_both_ways(
+        self, files: Files, *, encoding: str = "utf-8", threads: int | None = None
+    ) -> tuple[ParserScores | None, ParserScores]:
+        """Evaluate with the files' tags, if they have any, and with the parser's own."""
         gold = read_treebank(files, encoding, skips_faults=False)
-        return [self._scores(gold, retag, threads) for retag in retags]
+        has_tags = set(gold.tagged.columns[1].values) != {NO_LABEL}
+        return self._scores(gold, False, threads) if has_tags else None, self._scores(gold, True, threads)
 
     def _scores(self, gold: Treebank, retag: bool, threads: int | None) -> ParserScores:
         lengths = np.diff(gold.tagged.starts)
@@ -126,15 +128,20 @@ class Parser:
             is_labelled = (heads == own.heads) & _agree(_universal(relations), _universal(own.relations))
             return [
                 int(each.sum())
-                for each in (heads == own.heads, is_labelled, _agree(tags, own.tagged.columns[1]))
+                for each in (
+                    heads == own.heads,
+                    is_labelled,
+                    _agree(tags, own.tagged.columns[1]) & _has_tag(own),
+                )
             ]
 
         with Workers(threads) as workers:
             counts = list(
                 workers.map(count_right, slices(lengths, range(0, len(gold.heads), _TOKENS_PER_TASK)))
             )
-        uas, las, upos = (100 * np.sum(counts, axis=0) / len(gold.heads)).tolist()
-        return ParserScores(uas, las, upos, len(gold.heads))
+        heads, relations, tags = np.sum(counts, axis=0).tolist()
+        words, tagged = len(gold.heads), max(int(_has_tag(gold).sum()), 1)
+        return ParserScores(100 * heads / words, 100 * relations / words, 100 * tags / tagged, words)
 
     def save(self, path: FilePath) -> None:
         write_analyser(path, self._analyser)
@@ -153,6 +160,10 @@ def _without_spare_columns(block: Block) -> Block:
             "if each line is a sentence."
         )
     return block
+
+
+def _has_tag(treebank: Treebank) -> Bools:
+    return treebank.tagged.columns[1].where(lambda tag: tag != NO_LABEL)
 
 
 def _universal(relations: Column) -> Column:

@@ -119,9 +119,14 @@ def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     first = next(blocks, b"")
     # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.
     if first.count(0, 0, 1000) > max(15, first.count(b" ", 0, 1000) // 2):
+        cure = (
+            f"name its encoding with {encoding.option}, such as utf-16-le"
+            if encoding.option
+            else "save it so"
+        )
         raise InputError(
             f"{source.name}: it is full of NUL bytes, so it is not {encoding.name} text. Unpack it if it is "
-            f"an archive, or name its encoding with {encoding.option}, such as utf-16-le."
+            f"an archive, or {cure}."
         )
     return chain([first], blocks)
 

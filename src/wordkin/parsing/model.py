@@ -126,14 +126,8 @@ class Parser:
             own = gold.selected(np.isin(np.arange(len(lengths)), np.arange(part.start, part.stop)))
             tags, heads, relations, _ = self._analyser.analyse(own.tagged, retag)
             is_labelled = (heads == own.heads) & _agree(_universal(relations), _universal(own.relations))
-            return [
-                int(each.sum())
-                for each in (
-                    heads == own.heads,
-                    is_labelled,
-                    _agree(tags, own.tagged.columns[1]) & _has_tag(own),
-                )
-            ]
+            is_tagged = _agree(tags, own.tagged.columns[1]) & _has_tag(own)
+            return [int(each.sum()) for each in (heads == own.heads, is_labelled, is_tagged)]
 
         with Workers(threads) as workers:
             counts = list(

@@ -95,7 +95,7 @@ def _refuse_labels_as_input(decoder: Decoder, table: Table, tokens: Tokens) -> N
         raise suspicion(
             f"{table.where(0)}: the model reads {decoder.inputs} columns for each word, but here the last of "
             "those holds labels",
-            "Give the same columns, train with --words-only",
+            "Give the same columns, or train with --words-only",
         )
 
 

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 
 import wordkin
 from wordkin.alignment import batches, index
-from wordkin.alignment.bitext import pairs_in, read_lines
+from wordkin.alignment.bitext import read_lines
 from wordkin.alignment.hmm import Jumps, hmm_posteriors, trellis_for
+from wordkin.alignment.pairs import pairs_in
 from wordkin.alignment.positions import Outcome, Prior, position_posteriors
 
 sides = st.lists(st.sampled_from("abc"), min_size=1, max_size=3)

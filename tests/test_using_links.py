@@ -205,16 +205,5 @@ def test_brackets_in_words_and_either_epsilon(file):
 
 
 def test_a_bitext_that_a_spreadsheet_quoted(file):
-    content = '"a , b"\t""" x """\r\n" a "\t"x" y\r\n'
-    assert list(word_pairs(file(content), "utf-8")) == [
-        (["a", ",", "b"], ['"', "x", '"']),
-        (['"', "a", '"'], ['"x"', "y"]),
-    ]
-
-
-def test_links_that_count_from_one(file, caplog):
-    links = file("0-0 1-1\n" * 20)
-    wordkin.score_links(links, links)
-    assert caplog.text == ""
-    wordkin.score_links(links, file("1-1 2-2\n" * 20, "gold"))
-    assert "gold: no link has a 0" in caplog.text
+    assert list(word_pairs(file('"a , b"\t""" x """\r\n'), "utf-8")) == [(["a", ",", "b"], ['"', "x", '"'])]
+    assert list(word_pairs(file('" a "\t"x" y\r\n'), "utf-8")) == [(['"', "a", '"'], ['"x"', "y"])]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.alignment.bitext import Lines, Pairs
+from wordkin.alignment.pairs import Lines, Pairs
 from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.kernel import inline, kernel
 from wordkin.core.progress import log
@@ -109,7 +109,7 @@ class Skipped:
         }
         for fault, has_it in faults.items():
             if has_it.any():
-                self._first.setdefault(fault, f"{lines.name}:{lines.first + has_it.argmax()}")
+                self._first.setdefault(fault, f"{lines.name}:{lines.numbers[has_it.argmax()]}")
                 self._counts[fault] += int(has_it.sum())
 
     def warn(self) -> None:

@@ -8,9 +8,9 @@ from itertools import product
 from typing import NamedTuple
 from unicodedata import normalize
 
-from wordkin.alignment.bitext import Bitext, word_pairs
+from wordkin.alignment.bitext import Bitext, Pair, word_pairs
 from wordkin.alignment.itg_grammar import Grammar, Rule, WordPair, read_grammar
-from wordkin.alignment.links import Link
+from wordkin.alignment.link_formats import Link
 from wordkin.core.errors import InputError
 from wordkin.core.reading import FilePath
 
@@ -64,12 +64,13 @@ class _Step(NamedTuple):
     rule: Rule | None
 
 
-def biparse(grammar: FilePath, bitext: Bitext, *, encoding: str = "utf-8") -> Iterator[Biparse | None]:
+def biparse(
+    grammar: FilePath, bitext: Bitext, *, as_is: bool = False, encoding: str = "utf-8"
+) -> Iterator[Biparse | None]:
     """The best parse of each pair, or None if it has none."""
     parser = _Parser(read_grammar(grammar, encoding))
-    for number, pair in enumerate(word_pairs(bitext, encoding), start=1):
-        source, target = ([normalize("NFC", word) for word in side] for side in pair)
-        yield parser.parse(source, target, f"pair {number}")
+    for number, pair in enumerate(word_pairs(bitext, encoding, as_is=as_is), start=1):
+        yield parser.parse(pair, f"pair {number}")
 
 
 class _Parser:
@@ -101,13 +102,14 @@ class _Parser:
                 self._as_second[second].append(step)
                 first = step.result
 
-    def parse(self, source: Sequence[str], target: Sequence[str], where: str) -> Biparse | None:
+    def parse(self, pair: Pair, where: str) -> Biparse | None:
+        source, target = ([normalize("NFC", word) for word in side] for side in pair)
         if max(len(source), len(target)) > LONGEST_BIPARSED:
             raise InputError(f"{where}: it has over {LONGEST_BIPARSED} words on a side, the limit. Split it.")
         chart = _Chart(len(source) + len(target))
         for (start, stop, ours), (left, right, theirs) in product(_places(source), _places(target)):
-            if (pair := WordPair(ours, theirs)) in self._words:
-                chart.add(pair, (start, stop, left, right), (), None)
+            if (words := WordPair(ours, theirs)) in self._words:
+                chart.add(words, (start, stop, left, right), (), None)
         for items in chart.by_size:
             for item in self._finished(items, chart):
                 self._combine(item, chart)
@@ -118,7 +120,7 @@ class _Parser:
         if not (top := chart.by_size[-1].get((self._start, (0, len(source), 0, len(target))))):
             return None
         links: list[Link] = []
-        (tree,) = _trees(top, links, where)
+        (tree,) = _trees(top, pair, links, where)
         assert isinstance(tree, Bitree)
         return Biparse(tree, sorted(links), top.best / math.log(10), top.inside / math.log(10))
 
@@ -177,12 +179,15 @@ def _places(words: Sequence[str]) -> list[tuple[int, int, str]]:
     return [*((n, n + 1, word) for n, word in enumerate(words)), *((n, n, "") for n in range(len(words) + 1))]
 
 
-def _trees(item: _Item, links: list[Link], where: str, depth: int = 0) -> list[Bitree | WordPair]:
+def _trees(item: _Item, pair: Pair, links: list[Link], where: str, depth: int = 0) -> list[Bitree | WordPair]:
     """One, or for the first symbols of a rule, several. Their links are added to `links`."""
     if isinstance(item.symbol, WordPair):
-        links += [(item.box[0], item.box[2])] * all(item.symbol)
-        return [item.symbol]
+        (source, target), (start, stop, left, right) = pair, item.box
+        if all(item.symbol):
+            links.append((start, left))
+        # The pair's own words, whose accents may be written otherwise than the grammar's.
+        return [WordPair("".join(source[start:stop]), "".join(target[left:right]))]
     if depth > _DEEPEST:
         raise InputError(f"{where}: its tree is over {_DEEPEST} levels deep, the limit. Shorten the pair.")
-    children = [child for part in item.parts for child in _trees(part, links, where, depth + 1)]
+    children = [child for part in item.parts for child in _trees(part, pair, links, where, depth + 1)]
     return [Bitree(item.rule.head, item.rule.is_inverted, tuple(children))] if item.rule else children

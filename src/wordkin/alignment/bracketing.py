@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.alignment.links import Link
+from wordkin.alignment.link_formats import Link
 from wordkin.core.arrays import Float32s
 from wordkin.core.kernel import inline, kernel
 

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wordkin.alignment.batches import LONGEST, Batch, cell_at, grid_of
-from wordkin.alignment.bitext import Pairs
 from wordkin.alignment.bracketing import LONGEST_BRACKETED, best_bracketing
 from wordkin.alignment.index import Index
-from wordkin.alignment.languages import Words
-from wordkin.alignment.links import Heuristic, Link, joined, links_text
+from wordkin.alignment.languages import Words, folded
+from wordkin.alignment.link_formats import Link, links_text
+from wordkin.alignment.links import Heuristic, joined
+from wordkin.alignment.pairs import Pairs
 from wordkin.alignment.parameters import SMOOTHING_OF, Parameters, expect
 from wordkin.alignment.translations import WordPairs, look_up, probabilities
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints
@@ -41,13 +42,13 @@ class Decoder:
     def __init__(self, parameters: Parameters, pairs: Pairs) -> None:
         self._parameters = parameters
         source, target = (
-            side.language.describe([word.lower() for word in values] if parameters.lowercase else values)
+            side.language.describe(folded(values, parameters.lowercase, parameters.composes_accents))
             for side, values in zip(parameters.sides, (each.columns[0].values for each in pairs), strict=True)
         )
         self._words: tuple[Words, Words] = source, target
 
     def _look_up(self, words: WordPairs, out: Float32s) -> None:
-        model, _, _, tables = self._parameters
+        model, tables = self._parameters.model, self._parameters.tables
         probabilities(
             tables, look_up(tables, *self._words, words), self._words, words, SMOOTHING_OF[model], out
         )
@@ -58,7 +59,7 @@ class Decoder:
 
     def posteriors(self, batch: Batch) -> tuple[Float32s, Floats]:
         """Of each cell in both directions; and each pair's score."""
-        (model, _, sides, _), cells = self._parameters, self._cells(batch)
+        model, sides, cells = self._parameters.model, self._parameters.sides, self._cells(batch)
         forward, reverse = expect(model, sides, self._words, batch, cells, counts_jumps=False).outcomes
         targets, sources = (np.diff(starts).clip(1) for starts in (batch.target_starts, batch.source_starts))
         scores = (forward.log_probs / targets + reverse.log_probs / sources) / (2 * np.log(10))

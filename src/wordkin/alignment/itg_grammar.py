@@ -51,9 +51,8 @@ class Grammar(NamedTuple):
 
 def read_grammar(path: FilePath, encoding: str = "utf-8") -> Grammar:
     with open_source(path) as source:
-        lines = [
-            (f"{source.name}:{n}", line.strip()) for n, line in numbered_lines(source, Encoding(encoding))
-        ]
+        numbered = numbered_lines(source, Encoding(encoding))
+        lines = [(f"{source.name}:{n}", normalize("NFC", line.strip())) for n, line in numbered]
     placed = [(where, _rule(where, line)) for where, line in lines if line and not line.startswith("#")]
     if not placed:
         raise InputError(f"{source.name}: there are no rules in it. Write them as {_FORMS}.")
@@ -108,4 +107,4 @@ def _symbol(where: str, text: str) -> Symbol:
         raise InputError(
             f"{where}: {excerpt(text)} must have a word on a side of one /. Write \\/ inside a word."
         )
-    return WordPair(*(normalize("NFC", word) for word in words))
+    return WordPair(*words)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from wordkin.alignment.hmm import START_CLASS
+from wordkin.alignment.languages import folded
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
 from wordkin.clustering.job import Job
 from wordkin.core.arrays import UInt32s
@@ -21,8 +22,13 @@ def jump_classes_of(side: Sentences, classes: Mapping[str, int] | int, job: Job)
     """For the unknown word and then each of the side's: from a mapping, or from so many new classes."""
     words, numbers = side.columns[0]
     if isinstance(classes, Mapping):
-        folded = {word.lower(): number for word, number in reversed(list(classes.items()))}
-        found = [classes.get(word, folded.get(word)) for word in words]
+        listed, numbered = list(classes), list(classes.values())
+        # Of the spellings that fold to one word, the one that is listed first decides.
+        cased, caseless = (
+            dict(zip(folded(listed, lowercase, composes_accents=True)[::-1], numbered[::-1], strict=True))
+            for lowercase in (False, True)
+        )
+        found = [cased.get(word, caseless.get(word)) for word in words]
         if not any(number is not None for number in found):
             raise InputError(
                 "A class file lists none of its side's words. Check that it is for that language."

@@ -52,6 +52,18 @@ class Language(NamedTuple):
             groups, shares.astype(np.float32), (counts + unseen).astype(np.float32), spellings, groups[0]
         )
 
+    def counts_of(self, words: Sequence[str]) -> Floats:
+        """Look up how often each word was seen in training."""
+        (keys,) = _prefix_keys(as_lines(words), PREFIXES[:1])
+        return self.counts[self.groups[0].find(keys)]
+
+
+def folded(words: Sequence[str], lowercase: bool, composes_accents: bool) -> Sequence[str]:
+    """Spell words as a model compares them."""
+    if lowercase:
+        words = [word.lower() for word in words]
+    return [unicodedata.normalize("NFC", word) for word in words] if composes_accents else words
+
 
 def language_of(words: Sequence[str], counts: Floats) -> Language:
     groups = [KeyTable() for _ in PREFIXES]

@@ -1,23 +1,28 @@
 """`Aligner`: what users hold."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Final, NamedTuple
 
 import numpy as np
 
 from wordkin.alignment.batches import Skipped, batches_of
-from wordkin.alignment.bitext import Bitext, Lines, Pairs, pairs_in, read_lines, with_links
+from wordkin.alignment.bitext import Bitext, files_of, first_sentences, read_lines, with_links
 from wordkin.alignment.bracketing import LONGEST_BRACKETED
 from wordkin.alignment.decoding import Alignment, Decoder, Decoding
-from wordkin.alignment.links import AlignmentScores, Link, compare
+from wordkin.alignment.link_checks import SAMPLE_PAIRS
+from wordkin.alignment.link_formats import GivenLinks, Link, Links, Numbering
+from wordkin.alignment.links import AlignmentScores, compare
+from wordkin.alignment.mismatches import require_suitable
 from wordkin.alignment.model_file import FORMAT, parameters_from, write_parameters
+from wordkin.alignment.pairs import Lines, Pairs, pairs_in
 from wordkin.alignment.parameters import Parameters
 from wordkin.core.archive import read_model_file
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import require_at_least, require_in_range, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
-from wordkin.core.reading import FilePath
+from wordkin.core.reading import FilePath, display_name
 from wordkin.core.threads import Workers
 
 
@@ -65,17 +70,25 @@ class Aligner:
         *,
         decode: Decoding = "posterior",
         threshold: float | None = None,
+        as_is: bool = False,
         encoding: str = "utf-8",
         threads: int | None = None,
         progress: OnProgress = ignore_progress,
     ) -> Iterator[Alignment]:
-        """An alignment for each line, as a stream."""
+        """Yield an alignment for each pair.
+
+        Unless `as_is`, a file that looks like a mistake is refused, such as raw prose for a model of
+        tokenized text.
+        """
         require_one_of(Decoding, decode, "--decode")
         require_in_range(threshold or 0, 1, "--threshold")
         skipped, done, too_long = Skipped(), 0, 0
+        blocks = read_lines(bitext, encoding, as_is=as_is)
+        if files_of(bitext) and not as_is and (first := next(blocks, None)):
+            require_suitable(first.name, first_sentences(first), self._parameters)
+            blocks = chain([first], blocks)
         with Workers(threads) as workers:
-            blocks = workers.map(partial(self._of_lines, decode, threshold), read_lines(bitext, encoding))
-            for lines, pairs, alignments in blocks:
+            for lines, pairs, alignments in workers.map(partial(self._of_lines, decode, threshold), blocks):
                 skipped.note(lines, pairs)
                 done += len(alignments)
                 too_long += int(np.count_nonzero(np.maximum(*pairs.lengths) > LONGEST_BRACKETED))
@@ -90,17 +103,24 @@ class Aligner:
     def evaluate(
         self,
         bitext: Bitext,
-        gold: FilePath | Iterable[Iterable[Link]] | None = None,
+        gold: GivenLinks | None = None,
         *,
         decode: Decoding = "posterior",
         threshold: float | None = None,
+        one_based_gold: bool = False,
+        as_is: bool = False,
         encoding: str = "utf-8",
         threads: int | None = None,
     ) -> AlignmentScores:
-        """Without `gold`, each line of the bitext has its links as a third field."""
-        rows = list(with_links(bitext, gold, encoding))
-        found = self.predict([pair for pair, _ in rows], decode=decode, threshold=threshold, threads=threads)
-        return compare((set(each.links), right) for each, (_, right) in zip(found, rows, strict=True))
+        """Score the model's links. Without `gold`, each line of the bitext has its links as a third field."""
+        rows = list(with_links(bitext, gold, encoding, Numbering("--one-based-gold", one_based_gold, as_is)))
+        pairs = [pair for pair, _ in rows]
+        if (files := files_of(bitext)) and not as_is:
+            sides = [[pair[side] for pair in pairs[:SAMPLE_PAIRS]] for side in (0, 1)]
+            require_suitable(display_name(files[0]), sides, self._parameters)
+        alignments = self.predict(pairs, decode=decode, threshold=threshold, threads=threads)
+        found = (Links("the model", set(), set(each.links)) for each in alignments)
+        return compare(zip(found, (right for _, right in rows), strict=True), as_is)
 
     def lexicon(
         self, *, reverse: bool = False, top: int = 10, threshold: float = 0.01

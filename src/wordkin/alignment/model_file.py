@@ -32,7 +32,12 @@ def write_parameters(path: FilePath, parameters: Parameters) -> None:
             f"{level}.sources": of_sources,
             f"{level}.targets": of_targets,
         }
-    write_archive(path, FORMAT, {"model": parameters.model, "lowercase": parameters.lowercase}, arrays)
+    settings = {
+        "model": parameters.model,
+        "lowercase": parameters.lowercase,
+        "nfc": parameters.composes_accents,
+    }
+    write_archive(path, FORMAT, settings, arrays)
 
 
 def parameters_from(archive: Archive) -> Parameters:
@@ -51,7 +56,8 @@ def parameters_from(archive: Archive) -> Parameters:
         of_sources = _amounts(archive, f"{level}.sources", np.float32, sources)
         of_targets = _amounts(archive, f"{level}.targets", np.float32, targets)
         tables.append(Table(pairs, counts.reshape(-1, columns), of_sources, of_targets))
-    return Parameters(model, archive.setting("lowercase", bool), (source, target), tables)
+    composes_accents = archive.format.version > 1 and archive.setting("nfc", bool)
+    return Parameters(model, archive.setting("lowercase", bool), (source, target), tables, composes_accents)
 
 
 def _side(archive: Archive, name: str) -> Side:

@@ -37,6 +37,8 @@ class Parameters(NamedTuple):
     lowercase: bool
     sides: tuple[Side, Side]
     tables: Sequence[Table]
+    composes_accents: bool = True
+    """Words are compared in NFC, except by a model that was first saved in version 1."""
 
 
 class Expectations(NamedTuple):

@@ -2,23 +2,24 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
 from operator import itemgetter
 from sys import intern
 from typing import Any, NamedTuple
 
 from wordkin.alignment.bitext import Bitext, Pair, with_links
-from wordkin.alignment.links import Link, links_text
+from wordkin.alignment.link_formats import GivenLinks, Link, Numbering, links_text
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, plural
-from wordkin.core.reading import FilePath
 
 Span = tuple[int, int]
 
 LONGEST_PHRASE = 20
 
 _NULL = ""
+# Moses takes bars for factors and fields, square brackets for a non-terminal, and angle brackets for XML.
+_ESCAPES = str.maketrans({"|": "&#124;", "[": "&#91;", "]": "&#93;", "<": "&lt;", ">": "&gt;"})
 
 
 class PhrasePair(NamedTuple):
@@ -31,8 +32,8 @@ class PhrasePair(NamedTuple):
     """Of the target, the source and the pair."""
 
     def __str__(self) -> str:
-        """A row of Moses' phrase table, in which bars are escaped."""
-        phrases = (phrase.replace("|", "&#124;") for phrase in self[:2])
+        """Write a row of Moses' phrase table, with the characters that Moses would misread escaped."""
+        phrases = (phrase.translate(_ESCAPES) for phrase in self[:2])
         figures = (
             " ".join(map("{:.6g}".format, self.scores)),
             links_text(self.links),
@@ -102,9 +103,11 @@ class _WordWeights:
 
 def phrase_table(
     bitext: Bitext,
-    links: FilePath | Iterable[Iterable[Link]] | None = None,
+    links: GivenLinks | None = None,
     *,
     max_length: int = 7,
+    one_based_links: bool = False,
+    as_is: bool = False,
     encoding: str = "utf-8",
     progress: OnProgress = ignore_progress,
 ) -> Iterator[PhrasePair]:
@@ -113,7 +116,8 @@ def phrase_table(
     if max_length > LONGEST_PHRASE:
         raise InputError(f"--max-length is {max_length:,}, and the limit is {LONGEST_PHRASE}. Use less.")
     words, found, shapes = _WordWeights(), Counter[tuple[str, str, tuple[Link, ...]]](), dict[Any, Any]()
-    for done, ((source, target), own) in enumerate(with_links(bitext, links, encoding), start=1):
+    rows = with_links(bitext, links, encoding, Numbering("--one-based-links", one_based_links, as_is))
+    for done, ((source, target), own) in enumerate(rows, start=1):
         if source and target:
             words.add((source, target), own.possible)
         ordered = sorted(own.possible)

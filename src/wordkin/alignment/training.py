@@ -7,13 +7,14 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from wordkin.alignment.batches import Batch, Skipped, batches_of
-from wordkin.alignment.bitext import Bitext, Lines, Pairs, files_of, pairs_in, read_lines
+from wordkin.alignment.bitext import Bitext, files_of, read_lines
 from wordkin.alignment.decoding import Decoder, IndexedDecoder
 from wordkin.alignment.em import Estimation, first_side
 from wordkin.alignment.index import Index
 from wordkin.alignment.jump_classes import jump_classes_of
-from wordkin.alignment.languages import language_of
+from wordkin.alignment.languages import folded, language_of
 from wordkin.alignment.model import Aligner
+from wordkin.alignment.pairs import Lines, Pairs, pairs_in
 from wordkin.alignment.parameters import Model, Parameters
 from wordkin.alignment.translations import pruned
 from wordkin.clustering.job import Job, check_limit
@@ -57,12 +58,16 @@ def train_aligner(
     target_classes: Classes | None = None,
     lowercase: bool = True,
     seed: int = 0,
+    as_is: bool = False,
     encoding: str = "utf-8",
     classes_encoding: str = "utf-8",
     threads: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Aligner:
-    """Learn from pairs of sentences, with no labels. If `links` names a file, write their links there."""
+    """Learn from pairs of sentences, with no labels. If `links` names a file, write their links there.
+
+    Unless `as_is`, a file that looks like a mistake, such as JSON or unsegmented Chinese, is refused.
+    """
     require_one_of(Model, model, "--model")
     require_at_least(1, 1 if epochs is None else epochs, "--epochs")
     require_at_least(0, jump_classes, "--jump-classes")
@@ -78,7 +83,7 @@ def train_aligner(
     ]
     with Workers(threads) as workers:
         job = Job(seed, workers, progress)
-        pairs = read_pairs(read_lines(bitext, encoding), lowercase, job)
+        pairs = read_pairs(read_lines(bitext, encoding, as_is=as_is), lowercase, job)
         fitted = fit(pairs, Recipe(model, epochs, bool(lowercase), classes), job)
         if links is not None:
             with writing(links) as write:
@@ -90,16 +95,31 @@ def train_aligner(
 def read_pairs(blocks: Iterable[Lines], lowercase: bool, job: Job) -> Pairs:
     parts, skipped, name = list[Pairs](), Skipped(), "the input"
     spellings: dict[str, str] = {}
-    for lines, pairs in job.workers.map(lambda lines: (lines, pairs_in(lines)), blocks):
+    done = 0
+    for lines, pairs in job.workers.map(_parsed, blocks):
         skipped.note(lines, pairs)
         parts.append(Pairs(*(_sharing(spellings, side) for side in pairs)))
-        name = lines.name
-        job.progress(Progress("Reading", None, plural(lines.first - 1 + len(pairs.lengths[0]), "pair")))
+        name, done = lines.name, done + len(lines.numbers)
+        job.progress(Progress("Reading", None, plural(done, "pair")))
     if not any(batch.cells for pairs in parts for batch in batches_of(pairs)):
         raise InputError(f"{name}: there are no pairs of sentences in it. Give lines of source ||| target.")
     skipped.warn()
     sides = map(joined_sentences, zip(*parts, strict=True))
-    return Pairs(*(_lowered(side) if lowercase else side for side in sides))
+    return Pairs(*(_folded_side(side, lowercase) for side in sides))
+
+
+def _parsed(lines: Lines) -> tuple[Lines, Pairs]:
+    return lines, Pairs(*map(_in_own_order, pairs_in(lines)))
+
+
+def _in_own_order(side: Sentences) -> Sentences:
+    """Number a side's words as they first appear in it, so that where blocks are cut changes no result."""
+    ((words, numbers),) = side.columns
+    firsts = np.full(len(words), len(numbers))
+    np.minimum.at(firsts, numbers, np.arange(len(numbers)))
+    order = firsts.argsort()
+    column = Column([words[number] for number in order.tolist()], order.argsort().astype(np.uint32)[numbers])
+    return side._replace(columns=[column])
 
 
 def _sharing(spellings: dict[str, str], side: Sentences) -> Sentences:
@@ -108,9 +128,9 @@ def _sharing(spellings: dict[str, str], side: Sentences) -> Sentences:
     return side._replace(columns=[Column(list(map(spellings.setdefault, words, words)), numbers)])
 
 
-def _lowered(side: Sentences) -> Sentences:
+def _folded_side(side: Sentences, lowercase: bool) -> Sentences:
     (words,) = side.columns
-    return side._replace(columns=[words.mapped(map(str.lower, words.values))])
+    return side._replace(columns=[words.mapped(folded(words.values, lowercase, composes_accents=True))])
 
 
 def fit(pairs: Pairs, recipe: Recipe, job: Job) -> Fitted:

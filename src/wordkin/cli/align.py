@@ -46,6 +46,7 @@ def train(
     ] = None,
     target_classes: Annotated[str | None, Option(metavar="FILE", help="Likewise for the target.")] = None,
     lowercase: Annotated[bool, Option(help="Compare words in lower case.")] = True,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     classes_encoding: options.ClassesEncoding = "utf-8",
     seed: options.Seed = 0,
@@ -75,6 +76,7 @@ def train(
             target_classes=target_classes,
             lowercase=lowercase,
             seed=seed,
+            as_is=as_is,
             encoding=encoding,
             classes_encoding=classes_encoding,
             threads=threads,
@@ -95,6 +97,7 @@ def predict(
     scores: Annotated[
         bool, Option("--scores", help="Add a tab and the pair's log10 probability per word.")
     ] = False,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     quiet: options.Quiet = False,
@@ -105,7 +108,7 @@ def predict(
     Example:
       wordkin align predict align.model new.bitext --scores
     """
-    from wordkin.alignment.links import links_text
+    from wordkin.alignment.link_formats import links_text
     from wordkin.alignment.model import read_aligner
     from wordkin.core.writing import check_destination
 
@@ -120,6 +123,7 @@ def predict(
             files or "-",
             decode=decode,
             threshold=threshold,
+            as_is=as_is,
             encoding=encoding,
             threads=threads,
             progress=console.progress,
@@ -130,10 +134,14 @@ def predict(
 @app.command("eval")
 def evaluate(
     files: Annotated[
-        list[str], Argument(metavar="MODEL BITEXT GOLD | LINKS GOLD", help="Gold links are i-j or i?j.")
+        list[str],
+        Argument(metavar="MODEL BITEXT GOLD | LINKS GOLD", help="Gold links are i-j, i?j or NAACL rows."),
     ],
     decode: Decode = "posterior",
     threshold: Threshold = None,
+    one_based_gold: Annotated[bool, Option("--one-based-gold", help="GOLD counts words from 1.")] = False,
+    one_based_links: align_tools.OneBasedLinks = False,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     quiet: options.Quiet = False,
@@ -158,16 +166,25 @@ def evaluate(
     first, *bitext, gold = files
     with Console(quiet):
         if bitext or is_archive_file(first):
+            if one_based_links:
+                raise BadParameter(
+                    "a model's links count from 0. For the gold ones, pass --one-based-gold.",
+                    param_hint="--one-based-links",
+                )
             scores = read_aligner(first).evaluate(
                 bitext or gold,
                 gold if bitext else None,
                 decode=decode,
                 threshold=threshold,
+                one_based_gold=one_based_gold,
+                as_is=as_is,
                 encoding=encoding,
                 threads=threads,
             )
         else:
-            scores = wordkin.score_links(first, gold)
+            scores = wordkin.score_links(
+                first, gold, one_based_links=one_based_links, one_based_gold=one_based_gold, as_is=as_is
+            )
     if as_json:
         print_json(scores._asdict())
     else:

@@ -11,10 +11,11 @@ from wordkin.cli.console import Console, print_result
 from wordkin.core.progress import log
 
 Heuristic = Literal["intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"]
-BITEXT_HELP = "Lines of source ||| target or source<TAB>target; or a file for each side."
+BITEXT_HELP = "Lines of source ||| target, a table of the two, or a file for each side."
 InputBitext = Annotated[
     list[str] | None, Argument(metavar="[BITEXT]...", help=f"{BITEXT_HELP}  [default: standard input]")
 ]
+OneBasedLinks = Annotated[bool, Option("--one-based-links", help="LINKS counts words from 1.")]
 
 
 def symmetrize(
@@ -25,6 +26,9 @@ def symmetrize(
         Heuristic,
         Option(metavar="NAME", help="intersect, union, or grow-diag[-final[-and]]."),
     ] = "grow-diag-final-and",
+    one_based_forward: Annotated[bool, Option("--one-based-forward", help="FORWARD counts from 1.")] = False,
+    one_based_reverse: Annotated[bool, Option("--one-based-reverse", help="REVERSE counts from 1.")] = False,
+    as_is: options.AsIs = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Join the links of two directions.
@@ -33,18 +37,28 @@ def symmetrize(
     Example:
       wordkin align symmetrize forward.links reverse.links --method grow-diag -o both.links
     """
-    from wordkin.alignment.links import links_text
+    from wordkin.alignment.link_formats import links_text
     from wordkin.core.writing import check_destination
 
     check_destination(output, [forward, reverse])
     with Console(quiet):
-        print_result(map(links_text, wordkin.symmetrize(forward, reverse, method)), output)
+        links = wordkin.symmetrize(
+            forward,
+            reverse,
+            method,
+            one_based_forward=one_based_forward,
+            one_based_reverse=one_based_reverse,
+            as_is=as_is,
+        )
+        print_result(map(links_text, links), output)
 
 
 def phrases(
     files: Annotated[list[str], Argument(metavar="BITEXT... LINKS", help=f"{BITEXT_HELP} Then their links.")],
     output: options.Output = "-",
     max_length: Annotated[int, Option(metavar="N", help="The most words on either side.")] = 7,
+    one_based_links: OneBasedLinks = False,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     quiet: options.Quiet = False,
 ) -> None:
@@ -60,7 +74,13 @@ def phrases(
     bitext, links = (files[:-1], files[-1]) if len(files) > 1 else (files, None)
     with Console(quiet) as console:
         table = wordkin.phrase_table(
-            bitext, links, max_length=max_length, encoding=encoding, progress=console.progress
+            bitext,
+            links,
+            max_length=max_length,
+            one_based_links=one_based_links,
+            as_is=as_is,
+            encoding=encoding,
+            progress=console.progress,
         )
         print_result(map(str, table), output)
 
@@ -69,6 +89,7 @@ def biparse(
     grammar: Annotated[str, Argument(metavar="GRAMMAR", help="A weighted inversion transduction grammar.")],
     files: InputBitext = None,
     output: options.Output = "-",
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     quiet: options.Quiet = False,
     as_json: Annotated[bool, Option("--json", help="Write a JSON object for each pair.")] = False,
@@ -79,7 +100,7 @@ def biparse(
     Example:
       wordkin align biparse fox.itg pairs.bitext
     """
-    from wordkin.alignment.links import links_text
+    from wordkin.alignment.link_formats import links_text
     from wordkin.core.writing import check_destination
 
     def line(number: int, parse: wordkin.Biparse | None) -> str:
@@ -92,5 +113,5 @@ def biparse(
 
     check_destination(output, [grammar, *(files or "-")])
     with Console(quiet):
-        parses = wordkin.biparse(grammar, files or "-", encoding=encoding)
+        parses = wordkin.biparse(grammar, files or "-", as_is=as_is, encoding=encoding)
         print_result((line(*numbered) for numbered in enumerate(parses, start=1)), output)

@@ -9,7 +9,7 @@ def parser() -> Parser:
         usage="-i FILE [-d -o -v] [-r] [-I N] [-s]",
         description="Write a line of i-j links for each line of source ||| target, as fast_align does.",
         example="-i corpus.bitext -d -o -v > forward.links",
-        prefixes=False,
+        prefixes=True,
     )
     add = flags.add_argument
     add(
@@ -19,17 +19,11 @@ def parser() -> Parser:
     add("-r", "--reverse", action="store_true", help="link each source word once, and not each target word")
     add("-I", "--iterations", metavar="N", type=whole_number(1), help="passes (default: 3 to 5)")
     add("-s", "--print_scores", action="store_true", help="add ||| and a natural log probability")
+    add("-T", "--diagonal_tension", metavar="X", type=float, help="the same as -d; the jumps are learned")
+    add("-N", "--no_null_word", action="store_true", help="give every word of that side a link")
     flags.ignore("-o", "--optimize_tension", "-v", "--variational_bayes", nargs=0)
-    flags.ignore("-a", "--alpha", "-T", "--diagonal_tension", "-q", "--p0", "-b", "--thread_buffer_size")
-    saving = (
-        "-p",
-        "--conditional_probabilities",
-        "-f",
-        "--force_align",
-        "-m",
-        "--mean_srclen_multiplier",
-        "-t",
-    )
+    flags.ignore("-a", "--alpha", "-q", "--p0", "-b", "--thread_buffer_size")
+    flags.ignore("-t", "--beam_threshold", "-m", "--mean_srclen_multiplier")
+    saving = "-p", "--conditional_probabilities", "-f", "--force_align"
     flags.refuse(*saving, reason="to keep a model, use `wordkin align train` and `predict`")
-    flags.refuse("-N", "--no_null_word", reason="every model has a null word. Leave it out")
     return flags

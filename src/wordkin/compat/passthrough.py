@@ -11,10 +11,13 @@ from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, log
 from wordkin.core.reading import Encoding, Source, display_name, open_source
+from wordkin.core.threads import Workers
 from wordkin.core.writing import write_file
 from wordkin.corpus.class_file import parse_classes
-from wordkin.corpus.counting import count
+from wordkin.corpus.counting import count_inputs
 from wordkin.corpus.counts import Counts
+from wordkin.corpus.text import Inputs
+from wordkin.text.spelling import TextSettings
 
 BYTES = "latin-1"
 
@@ -24,8 +27,9 @@ _MOST_STRAY_NULS = 15
 
 def count_text(path: str, threads: int | None, progress: OnProgress) -> Counts:
     """A BOM stays part of its word, because the next program in the pipeline will see it there too."""
-    with _open_text(path) as source:
-        counts = count(source, encoding=BYTES, threads=threads, progress=progress)
+    with _open_text(path) as source, Workers(threads) as workers:
+        # The old programs read any file as text, and have no flag with which to insist.
+        counts = count_inputs(Inputs(source, BYTES, as_is=True), TextSettings(), None, workers, progress)
     if marked := next((word for word in counts.words if word.startswith(_BOM)), None):
         log.warning(
             f"{display_name(path)}: a byte order mark (BOM) is kept as part of the word {quoted(marked)}, "

@@ -259,9 +259,11 @@ def test_the_command_keeps_a_line_for_each_line(tmp_path):
 
 
 @pytest.mark.parametrize("meaning", ["<go(?a)>", "(SELECT + ?a)"])
-def test_a_meaning_with_a_hole_gets_a_warning(tmp_path, meaning):
+def test_a_meaning_with_a_hole_is_refused(tmp_path, meaning):
     (path := tmp_path / "g.fcfg").write_text(f"S[SEM={meaning}] -> A[SEM=?a]\nA -> 'a'")
-    assert "a phrase has no meaning" in succeed("meaning", "parse", path, "-s", "a").stderr
+    assert "a phrase has no meaning" in fail("meaning", "parse", path, "-s", "a")
+    for flag in "--as-is", "--trees":
+        assert b"?v1" in succeed("meaning", "parse", path, "-s", "a", flag).stdout
 
 
 def test_how_far_a_parse_got(grammar):

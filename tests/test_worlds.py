@@ -182,7 +182,7 @@ def test_tables_that_plainly_have_no_header(tmp_path):
     (tmp_path / "see.csv").write_text("a,b\nb,a\n")
     assert json.loads(succeed("meaning", "check", tmp_path, "see(a,b)", "--json").stdout) == {"answer": True}
     (tmp_path / "see.csv").write_text("a,b\nb,a,c\n")
-    assert "see.csv:2:1: expected 2 values" in fail("meaning", "check", tmp_path, "see(a,b)")
+    assert "see.csv:2: expected 2 columns" in fail("meaning", "check", tmp_path, "see(a,b)")
 
 
 def test_the_output_never_replaces_a_table(tmp_path):

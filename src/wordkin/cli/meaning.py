@@ -47,6 +47,7 @@ def parse(
     unicode: Unicode = False,
     lowercase: options.Lowercase = False,
     tokenize: options.Tokenize = False,
+    as_is: options.AsIs = False,
     encoding: FileEncoding = "utf-8",
     quiet: options.Quiet = False,
     as_json: Annotated[bool, Option("--json", help="Print a JSON object for each line.")] = False,
@@ -58,7 +59,7 @@ def parse(
       wordkin meaning parse grammar.fcfg sentences.txt --count
       wordkin meaning parse lexicon.ccg -s "Ann buys and Bob sells shares" --trees
     """
-    from wordkin.cli.readings import Reporter, Wishes, sentences_of
+    from wordkin.cli.readings import Options, Reporter, sentences_of
     from wordkin.core.writing import check_destination
     from wordkin.semantics.worlds.reading import files_of
     from wordkin.text.spelling import TextSettings
@@ -68,13 +69,13 @@ def parse(
     files = files or ([] if sentences else ["-"])
     check_destination(output, [grammar_file, *files, *(files_of(model) if model else [])])
     with Console(quiet):
-        grammar = wordkin.read_grammar(grammar_file, encoding)
+        grammar = wordkin.read_grammar(grammar_file, encoding, as_is=as_is)
         if model and not grammar.has_meanings:
             raise BadParameter(f"{grammar_file} gives no meanings to check.", param_hint="--model")
-        world = wordkin.read_world(model, header=header, encoding=encoding) if model else None
-        reporter = Reporter(grammar, world, Wishes(count, trees, as_json, unicode, limit))
+        world = wordkin.read_world(model, header=header, as_is=as_is, encoding=encoding) if model else None
+        reporter = Reporter(grammar, world, Options(count, trees, as_json, unicode, limit, as_is))
         reporter.write(
-            sentences_of(sentences or [], files, encoding, TextSettings(lowercase, tokenize)), output
+            sentences_of(sentences or [], files, encoding, TextSettings(lowercase, tokenize), as_is), output
         )
     if reporter.failures and not reporter.successes and not count:
         raise Exit(1)
@@ -113,6 +114,7 @@ def check(
     model: Annotated[str, Argument(metavar="MODEL", help=_MODEL_HELP)],
     formula: Annotated[str, Argument(metavar="FORMULA", help="Put -- before one that starts with a minus.")],
     header: Header = None,
+    as_is: options.AsIs = False,
     encoding: FileEncoding = "utf-8",
     quiet: options.Quiet = False,
     as_json: options.Json = False,
@@ -127,7 +129,7 @@ def check(
 
     with Console(quiet):
         term = wordkin.read_term(formula)
-        answer = wordkin.read_world(model, header=header, encoding=encoding).check(term)
+        answer = wordkin.read_world(model, header=header, as_is=as_is, encoding=encoding).check(term)
     if as_json:
         print_json({"answer": plain_answer(answer)})
     else:

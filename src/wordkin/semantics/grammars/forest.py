@@ -1,7 +1,7 @@
 """All the parses of a sentence, packed: counted without a list, and built one at a time."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any, Final, NamedTuple, Protocol
@@ -37,8 +37,11 @@ class Interpreter(Protocol):
 class Forest:
     """Made by `Grammar.parse`. It is false if there is no parse, and `failure` then says why."""
 
-    def __init__(self, roots: Sequence[Node], grammar: Interpreter, failure: str | None) -> None:
-        self._roots, self._grammar = roots, grammar
+    def __init__(
+        self, roots: Sequence[Node], grammar: Interpreter, failure: str | None, leaves: Sequence[str] = ()
+    ) -> None:
+        """`leaves` are the sentence's words, if the grammar spells them otherwise."""
+        self._roots, self._grammar, self._leaves = roots, grammar, leaves
         self.failure: Final = failure
         self._derivations: dict[tuple[Node, int], tuple[Derivation, ...]] = {}
 
@@ -58,7 +61,8 @@ class Forest:
                 if len(self._derivations) > _MOST_REMEMBERED:
                     self._derivations.clear()
                 (derivation,) = run(self._derivation(root, rank))
-                yield run(self._grammar.tree(derivation))
+                tree = run(self._grammar.tree(derivation))
+                yield run(_with_leaves(tree, iter(self._leaves))) if self._leaves else tree
 
     def meanings(self) -> Iterator[Meaning]:
         """Each once, however many parses have it."""
@@ -116,6 +120,13 @@ class Forest:
                 parts = (Derivation(way[0], value, parts),)
             self._derivations[key] = parts
         return self._derivations[key]
+
+
+def _with_leaves(tree: Tree, leaves: Iterator[str]) -> Steps[Tree]:
+    children: list[Tree | str] = []
+    for child in tree.children:
+        children.append(next(leaves) if isinstance(child, str) else (yield _with_leaves(child, leaves)))
+    return replace(tree, children=tuple(children))
 
 
 def _product(counts: dict[Node, int], way: tuple[Any, ...]) -> int:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence, Set
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.chart import Chart, Node
@@ -23,21 +24,26 @@ class Grammar(Interpreter, ABC):
         return f"<{type(self).__name__}: {len(self.words):,} words>"
 
     def parse(self, words: Sequence[str]) -> Forest:
+        """Parse a sentence. Its words are compared in NFC, and trees keep them as they are given."""
         words = words if isinstance(words, str) else list(words)
         if isinstance(words, str) or not all(isinstance(word, str) for word in words):
             raise InputError("Give the sentence as a list of words, such as line.split().")
         if len(words) > LONGEST:
             raise InputError(f"the sentence has over {LONGEST:,} words, which is the limit. Split it.")
-        if unknown := [word for word in dict.fromkeys(words) if word not in self.words]:
+        composed = [normalize("NFC", word) for word in words]
+        if unknown := [
+            word for word, own in dict(zip(words, composed, strict=True)).items() if own not in self.words
+        ]:
             return Forest([], self, self._name_unknown(unknown))
-        chart = self._chart(words)
-        return Forest(chart.roots, self, None if chart.roots else self._explain(chart, words))
+        chart = self._chart(composed)
+        failure = None if chart.roots else self._explain(chart, words)
+        return Forest(chart.roots, self, failure, words if words != composed else ())
 
     @abstractmethod
     def _chart(self, words: Sequence[str]) -> Chart: ...
 
     def _name_unknown(self, unknown: list[str]) -> str:
-        likely = get_close_matches(unknown[0][:100], self.words, n=1, cutoff=0.7)
+        likely = get_close_matches(normalize("NFC", unknown[0][:100]), self.words, n=1, cutoff=0.7)
         hint = f" Did you mean {excerpt(likely[0])}?" if likely else ""
         return f"the grammar lacks {_some(list(map(excerpt, unknown)), ', ')}.{hint}"
 

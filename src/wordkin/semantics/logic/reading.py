@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from unicodedata import normalize
 
 from lark import Token
 
-from wordkin.core.errors import InputError
+from wordkin.core.errors import InputError, suspicion
 from wordkin.core.progress import log
 from wordkin.semantics.logic.terms import BINDERS, Kind, Term, bound, compound, name, subterms
 from wordkin.semantics.recursion import Steps, each, run
@@ -24,22 +25,27 @@ _BINDER_OF = {
 
 
 def read_term(text: str) -> Term:
-    """Read NLTK's notation or the Unicode one."""
+    """Read NLTK's notation or the Unicode one. Names are put in NFC."""
     if not isinstance(text, str):
         raise InputError(f"a term must be given as a string, but is {text!r}.")
-    return term_at(text, Place("the term"))
+    return term_at(normalize("NFC", text), Place("the term"))
 
 
 def term_at(text: str, place: Place) -> Term:
     return run(_Builder(place).term(parse("logic/logic", text, place, _CURE)))
 
 
-def meaning_in(token: Token, file: Place) -> Term:
-    """The reduced term between a grammar's <> or {}."""
+def meaning_in(token: Token, file: Place, as_is: bool) -> Term:
+    """Read the term in a grammar's <> or {}. Unless `as_is`, a binder that ends too soon is refused."""
     term = term_at(token[1:-1], place := file.of(token, skipping=1))
     for part in subterms(term):
         if part.kind in BINDERS and part.name.startswith("?"):
             raise place.error(f"{part.name} is filled in by the rule, so it cannot be bound. Drop its ?.")
+    if not as_is and (escaped := _escaped_variables(term)):
+        raise suspicion(
+            f"{place}: {escaped[0]} is used outside its binder, which ends at the next connective",
+            "Put brackets around the binder's body",
+        )
     warn_of_free_variables(term, place)
     with blamed_on(place):
         return term.reduce()
@@ -47,8 +53,14 @@ def meaning_in(token: Token, file: Place) -> Term:
 
 def warn_of_free_variables(term: Term, where: object) -> None:
     if free := term.free_variables:
-        is_slip = any(each.kind in BINDERS and each.name in free for each in subterms(term))
-        log.warning(f"{where}: nothing binds {', '.join(free)}." + f" {NARROW_BINDERS}" * is_slip)
+        hint = f" {NARROW_BINDERS}" if _escaped_variables(term) else ""
+        log.warning(f"{where}: nothing binds {', '.join(free)}.{hint}")
+
+
+def _escaped_variables(term: Term) -> list[str]:
+    """List the free variables that another part of the term binds."""
+    binders = {each.name for each in subterms(term) if each.kind in BINDERS}
+    return [variable for variable in term.free_variables if variable in binders]
 
 
 class _Builder:

@@ -10,7 +10,7 @@ from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
 _CURE = r"A line looks like sees => (S\NP[sg])/NP {\y x.see(x,y)}, where a subscript is a plain name."
 
 
-def read_ccg(text: str, place: Place) -> CategorialGrammar:
+def read_ccg(text: str, place: Place, as_is: bool) -> CategorialGrammar:
     statements = parse("grammars/ccg/lexicon", text, place, _CURE).children
     has_meanings = any(line.data == "entry" and line.children[2] for line in statements)
     primitives: dict[str, Category] = {}
@@ -36,7 +36,8 @@ def read_ccg(text: str, place: Place) -> CategorialGrammar:
                 f"{excerpt(str(first))} has no meaning, but others do. Add one in {{}}."
             )
         else:
-            entry = Entry(str(first), run(category(others[0])), others[1] and meaning_in(others[1], place))
+            meaning = others[1] and meaning_in(others[1], place, as_is)
+            entry = Entry(str(first), run(category(others[0])), meaning)
             entries.setdefault(entry.word, {})[entry] = None
     if not entries or not primitives:
         raise InputError(f"{place.name}: a lexicon needs a line such as :- S, NP, N and then words. {_CURE}")

@@ -16,14 +16,14 @@ from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
 _CURE = "A rule looks like S[SEM=<?subj(?vp)>] -> NP[NUM=?n, SEM=?subj] VP[NUM=?n, SEM=?vp]."
 
 
-def read_fcfg(text: str, place: Place) -> ContextFreeGrammar:
+def read_fcfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
     rules: list[Rule] = []
     start, spellings = None, dict[str, Token]()
     for statement in parse("grammars/cfg/features", text, place, _CURE).children:
         head, *bodies = statement.children
-        rules += [_RuleReader(place, spellings).rule(head, body.children) for body in bodies]
+        rules += [_RuleReader(place, spellings, as_is).rule(head, body.children) for body in bodies]
         if statement.data == "goal":
-            start = _RuleReader(place, spellings).rule(head, [])
+            start = _RuleReader(place, spellings, as_is).rule(head, [])
     if len(spellings) > 1:
         first, second, *_ = spellings.values()
         raise place.of(second).error(f"{second} and {first} would be two features. Use one spelling.")
@@ -41,9 +41,10 @@ def _unquoted(value: str) -> str:
 
 
 class _RuleReader:
-    def __init__(self, place: Place, spellings: dict[str, Token]) -> None:
+    def __init__(self, place: Place, spellings: dict[str, Token], as_is: bool) -> None:
         """`spellings` gathers those of the feature `sem`."""
         self._place, self._spellings, self._graph = place, spellings, Graph()
+        self._as_is = as_is
         self._variables: dict[str, int] = {}
         self._tagged: dict[str, int] = {}
 
@@ -123,7 +124,7 @@ class _RuleReader:
         return self._tagged[tag]
 
     def _term(self, token: Token) -> int:
-        term = meaning_in(token, self._place)
+        term = meaning_in(token, self._place, self._as_is)
         variables = [each for each in names_in(term) if each.startswith("?")]
         term = substitute(term, {name(each): placeholder(n) for n, each in enumerate(variables)})
         return self._graph.new(Sort.TERM, term, map(self._variable, variables))

@@ -16,9 +16,9 @@ _QUOTES_AND_COMMENTS = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
 _CURE = "A rule looks like NP -> Det N | 'Ann'."
 
 
-def read_cfg(text: str, place: Place) -> ContextFreeGrammar:
+def read_cfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
     if ("[" in text or "?" in text) and re.search(r"[\[?]", _QUOTES_AND_COMMENTS.sub("", text)):
-        return read_fcfg(text, place)
+        return read_fcfg(text, place, as_is)
     lines, symbols = text.split("\n"), _Symbols()
     rules: list[Rule] = []
     start = None

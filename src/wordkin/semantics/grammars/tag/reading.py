@@ -15,7 +15,7 @@ from wordkin.semantics.syntax import Place, Syntax, parse
 _CURE = "A tree looks like (S NP?x (VP 'sleeps')) {sleep(?x)}."
 
 
-def read_tag(text: str, place: Place) -> TreeAdjoiningGrammar:
+def read_tag(text: str, place: Place, as_is: bool) -> TreeAdjoiningGrammar:
     statements = parse("grammars/tag/trees", text, place, _CURE).children
     has_meanings = any(each.data == "elementary" and each.children[1] for each in statements)
     trees: dict[object, Elementary] = {}
@@ -27,7 +27,7 @@ def read_tag(text: str, place: Place) -> TreeAdjoiningGrammar:
         syntax, meaning = statement.children
         sites: list[Site] = []
         run(_site(syntax, sites))
-        tree = Elementary(tuple(sites), meaning and meaning_in(meaning, place))
+        tree = Elementary(tuple(sites), meaning and meaning_in(meaning, place, as_is))
         if fault := _fault_of_shape(tree) or (_fault_of_meaning(tree) if has_meanings else None):
             raise place.of(syntax.children[0]).error(fault)
         shape = tuple((s.role, s.label, s.name, len(s.children), s.may_adjoin, s.must_adjoin) for s in sites)

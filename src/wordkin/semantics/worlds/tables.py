@@ -1,0 +1,88 @@
+"""The relations of a model, from a table for each."""
+
+import re
+from collections.abc import Mapping, Sequence, Set
+from pathlib import Path
+
+from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.progress import log, plural
+from wordkin.core.reading import Encoding
+from wordkin.formats.delimited import Head, Row, read_head, read_rows
+from wordkin.formats.inputs import read_chunks
+
+_IS_USUAL_NAME = re.compile(
+    r"(.*[\s_])?(names?|ids?|entity|entities|who|whom|what|value|item|member|person|subject|object|arg\d?)",
+    re.IGNORECASE,
+).fullmatch
+
+
+def read_tables(
+    files: Mapping[str, Path], header: bool | None, encoding: str, as_is: bool
+) -> dict[str, list[tuple[str, ...]]]:
+    """Read each relation's tuples. If `header` is None, the files must plainly have no header."""
+    tables = {relation: _read(file, encoding) for relation, file in files.items()}
+    if header is None:
+        later = {cell for _, rows in tables.values() for row in rows[1:] for cell in row.cells} | {""}
+        for head, rows in tables.values():
+            if rows and not later.issuperset(rows[0].cells):
+                raise InputError(
+                    f"{head.name}: its first row, {_quoted(rows[0])}, could be a header. "
+                    "Say whether the files have one, with --header or --no-header."
+                )
+    elif header:
+        tables = {relation: _below_header(*table) for relation, table in tables.items()}
+        if not as_is:
+            later = {cell for _, rows in tables.values() for row in rows[1:] for cell in row.cells}
+            for relation, (head, rows) in tables.items():
+                _require_no_title(relation, head, rows, later)
+    return {relation: _tuples(*table) for relation, table in tables.items()}
+
+
+def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
+    text = b"".join(read_chunks(file, Encoding(encoding)))
+    head = read_head(str(file), text, separator="\t" if file.suffix.lower() == ".tsv" else None)
+    head = head._replace(separator=head.separator or ",")  # A name may have spaces in it.
+    rows = (row for row in read_rows(head.name, [text], head.separator) if row.cells)
+    return head, [Row(line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows]
+
+
+def _below_header(head: Head, rows: list[Row]) -> tuple[Head, list[Row]]:
+    """In a table of several columns, the rows above the header that fill only one are titles."""
+    wide = [row for row in rows if any(row.cells[1:])]
+    head = head._replace(header=wide[0] if len(wide) > 1 else next(iter(rows), None))
+    if head.header and head.header != rows[0]:
+        log.info(f"{head.describe()} has a title above it, which is left out.")
+    return head, list(head.data(rows))
+
+
+def _require_no_title(relation: str, head: Head, rows: Sequence[Row], entities: Set[str]) -> None:
+    """A title that is as wide as its table would pass for the header, and the header for a fact."""
+    if not head.header or not rows or not entities.isdisjoint(filter(None, rows[0].cells)):
+        return
+    (line, first), (next_line, second) = head.header, rows[0]
+    is_phrase = (head.width == 1 and " " in first[0]) or first[0].endswith(":")
+    is_set_apart = next_line > line + 1 and (len(rows) == 1 or rows[1].line == next_line + 1)
+    is_title = (is_phrase or is_set_apart) and not any(map(_IS_USUAL_NAME, first))
+    if is_title or any(_IS_USUAL_NAME(cell) or cell.casefold() == relation.casefold() for cell in second):
+        raise suspicion(
+            f"{head.name}:{line}: {_quoted(head.header)} looks like a title, and {_quoted(rows[0])} like the "
+            "header",
+            "Drop the title",
+        )
+
+
+def _tuples(head: Head, rows: Sequence[Row]) -> list[tuple[str, ...]]:
+    if not rows:
+        return []
+    filled = max(place for row in rows for place, cell in enumerate(row.cells, start=1) if cell or place == 1)
+    width = head.width if head.header else min(len(rows[0].cells), filled)
+    tuples = [tuple(head.fitted(row, width, needed=1)) for row in rows]
+    if gaps := [row.line for row, cells in zip(rows, tuples, strict=True) if not all(cells)]:
+        log.info(
+            f"{head.name}:{gaps[0]}: left out {plural(len(gaps), 'row')} with an empty cell, from here on."
+        )
+    return list(filter(all, tuples))
+
+
+def _quoted(row: Row) -> str:
+    return excerpt(", ".join(filter(None, row.cells)))

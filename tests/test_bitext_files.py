@@ -153,10 +153,12 @@ def test_text_that_is_unlike_the_training_text(file, model, line, message):
     assert len(list(aligner.predict(path, as_is=True))) == 1
 
 
-def test_abbreviations_and_a_model_of_raw_prose_are_no_mistake(file, model):
+def test_abbreviations_and_a_model_of_raw_prose_are_no_mistake(file, model, caplog):
+    caplog.set_level("INFO", "wordkin")
     (alignment,) = wordkin.load(model).predict(file("mr. fox ||| dr. róka\n"))
     assert (1, 1) in alignment.links
     raw = wordkin.train_aligner(file(BITEXT.replace(" .", ".").replace(" ,", ",") * 4))
+    assert "raw prose" in caplog.text
     (alignment,) = raw.predict(file("the fox sits. ||| a róka ül.\n"))
     assert (1, 1) in alignment.links
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from compat_helpers import BYTE_GROUPS, names_in, put, rows
-from helpers import BASE, MESSY, groups
+from helpers import BASE, CASES, MESSY, groups
 
 import wordkin
 
@@ -41,6 +41,13 @@ def test_layout_makes_no_difference(compat, program):
     ):
         compat(*COMMANDS[program], MESSY / name)
         assert rows("out") == expected
+
+
+@each_program
+@pytest.mark.parametrize("name", ["docs.jsonl", "hash.conllu", "reviews.csv"])
+def test_any_file_is_text(compat, program, name):
+    compat(*COMMANDS[program], CASES / name)
+    assert {word for word, _ in listed(program)} - MARKERS == set((CASES / name).read_bytes().split())
 
 
 @each_program

@@ -33,6 +33,7 @@ def test_a_title_above_a_wider_header_is_left_out(file, tmp_path, title, separat
         "People\nTall\nAnn\nBob\n",
         "Tall pupils\npupil\nAnn\nBob\n",
         "Pupils\n\npupil\nAnn\nBob\n",
+        "---\npupil\nAnn\nBob\n",
         "Exported:,May\npupil,height\nAnn,2\n",
     ],
 )

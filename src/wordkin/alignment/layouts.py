@@ -9,7 +9,7 @@ from wordkin.core.errors import InputError, suspicion
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, Row, has_quoted_cells, read_head, read_rows
 from wordkin.formats.inputs import first_lines
-from wordkin.formats.plain_text import require_plain_text
+from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 
 _BLOCK_LINES = 2048
 _QUALIFIER = r"(_?(text|sentence|sent|segment|tokens|\(.*\))|_(?!id)[a-z]{2})"
@@ -38,7 +38,9 @@ def one_file(name: str, chunks: Iterator[bytes], has_links: bool, as_is: bool) -
             raise suspicion(
                 f"{name}: its lines have both {BARS} and columns between tabs", "Drop the other columns"
             )
-        require_plain_text(name, start, _NAME_COLUMNS)
+        refuse_other_formats(name, lines, "but a bitext is needed here")
+        if not has_bars:
+            require_plain_text(name, start, _NAME_COLUMNS)
     return numbered(name, chunks, BARS)
 
 
@@ -67,7 +69,7 @@ def _named_columns(head: Head, chunks: Iterable[bytes], roles: Sequence[Role]) -
 def _tabbed(name: str, chunks: Iterator[bytes]) -> Iterator[Lines]:
     """Splitting rows one by one is slow, so it starts only where a spreadsheet's quotation marks do."""
     for lines in numbered(name, chunks, JOINT):
-        if b'"' in lines.text and has_quoted_cells(lines.text.decode()):
+        if has_quoted_cells(lines.text.decode()):
             rows = read_rows(name, chain([lines.text], chunks), "\t", lines.numbers[0])
             yield from _of_rows(
                 name, (row if any(row.cells[2:]) else Row(row.line, row.cells[:2]) for row in rows)

@@ -1,15 +1,12 @@
 """Telling text that is unlike what an aligner learned from: raw prose, or sides in the wrong order."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from wordkin.alignment.languages import Language, folded
 from wordkin.alignment.parameters import Parameters
 from wordkin.core.errors import excerpt, suspicion
+from wordkin.text.prose import count_stops, ends_in_stop, is_tokenized
 
-_MARKS = ".,;:!?…।،؟"
-_IS_MARK = re.compile(f"[{_MARKS}]+").fullmatch
-_ENDS_IN_MARK = re.compile(rf"""[^\W\d_]['"’”»)]?[{_MARKS}]+['"’”»)]?$""").search
 _ENOUGH_WORDS = 5
 
 
@@ -27,12 +24,17 @@ def require_suitable(name: str, sides: Sequence[Sequence[Sequence[str]]], parame
     for side, language in zip(sentences, languages, strict=True):
         stuck = _with_stuck_marks(side)
         unknown = [word for word, count in zip(stuck, language.counts_of(stuck), strict=True) if not count]
-        if len(unknown) > _marks_among(word for words in side for word in words) and _is_tokenized(language):
+        _, alone = count_stops(word for words in side for word in words)
+        if len(unknown) > alone and has_tokenized_words(language):
             raise suspicion(
                 f"{name}: it is raw prose, with words such as {excerpt(unknown[0])}, but the aligner was "
                 "trained on tokenized text",
                 "Split the punctuation off its words",
             )
+
+
+def has_tokenized_words(language: Language) -> bool:
+    return is_tokenized(dict(zip(language.words, map(int, language.counts[1:].tolist()), strict=True)))
 
 
 def _with_stuck_marks(sentences: Sequence[Sequence[str]]) -> list[str]:
@@ -41,19 +43,8 @@ def _with_stuck_marks(sentences: Sequence[Sequence[str]]) -> list[str]:
         word
         for words in sentences
         for place, word in enumerate(words, start=1)
-        if _ENDS_IN_MARK(word) and (place == len(words) or not word.endswith("."))
+        if ends_in_stop(word) and (place == len(words) or not word.endswith("."))
     ]
-
-
-def _marks_among(words: Iterable[str]) -> int:
-    return sum(bool(_IS_MARK(word)) for word in words)
-
-
-def _is_tokenized(language: Language) -> bool:
-    """In tokenized text, marks stand alone more often than they end a word."""
-    counts = list(zip(language.words, language.counts[1:].tolist(), strict=True))
-    alone = sum(count for word, count in counts if _IS_MARK(word))
-    return bool(alone >= sum(count for word, count in counts if _ENDS_IN_MARK(word)))
 
 
 def _fits_other_side(sentences: Sequence[Sequence[str]], own: Language, other: Language) -> bool:

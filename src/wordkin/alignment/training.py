@@ -13,6 +13,7 @@ from wordkin.alignment.em import Estimation, first_side
 from wordkin.alignment.index import Index
 from wordkin.alignment.jump_classes import jump_classes_of
 from wordkin.alignment.languages import folded, language_of
+from wordkin.alignment.mismatches import has_tokenized_words
 from wordkin.alignment.model import Aligner
 from wordkin.alignment.pairs import Lines, Pairs, pairs_in
 from wordkin.alignment.parameters import Model, Parameters
@@ -78,13 +79,15 @@ def train_aligner(
     if links is not None:
         check_destination(links, files_of(bitext))
     classes = [
-        jump_classes * (model == "hmm") if given is None else given_classes(given, classes_encoding)
+        jump_classes * (model == "hmm") if given is None else given_classes(given, classes_encoding, as_is)
         for given in (source_classes, target_classes)
     ]
     with Workers(threads) as workers:
         job = Job(seed, workers, progress)
         pairs = read_pairs(read_lines(bitext, encoding, as_is=as_is), lowercase, job)
         fitted = fit(pairs, Recipe(model, epochs, bool(lowercase), classes), job)
+        if not all(has_tokenized_words(side.language) for side in fitted.parameters.sides):
+            log.info("The text is raw prose, so marks count as parts of words. Tokenized text aligns better.")
         if links is not None:
             with writing(links) as write:
                 for lines in aligned(fitted, pairs, Decoder.lines, job):

@@ -11,13 +11,10 @@ from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, log
 from wordkin.core.reading import Encoding, Source, display_name, open_source
-from wordkin.core.threads import Workers
 from wordkin.core.writing import write_file
 from wordkin.corpus.class_file import parse_classes
-from wordkin.corpus.counting import count_inputs
+from wordkin.corpus.counting import count
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.text import Inputs
-from wordkin.text.spelling import TextSettings
 
 BYTES = "latin-1"
 
@@ -27,9 +24,9 @@ _MOST_STRAY_NULS = 15
 
 def count_text(path: str, threads: int | None, progress: OnProgress) -> Counts:
     """A BOM stays part of its word, because the next program in the pipeline will see it there too."""
-    with _open_text(path) as source, Workers(threads) as workers:
+    with _open_text(path) as source:
         # The old programs read any file as text, and have no flag with which to insist.
-        counts = count_inputs(Inputs(source, BYTES, as_is=True), TextSettings(), None, workers, progress)
+        counts = count(source, as_is=True, encoding=BYTES, threads=threads, progress=progress)
     if marked := next((word for word in counts.words if word.startswith(_BOM)), None):
         log.warning(
             f"{display_name(path)}: a byte order mark (BOM) is kept as part of the word {quoted(marked)}, "
@@ -50,7 +47,7 @@ def read_rows(path: str) -> Iterator[tuple[int, list[str]]]:
 def read_start(path: str, counts: Counts) -> dict[str, int]:
     """The classes that a file gives to the words of a text."""
     with _open_table(path) as source:
-        classes = parse_classes(source, Encoding(BYTES, option=None))
+        classes = parse_classes(source, Encoding(BYTES, option=None), as_is=True)
     if not any(word in classes for word in counts.words):
         raise InputError(
             f"{source.name}: it lists none of the words to cluster. Check that it is for this text."

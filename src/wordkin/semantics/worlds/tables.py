@@ -14,6 +14,7 @@ _IS_USUAL_NAME = re.compile(
     r"(.*[\s_])?(names?|ids?|entity|entities|who|whom|what|value|item|member|person|subject|object|arg\d?)",
     re.IGNORECASE,
 ).fullmatch
+_IS_ONE_WORD = re.compile(r"\w\S*").fullmatch
 
 
 def read_tables(
@@ -60,7 +61,7 @@ def _require_no_title(relation: str, head: Head, rows: Sequence[Row], entities: 
     if not head.header or not rows or not entities.isdisjoint(filter(None, rows[0].cells)):
         return
     (line, first), (next_line, second) = head.header, rows[0]
-    is_phrase = (head.width == 1 and " " in first[0]) or first[0].endswith(":")
+    is_phrase = first[0].endswith(":") or (head.width == 1 and not _IS_ONE_WORD(first[0]))
     is_set_apart = next_line > line + 1 and (len(rows) == 1 or rows[1].line == next_line + 1)
     is_title = (is_phrase or is_set_apart) and not any(map(_IS_USUAL_NAME, first))
     if is_title or any(_IS_USUAL_NAME(cell) or cell.casefold() == relation.casefold() for cell in second):

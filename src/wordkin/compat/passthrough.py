@@ -25,7 +25,8 @@ _MOST_STRAY_NULS = 15
 def count_text(path: str, threads: int | None, progress: OnProgress) -> Counts:
     """A BOM stays part of its word, because the next program in the pipeline will see it there too."""
     with _open_text(path) as source:
-        counts = count(source, encoding=BYTES, threads=threads, progress=progress)
+        # The old programs read any file as text, and have no flag with which to insist.
+        counts = count(source, as_is=True, encoding=BYTES, threads=threads, progress=progress)
     if marked := next((word for word in counts.words if word.startswith(_BOM)), None):
         log.warning(
             f"{display_name(path)}: a byte order mark (BOM) is kept as part of the word {quoted(marked)}, "
@@ -46,7 +47,7 @@ def read_rows(path: str) -> Iterator[tuple[int, list[str]]]:
 def read_start(path: str, counts: Counts) -> dict[str, int]:
     """The classes that a file gives to the words of a text."""
     with _open_table(path) as source:
-        classes = parse_classes(source, Encoding(BYTES, option=None))
+        classes = parse_classes(source, Encoding(BYTES, option=None), as_is=True)
     if not any(word in classes for word in counts.words):
         raise InputError(
             f"{source.name}: it lists none of the words to cluster. Check that it is for this text."

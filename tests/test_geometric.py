@@ -172,7 +172,8 @@ def test_no_class_is_ever_empty(variant, sentences, data):
     size = data.draw(st.integers(2, len(counts.words) - 1))
     awkward = st.sampled_from([(0, 0), (1, 0), (1, 0), (-1, 2), (3e38, -3e38), (1e-44, 0)])
     rows = data.draw(st.none() | st.dictionaries(st.sampled_from(counts.words), awkward, min_size=1))
-    classes = wordkin.cluster(counts, size, vectors=rows and WordVectors(rows, [*rows.values()]), **variant)
+    vectors = rows and WordVectors(rows, [*rows.values()])
+    classes = wordkin.cluster(counts, size, vectors=vectors, as_is=True, **variant)
     assert (len(classes), len(classes.members)) == (len(counts.words), size)
     for word in classes:
         shares = classes.memberships(word)
@@ -184,7 +185,10 @@ def test_no_class_is_ever_empty(variant, sentences, data):
 def test_given_vectors_decide_and_context_places_the_words_that_they_lack(method, caplog):
     caplog.set_level(logging.INFO, "wordkin")
     rows = {"THE": [1, 0], "eats": [1, 0.1], "cat": [-1, 0], "here": [-1, 0.1], "unused": [5, 5]}
-    classes = wordkin.cluster(BASE, 2, method=method, vectors=WordVectors(rows, [*rows.values()]))
+    vectors = WordVectors(rows, [*rows.values()])
+    with pytest.raises(wordkin.InputError, match=r"54% of the text's tokens.*--as-is"):
+        wordkin.cluster(BASE, 2, method=method, vectors=vectors)
+    classes = wordkin.cluster(BASE, 2, method=method, vectors=vectors, as_is=True)
     assert groups(classes) == {frozenset(g.split()) for g in ("a the eats naps", "cat dog fox here now")}
     assert "lacks 6 words of the text. Matched in another case: 1. Placed by context: 5 (54.2%" in caplog.text
 

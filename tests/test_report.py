@@ -76,7 +76,7 @@ def test_data_of_small_texts(tmp_path_factory, sentences, classes, min_count):
     """Some words have no class, some are under the minimum count, and some classes are never seen."""
     sentences, classes = [*sentences, ["a"], ["a"]], {"a": 0, **classes}
     path = tmp_path_factory.getbasetemp() / "small.html"
-    wordkin.write_report(classes, path, sentences, min_count=min_count)
+    wordkin.write_report(classes, path, sentences, min_count=min_count, as_is=True)
     check_against_brute_force(data_of(path), classes, sentences, min_count)
 
 

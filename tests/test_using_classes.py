@@ -126,7 +126,7 @@ def test_apply_rewrites_line_for_line(tmp_path_factory, pieces, respell):
         patch.setattr(applying, "_CHUNK_BYTES", 2)
         patch.setattr(applying, "_MOST_REMEMBERED", 2)
         coverage = wordkin.apply_classes(
-            CLASSES, text, output, unknown="?", lowercase=respell, tokenize=respell
+            CLASSES, text, output, unknown="?", lowercase=respell, tokenize=respell, as_is=True
         )
     assert output.read_text() == "".join(f"{' '.join(line)}\n" for line in expected)
     assert coverage == (sum(map(len, expected)), sum(line.count("?") for line in expected))

@@ -28,6 +28,7 @@ from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import Fit, WordClasses
 from wordkin.corpus.counting import count_inputs
 from wordkin.corpus.counts import Counts, WordCounts
+from wordkin.corpus.mismatch import KnownWords, require_same_spelling
 from wordkin.corpus.remote_counting import Request, count_remotely
 from wordkin.corpus.text import Inputs, Text
 from wordkin.text.spelling import TextSettings
@@ -105,6 +106,7 @@ def cluster(
         None if vectors is None else given_vectors(vectors, progress),
         linkage or VectorOptions.linkage,
         metric or VectorOptions.metric,
+        as_is,
     )
     settings = TextSettings(bool(lowercase), bool(tokenize))
     with ExitStack() as stack:
@@ -122,6 +124,8 @@ def cluster(
         else:
             client = stack.enter_context(connected(scheduler))
             counts = count_remotely(client, text, Request(settings, min_count, encoding, as_is), progress)
+        if not as_is:
+            _check_spelling(counts, init, geometry.vectors)
         start, given = (None, 0) if init is None else _starting_classes(init, counts)
         classes = _number_of_classes(classes, given, len(counts.words))
         check_clustering(Budget(memory), method, max(classes, given), counts)
@@ -156,6 +160,15 @@ def _check_method(method: Method, effort: Effort, **options: object) -> None:
             raise InputError(f"--method {method} takes no --{name}. Leave it out, or use --method {methods}.")
     if effort != "normal" and method not in _BY_EXCHANGE:
         log.info(f"--effort makes no difference to --method {method}.")
+
+
+def _check_spelling(counts: WordCounts, init: Mapping[str, int] | None, vectors: WordVectors | None) -> None:
+    if init is not None:
+        require_same_spelling("the text", counts.of_words(), KnownWords("--init", init, TextSettings()))
+    if vectors is not None:
+        # Vectors are matched whatever their case, so that option is never the cure.
+        known = KnownWords("--vectors", vectors, TextSettings(lowercase=True))
+        require_same_spelling("the text", counts.of_words(), known)
 
 
 def _starting_classes(init: Mapping[str, int], counts: WordCounts) -> tuple[Ints, int]:

@@ -12,15 +12,17 @@ from wordkin.clustering.job import check_limit
 from wordkin.clustering.tables import FIRST_CLASS, HELD
 from wordkin.core import lanes
 from wordkin.core.arrays import Ints
+from wordkin.core.errors import suspicion
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import Bigrams, pack
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes, by_falling_count
-from wordkin.corpus.counting import count
+from wordkin.corpus.counting import count_for_classes
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.text import Text
+from wordkin.corpus.text import Inputs, Text
+from wordkin.text.spelling import TextSettings
 
 _PASSES = 2
 """In the second, all of a word's neighbours have classes."""
@@ -44,19 +46,15 @@ def extend_classes(
     """Add the words of `text` that `classes` lack. No old word moves, and no class is opened or renamed."""
     old = as_word_classes(given_classes(classes, classes_encoding))
     check_limit(len(old.members))
-    counts = count(
-        text,
-        min_count=min_count,
-        lowercase=lowercase,
-        tokenize=tokenize,
-        as_is=as_is,
-        encoding=encoding,
-        threads=threads,
-        progress=progress,
-    )
+    inputs, settings = Inputs(text, encoding, as_is=as_is), TextSettings(bool(lowercase), bool(tokenize))
+    counts = count_for_classes(old, inputs, settings, min_count, threads, progress)
     new = [number for number, word in enumerate(counts.words) if word not in old]
-    if len(new) == len(counts.words):
-        log.warning("None of the text's words has a class, so spelling alone decides. Is it the right text?")
+    is_word_list = counts.tokens == counts.sentences  # Then spelling is all that there is to go by.
+    if len(new) == len(counts.words) and not (is_word_list or as_is):
+        raise suspicion(
+            "None of the text's words has a class, so spelling alone would decide",
+            "Name the text that the classes were made from too",
+        )
     log.info(f"Adding {plural(len(new), 'new word')} to the {len(old):,} that have classes.")
     members = {number: list(words) for number, words in old.members.items()}
     with Workers(threads) as workers:

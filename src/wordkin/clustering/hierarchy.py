@@ -10,7 +10,7 @@ from wordkin.clustering.brown import Merging
 from wordkin.clustering.contexts import build_graph
 from wordkin.clustering.job import check_limit
 from wordkin.core.arrays import Floats, Ints
-from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.errors import InputError, require_at_least, suspicion
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
@@ -18,10 +18,11 @@ from wordkin.corpus import tree
 from wordkin.corpus.bigrams import Bigrams, totals
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes, by_falling_count
-from wordkin.corpus.counting import count
+from wordkin.corpus.counting import count_for_classes
 from wordkin.corpus.counts import Counts, WordCounts
-from wordkin.corpus.text import Text
+from wordkin.corpus.text import Inputs, Text
 from wordkin.corpus.tree import Tree
+from wordkin.text.spelling import TextSettings
 
 _TASK = "Making the tree"
 
@@ -60,16 +61,9 @@ def cut_classes(
         require_at_least(1, size, "the number of classes (-c)")
     result = as_word_classes(given_classes(classes, classes_encoding))
     if text is not None:
-        counts = count(
-            text,
-            min_count=min_count,
-            lowercase=lowercase,
-            tokenize=tokenize,
-            as_is=as_is,
-            encoding=encoding,
-            threads=threads,
-            progress=progress,
-        )
+        inputs, settings = Inputs(text, encoding, as_is=as_is), TextSettings(bool(lowercase), bool(tokenize))
+        counts = count_for_classes(result, inputs, settings, min_count, threads, progress)
+        check_coverage(result, counts, as_is)
         if result.counts is None and (unseen := len(result.keys() - counts.words)):
             log.info(f"The text lacks {plural(unseen, 'word')} of the classes, whose counts will be 0.")
         result = with_text(result, counts, result.counts)
@@ -87,20 +81,28 @@ def with_text(classes: WordClasses, counts: Counts, count_of: Mapping[str, int] 
     numbers = list(paths or classes.members)
     place_of = {number: place for place, number in enumerate(numbers)}
     places = np.array([len(numbers) if n is None else place_of[n] for n in map(classes.get, counts.words)])
-    report_unlisted(int((places == len(numbers)).sum()), len(places))
     bigrams = class_bigrams(counts, places, numbers)
     maker = partial(order_tree, bigrams, dict(paths)) if paths else partial(grow_tree, bigrams)
     count_of = count_of or dict.fromkeys(classes, 0) | counts.of_words()
     return by_falling_count(classes.members, count_of, maker, classes.origin)
 
 
-def report_unlisted(unlisted: int, words: int) -> None:
-    if unlisted == words:
+def check_coverage(classes: Mapping[str, int], counts: Counts, as_is: bool) -> None:
+    """Refuse a text that cannot be the one that the classes were made from, and count its unlisted words."""
+    is_unlisted = np.array([word not in classes for word in counts.words])
+    if is_unlisted.all():
         raise InputError("None of the text's words has a class. Check that the classes are for this text.")
-    if unlisted:
+    share = counts.frequencies[: counts.rare][is_unlisted].sum() / counts.tokens
+    # Classes of a few chosen words cover little of their own text, but that text has those words.
+    if share > 0.5 and 2 * np.count_nonzero(~is_unlisted) < len(classes) and not as_is:
+        raise suspicion(
+            f"{share:.0%} of the text's tokens have no class, and it lacks most of the words that have one",
+            "Give the text that the classes were made from",
+        )
+    if is_unlisted.any():
         log.warning(
-            f"The classes lack {plural(unlisted, 'word')} of the text, which share one extra class. "
-            "If they were made with --min-count, --lowercase or --tokenize, pass the same here."
+            f"The classes lack {plural(int(is_unlisted.sum()), 'word')} of the text, which share one extra "
+            "class. If they were made with --min-count, pass the same here."
         )
 
 

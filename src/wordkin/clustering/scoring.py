@@ -4,11 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from wordkin.clustering.hierarchy import report_unlisted
+from wordkin.clustering.hierarchy import check_coverage
 from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, HELD, class_numbers, log_likelihood, x_log_x
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, ignore_progress
@@ -16,9 +15,10 @@ from wordkin.core.reading import FilePath, display_name
 from wordkin.corpus.bigrams import grouped, pack, totals
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.conllu import tagged_words
-from wordkin.corpus.counting import count
+from wordkin.corpus.counting import count_for_classes
 from wordkin.corpus.counts import Counts
-from wordkin.corpus.text import Text
+from wordkin.corpus.mismatch import KnownWords, require_same_spelling
+from wordkin.corpus.text import Inputs, Text
 from wordkin.formats.inputs import paths_of
 from wordkin.text.spelling import TextSettings
 
@@ -66,17 +66,20 @@ def score_classes(
     if text is None and (gold is None or heldout is not None):
         raise InputError("Give the text that the classes were made from. Only --gold works without it.")
     classes = given_classes(classes, classes_encoding)
-    settings, scores = TextSettings(lowercase, tokenize), Scores(classes=len(set(classes.values())))
-    count_text = partial(count, as_is=as_is, encoding=encoding, threads=threads, progress=progress)
+    settings = TextSettings(bool(lowercase), bool(tokenize))
+    scores = Scores(classes=len(set(classes.values())))
     if text is not None:
-        counts = count_text(text, min_count=min_count, **settings._asdict())
+        inputs = Inputs(text, encoding, as_is=as_is)
+        counts = count_for_classes(classes, inputs, settings, min_count, threads, progress)
+        check_coverage(classes, counts, as_is)
         model, settings = _ClassModel(classes, counts), counts.settings
         scores = model.training_scores()
         if heldout is not None:
-            heldout_counts = count_text(heldout, **settings._asdict())
+            inputs = Inputs(heldout, encoding, as_is=as_is)
+            heldout_counts = count_for_classes(classes, inputs, settings, None, threads, progress)
             scores = replace(scores, heldout_perplexity=model.perplexity_of(heldout_counts))
     if gold is not None:
-        joint = _class_tag_counts(classes, paths_of(gold, "Give CoNLL-U files."), settings)
+        joint = _class_tag_counts(classes, paths_of(gold, "Give CoNLL-U files."), settings, as_is)
         unlisted = 100 * sum(n for (number, _), n in joint.items() if number is None) / joint.total()
         many_to_one, v_measure = _agreement(joint)
         scores = replace(scores, many_to_one=many_to_one, v_measure=v_measure, gold_unlisted=unlisted)
@@ -91,7 +94,6 @@ class _ClassModel:
         self._class_of, self._classes = class_numbers(classes, counts.words)
         self._class_of = np.append(self._class_of, [HELD, BOUNDARY])
         self._unlisted = int((self._class_of == HELD).sum()) - 1
-        report_unlisted(self._unlisted, len(counts.words))
         self._bigrams = grouped(counts.bigrams, self._class_of)
         self._sizes = totals([self._bigrams], FIRST_CLASS + self._classes)
 
@@ -129,19 +131,31 @@ class _ClassModel:
 
 
 def _class_tag_counts(
-    classes: Mapping[str, int], paths: Iterable[FilePath], settings: TextSettings
+    classes: Mapping[str, int], paths: Iterable[FilePath], settings: TextSettings, as_is: bool
 ) -> Counter[tuple[int | None, str]]:
     joint: Counter[tuple[int | None, str]] = Counter()
     for path in paths:
         words = Counter(tagged_words(path))
         if all(tag == "_" for _, tag in words):
             raise InputError(f"{display_name(path)}: it has no UPOS tags. Give a tagged CoNLL-U file.")
+        if not as_is:
+            _check_gold_spelling(display_name(path), words, classes, settings)
         for (form, tag), times in words.items():
             if tag != "_":
                 joint[classes.get(form.lower() if settings.lowercase else form), tag] += times
     if all(number is None for number, _ in joint):
         raise InputError("None of the words in --gold has a class. Check that the languages match.")
     return joint
+
+
+def _check_gold_spelling(
+    name: str, words: Counter[tuple[str, str]], classes: Mapping[str, int], settings: TextSettings
+) -> None:
+    forms = Counter[str]()
+    for (form, _), times in words.items():
+        forms[form] += times
+    # Gold words are tokenized already, so that option is never the cure.
+    require_same_spelling(name, forms, KnownWords("the classes", classes, settings._replace(tokenize=True)))
 
 
 def _agreement(joint: Counter[tuple[int | None, str]]) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, writing
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
+from wordkin.corpus.mismatch import KnownWords
 from wordkin.corpus.text import Inputs, Text
 from wordkin.text.spelling import TextSettings
 
@@ -42,9 +43,10 @@ def apply_classes(
         raise InputError(f"--unknown must be one token with no white space, but is {excerpt(unknown)}.")
     inputs = Inputs(text, encoding, as_is=as_is)
     check_destination(output, inputs.files if isinstance(classes, Mapping) else [classes, *inputs.files])
-    labels = _Labels(
-        as_word_classes(given_classes(classes, classes_encoding)), TextSettings(lowercase, tokenize)
-    )
+    classes = as_word_classes(given_classes(classes, classes_encoding))
+    settings = TextSettings(lowercase, tokenize)
+    inputs.check_against(KnownWords("the classes", classes, settings))
+    labels = _Labels(classes, settings)
     tokens = unknowns = 0
     with writing(output) as write:
         for chunk in _as_lines(map(labels.apply, inputs.running_text(_CHUNK_BYTES))):

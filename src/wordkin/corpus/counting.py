@@ -1,6 +1,6 @@
 """Counting the words and bigrams of any amount of text, in memory that follows the distinct ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from wordkin.core.remote import Scheduler, connected
 from wordkin.core.threads import Workers
 from wordkin.corpus.bigrams import adjacent_pairs
 from wordkin.corpus.counts import Counts
+from wordkin.corpus.mismatch import KnownWords
 from wordkin.corpus.ranking import raised_minimum, ranking_of, renumbered
 from wordkin.corpus.raw_counts import RawCounts
 from wordkin.corpus.remote_counting import Request, count_remotely
@@ -81,6 +82,20 @@ def count_inputs(
     return Counts(
         words, settings, min_count, rare_words, renumbered(raw.bigrams.drain(), numbers, workers, budget)
     )
+
+
+def count_for_classes(
+    classes: Mapping[str, int],
+    inputs: Inputs,
+    settings: TextSettings,
+    min_count: int | None,
+    threads: int | None,
+    progress: OnProgress,
+) -> Counts:
+    """Count a text whose words will be looked up in classes, and so must be spelled as theirs are."""
+    inputs.check_against(KnownWords("the classes", classes, settings))
+    with Workers(threads) as workers:
+        return count_inputs(inputs, settings, min_count, workers, progress)
 
 
 def _with_minimum(saved: Counts, min_count: int, name: str, workers: Workers, budget: Budget) -> Counts:

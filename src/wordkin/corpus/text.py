@@ -10,6 +10,7 @@ from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.corpus.counts import Counts, counts_from
+from wordkin.corpus.mismatch import KnownWords, first_tokens, require_same_spelling
 from wordkin.formats.inputs import find_white_space, in_chunks, is_path, paths_of
 from wordkin.formats.plain_text import require_plain_text
 
@@ -37,11 +38,17 @@ class Inputs:
                 break
             wholes.append(item)
         self.files = paths_of(filter(is_path, wholes))
-        self._wholes, self._sentences, self._as_is = wholes, items, as_is
+        self._wholes, self._sentences, self.as_is = wholes, items, as_is
+        self._known: list[KnownWords] = []
         self._encoding = Encoding(encoding, option)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
         """The inputs that were counts already, by name."""
+
+    def check_against(self, known: KnownWords) -> None:
+        """Unless `as_is`, refuse each input whose start turns out to be spelled unlike the known words."""
+        if not self.as_is:
+            self._known.append(known)
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:
         """UTF-8 text cut at white space after `size` bytes. Every file and sentence ends with a line end."""
@@ -49,12 +56,16 @@ class Inputs:
         for item in self._wholes:
             if isinstance(item, Counts):
                 self.names.append("the counts")
-                self.counted.append(("the counts", item))
+                self._add_counts("the counts", item)
             else:
                 yield from self._file_chunks(item, size)
         for first in self._sentences:
             self.names.append("the sentences")
-            yield from in_chunks(starmap(as_line, enumerate(chain([first], self._sentences), start=1)), size)
+            lines = starmap(as_line, enumerate(chain([first], self._sentences), start=1))
+            chunks = in_chunks(lines, size)
+            self._check_spelling("the sentences", start := next(chunks))
+            yield start
+            yield from chunks
 
     def running_text(self, size: int | None = None) -> Iterator[bytes]:
         """`chunks`, for a caller that needs the words in their order."""
@@ -75,14 +86,24 @@ class Inputs:
         with nullcontext(file) if isinstance(file, Source) else open_source(file) as source:
             self.names.append(source.name)
             if is_archive(source):
-                self.counted.append((source.name, counts_from(read_archive(source))))
+                self._add_counts(source.name, counts_from(read_archive(source)))
             else:
                 chunks = in_chunks(text_blocks(source, self._encoding), size)
                 first = next(chunks)
-                if not self._as_is:
+                if not self.as_is:
                     require_plain_text(source.name, first)
+                self._check_spelling(source.name, first)
                 yield first
                 yield from chunks
+
+    def _check_spelling(self, name: str, start: bytes) -> None:
+        for known in self._known:
+            require_same_spelling(name, first_tokens(start), known)
+
+    def _add_counts(self, name: str, counts: Counts) -> None:
+        for known in self._known:
+            require_same_spelling(name, counts.of_words(), known)
+        self.counted.append((name, counts))
 
 
 def as_line(number: int, sentence: Any) -> bytes:

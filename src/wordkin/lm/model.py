@@ -16,6 +16,7 @@ from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
+from wordkin.corpus.mismatch import KnownWords
 from wordkin.corpus.text import Inputs, Text, as_line
 from wordkin.formats.inputs import whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
@@ -206,7 +207,9 @@ class LanguageModel:
         progress: OnProgress = ignore_progress,
     ) -> Iterator[ScoredPassage]:
         settings = self._mixture.settings.union(TextSettings(bool(lowercase), bool(tokenize)))
-        chunks, tokens = whole_lines(Inputs(text, encoding, as_is=as_is).running_text()), 0
+        inputs = Inputs(text, encoding, as_is=as_is)
+        inputs.check_against(KnownWords("the model", self._number_of, settings))
+        chunks, tokens = whole_lines(inputs.running_text()), 0
         with Workers(threads) as workers:
             for passage in workers.map(lambda lines: self._scored(lines, settings), chunks):
                 tokens += len(passage.symbols)

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from wordkin.clustering.job import Job, check_limit
-from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.errors import InputError, require_at_least, require_one_of, suspicion
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
 from wordkin.corpus.class_file import Classes, each_given, given_classes
 from wordkin.corpus.classes import as_word_classes
+from wordkin.corpus.mismatch import KnownWords, require_same_spelling
 from wordkin.corpus.text import Inputs, Text
 from wordkin.lm.components import Form
 from wordkin.lm.induction import induce_classes, may_be_shaped_by, stand_in_for
@@ -68,16 +69,20 @@ def train_lm(
     if vocab is not None and min_count > 1:
         raise InputError("--vocab and --min-count each choose the words to know. Give only one of them.")
     vocabulary = None if vocab is None else given_vocabulary(vocab, settings, encoding)
-    inputs, dev_inputs = (
-        Inputs(text, encoding, as_is=as_is),
-        None if dev is None else Inputs(dev, encoding, as_is=as_is),
-    )
-    if dev_inputs and set(map(os.path.realpath, dev_inputs.files)) & set(map(os.path.realpath, inputs.files)):
-        log.warning("--dev is also training text, so its figures and weights mean little. Leave --dev out.")
+    inputs = Inputs(text, encoding, as_is=as_is)
+    dev_inputs = None if dev is None else Inputs(dev, encoding, as_is=as_is)
+    if dev_inputs and not as_is:
+        _require_other_files(dev_inputs, inputs)
+    for candidate in given:
+        inputs.check_against(KnownWords(candidate.name, candidate.classes or {}, settings))
+    if vocabulary is not None:  # In a fixed order, since the check takes a sample of the words.
+        inputs.check_against(KnownWords("--vocab", dict.fromkeys(sorted(vocabulary)), settings))
 
     with Workers(threads) as workers:
         dev_corpus = read_corpus(dev_inputs, settings, workers, progress) if dev_inputs else None
         corpus = read_corpus(inputs, settings, workers, progress)
+        if dev_corpus and not as_is:
+            _require_like_text(dev_corpus, corpus)
         given = [each._replace(may_flatter=may_be_shaped_by(each.classes or {}, corpus)) for each in given]
         corpus = with_vocabulary(corpus, vocabulary, min_count)
         _check_coverage(given, corpus)
@@ -105,6 +110,24 @@ def train_lm(
     sentences = int(np.count_nonzero(corpus.symbols[1:] == BOUNDARY))
     training = Training(len(corpus.symbols) - 1 - sentences, sentences, result.trials, result.perplexity)
     return LanguageModel(Mixture(corpus.names, settings, result.components, result.weights), training)
+
+
+def _require_other_files(dev: Inputs, text: Inputs) -> None:
+    if set(map(os.path.realpath, dev.files)) & set(map(os.path.realpath, text.files)):
+        raise suspicion(
+            "--dev is also training text, so the word model would get nearly all the weight",
+            "Leave --dev out",
+        )
+
+
+def _require_like_text(dev: Corpus, text: Corpus) -> None:
+    tokens = dict(zip(dev.names[FIRST_WORD:], dev.frequencies()[FIRST_WORD:].tolist(), strict=True))
+    words = dict.fromkeys(text.names)
+    require_same_spelling("--dev", tokens, KnownWords("the training text", words, TextSettings()))
+    if not any(token in words for token in tokens):
+        raise suspicion(
+            "--dev has none of the training text's words, so it cannot judge the models", "Leave --dev out"
+        )
 
 
 def _with_stand_in(candidate: Candidate, part: Corpus, job: Job) -> Candidate:
@@ -171,5 +194,5 @@ def _check_coverage(given: Sequence[Candidate], corpus: Corpus) -> None:
             share = frequencies[is_unlisted].sum() / frequencies.sum()
             (log.warning if share > 0.1 else log.info)(
                 f"{name}: it lacks {plural(int(is_unlisted.sum()), 'word')} ({share:.1%} of the tokens), "
-                "which share one more class. If it was made with --lowercase or --tokenize, pass that here."
+                "which share one more class."
             )

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
-from wordkin.clustering.hierarchy import with_text
+from wordkin.clustering.hierarchy import check_coverage, with_text
 from wordkin.core.progress import OnProgress, ignore_progress
 from wordkin.core.reading import FilePath, display_name
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, write_file
 from wordkin.corpus.class_file import given_classes
 from wordkin.corpus.classes import WordClasses, as_word_classes
-from wordkin.corpus.counting import count_inputs
+from wordkin.corpus.counting import count_for_classes
 from wordkin.corpus.counts import Counts
 from wordkin.corpus.summary import TextSummary
 from wordkin.corpus.text import Inputs, Text
@@ -59,8 +59,9 @@ def write_report(
     if inputs is None:
         of_classes, of_text, about_text = class_content(classes, classes.paths), None, None
     else:
-        with Workers(threads) as workers:
-            counts = count_inputs(inputs, TextSettings(lowercase, tokenize), min_count, workers, progress)
+        settings = TextSettings(lowercase, tokenize)
+        counts = count_for_classes(classes, inputs, settings, min_count, threads, progress)
+        check_coverage(classes, counts, as_is)
         counted = with_text(classes, counts)
         # The page needs only a tree's shape, so a tree that the classes have is not merged again.
         tree = classes.tree(progress) or counted.tree(progress)

@@ -19,6 +19,8 @@ class VectorOptions:
     """None builds them from the counts."""
     linkage: Linkage = "average"
     metric: Metric = "cosine"
+    as_is: bool = False
+    """Whether to go on with vectors that lack most of the text."""
 
     def __post_init__(self) -> None:
         require_one_of(Linkage, self.linkage, "--linkage")
@@ -37,7 +39,7 @@ def cluster_vectors(
     from wordkin.vectors.algebra import repeatable_algebra
 
     with repeatable_algebra():
-        points = word_points(counts, options.vectors, options.metric == "cosine", job)
+        points = word_points(counts, options.vectors, options.metric == "cosine", job, as_is=options.as_is)
         if method == "kmeans":
             return cluster_kmeans(points, classes, job)
         if method == "gmm":

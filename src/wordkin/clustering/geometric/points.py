@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkin.clustering.job import Job
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import Progress, log, plural
 from wordkin.corpus.counts import Counts
 from wordkin.vectors.algebra import blocks, unit_rows
@@ -31,13 +31,15 @@ class Points(NamedTuple):
         return self.places[:size].astype(np.float64), self.weights[:size]
 
 
-def word_points(counts: Counts, vectors: WordVectors | None, unit_length: bool, job: Job) -> Points:
+def word_points(
+    counts: Counts, vectors: WordVectors | None, unit_length: bool, job: Job, *, as_is: bool = False
+) -> Points:
     job.progress(Progress("Building vectors", None, plural(len(counts.words), "word")))
     weights = counts.frequencies[: counts.rare].astype(np.float64)
     if vectors is None:
         return Points(default_vectors(counts, job.workers), weights)
     rows = _rows_for(counts.words, vectors)
-    _report_coverage(counts, vectors, rows)
+    _check_coverage(counts, vectors, rows, as_is)
     places = vectors.matrix[rows]
     # Either way no number is above 1 afterwards, so nothing that follows can overflow.
     if unit_length:
@@ -64,7 +66,7 @@ def _rows_for(words: Sequence[str], vectors: WordVectors) -> Ints:
     return np.array([folded_rows[word.casefold()] if row == _ABSENT else row for word, row in rows.items()])
 
 
-def _report_coverage(counts: Counts, vectors: WordVectors, rows: Ints) -> None:
+def _check_coverage(counts: Counts, vectors: WordVectors, rows: Ints, as_is: bool) -> None:
     absent = rows == _ABSENT
     if absent.all():
         raise InputError(
@@ -74,7 +76,12 @@ def _report_coverage(counts: Counts, vectors: WordVectors, rows: Ints) -> None:
     if not (lacking := sum(word not in vectors for word in counts.words)):
         return
     share = counts.frequencies[: counts.rare][absent].sum() / counts.tokens
-    (log.warning if share > 0.5 else log.info)(
+    if share > 0.5 and not as_is:
+        raise suspicion(
+            f"--vectors lacks the words of {share:.0%} of the text's tokens, so most would be estimates",
+            "Leave it out, to build vectors from the text",
+        )
+    log.info(
         f"--vectors lacks {plural(lacking, 'word')} of the text. Matched in another case: "
         f"{lacking - absent.sum():,}. Placed by context: {absent.sum():,} ({share:.1%} of the tokens)."
     )

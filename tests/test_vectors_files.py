@@ -9,7 +9,7 @@ import struct
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from helpers import BASE, ROOT
+from helpers import BASE, CASES, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -111,6 +111,25 @@ def test_other_encodings_must_be_named(read):
             read(content, encoding="klingon")
         assert read(content, encoding="latin-1") == PAIR
     assert read("cat 1 -2.5\ncafé 0.125 4\n".encode("utf-16"), encoding="utf-16") == PAIR
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "where"),
+    [("cut-word.bin", ("сова", "мышь"), ": binary row 2"), ("space-token.vec", ("owl", "bat"), ":3")],
+)
+def test_a_row_with_no_usable_word_is_skipped_and_counted(name, words, where, caplog):
+    vectors = wordkin.load(CASES / name)
+    assert vectors == WordVectors(words, [[1, 0.1], [0.9, 0.2]])
+    assert re.search(f"{name}{where}: .* Skipped 1 such row", caplog.text)
+
+
+@pytest.mark.parametrize("word", [b" ", b"\t", b"\n", b"", "яя".encode()[:-1], b"a" * 97 + b"\xe4\xb8"])
+def test_such_a_row_may_come_first_in_any_layout(word, read, caplog):
+    rows = (word, 0.5, 0.5), (b"cat", 1, -2.5), ("café".encode(), 0.125, 4)
+    text = b"".join(b"%s %g %g\n" % row for row in rows)
+    for content in text, b"3 2\n" + text, binary(b"3 2\n", *rows), binary(b"3 2\n", *rows, end=b""):
+        assert read(content) == PAIR
+    assert caplog.text.count("Skipped 1 such row") == 4
 
 
 def test_odd_and_repeated_words(read, caplog, tmp_path):

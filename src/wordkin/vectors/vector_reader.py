@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
-from wordkin.core.reading import Encoding, FilePath, Source, open_source, utf8_blocks
+from wordkin.core.reading import Encoding, FilePath, Source, open_source
 from wordkin.vectors.vector_writer import is_named_binary
 from wordkin.vectors.word_vectors import WordVectors
 
@@ -22,6 +22,8 @@ MOST_DIMENSIONS = 10**6
 _HEADER = re.compile(rb"[ \t]*(-?\d{1,99})[ \t]+(-?\d{1,99})[ \t\r]*(?:\n|\Z)").match
 _IS_FRACTION = re.compile(r"-?[0-9]+(\.[0-9]+|(\.[0-9]+)?[eE][-+][0-9]+)").fullmatch
 _CONTROL_CHARACTER = re.compile("[\0-\x08\x0e-\x1f\ufffd]").search
+_SHORTEST_CUT_WORD = 40
+"""word2vec cuts words at 50 to 100 bytes, depending on its version."""
 _LAYOUT = "Each row must be a word and its numbers, with spaces between them, as in word2vec and GloVe files."
 
 
@@ -34,6 +36,7 @@ class _Shape(NamedTuple):
 class _Row(NamedTuple):
     where: str
     word: str
+    """It is empty if it is white space, or was cut inside a character."""
     vector: Float32s
 
 
@@ -60,15 +63,23 @@ def is_word2vec(source: Source) -> bool:
 
 
 def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> WordVectors:
+    try:
+        "".encode(encoding.name)
+    except LookupError:
+        raise InputError(f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8.") from None
     shape, rows = _binary_file(source, encoding) if _is_binary(source) else _text_file(source, encoding)
     # Memory grows with the rows that arrive, whatever the header promises.
     words: dict[str, None] = {}
-    numbers, seen, first_repeat = bytearray(), 0, None
+    numbers, seen = bytearray(), 0
+    repeated: list[_Row] = []
+    wordless: list[_Row] = []
     with np.errstate(over="ignore"):
         for seen, row in enumerate(rows, start=1):
             _check_row(row, seen, shape)
-            if row.word in words:
-                first_repeat = first_repeat or row
+            if not row.word:
+                wordless.append(row)
+            elif row.word in words:
+                repeated.append(row)
             else:
                 words[row.word] = None
                 numbers += row.vector.tobytes()
@@ -79,12 +90,17 @@ def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ign
             f"{source.name}:1: the header promises {plural(shape.words, 'vector')}, but the file ends after "
             f"{seen:,}. Copy it again, or mend the header if rows were dropped on purpose."
         )
-    if not shape.words and all(map(_IS_FRACTION, words)):
+    if not words or (not shape.words and all(map(_IS_FRACTION, words))):
         raise InputError(f"{source.name}: its rows have numbers but no words. {_LAYOUT}")
-    if first_repeat:
+    if wordless:
         log.warning(
-            f"{first_repeat.where}: {excerpt(first_repeat.word)} is listed again. Each word keeps its first "
-            f"vector, which leaves out {plural(seen - len(words), 'row')}."
+            f"{wordless[0].where}: this row's word is white space, or is cut inside a character. "
+            f"Skipped {plural(len(wordless), 'such row')}."
+        )
+    if repeated:
+        log.warning(
+            f"{repeated[0].where}: {excerpt(repeated[0].word)} is listed again. Each word keeps its first "
+            f"vector, which leaves out {plural(len(repeated), 'row')}."
         )
     return WordVectors(words, np.frombuffer(numbers, np.float32).reshape(len(words), -1))
 
@@ -139,20 +155,30 @@ def _binary_rows(source: Source, encoding: Encoding, dimensions: int) -> Iterato
     # word2vec ends each row with a newline. clustercat and gensim do not.
     while (spelling := _through_space(source.stream).lstrip(b"\r\n")) or source.stream.peek():
         number += 1
+        if spelling == b" " and source.stream.peek().startswith(b" "):  # The word is itself a space.
+            source.stream.read(1)
         where, numbers = f"{source.name}: binary row {number}", source.stream.read(4 * dimensions)
         if len(numbers) < 4 * dimensions:
             raise InputError(f"{where}: the file ends inside this row. Copy it again, or check its header.")
-        if spelling.split() != [spelling[:-1]]:
+        if spelling.split() not in ([spelling[:-1]], []):
             raise InputError(f"{where}: expected a word here. The file is damaged, or its header is wrong.")
         try:
-            word = spelling[:-1].decode(encoding.name)
+            word = _decoded(spelling.strip(), encoding.name)
         except UnicodeError:
             raise encoding.refusal(where) from None
-        except LookupError:
-            raise InputError(
-                f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8."
-            ) from None
         yield _Row(where, word, np.frombuffer(numbers, "<f4").astype(np.float32))
+
+
+def _decoded(spelling: bytes, encoding: str) -> str:
+    """Decode a word, or return "" for one that word2vec has cut inside a character."""
+    try:
+        return spelling.decode(encoding)
+    except UnicodeDecodeError as error:
+        # A short word of ASCII letters and one other, such as "café" in Latin-1, only looks cut.
+        could_be_cut = len(spelling) >= _SHORTEST_CUT_WORD or not spelling[: error.start].isascii()
+        if could_be_cut and error.reason == "unexpected end of data":
+            return ""
+        raise
 
 
 def _through_space(stream: io.BufferedReader) -> bytes:
@@ -172,49 +198,57 @@ def _text_file(source: Source, encoding: Encoding) -> tuple[_Shape, Iterator[_Ro
     where, first = next(lines, (source.name, b""))
     if header := _HEADER(first):
         shape = _header_shape(header, where)
-    elif len(first.split()) > 2:  # With one number to a word, it would be a class file.
-        shape, lines = _Shape(None, len(first.split()) - 1), chain([(where, first)], lines)
+    elif (numbers := len(first.split()) - (not _lacks_word(first))) > 1:  # A class file has one to a word.
+        shape, lines = _Shape(None, numbers), chain([(where, first)], lines)
     else:
-        found = excerpt(first.decode()) if first else "nothing"
+        found = _quoted(first) if first else "nothing"
         raise InputError(f"{where}: expected a header or a vector, found {found}. {_LAYOUT}")
-    return shape, (_text_row(where, line, shape.dimensions) for where, line in lines)
+    return shape, (_text_row(where, line, shape.dimensions, encoding) for where, line in lines)
 
 
 def _filled_lines(source: Source, encoding: Encoding) -> Iterator[tuple[str, bytes]]:
-    """Each line that is not blank, after its file and number."""
-    for number, line in enumerate(_lines(utf8_blocks(source, encoding)), start=1):
-        if filled := line.strip():
-            yield f"{source.name}:{number}", filled
-            if not line[-1:].isspace():
-                log.warning(f"{source.name}:{number}: no line end follows this row, so it may be cut short.")
+    """Yield each line that is not blank as UTF-8, after its file and number."""
+    # Bytes that do not decode pass through, because a word that is cut costs only its own row.
+    with io.TextIOWrapper(source.stream, encoding.name, errors="surrogateescape") as text:
+        try:
+            for number, line in enumerate(text, start=1):
+                where, row = f"{source.name}:{number}", line.removeprefix("\ufeff")
+                if filled := row.encode(errors="surrogateescape").rstrip():
+                    yield where, filled
+                    if not line[-1].isspace():
+                        log.warning(f"{where}: no line end follows this row, so it may be cut short.")
+        except UnicodeError:
+            raise encoding.refusal(source.name) from None
 
 
-def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    waiting: list[bytes] = []
-    for block in blocks:
-        for part in block.splitlines(keepends=True):
-            waiting.append(part)
-            if part.endswith(b"\n"):
-                yield b"".join(waiting)
-                waiting = []
-    yield b"".join(waiting)
-
-
-def _text_row(where: str, line: bytes, dimensions: int) -> _Row:
+def _text_row(where: str, line: bytes, dimensions: int, encoding: Encoding) -> _Row:
     """The numbers are counted from the end, because a few of GloVe's words hold spaces."""
-    word, *numbers = line.rsplit(maxsplit=dimensions)
+    word, *numbers = line.strip().rsplit(maxsplit=dimensions)
+    if len(numbers) == dimensions - 1 and _lacks_word(line):
+        word, numbers = b"", [word, *numbers]
     parts = word.split()
     if len(numbers) < dimensions or any(map(_is_number, parts[1:])):
         found = len(parts) - 1 + len(numbers)
         raise InputError(
-            f"{where}: expected {plural(dimensions, 'number')} after {excerpt(parts[0].decode())}, found "
+            f"{where}: expected {plural(dimensions, 'number')} after {_quoted(parts[0])}, found "
             f"{found:,}. The file is cut short or damaged: copy it again, or mend the row."
         )
     try:
-        return _Row(where, word.decode(), np.fromiter(map(float, numbers), np.float32, dimensions))
+        return _Row(where, _decoded(word, "utf-8"), np.fromiter(map(float, numbers), np.float32, dimensions))
+    except UnicodeError:
+        raise encoding.refusal(where) from None
     except ValueError:
         culprit = next(field for field in numbers if not _is_number(field))
-        raise InputError(f"{where}: {excerpt(culprit.decode())} is not a number. {_LAYOUT}") from None
+        raise InputError(f"{where}: {_quoted(culprit)} is not a number. {_LAYOUT}") from None
+
+
+def _lacks_word(line: bytes) -> bool:
+    """Tell whether a row starts with white space, which was its word, and has only numbers after that."""
+    return line[:1].isspace() and all(map(_is_number, line.split()))
+
+
+def _quoted(field: bytes) -> str:
+    return excerpt(field.decode(errors="replace"))
 
 
 def _is_number(field: bytes) -> bool:

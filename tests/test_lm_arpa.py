@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from helpers import BASE, MESSY, SHARED, fail, needs_shared, planted_text, small_texts, succeed
+from helpers import BASE, CASES, MESSY, SHARED, fail, needs_shared, planted_text, small_texts, succeed
 from hypothesis import given
 from hypothesis import strategies as st
 from lm_oracles import backed_off
@@ -65,6 +65,43 @@ def test_the_ways_that_tools_write_it(content, read):
     assert list(read(content).predict(LINES)) == pytest.approx(SCORES)
 
 
+def test_a_preamble_may_describe_the_format():
+    model = wordkin.load(CASES / "preamble.arpa")
+    assert list(model.predict([["yes"], ["no"]])) == pytest.approx([-0.2, -0.3 - 1.0 - 0.5])
+
+
+def test_a_repeated_ngram_keeps_its_first_row(read, caplog):
+    model = wordkin.read_lm(CASES / "eos-twice.arpa")
+    assert list(model.predict([["owl", "hoots"], ["owl"]])) == pytest.approx([-0.9, -0.4])
+    assert "eos-twice.arpa:9: this n-gram is listed again" in caplog.text
+    repeats = ARPA.replace("1=5", "1=6").replace("-1\tb", "-3\ta\t-3\n-1\tb")
+    repeats = repeats.replace("2=3", "2=4").replace("-0.0625", "-7\t<s> a\t-7\n-0.0625")
+    assert list(read(repeats).predict(LINES)) == pytest.approx(SCORES)
+    assert "leaves out 2 rows" in caplog.text
+
+
+def test_kenlm_keeps_the_same_row():
+    kenlm = pytest.importorskip("kenlm", reason="it is in the 'peers' extra")
+    ours, theirs = wordkin.read_lm(path := CASES / "eos-twice.arpa"), kenlm.Model(str(path))
+    for line in "owl", "hoots owl", "", "bat":
+        assert ours.score(line.split()) == pytest.approx(theirs.score(line))
+
+
+def test_an_export_lists_one_unknown_word_s_share(tmp_path):
+    kenlm = pytest.importorskip("kenlm", reason="it is in the 'peers' extra")
+    text = planted_text(6, 80, 60)
+    model = wordkin.train_lm(text, 3, min_count=2)
+    model.save(path := tmp_path / "model.arpa")
+    theirs, back = kenlm.Model(str(path)), wordkin.load(path)
+    assert model.evaluate(text).unknown > 50
+    assert [theirs.score(" ".join(line)) for line in text] == pytest.approx(
+        list(model.predict(text)), abs=1e-4
+    )
+    text.append(["<unk>", "0_0", "<unk>"])
+    assert list(back.predict(text)) == pytest.approx(list(model.predict(text)), abs=1e-4)
+    assert back.distribution(back.start()).sum() == pytest.approx(1)
+
+
 def test_a_model_without_an_unknown_word(read, caplog):
     model = read(ARPA.replace("1=5", "1=4").replace("-1.5\t<unk>\t0\n", ""))
     assert model.score(["z"]) == -100.25 - 0.75
@@ -82,8 +119,6 @@ def test_a_model_without_an_unknown_word(read, caplog):
         (ARPA.replace("a b\t0", "a b\tb"), r":15: expected"),
         (ARPA.replace("a b\t0", "a"), r":15: expected"),
         (ARPA.replace("a b\t0", "a c\t0"), r":15: this n-gram has a word with no unigram"),
-        (ARPA.replace("a b\t0", "<s> a"), r":15: this n-gram is listed twice"),
-        (ARPA.replace("-1\tb", "-1\ta"), r":11: this n-gram is listed twice"),
         (ARPA.replace("<s> a a", "b a a"), r":19: this n-gram starts with a 2-gram that is not listed"),
         (ARPA.replace("ngram 2", "ngram 7"), r":3: expected 'ngram 2=COUNT'"),
         (ARPA.replace("1=5", f"1={10**17}"), r"promises 100,000,000,000,000,000 1-grams"),

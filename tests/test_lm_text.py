@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from helpers import BASE, MESSY, fail, succeed
+from helpers import BASE, CASES, MESSY, ROOT, fail, succeed
 
 import wordkin
 from wordkin.corpus import text as text_module
@@ -77,6 +77,14 @@ def test_the_text_settings_stay_with_the_model(tmp_path):
         b"C0 0.5 cat\nC0 0.5 zebra\nC1 1 the\n",
         b"\xef\xbb\xbfcat\r\n\r\nthe zebra <s>",
         b"word\tcount\ncat\t3\nthe\t9\nzebra\t1\n",
+        b"word count\ncat 3\nthe 9\nzebra 1\n",
+        b"cat,3\nthe,9\nzebra,1\n",
+        b"cat,the,zebra\n",
+        b"the,NaN\ncat,3\nzebra,1\n",
+        b"the,\ncat,3\nzebra,1\n",
+        b"cat\tNOUN\nthe\tDET\nzebra\tNOUN\n",
+        b'sep=;\r\nMy words;;\r\nCount;Gloss;Word\r\n3;"a; pet";cat\r\n9;;"the"\r\n1;;zebra\r\n',
+        b"Wort;Anzahl\ncat;3\nthe;9\nzebra;1\n",
     ],
 )
 def test_a_fixed_vocabulary(listing, tmp_path):
@@ -99,6 +107,61 @@ def test_a_ragged_table_is_no_vocabulary(tmp_path):
     (tmp_path / "vocab").write_text("the 9\ncat 3\nNew York 2\ndog 1\n")
     with pytest.raises(wordkin.InputError, match="vocab:3: expected 2 columns"):
         wordkin.train_lm(BASE, vocab=tmp_path / "vocab")
+
+
+def test_a_phrase_in_a_table_is_skipped_and_counted(file, caplog):
+    assert wordkin.train_lm(BASE, vocab=file("the\t9\nNew York\t2\n")).vocabulary[2:] == ("the",)
+    assert "skipped 1 phrase, such as 'New York'" in caplog.text
+
+
+def test_the_column_of_words_can_be_named(file, tmp_path):
+    table = file("Katze\tcat\nder\tthe\n")
+    command = "lm", "train", BASE, "--vocab", table, "-o", tmp_path / "model"
+    assert "Pass --word-column 1 or --word-column 2" in fail(*command)
+    succeed(*command, "--word-column", 2)
+    assert wordkin.load(tmp_path / "model").vocabulary[2:] == ("the", "cat")
+    table = file("german,english\nKatze,cat\nder,the\n")
+    assert wordkin.train_lm(BASE, vocab=table, word_column="english").vocabulary[2:] == ("the", "cat")
+
+
+@pytest.mark.parametrize("listing", ['the\n"\n,\n1,000\n', 'the\n""""\n","\n"1,000"\n'])
+def test_marks_in_a_list_are_words(listing, file):
+    assert set(wordkin.train_lm(BASE, vocab=file(listing)).vocabulary[2:]) == {"the", '"', ",", "1,000"}
+
+
+ENGLISH = [f"the {who} went {where} .".split() for who in ("man", "cat") for where in ("home", "out")] * 2
+RARE_WORDS = [[*(f"rare{line}{place}" for place in range(4)), "."] for line in range(50)]
+COMMON = {word for line in ENGLISH for word in line}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"min_count": 2},
+        {"vocab": COMMON},
+        {"min_count": 2, "tokenize": True, "sizes": 3},
+        {"min_count": 2, "classes": dict.fromkeys(COMMON, 0), "words": False, "form": "predictive"},
+    ],
+)
+def test_an_unknown_word_gets_one_word_s_share(options, tmp_path):
+    wordkin.train_lm(ENGLISH + RARE_WORDS, 3, **options).save(tmp_path / "model")
+    model = wordkin.load(tmp_path / "model")
+    english, junk = model.predict(CASES / "junk.txt")
+    words = ["qxz", "jkv", "zzq", "vvk", "."]
+    assert junk < english
+    assert junk == pytest.approx(model.score([*["<unk>"] * 4, "."]) - 4 * math.log10(200))
+    assert junk == pytest.approx(model.score(words))
+    assert junk == pytest.approx(model.evaluate([words]).log10)
+    whole, state = model.step(model.start(), "<unk>")
+    assert model.step(model.start(), "qxz") == (pytest.approx(whole - math.log10(200)), state)
+    assert model.next_words([], top=None)["<unk>"] == pytest.approx(10**whole)
+    assert model.distribution(state).sum() == pytest.approx(1)
+
+
+def test_a_version_1_model_gives_an_unknown_word_the_whole_even_when_saved_again(tmp_path):
+    old = wordkin.load(ROOT / "tests" / "data" / "formats" / "lm-v1.model")
+    old.save(tmp_path / "model")
+    assert wordkin.load(tmp_path / "model").score(["qxz"]) == old.score(["qxz"]) == old.score(["<unk>"])
 
 
 def test_rare_words_can_be_trained_as_unknown():
@@ -134,6 +197,7 @@ def test_predict_and_eval(tmp_path):
         ({"prune": [0, 2, 1]}, "may not fall"),
         ({"min_count": 1000}, "reaches --min-count 1000"),
         ({"vocab": ["the"], "min_count": 2}, "only one"),
+        ({"word_column": 2}, "a column of the --vocab file"),
         ({"vocab": ["zebra"]}, "is in --vocab"),
         ({"vocab": ["two words"]}, "white space"),
         ({"dev": MESSY / "empty.txt"}, "empty.txt: there are no words"),

@@ -52,7 +52,10 @@ def train(
         ),
     ] = "",
     vocab: Annotated[
-        str | None, Option(metavar="FILE", help="The words to know: a list, or another model.")
+        str | None, Option(metavar="FILE", help="The words to know: a list, a table or another model.")
+    ] = None,
+    word_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="The name or number of the words' column in --vocab.")
     ] = None,
     min_count: Annotated[int, Option(metavar="N", help="Train words seen fewer than N times as <unk>.")] = 1,
     lowercase: options.Lowercase = False,
@@ -95,6 +98,7 @@ def train(
             dev=dev or None,
             prune=thresholds,
             vocab=vocab,
+            word_column=word_column,
             min_count=min_count,
             seed=seed,
             lowercase=lowercase,

@@ -1,5 +1,6 @@
 """Reading the ARPA files of KenLM, SRILM, IRSTLM and others."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,9 +15,9 @@ from wordkin.core.reading import Encoding, Source, utf8_blocks
 from wordkin.corpus.bigrams import pack
 from wordkin.corpus.text import CHUNK_BYTES
 from wordkin.formats.inputs import in_chunks, whole_lines
-from wordkin.lm.arpa_rows import BadRowError, Rows, split_rows
+from wordkin.lm.arpa_rows import UNKNOWN_TYPES, BadRowError, Rows, split_rows
 from wordkin.lm.components import Component, word_view
-from wordkin.lm.mixture import Mixture, alone
+from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, MARKERS, NAMES, UNKNOWN, numbering
 from wordkin.lm.trie import MOST_ORDER, Builder
 from wordkin.text.spelling import TextSettings
@@ -25,6 +26,7 @@ from wordkin.text.vocabulary import LINE_END, Vocabulary
 _HAS_DATA = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*\\data\\\s+ngram", re.MULTILINE).search
 _HEADING = re.compile(rb"\\(?:data\\|[0-9]+-grams:|end\\)(?=[ \t]*\n)").finditer
 _SIZE = re.compile(rb"\s*ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})\s*").fullmatch
+_UNKNOWN_TYPES = re.compile(re.escape(UNKNOWN_TYPES) + rb"([1-9][0-9]{0,8})\b").match
 _INSIDE_WORDS = bytes.maketrans(b"\v\f", b"\x1c\x1d")
 """lmplz keeps these in words. We split at them, so no text has those words."""
 _MISSING_UNKNOWN = -100
@@ -37,6 +39,7 @@ def is_arpa(source: Source) -> bool:
 
 def parse_arpa(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> Mixture:
     file = _File(source, encoding)
+    unknown_types = _read_preamble(file)
     sizes = _read_header(file)
     model = _Model(file)
     for length, size in enumerate(sizes, start=1):
@@ -52,7 +55,7 @@ def parse_arpa(source: Source, encoding: Encoding, progress: OnProgress = ignore
             raise file.error(heading, f"{fault}. Copy the file again if it is cut short, or mend the header.")
         model.add_level(parts)
     file.expect("\\end\\")
-    return model.finished()
+    return model.finished(unknown_types)
 
 
 class _Block(NamedTuple):
@@ -101,15 +104,24 @@ def _blocks(chunks: Iterator[bytes]) -> Iterator[_Block]:
         line += chunk.count(b"\n", start)
 
 
+def _read_preamble(file: _File) -> int:
+    """Pass over the comments before the header, and return how many words they say that <unk> stands for."""
+    unknown_types = 1
+    while file.heading != "\\data\\":  # Sphinx's comments describe the format, so they have headings too.
+        for block in file.body():
+            if block.line == 1 and block.text.startswith((b"iARPA", b"qARPA")):
+                raise file.error(1, "this is IRSTLM's own format. Convert it with compile-lm --text yes.")
+            if block.line == 1 and (comment := _UNKNOWN_TYPES(block.text)):
+                unknown_types = int(comment[1])
+        if not file.heading:
+            raise InputError(
+                f"{file.name}: this is not a language model. Give one from 'wordkin lm train', or an ARPA "
+                "file, which has a line \\data\\."
+            )
+    return unknown_types
+
+
 def _read_header(file: _File) -> list[int]:
-    for block in file.body():  # Some tools start with comments.
-        if block.line == 1 and block.text.startswith((b"iARPA", b"qARPA")):
-            raise file.error(1, "this is IRSTLM's own format. Convert it with compile-lm --text yes.")
-    if not file.heading:
-        raise InputError(
-            f"{file.name}: this is not a language model. Give one from 'wordkin lm train', or an ARPA file."
-        )
-    file.expect("\\data\\")
     sizes: list[int] = []
     for block in file.body():
         for line, text in enumerate(block.text.split(b"\n"), start=block.line):
@@ -153,6 +165,8 @@ class _Model:
         self._levels: list[Children] = []
         """Numbered from 1 within each level, as `find` wants them."""
         self._backoffs = np.zeros(1, np.float32)
+        self._repeats: list[int] = []
+        """The lines of the rows that repeat an n-gram."""
 
     def entries(self, words: UInt32s, rows: Rows) -> _Entries:
         if not self._levels:
@@ -172,11 +186,12 @@ class _Model:
         parts.clear()
         order = entries.keys.argsort(kind="stable")
         keys = entries.keys[order]
-        self._refuse(keys[1:] == keys[:-1], entries.lines[order[1:]], "is listed twice")
-        if self._levels:
-            log_probs, backoffs = entries.log_probs[order], entries.backoffs[order]
-        else:
-            log_probs, backoffs = self._number_words(entries)
+        if len(repeats := np.flatnonzero(keys[1:] == keys[:-1]) + 1):
+            self._repeats += entries.lines[order[repeats]].tolist()
+            order, keys = np.delete(order, repeats), np.delete(keys, repeats)
+        log_probs, backoffs = entries.log_probs[order], entries.backoffs[order]
+        if not self._levels:
+            log_probs, backoffs = self._number_words(log_probs, backoffs)
             keys = np.arange(len(log_probs))
         sizes = np.bincount(keys >> 32, minlength=len(self._backoffs))
         level = Children(np.append(0, sizes.cumsum()).astype(np.uint32), keys.astype(np.uint32))
@@ -184,14 +199,22 @@ class _Model:
         self._levels.append(Children(level.starts + np.uint32(1), np.append(np.uint32(0), level.symbols)))
         self._backoffs = backoffs
 
-    def finished(self) -> Mixture:
+    def finished(self, unknown_types: int) -> Mixture:
         self._levels.clear()
+        if self._repeats:
+            log.warning(
+                f"{self._file.name}:{min(self._repeats)}: this n-gram is listed again. Each keeps its first "
+                f"row, as in KenLM, which leaves out {plural(len(self._repeats), 'row')}."
+            )
         size, ngrams = len(self._names), self._builder.finished()
+        if unknown_types > 1:
+            events = np.flatnonzero(ngrams.events.symbols == UNKNOWN)
+            ngrams.log_probs[events] = np.minimum(ngrams.log_probs[events] + math.log10(unknown_types), 0)
         component = Component("words", word_view(size), np.zeros(size, np.float32), ngrams)
-        return alone(self._names, TextSettings(), component)
+        return Mixture(self._names, TextSettings(), [component], np.ones(1), unknown_types)
 
-    def _number_words(self, unigrams: _Entries) -> tuple[Float32s, Float32s]:
-        """The probability and back-off of each symbol."""
+    def _number_words(self, listed_probs: Float32s, listed_backoffs: Float32s) -> tuple[Float32s, Float32s]:
+        """From the probability and back-off of each unigram as listed to those of each symbol."""
         words = self.vocabulary.words()
         if "<s>" not in words or "</s>" not in words:
             raise InputError(f"{self._file.name}: it must have <s> and </s>. Train it on whole sentences.")
@@ -205,9 +228,9 @@ class _Model:
             log.warning(f"{self._file.name}: it has no <unk>, so unknown words score {_MISSING_UNKNOWN}.")
         log_probs = np.full(len(self._names), _MISSING_UNKNOWN, np.float32)
         backoffs = np.zeros_like(log_probs)
-        log_probs[symbols], backoffs[symbols] = unigrams.log_probs, unigrams.backoffs
-        log_probs[BOUNDARY] = unigrams.log_probs[self._end - 1]
-        backoffs[BOUNDARY] = unigrams.backoffs[self._start - 1]
+        log_probs[symbols], backoffs[symbols] = listed_probs, listed_backoffs
+        log_probs[BOUNDARY] = listed_probs[self._end - 1]
+        backoffs[BOUNDARY] = listed_backoffs[self._start - 1]
         return log_probs, backoffs
 
     def _refuse(self, is_bad: Bools, lines: Ints, fault: str) -> None:

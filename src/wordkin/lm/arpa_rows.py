@@ -9,6 +9,8 @@ from wordkin.core.kernel import inline, kernel
 
 NEVER = -99.0
 """ARPA's customary logarithm of 0."""
+UNKNOWN_TYPES = b"# Each probability of <unk> is that of one unknown word out of "
+"""This comment, and then a number, is the first line of a model that was trained with words left out."""
 
 _SPACE, _NEWLINE, _PLUS, _MINUS, _POINT, _ZERO, _E = b" \n+-.0e"
 _IS_SPACE = np.array([bytes([byte]).isspace() for byte in range(256)])

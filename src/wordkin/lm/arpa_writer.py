@@ -14,8 +14,9 @@ from wordkin.core.progress import OnProgress, Progress, log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import writing
+from wordkin.lm.arpa_rows import UNKNOWN_TYPES
 from wordkin.lm.mixture import Mixture
-from wordkin.lm.symbols import BOUNDARY
+from wordkin.lm.symbols import BOUNDARY, UNKNOWN
 from wordkin.lm.trie import Ngrams
 
 NO_CLASSES_IN_ARPA = (
@@ -54,10 +55,13 @@ def write_arpa(path: FilePath, mixture: Mixture, workers: Workers, progress: OnP
     sections = [*ngrams.event_ranges(), *[range(0)] * (ngrams.order == 1)]
     with writing(path) as write:
         sizes = (b"ngram %d=%d\n" % (n, len(events) + (n == 1)) for n, events in enumerate(sections, start=1))
+        if mixture.unknown_types > 1:
+            write(b"%s%d\n" % (UNKNOWN_TYPES, mixture.unknown_types))
         write(b"".join([b"\\data\\\n", *sizes]))
         for length, events in enumerate(sections, start=1):
             write(b"\n\\%d-grams:\n" % length)
             blocks = _rows(ngrams, length, events, sentence_start=len(mixture.names))
+            blocks = map(partial(_with_unknown_share, mixture.unknown_share), blocks)
             for start, lines in zip(
                 _starts(events), workers.map(partial(_lines, spellings), blocks), strict=True
             ):
@@ -83,6 +87,12 @@ def _rows(ngrams: Ngrams, length: int, events: range, sentence_start: int) -> It
         elif start == BOUNDARY + 1:
             rows = _with_sentence_start(rows, sentence_start)
         yield rows
+
+
+def _with_unknown_share(share: float, rows: _Rows) -> _Rows:
+    """Other tools give each unknown word the probability that is listed for <unk>, so list one word's."""
+    shares = np.float32(share) * (rows.words[:, -1] == UNKNOWN)
+    return rows._replace(log_probs=rows.log_probs + shares)
 
 
 def _with_sentence_start(rows: _Rows, sentence_start: int) -> _Rows:

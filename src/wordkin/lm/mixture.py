@@ -1,5 +1,6 @@
 """A weighted sum of models over one vocabulary. A model by itself is a mixture of one."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,13 @@ class Mixture(NamedTuple):
     settings: TextSettings
     components: Sequence[Component]
     weights: Floats
+    unknown_types: int = 1
+    """How many distinct words were trained as <unk>, or 1 if none was."""
+
+    @property
+    def unknown_share(self) -> float:
+        """The log10 of the share that any one unknown word has in the probability of <unk>."""
+        return -math.log10(self.unknown_types)
 
     def score(self, symbols: UInt32s) -> Floats:
         """The log10 probability of each symbol but the first."""
@@ -31,7 +39,3 @@ class Mixture(NamedTuple):
 def probabilities(log_probs: NDArray[np.floating[Any]]) -> Floats:
     result: Floats = np.exp(log_probs * np.float64(np.log(10)))
     return result
-
-
-def alone(names: tuple[str, ...], settings: TextSettings, component: Component) -> Mixture:
-    return Mixture(names, settings, [component], np.ones(1))

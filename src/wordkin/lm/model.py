@@ -82,7 +82,9 @@ class LanguageModel:
         return LanguageModel, (self._mixture, self.training)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and UNKNOWN not in self._symbols(word)
+        return isinstance(word, str) and all(
+            self._number_of.get(part, UNKNOWN) != UNKNOWN for part in self._spelled(word)
+        )
 
     @property
     def parts(self) -> list[Part]:
@@ -119,15 +121,17 @@ class LanguageModel:
         if word not in self._number_of:
             as_line(1, [word])  # Refuses what is no word.
         total = 0.0
-        for symbol in self._symbols(word):
-            mixed = 0.0
+        for part in self._spelled(word):
+            symbol, mixed = self._number_of.get(part, UNKNOWN), 0.0
+            if part not in self._number_of:
+                total += self._mixture.unknown_share
             for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
                 mixed += weight * 10 ** stepper.log_prob(contexts, symbol)
             total, state = total + math.log10(mixed), state_after(self._steppers, state, symbol)
         return total, state
 
     def distribution(self, state: State) -> Floats:
-        """The probability that each symbol of `vocabulary` comes next."""
+        """The probability that each symbol of `vocabulary` comes next. <unk> is any unknown word."""
         total = np.zeros(len(self.vocabulary))
         for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
             total += weight * stepper.distribution(contexts)
@@ -183,9 +187,8 @@ class LanguageModel:
     def _weights(self) -> list[float]:
         return list(map(float, self._mixture.weights))
 
-    def _symbols(self, word: str) -> list[int]:
-        parts = [word] if word in MARKERS else self._mixture.settings.apply(word)
-        return [self._number_of.get(part, UNKNOWN) for part in parts]
+    def _spelled(self, word: str) -> list[str]:
+        return [word] if word in MARKERS else self._mixture.settings.apply(word)
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()

@@ -10,7 +10,7 @@ from wordkin.core.children import stored_children
 from wordkin.core.reading import FilePath
 from wordkin.lm.components import Component, Form, View, word_view
 from wordkin.lm.mixture import Mixture
-from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, NAMES
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MOST_TOKENS, NAMES
 from wordkin.lm.trie import MOST_ORDER, Ngrams
 from wordkin.text.spelling import TextSettings
 
@@ -20,7 +20,8 @@ _Arrays = dict[str, NDArray[Any]]
 
 
 def write_mixture(path: FilePath, mixture: Mixture) -> None:
-    write_archive(path, FORMAT, *mixture_contents(mixture))
+    settings, arrays = mixture_contents(mixture)
+    write_archive(path, FORMAT, {**settings, "unknown_types": mixture.unknown_types}, arrays)
 
 
 def mixture_contents(mixture: Mixture) -> tuple[dict[str, Any], _Arrays]:
@@ -43,7 +44,12 @@ def _arrays(component: Component) -> _Arrays:
 
 def mixture_from(archive: Archive) -> Mixture:
     archive.expect(FORMAT)
-    return stored_mixture(archive)
+    mixture = stored_mixture(archive)
+    if "unknown_types" not in archive.settings:  # Version 1 gave each unknown word the whole of <unk>.
+        return mixture
+    unknown_types = archive.setting("unknown_types", int)
+    archive.require(1 <= unknown_types <= MOST_TOKENS, "its number of unknown words is out of range")
+    return mixture._replace(unknown_types=unknown_types)
 
 
 def stored_mixture(archive: Archive) -> Mixture:

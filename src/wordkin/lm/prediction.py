@@ -59,7 +59,11 @@ class ScoredPassage(NamedTuple):
 
 def score_passage(mixture: Mixture, number_of: Mapping[str, int], passage: Passage) -> ScoredPassage:
     symbols = symbols_of(passage, number_of)
-    return ScoredPassage(passage, symbols, mixture.score(np.append(np.uint32(BOUNDARY), symbols)))
+    log_probs = mixture.score(np.append(np.uint32(BOUNDARY), symbols))
+    if mixture.unknown_types > 1:
+        is_unlisted = np.array([False, *(word not in number_of for word in passage.words)])
+        log_probs[is_unlisted[passage.numbers]] += mixture.unknown_share
+    return ScoredPassage(passage, symbols, log_probs)
 
 
 def perplexities(passages: Iterable[ScoredPassage]) -> Perplexities | None:

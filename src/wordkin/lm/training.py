@@ -16,6 +16,8 @@ from wordkin.corpus.class_file import Classes, each_given, given_classes
 from wordkin.corpus.classes import as_word_classes
 from wordkin.corpus.mismatch import KnownWords, require_same_spelling
 from wordkin.corpus.text import Inputs, Text
+from wordkin.formats.delimited import ColumnName
+from wordkin.formats.inputs import is_path
 from wordkin.lm.components import Form
 from wordkin.lm.induction import induce_classes, may_be_shaped_by, stand_in_for
 from wordkin.lm.interpolation import Candidate, interpolate
@@ -44,6 +46,7 @@ def train_lm(
     dev: Text | None = None,
     prune: Iterable[int] | int = (),
     vocab: Vocab | None = None,
+    word_column: ColumnName | None = None,
     min_count: int = 1,
     seed: int = 0,
     lowercase: bool = False,
@@ -68,7 +71,9 @@ def train_lm(
     _check_choices(form, words, class_order, has_classes=bool(given or induce))
     if vocab is not None and min_count > 1:
         raise InputError("--vocab and --min-count each choose the words to know. Give only one of them.")
-    vocabulary = None if vocab is None else given_vocabulary(vocab, settings, encoding)
+    if word_column is not None and not is_path(vocab):
+        raise InputError("--word-column names a column of the --vocab file. Give one, or leave it out.")
+    vocabulary = None if vocab is None else given_vocabulary(vocab, settings, encoding, word_column)
     inputs = Inputs(text, encoding, as_is=as_is)
     dev_inputs = None if dev is None else Inputs(dev, encoding, as_is=as_is)
     if dev_inputs and not as_is:
@@ -84,7 +89,7 @@ def train_lm(
         if dev_corpus and not as_is:
             _require_like_text(dev_corpus, corpus)
         given = [each._replace(may_flatter=may_be_shaped_by(each.classes or {}, corpus)) for each in given]
-        corpus = with_vocabulary(corpus, vocabulary, min_count)
+        corpus, unknown_types = with_vocabulary(corpus, vocabulary, min_count)
         _check_coverage(given, corpus)
         candidates = [Candidate("words", None, form, of_words)] * bool(words) + given
         job = Job(seed, workers, progress)
@@ -109,7 +114,8 @@ def train_lm(
     result = interpolate(candidates, corpus, part, heldout, progress)
     sentences = int(np.count_nonzero(corpus.symbols[1:] == BOUNDARY))
     training = Training(len(corpus.symbols) - 1 - sentences, sentences, result.trials, result.perplexity)
-    return LanguageModel(Mixture(corpus.names, settings, result.components, result.weights), training)
+    mixture = Mixture(corpus.names, settings, result.components, result.weights, max(unknown_types, 1))
+    return LanguageModel(mixture, training)
 
 
 def _require_other_files(dev: Inputs, text: Inputs) -> None:

@@ -1,0 +1,69 @@
+"""The words of a list, or of a table such as a frequency list or a class file."""
+
+import re
+from itertools import filterfalse
+
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import log, plural
+from wordkin.formats.delimited import ColumnName, Head, Role, Row, has_quoted_cells, read_head, read_rows
+from wordkin.formats.inputs import find_white_space
+
+_WORD = Role("--word-column", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
+_COUNT = Role("", ("counts?|freq(uency)?|rank|id|class|cluster",))
+"""It is never read. Its names only help to tell a header."""
+_IS_NUMBER = re.compile(r"[-+]?(\d[\d.,'\s]*(e[-+]?\d+|%)?|inf(inity)?|nan|#?n/?a)", re.IGNORECASE).fullmatch
+_IS_NAME = re.compile(r"[^\W\d]+([ .-][^\W\d]+)*").fullmatch
+
+
+def listed_words(name: str, content: bytes, column: ColumnName | None) -> list[str]:
+    """Take the column of words from a table, or every word from anything else."""
+    role = _WORD._replace(given=column)
+    head = read_head(name, content, [role, _COUNT])
+    if head.separator is None and has_quoted_cells(content.decode()):  # A spreadsheet of one column.
+        head = read_head(name, content, [role, _COUNT], separator="\t")
+    rows = [row for row in head.data(read_rows(name, [content], head.separator)) if row.cells]
+    has_numbers = _has_column_of_numbers(head)
+    if has_numbers and head.header is None and _has_only_names(rows[0], head.width):
+        del rows[0]  # It is a header, though its names are not the usual ones.
+    if (place := head.place(role)) is None:
+        is_table = has_numbers or (head.separator is not None and head.width > 1 and len(rows) > 1)
+        if not is_table:
+            return [word for row in rows for word in row.cells if word]
+        place = _most_varied_column(head, rows)
+    width = head.width
+    cells = [head.fitted(row, width, needed=place + 1)[place] for row in rows]
+    if phrases := list(filter(find_white_space, cells)):
+        log.warning(
+            f"{name}: skipped {plural(len(phrases), 'phrase')}, such as {excerpt(phrases[0])}, as no word of "
+            "a text holds white space."
+        )
+    return list(filter(_could_be_word, cells))
+
+
+def _has_column_of_numbers(head: Head) -> bool:
+    numbers = (sum(bool(_IS_NUMBER(cell)) for cell in each) for each in _columns(head.sample, head.width))
+    return head.width > 1 and 2 * max(numbers) > len(head.sample)
+
+
+def _has_only_names(row: Row, width: int) -> bool:
+    return sum(bool(_IS_NAME(cell)) and not _IS_NUMBER(cell) for cell in row.cells) == width
+
+
+def _could_be_word(cell: str) -> bool:
+    return bool(cell) and not find_white_space(cell)
+
+
+def _most_varied_column(head: Head, rows: list[Row]) -> int:
+    """Find the column with the most distinct words that are not numbers."""
+    sizes = [
+        len(set(filterfalse(_IS_NUMBER, filter(_could_be_word, each)))) for each in _columns(rows, head.width)
+    ]
+    places = [place for place, size in enumerate(sizes) if size == max(sizes)]
+    if len(places) > 1:
+        numbers = " or ".join(f"{_WORD.option} {place + 1}" for place in places)
+        raise InputError(f"{head.describe()} has several columns that could be the words. Pass {numbers}.")
+    return places[0]
+
+
+def _columns(rows: list[Row], width: int) -> list[list[str]]:
+    return [[row.cells[place] for row in rows if place < len(row.cells)] for place in range(width)]

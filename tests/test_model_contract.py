@@ -186,9 +186,14 @@ def test_a_loaded_model_can_replace_its_own_file(kind, model, path):
     assert kind.predict(loaded, PROBES[0]) == kind.predict(model, PROBES[0])
 
 
-def test_version_1_opens_whole(name, kind):
-    expected = json.loads((STORED / "answers.json").read_text())[f"{name}-v1.model"]
-    model = wordkin.load(STORED / f"{name}-v1.model")
+@pytest.mark.parametrize("is_saved_again", [False, True])
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_opens_whole(name, kind, version, is_saved_again, tmp_path):
+    expected = json.loads((STORED / "answers.json").read_text())[f"{name}-v{version}.model"]
+    model = wordkin.load(STORED / f"{name}-v{version}.model")
+    if is_saved_again:
+        model.save(tmp_path / "model")
+        model = wordkin.load(tmp_path / "model")
     for probe, (answer, peaks) in zip(PROBES, expected, strict=True):
         found, distributions = kind.predict(model, probe)
         assert found == pytest.approx(answer, abs=1e-5)

@@ -33,7 +33,7 @@ _READER_OF: dict[str, Callable[[Archive], Loaded]] = {
 }
 
 
-def load(path: FilePath, *, encoding: str = "utf-8") -> Loaded:
+def load(path: FilePath, *, encoding: str = "utf-8", as_is: bool = False) -> Loaded:
     """Open counts, classes, word2vec vectors or a model. What the file holds decides, whatever its name."""
     with open_source(path) as source:
         if is_archive(source):
@@ -47,4 +47,4 @@ def load(path: FilePath, *, encoding: str = "utf-8") -> Loaded:
             return LanguageModel(parse_arpa(source, Encoding(encoding)))
         if is_word2vec(source):
             return parse_vectors(source, Encoding(encoding))
-        return parse_classes(source, Encoding(encoding))
+        return parse_classes(source, Encoding(encoding), as_is)

@@ -91,6 +91,7 @@ def show(
     encoding: Annotated[
         str, Option("--classes-encoding", "--encoding", metavar="NAME", help="That of the class file.")
     ] = "utf-8",
+    as_is: options.AsIs = False,
     as_json: options.Json = False,
 ) -> None:
     """List all classes, or a word's kin.
@@ -99,7 +100,7 @@ def show(
     Example:
       wordkin classes show classes.tsv Monday
     """
-    classes = wordkin.read_classes(class_file, encoding=encoding)
+    classes = wordkin.read_classes(class_file, encoding=encoding, as_is=as_is)
     require_listed(words or [], classes, class_file)
     numbers = [classes[word] for word in words] if words else list(classes.members)
     if as_json:

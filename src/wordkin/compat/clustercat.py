@@ -40,7 +40,9 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
         class_of = _as_given(start, counts, classes, flags.start)
     else:
         method: Method = "predictive" if forward == 1 else "bidirectional"
-        found = cluster(counts, classes, method=method, init=start, threads=flags.threads, progress=progress)
+        found = cluster(
+            counts, classes, method=method, init=start, as_is=True, threads=flags.threads, progress=progress
+        )
         class_of = ignoring_boms(found)
 
     model = MixedModel(counts, np.array([class_of[word] for word in counts.words]), classes)

@@ -52,7 +52,7 @@ def _runs(counts: Counts, flags: Namespace, progress: OnProgress) -> Iterator[di
     frequent = keeping(counts, lambda _, times: times >= flags.min_count)
     start = read_start(flags.start, frequent) if flags.start else None
     for seed in range(flags.seed, flags.seed + flags.runs):
-        found = cluster(frequent, flags.classes, init=start, seed=seed % 2**64, progress=progress)
+        found = cluster(frequent, flags.classes, init=start, as_is=True, seed=seed % 2**64, progress=progress)
         class_of = dict.fromkeys(counts.words, _RARE_CLASS)
         class_of.update((word, _FIRST_CLASS + number) for word, number in found.items())
         yield ignoring_boms(class_of)
@@ -60,7 +60,7 @@ def _runs(counts: Counts, flags: Namespace, progress: OnProgress) -> Iterator[di
 
 def _perplexity(class_of: Mapping[str, int], counts: Counts) -> float:
     """Each rare word is predicted within class 1, where `cluster` has a single token for them all."""
-    perplexity = score_classes(class_of, counts).perplexity
+    perplexity = score_classes(class_of, counts, as_is=True).perplexity
     assert perplexity is not None
     return perplexity
 

@@ -148,6 +148,6 @@ def _from_saved(
 
 def _slice(file: Range, start: int, stop: int, kept: int, words: int) -> Bigrams:
     with file.opened("utf-8") as source:
-        arrays = read_archive(source).arrays
+        arrays = read_archive(source, verify=False).arrays  # The client has verified it.
     table = Bigrams(arrays["pairs"], arrays["counts"]).part(start, stop)
     return _in_numbers(table.copy(), pooling(words, kept))

@@ -16,6 +16,7 @@ from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
+from wordkin.corpus.mismatch import KnownWords
 from wordkin.corpus.text import Inputs, Text, as_line
 from wordkin.formats.inputs import whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
@@ -81,7 +82,9 @@ class LanguageModel:
         return LanguageModel, (self._mixture, self.training)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and UNKNOWN not in self._symbols(word)
+        return isinstance(word, str) and all(
+            self._number_of.get(part, UNKNOWN) != UNKNOWN for part in self._spelled(word)
+        )
 
     @property
     def parts(self) -> list[Part]:
@@ -118,15 +121,17 @@ class LanguageModel:
         if word not in self._number_of:
             as_line(1, [word])  # Refuses what is no word.
         total = 0.0
-        for symbol in self._symbols(word):
-            mixed = 0.0
+        for part in self._spelled(word):
+            symbol, mixed = self._number_of.get(part, UNKNOWN), 0.0
+            if part not in self._number_of:
+                total += self._mixture.unknown_share
             for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
                 mixed += weight * 10 ** stepper.log_prob(contexts, symbol)
             total, state = total + math.log10(mixed), state_after(self._steppers, state, symbol)
         return total, state
 
     def distribution(self, state: State) -> Floats:
-        """The probability that each symbol of `vocabulary` comes next."""
+        """The probability that each symbol of `vocabulary` comes next. <unk> is any unknown word."""
         total = np.zeros(len(self.vocabulary))
         for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
             total += weight * stepper.distribution(contexts)
@@ -182,9 +187,8 @@ class LanguageModel:
     def _weights(self) -> list[float]:
         return list(map(float, self._mixture.weights))
 
-    def _symbols(self, word: str) -> list[int]:
-        parts = [word] if word in MARKERS else self._mixture.settings.apply(word)
-        return [self._number_of.get(part, UNKNOWN) for part in parts]
+    def _spelled(self, word: str) -> list[str]:
+        return [word] if word in MARKERS else self._mixture.settings.apply(word)
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()
@@ -206,7 +210,9 @@ class LanguageModel:
         progress: OnProgress = ignore_progress,
     ) -> Iterator[ScoredPassage]:
         settings = self._mixture.settings.union(TextSettings(bool(lowercase), bool(tokenize)))
-        chunks, tokens = whole_lines(Inputs(text, encoding, as_is=as_is).running_text()), 0
+        inputs = Inputs(text, encoding, as_is=as_is)
+        inputs.check_against(KnownWords("the model", self._number_of, settings))
+        chunks, tokens = whole_lines(inputs.running_text()), 0
         with Workers(threads) as workers:
             for passage in workers.map(lambda lines: self._scored(lines, settings), chunks):
                 tokens += len(passage.symbols)

@@ -116,8 +116,9 @@ def test_a_changed_header_is_noticed(tmp_path, method, counter):
 
 
 @pytest.mark.parametrize("method", ["exchange", "brown"])
-def test_version_1_goes_on(tmp_path, method):
-    saved = shutil.copy(ROOT / "tests" / "data" / "formats" / f"{method}-v1.checkpoint", tmp_path)
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_goes_on(tmp_path, method, version):
+    saved = shutil.copy(ROOT / "tests" / "data" / "formats" / f"{method}-v{version}.checkpoint", tmp_path)
     resumed = succeed(
         "cluster", BASE, "-c", 4, "--method", method, "--checkpoint", saved, "-o", tmp_path / "out"
     )

@@ -12,8 +12,9 @@ import wordkin
 STORED = ROOT / "tests" / "data" / "formats" / "counts-v1.counts"
 
 
-def test_version_1_opens_whole():
-    counts = wordkin.load(STORED)
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_opens_whole(version):
+    counts = wordkin.load(STORED.with_name(f"counts-v{version}.counts"))
     assert named_bigrams(counts) == count_bigrams(split_text((MESSY / "rare.txt").read_bytes()), min_count=2)
     assert (counts.summary.min_count, counts.summary.lowercase, counts.summary.tokenize) == (2, True, False)
 

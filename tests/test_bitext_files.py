@@ -287,3 +287,13 @@ def test_what_moses_would_misread_is_escaped():
     assert rows.startswith(b"&#91;1&#93; ||| &#91;1&#93; ||| ")
     (row,) = wordkin.phrase_table([(["<b>|"], ["&apos;s"])], [[(0, 0)]])
     assert (row.source, str(row).split(" ||| ")[:2]) == ("<b>|", ["&lt;b&gt;&#124;", "&apos;s"])
+
+
+def test_a_null_link_does_not_hide_that_links_count_from_1(file):
+    gold = file("1-1 2-2 0-3\n" + "1-1 2-2\n" * 20, "gold")
+    with pytest.raises(wordkin.InputError, match="count from 1"):
+        wordkin.score_links(file("0-0 1-1\n" * 21), gold)
+
+
+def test_words_that_could_head_a_table_are_a_pair_further_down(file):
+    assert len(list(word_pairs(file("house\tHaus\nsource\ttarget\ndog\tHund\n"), "utf-8"))) == 3

@@ -66,6 +66,8 @@ def test_bit_strings_that_lost_their_zeros(read, tmp_path):
 
 
 def test_words_that_look_like_syntax_are_words(read):
+    assert read('"Hello,"\t0\nsaid\t1\n') == {'"Hello,"': 0, "said": 1}
+    assert read("CITY 1 boston\nYEAR 1 1999\n") == {"boston": 0, "1999": 1}
     assert read("said, 0\nyes 1\n") == {"said,": 0, "yes": 1}
     assert read('word\t0\n#\t1\n"\t2\n,\t3\n0\t4\n') == {"word": 0, "#": 1, '"': 2, ",": 3, "0": 4}
 
@@ -74,6 +76,7 @@ def test_words_that_look_like_syntax_are_words(read):
     ("content", "message"),
     [
         ("", "no classes"),
+        ("the\t0\t0.9\ncat\t1\t0.8\n", "classes:1: expected a word"),
         ("a\t0\nb\n", "classes:2: expected a word and a class number, found 'b'"),
         ("a\t0\nNew York\t1\n", "classes:2:"),
         ("word\tcount\nthe\t12\n", "classes:1:"),

@@ -93,11 +93,11 @@ def uses(tmp_path):
 )
 def test_raw_prose_is_refused_with_the_flags_that_mend_it(name, tmp_path, file):
     use = uses(tmp_path)[name]
-    with pytest.raises(wordkin.InputError, match=r"Add --lowercase and --tokenize, or .*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"Add --lowercase and --tokenize.*--as-is"):
         use(RAW)
-    with pytest.raises(wordkin.InputError, match="Add --tokenize,"):
+    with pytest.raises(wordkin.InputError, match=r"Add --tokenize\."):
         use(RAW, lowercase=True)
-    with pytest.raises(wordkin.InputError, match="Add --lowercase,"):
+    with pytest.raises(wordkin.InputError, match=r"Add --lowercase\."):
         use(RAW, tokenize=True)
     with pytest.raises(wordkin.InputError, match="form NFC"):
         use(file(normalize("NFD", TOKENIZED)))
@@ -144,14 +144,14 @@ def test_text_that_merely_has_unknown_words_is_read(known, text, unknown):
 def test_gold_words_must_be_cased_like_the_classes(file):
     gold = file("1\tMonday\t_\tPROPN\t_\t_\t0\troot\t_\t_\n2\t.\t_\tPUNCT\t_\t_\t1\tpunct\t_\t_\n")
     score = partial(wordkin.score_classes, classes_of(TOKENIZED), gold=gold)
-    with pytest.raises(wordkin.InputError, match="Add --lowercase,"):
+    with pytest.raises(wordkin.InputError, match=r"Add --lowercase\."):
         score()
     assert (score(lowercase=True).gold_unlisted, score(as_is=True).gold_unlisted) == (0, 50)
 
 
 def test_vectors_need_tokenized_text_but_not_lower_case():
     vectors = wordkin.build_vectors([TOKENIZED.split()])
-    with pytest.raises(wordkin.InputError, match="Add --tokenize,"):
+    with pytest.raises(wordkin.InputError, match=r"Add --tokenize\."):
         wordkin.cluster(RAW, 2, method="kmeans", vectors=vectors)
     assert "Monday" in wordkin.cluster(RAW, 2, method="kmeans", vectors=vectors, tokenize=True)
 

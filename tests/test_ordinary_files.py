@@ -125,6 +125,7 @@ def test_rows_and_labels_that_a_classifier_must_not_learn(name, message, options
 
 
 def test_labels_to_be_judged_by_must_be_the_models(entities, classifier, file):
+    short = file("goodish\tfine\nbad\tdull\n", "short")
     other = file("Ann\tPROPN\nnaps\tVERB\n")
     for refused, message in [
         (
@@ -134,6 +135,7 @@ def test_labels_to_be_judged_by_must_be_the_models(entities, classifier, file):
         (lambda: entities.evaluate([[("Ann", "B-PERSON"), ("naps", "O")]]), "none of the training data's"),
         (lambda: wordkin.train_tagger(CASES / "extra-column.tsv", dev=other), "none of the training data's"),
         (lambda: wordkin.train_classifier(CASES / "reviews.csv", dev=other), "none of the training data's"),
+        (lambda: classifier.evaluate(short), "'goodish', where the training data has 'good'"),
         (lambda: classifier.evaluate(CASES / "twins.tsv"), "'Bad', where the training data has 'bad'"),
     ]:
         with pytest.raises(wordkin.InputError, match=f"{message}.*--as-is"):
@@ -156,7 +158,13 @@ def test_a_table_gets_a_label_for_each_row(classifier, file):
     unnamed = file("nr,satz\n1,far too long\n2,a fine film\n")
     with pytest.raises(wordkin.InputError, match="--text-column"):
         labels(unnamed)
-    assert labels(unnamed, text_column=2)[1:] == labels(unnamed, text_column="satz") == ["bad", "good"]
+    with pytest.raises(wordkin.InputError, match="--header or --no-header"):
+        labels(unnamed, text_column=2)
+    assert (
+        labels(unnamed, text_column=2, header=True) == labels(unnamed, text_column="satz") == ["bad", "good"]
+    )
+    assert len(labels(file("Well, text\nso good, and warm\nso bad, and cold\n"))) == 3
+    assert labels(file('comment\n"far too\nlong"\na fine film\n', "lone.csv"), header=True) == ["bad", "good"]
 
 
 def test_class_files(file):
@@ -342,3 +350,34 @@ def test_features_as_other_programs_give_them(token, equal):
     )
     assert first.tag([token(0.625), token(-0.875)]) == ["X", "Y"]
     assert first.marginals([token(0.625)]) == second.marginals([equal(0.625)])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id\tselamat pagi\nen\tgood morning\nde\tguten Morgen\n",
+        "review\tgreat film\nnews\tmarkets fell today\nsport\twe won\n",
+        "greet\thello\nbye\tsee you\nbye\tgoodbye now\nthanks\tthank you\nthanks\tthanks a lot\n",
+        "1\tawful\n2\tpoor\n3\tfair\n4\tgood\n5\tgreat\n",
+    ],
+)
+def test_small_data_is_not_taken_for_a_mistake(content, file):
+    labels = {line.split("\t")[0] for line in content.splitlines()}
+    assert set(wordkin.train_classifier(file(content), model="nb").labels) == labels
+
+
+def test_each_file_must_have_the_key_in_misc(file):
+    text = (CASES / "ner-misc.conllu").read_text()
+    with pytest.raises(wordkin.InputError, match="second: its MISC has no key 'Tag'"):
+        wordkin.train_tagger([file(text), file(text.replace("Tag=", "name="), "second")], column="Tag")
+
+
+def test_two_names_for_the_root_are_refused(parser, file):
+    lower = file((CASES / "upper-root.conllu").read_text().replace("ROOT", "root"))
+    for refused in (
+        lambda: parser.evaluate(lower),
+        lambda: wordkin.train_parser([lower, CASES / "upper-root.conllu"]),
+    ):
+        with pytest.raises(wordkin.InputError, match=r"'ROOT'.*--as-is"):
+            refused()
+    assert parser.evaluate(lower, as_is=True).las == 80

@@ -64,6 +64,15 @@ def test_fields_are_those_of_a_plain_split(text, at_tabs):
         COLUMNS.replace("\tO", "\tO\xa0"),
         COLUMNS.replace("\tO", "\t\t\tO"),
         COLUMNS.replace("\t", ", "),
+        "V1,V2\n" + COLUMNS.replace("\t", ","),
+        "# doc1\n" + COLUMNS.replace("\t", " "),
+        "word,tag,text_id\n" + "".join(f"{w},{y},{n}\n" for n, rows in enumerate(ROWS) for w, y in rows),
+        '"sent"\t"word"\t"label"\n'
+        + "".join(
+            f'"{3 * n + k}"\t{n}\t"{w}"\t"{y}"\n'
+            for n, rows in enumerate(ROWS)
+            for k, (w, y) in enumerate(rows, 1)
+        ),
         "sentence,word,tag\n" + "".join(f"{n},{w},{y}\n,,\n" for n, rows in enumerate(ROWS) for w, y in rows),
         "My names\t\n\t\nWord\tNER tag\n" + COLUMNS,
         "sep=;\n" + COLUMNS.replace("\t", ";").replace("\n\n", "\n;\n"),
@@ -106,7 +115,14 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
         ("a\tX\nb\nc\tY\n", "file:2: expected 2 columns"),
         ("a N X\nb Y\n\nc N Y\n", "file:2: expected 3 columns"),
         ("a\nb\n", "file:1: the first row, 'a', has no label"),
-        ("word\tpos\tner\na\tN\tO\n", "--label-column 2 or --label-column 3"),
+        ("1-1\tAnn\tB-PER\n1-2\tnaps\tO\n\n2-1\tBob\tB-PER\n", "looks like ids"),
+        ("".join(f"news\t{word}\tX\n" for word in "abcdef"), "looks like ids"),
+        ("".join(f"{n * 7}\tT{n % 2}\n" for n in range(200)), "all numbers"),
+        ("The\tDT\tthe\nowls\tNNS\towl\nbats\tNNS\tbat\n", "--label-column 2 or"),
+        ('tokens,tags\n"[""Ann"",""naps""]","[1,0]"\n', "where words belong"),
+        ("id,text,label\n1,Ann naps,X\n2,Bob naps,Y\n", "where words belong"),
+        ("WORT;KLASSE\n" + COLUMNS.replace("\t", ";"), "looks like a header. Pass --header"),
+        ("word\ttag\tner\na\tN\tO\n", "--label-column 2 or --label-column 3"),
         ("word\tlabel\na\tX\nb\t\n", "file:3: the label is empty"),
         ("word,label\na,X\n,,Y\n", "file:3: expected 2 columns"),
         ("text,label\nfar too long for me,bad\n", "texts, such as"),
@@ -121,7 +137,7 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
         ("the cat naps\nhere\nand now\n", "file:1: 'the' has no label"),
         (CONLLU.replace("\tRB", ""), "file:4: expected CoNLL-U"),
         (CONLLU.replace("\t", " "), "file:2: expected CoNLL-U"),
-        ("".join(f"{n * 7}\tword\tT{n % 2}\n" for n in range(200, 400)), "all numbers"),
+        ("".join(f"{n * 7}\tword\tT{n % 2}\n" for n in range(200, 400)), "looks like ids"),
         ("".join(f"TAG\tword{n}\n" for n in range(200)), "label last"),
         ('a,X\n",Q\nb,Y\n",Q\n' + "a,X\n" * 20, "file:2: a quotation mark here runs on"),
         ("\n\n", "no labelled words"),
@@ -226,3 +242,28 @@ def test_the_commands(file, tmp_path):
     assert f"{figures['f1']:.2f}" in succeed("tag", "eval", model, gold).stdout.decode().splitlines()[-1]
     assert "not a tagger" in fail("tag", "predict", gold, model)
     assert "also an input" in fail("tag", "predict", model, gold, "-o", gold)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ('said\tVBD\n"\t"\nhi\tUH\n"\t"\n', {}, ['said " hi "']),
+        ('1\t"\t"\tPUNCT\t_\t_\t0\troot\t_\t_\n', {}, ['"']),
+        ("Ann lives in NY\nBob works at IBM\n", {}, ["Ann lives in NY", "Bob works at IBM"]),
+        ("No tags\nAnn naps\n", {}, ["No tags", "Ann naps"]),
+        (
+            "Ann naps .\nBob naps .\n\nWe nap .\nI nap .\n",
+            {},
+            ["Ann naps .", "Bob naps .", "", "We nap .", "I nap ."],
+        ),
+        ("Word\tB-product\nis\tO\nfun\tO\n", {}, ["Word is fun"]),
+        ("text\tnoun\nis\tverb\n", {}, ["text is"]),
+        ("word\tclass\nis\tverb\n", {"header": False}, ["word is"]),
+        ("Wort\tArt\nist\tVerb\n", {"header": True}, ["ist"]),
+        ('word\nAnn\n","\n', {"word_column": "word"}, ["Ann ,"]),
+        ("Satz,Wort\na,Ann\na,naps\nb,Bob\n", {"sentence_column": "Satz"}, ["Ann naps", "Bob"]),
+    ],
+)
+def test_which_rows_are_tokens(content, options, expected, tagger, predict):
+    lines = predict(tagger, content, json=True, **options).splitlines()
+    assert [" ".join(json.loads(line)["words"]) for line in lines] == expected

@@ -198,3 +198,11 @@ def test_from_sentences_to_truth():
     text = b"every boy chases a girl\nevery girl sees a boy\nwho barks\n"
     lines = succeed("meaning", "parse", grammar, "--model", model, "--json", stdin=text).stdout.splitlines()
     assert [json.loads(line)["answers"] for line in lines] == [[True], [False], [["d1", "d2"]]]
+
+
+@pytest.mark.parametrize(
+    "text", ["who,whom,notes\nann,bob,\n", ",who,whom\n,ann,bob\n", ",who,whom\n0,ann,bob\n"]
+)
+def test_empty_and_unnamed_columns_are_left_out(tmp_path, text):
+    (tmp_path / "see.csv").write_text(text)
+    assert read_world(tmp_path, header=True).check("see") == {("ann", "bob")}

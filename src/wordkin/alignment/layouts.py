@@ -39,7 +39,7 @@ def one_file(name: str, chunks: Iterator[bytes], has_links: bool, as_is: bool) -
                 f"{name}: its lines have both {BARS} and columns between tabs", "Drop the other columns"
             )
         refuse_other_formats(name, lines, "but a bitext is needed here")
-        if not has_bars:
+        if not any(BARS in line for line in lines[:1]):
             require_plain_text(name, start, _NAME_COLUMNS)
     return numbered(name, chunks, BARS)
 
@@ -57,7 +57,7 @@ def in_blocks(lines: Iterator[bytes]) -> Iterator[bytes]:
 def _named_columns(head: Head, chunks: Iterable[bytes], roles: Sequence[Role]) -> Iterator[Lines]:
     places = []
     for role in roles:
-        found = role.places(head.header.cells if head.header else [])
+        found = role.places(head.names)
         if len(found) != 1:
             raise InputError(f"{head.describe()} needs exactly one column named {role.option}. Rename them.")
         places += found

@@ -14,6 +14,7 @@ SAMPLE_PAIRS = 1000
 
 _LONG_FILE = 20
 """Among so many pairs with links, some first word is all but sure to have one."""
+_FEW_NULLS = 0.1
 _CLEAR_GAIN_BY_SHIFTING, _CLEAR_GAIN_BY_SWAPPING = 3, 10
 
 
@@ -72,7 +73,9 @@ def _shared(links: Sequence[Set[Link]], others: Sequence[Links]) -> int:
 
 
 def _could_count_from_one(rows: Sequence[Links]) -> bool:
-    return all(row.option and not any(0 in link for link in row.possible) for row in rows)
+    """Counting from 0, nearly every pair has one. Counting from 1, a few may, for the null word."""
+    zeros = sum(any(0 in link for link in row.possible) for row in rows)
+    return all(row.option for row in rows) and zeros <= _FEW_NULLS * sum(bool(row.possible) for row in rows)
 
 
 def _is_long(rows: Sequence[Links]) -> bool:
@@ -86,5 +89,6 @@ def _first_filled(rows: Sequence[Links]) -> Links:
 def _counts_from_one(rows: Sequence[Links], more_evidence: str) -> InputError:
     row = _first_filled(rows)
     return suspicion(
-        f"{row.where}: the links seem to count from 1, as none has a 0{more_evidence}", f"Pass {row.option}"
+        f"{row.where}: the links seem to count from 1, as they have next to no 0{more_evidence}",
+        f"Pass {row.option}",
     )

@@ -92,7 +92,7 @@ def naacl_links(name: str, lines: Iterable[bytes]) -> Iterator[Links]:
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue
-        if not (row := match_naacl_row(line)) or not int(row[1]):
+        if not (row := match_naacl_row(line)) or not int(row[1]) or int(row[2]) == int(row[3]) == 0:
             raise InputError(
                 f"{name}:{number}: expected the numbers, from 1, of a sentence, a source word and a target "
                 f"word, and then S or P, found {excerpt(line.decode())}. Mend the row."

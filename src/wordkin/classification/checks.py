@@ -12,10 +12,8 @@ from wordkin.formats.plain_text import require_spaced_words
 from wordkin.text.columns import Column, Sentences
 from wordkin.text.labels import refuse_twins
 
-NAME_THEM = "Name the columns with --label-column and --text-column"
-
 _IS_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum").fullmatch
-_FEW_TEXTS = 4
+_FEW_TEXTS = 6
 _SAMPLE_TOKENS = 10_000
 
 
@@ -24,7 +22,7 @@ class Row(NamedTuple):
     text: str
 
 
-def refuse_odd_rows(head: Head, rows: list[Row]) -> None:
+def refuse_odd_rows(head: Head, rows: list[Row], may_be_header: bool) -> None:
     """Find a title, a header with names that we do not know, or a total: each has a label of its own."""
     counts, (first, *_), last = Counter(row.label for row in rows), rows, rows[-1]
     with_text = {row.label for row in rows if row.text}
@@ -39,12 +37,12 @@ def refuse_odd_rows(head: Head, rows: list[Row]) -> None:
             f"{head.name}: its last row, {excerpt(' '.join(last))}, looks like a total", "Drop it"
         )
     words = len(first.text.split())
-    is_name = counts[first.label] == 1 and words <= 3 and first.text[-1:].isalnum() and not head.header
-    is_only_rare = all(counts[row.label] > 1 for row in rows[1:])
+    is_name = counts[first.label] == 1 and words <= 3 and first.text[-1:].isalnum() and may_be_header
+    is_only_rare = len(rows) > _FEW_TEXTS and all(counts[row.label] > 1 for row in rows[1:])
     is_only_name = all(row.label.lstrip("-").isdecimal() for row in rows[1:]) and not first.label.isdecimal()
     is_shortest = len(rows) > 20 and all(len(row.text.split()) > words for row in rows[1:])
     if is_name and (is_only_rare or is_only_name or is_shortest):
-        raise suspicion(f"{head.describe()} looks like a header", f"{NAME_THEM}, by those names")
+        raise suspicion(f"{head.describe()} looks like a header", "Pass --header or --no-header")
 
 
 def check_training_data(name: str, documents: Sentences, labels: Column, is_named: bool) -> None:

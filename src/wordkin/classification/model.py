@@ -93,12 +93,13 @@ class Classifier:
         files: Files,
         *,
         text_column: ColumnName | None = None,
+        header: bool | None = None,
         as_is: bool = False,
         encoding: str = "utf-8",
         threads: int | None = None,
     ) -> Iterator[Floats]:
         """Yield blocks as from `predict_proba`, with a row for each line, or for each row of a table."""
-        reading = Reading(None, None, text_column, encoding, as_is)
+        reading = Reading(None, None, text_column, encoding, as_is, header)
         chunks = (chunk for path in paths_of(files) for chunk in read_texts(path, reading) if chunk)
         with Workers(threads) as workers:
             yield from workers.map(self._of_lines, chunks)
@@ -114,11 +115,12 @@ class Classifier:
         input_format: TextFormat | None = None,
         label_column: ColumnName | None = None,
         text_column: ColumnName | None = None,
+        header: bool | None = None,
         as_is: bool = False,
         encoding: str = "utf-8",
     ) -> ClassifierScores:
         """On labelled texts, in any form that `train_classifier` takes."""
-        reading = Reading(input_format, label_column, text_column, encoding, as_is)
+        reading = Reading(input_format, label_column, text_column, encoding, as_is, header)
         name, documents, gold = read_labelled(data, labels, reading, self._tokenize)
         gold = in_one_spelling(gold, self.labels)
         if not as_is:

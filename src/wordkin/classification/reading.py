@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from wordkin.classification.checks import NAME_THEM, Row, refuse_odd_rows
-from wordkin.core.errors import InputError, require_one_of
+from wordkin.classification.checks import Row, refuse_odd_rows
+from wordkin.core.errors import InputError, require_one_of, suspicion
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats import delimited
-from wordkin.formats.delimited import ColumnName, Head, Role, read_head
+from wordkin.formats.delimited import ColumnName, Head, Role, is_name, read_head
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 
@@ -19,7 +19,7 @@ _LABEL = Role("--label-column", ("labels?", "class|category|target|sentiment|int
 _TEXT = Role(
     "--text-column", ("text", "sentence|review|content|message|document|question|body|tweet|utterance")
 )
-_ID = Role("", (r"(.+_)?(id|index)|no|#",))
+_ID = Role("", (r"(.+_)?(id|index)|no|#",), is_telling=False)
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 
 
@@ -29,6 +29,7 @@ class Reading(NamedTuple):
     text_column: ColumnName | None = None
     encoding: str = "utf-8"
     as_is: bool = False
+    header: bool | None = None
 
 
 def read_rows(path: FilePath, reading: Reading) -> list[Row]:
@@ -58,9 +59,13 @@ def read_rows(path: FilePath, reading: Reading) -> list[Row]:
                 else row
             )
             cells = head.fitted(row, 2 if is_positional else max(head.width, 2), needed=max(label, text) + 1)
+            if not reading.as_is and _is_header(cells[label], cells[text]):
+                raise suspicion(
+                    f"{name}:{row.line}: this looks like a header", "Drop it, or the rows above it"
+                )
             rows.append(Row(_label(f"{name}:{row.line}", cells[label]), cells[text]))
     if not reading.as_is and rows:
-        refuse_odd_rows(head, rows)
+        refuse_odd_rows(head, rows, may_be_header=not head.header and reading.header is None)
     return rows
 
 
@@ -69,7 +74,7 @@ def read_texts(path: FilePath, reading: Reading) -> Iterator[bytes]:
     name, chunks = display_name(path), read_chunks(path, Encoding(reading.encoding, counts_lines=True))
     first = next(chunks, b"")
     chunks = chain([first], chunks)
-    if reading.as_is and reading.text_column is None:
+    if reading.as_is and reading.text_column is None and not reading.header:
         return chunks
     if _is_fasttext(first):
         return (_FASTTEXT_LABEL.sub("", chunk.decode()).encode() for chunk in chunks)
@@ -77,8 +82,11 @@ def read_texts(path: FilePath, reading: Reading) -> Iterator[bytes]:
         refuse_other_formats(
             name, first_lines(first), "but texts are needed here, one on each line or in a table"
         )
-    head = _lone_column(name, first, reading) or _head_of(name, first, reading)
+    head = _head_of(name, first, reading)
     text = head.place(_TEXT._replace(given=reading.text_column))
+    _refuse_unknown_header(head, reading)
+    if text is None and head.header and head.width == 1:
+        text = 0
     if text is None and _has_labels_first(head):
         text = 1
     if text is None:
@@ -89,28 +97,40 @@ def read_texts(path: FilePath, reading: Reading) -> Iterator[bytes]:
 
 def _head_of(name: str, start: bytes, reading: Reading) -> Head:
     roles = [_LABEL._replace(given=reading.label_column), _TEXT._replace(given=reading.text_column), _ID]
-    head = read_head(name, start, roles, "\t" if reading.format == "tsv" else None)
-    return head if head.separator else read_head(name, start, roles, "\t")
+    head = read_head(name, start, roles, "\t" if reading.format == "tsv" else None, header=reading.header)
+    return head if head.separator else read_head(name, start, roles, "\t", header=reading.header)
 
 
-def _lone_column(name: str, start: bytes, reading: Reading) -> Head | None:
-    """A first line such as `text` is a header if the option or the file's name says that this is a table."""
-    header = delimited.Row(1, [start.partition(b"\n")[0].decode().strip('"\r ')])
-    is_table = reading.text_column is not None or re.search(r"(?i)\.[ct]sv(\.\w+)?$", name)
-    is_named = _TEXT._replace(given=reading.text_column).places(header.cells)
-    return Head(name, "\t", header, []) if is_table and is_named else None
+def _is_header(label: str, text: str) -> bool:
+    return text.isalpha() and bool(_TEXT.places([text]) and _LABEL.places([label]))
 
 
 def _has_labels_first(head: Head) -> bool:
-    """Tell whether the rows are a word, a tab and a text, as in training."""
+    """Tell whether the rows are as in training: a label, which is shorter or repeats, a tab and a text."""
     rows = [row.cells for row in head.sample]
-    is_table = (
-        head.separator == "\t"
-        and not head.header
-        and len(rows) > 1
-        and all(len(cells) == 2 for cells in rows)
+    if head.separator != "\t" or head.header or len(rows) < 2 or any(len(cells) != 2 for cells in rows):
+        return False
+    labels, texts = zip(*rows, strict=True)
+    label_words, text_words = (len(" ".join(cells).split()) for cells in (labels, texts))
+    is_plain = label_words == len(rows) < text_words or len(set(labels)) < len(set(texts))
+    return is_plain and all(labels) and label_words <= text_words
+
+
+def _refuse_unknown_header(head: Head, reading: Reading) -> None:
+    """With a label too many, each would stand beside the wrong row."""
+    is_table = reading.text_column is not None or (
+        head.width == 1 and re.search(r"(?i)\.csv(\.\w+)?$", head.name)
     )
-    return is_table and 2 * sum(" " not in label and " " in text for label, text in rows) > len(rows)
+    if (
+        not is_table
+        or reading.header is not None
+        or head.header
+        or not head.sample
+        or _has_labels_first(head)
+    ):
+        return
+    if all(is_name(cell) and (head.width > 1 or " " not in cell) for cell in head.sample[0].cells if cell):
+        raise InputError(f"{head.describe()} could be a header. Pass --header or --no-header.")
 
 
 def _column_as_lines(head: Head, chunks: Iterator[bytes], place: int) -> Iterator[bytes]:
@@ -129,12 +149,15 @@ def _places(head: Head, reading: Reading) -> tuple[int, int]:
     header = head.names
     columns = [n for n, name in enumerate(header) if name] if header else list(range(max(head.width, 2)))
     others = [n for n in columns if n not in (label, text, *_ID.places(header))]
-    if label is None and text is None and not header and (len(columns) == 2 or reading.as_is):
-        return 0, 1
+    if label is None and text is None and (len(columns) == 2 or (reading.as_is and not header)):
+        return columns[0], columns[1]
     if len(columns) == 2 and len(others) == 1 and (label is None) != (text is None):
         label, text = (others[0] if place is None else place for place in (label, text))
     if label is None or text is None or label == text:
-        raise InputError(f"{head.describe()} does not say which are the labels and the texts. {NAME_THEM}.")
+        raise InputError(
+            f"{head.describe()} does not say which are the labels and the texts. "
+            "Name the columns with --label-column and --text-column."
+        )
     return label, text
 
 

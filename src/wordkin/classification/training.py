@@ -40,6 +40,7 @@ def train_classifier(
     input_format: TextFormat | None = None,
     label_column: ColumnName | None = None,
     text_column: ColumnName | None = None,
+    header: bool | None = None,
     as_is: bool = False,
     optimizer: Optimizer = "lbfgs",
     epochs: int | None = None,
@@ -67,7 +68,7 @@ def train_classifier(
     _check_choices(
         model, bernoulli, has_dev=dev is not None, has_classes=bool(groupings) or unlabeled is not None
     )
-    reading = Reading(input_format, label_column, text_column, encoding, as_is)
+    reading = Reading(input_format, label_column, text_column, encoding, as_is, header)
     training = _composed(read_labelled(data, labels, reading, tokenize), ())
     checking = (
         None

@@ -51,6 +51,7 @@ def train(
     input_format: Format = None,
     label_column: options.LabelColumn = None,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     as_is: options.AsIs = False,
     optimizer: options.Optimizer = "lbfgs",
     epochs: options.Epochs = None,
@@ -87,6 +88,7 @@ def train(
             input_format=input_format,
             label_column=label_column,
             text_column=text_column,
+            header=header,
             as_is=as_is,
             optimizer=optimizer,
             epochs=epochs,
@@ -119,6 +121,7 @@ def predict(
         bool, Option("--json", help="For each text, every label's probability as JSON.")
     ] = False,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
@@ -138,7 +141,12 @@ def predict(
     with Console(quiet):
         classifier = read_classifier(model_file)
         blocks = classifier.predict_files(
-            files or "-", text_column=text_column, as_is=as_is, encoding=encoding, threads=threads
+            files or "-",
+            text_column=text_column,
+            header=header,
+            as_is=as_is,
+            encoding=encoding,
+            threads=threads,
         )
         if as_json:
             rankings = (classifier.ranked(row) for block in blocks for row in block)
@@ -160,6 +168,7 @@ def evaluate(
     input_format: Format = None,
     label_column: options.LabelColumn = None,
     text_column: options.TextColumn = None,
+    header: options.Header = None,
     as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     quiet: options.Quiet = False,
@@ -181,6 +190,7 @@ def evaluate(
             input_format=input_format,
             label_column=label_column,
             text_column=text_column,
+            header=header,
             as_is=as_is,
             encoding=encoding,
         )

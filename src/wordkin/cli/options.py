@@ -65,6 +65,13 @@ LabelColumn = Annotated[
     str | None, Option(metavar="NAME", help="The name or number of the column of labels.")
 ]
 TextColumn = Annotated[str | None, Option(metavar="NAME", help="The name or number of the column of texts.")]
+SentenceColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The name or number of the column of sentence ids.")
+]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether a table starts with one.  [default: by its names]"),
+]
 AsIs = Annotated[bool, Option("--as-is", help="Take the input as it is, even if it looks like a mistake.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the text.")]
 ClassesEncoding = Annotated[str, Option(metavar="NAME", help="The encoding of the class file.")]

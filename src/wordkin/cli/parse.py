@@ -96,6 +96,8 @@ def predict(
     confidence: Annotated[bool, Option("--confidence", help="Add each edge's probability to MISC.")] = False,
     tokenize: options.TokenizeAsTrained = None,
     word_column: options.WordColumn = None,
+    sentence_column: options.SentenceColumn = None,
+    header: options.Header = None,
     as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
@@ -121,6 +123,8 @@ def predict(
             retag=retag,
             confidence=confidence,
             word_column=word_column,
+            sentence_column=sentence_column,
+            header=header,
             tokenize=tokenize,
             as_is=as_is,
             encoding=encoding,
@@ -135,6 +139,7 @@ def evaluate(
     model_file: Model,
     files: Trees,
     retag: Retag = False,
+    as_is: options.AsIs = False,
     encoding: options.Encoding = "utf-8",
     threads: options.Threads = None,
     quiet: options.Quiet = False,
@@ -153,12 +158,17 @@ def evaluate(
     with Console(quiet):
         parser = read_parser(model_file)
         if as_json:
-            print_json(parser.evaluate(files, retag=retag, encoding=encoding, threads=threads)._asdict())
+            print_json(
+                parser.evaluate(files, retag=retag, as_is=as_is, encoding=encoding, threads=threads)._asdict()
+            )
             return
         if retag:
-            given, own = None, parser.evaluate(files, retag=True, encoding=encoding, threads=threads)
+            given, own = (
+                None,
+                parser.evaluate(files, retag=True, as_is=as_is, encoding=encoding, threads=threads),
+            )
         else:
-            given, own = parser.evaluate_both_ways(files, encoding=encoding, threads=threads)
+            given, own = parser.evaluate_both_ways(files, as_is=as_is, encoding=encoding, threads=threads)
     rows = [["tags", "UAS", "LAS", "UPOS"]]
     if given:
         rows.append(["the file's", f"{given.uas:.2f}%", f"{given.las:.2f}%", "given"])

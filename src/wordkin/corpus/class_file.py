@@ -114,9 +114,9 @@ def _format_of(sample: list[list[str]]) -> ClassFormat:
     fitting: dict[ClassFormat, int] = {
         "paths": sum(bool(_BITS(first)) for first, _, _ in rows),
         "srilm": sum(map(_is_srilm_row, rows)),
-        "tsv": sum(bool(_NUMBER(_whole(second))) for _, second, _ in rows),
+        "tsv": sum(bool(_NUMBER(_whole(second)) and _COUNT(_whole(third))) for _, second, third in rows),
     }
-    return max(fitting, key=fitting.__getitem__)
+    return max(fitting, key=fitting.__getitem__) if any(fitting.values()) else "tsv"
 
 
 def _weights(members: Mapping[int, list[str]], probability_of: Mapping[str, float]) -> dict[str, float]:
@@ -176,7 +176,7 @@ def _is_srilm_row(fields: list[str]) -> bool:
     name, probability, word = fields
     return bool(
         _PROBABILITY(probability)
-        and (_SRILM_NAME(name) or not _NUMBER(_whole(probability)) or not _COUNT(word))
+        and (_SRILM_NAME(name) or not _NUMBER(_whole(probability)) or not _DECIMAL(word))
     )
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from unicodedata import is_normalized, normalize
 
 from wordkin.core.errors import excerpt, suspicion
+from wordkin.text.prose import STOPS
 from wordkin.text.spelling import TextSettings, split_punctuation
 
 _START_BYTES = 1 << 16
@@ -16,7 +17,7 @@ _LEAST_SHARE = 0.01
 """A mismatch is one that costs at least this share of the tokens."""
 _STRAY_SHARE = 0.02
 """This share of a vocabulary may be spelled unlike the rest, as abbreviations and slips are."""
-_CLOSING_MARKS = '.,;:!?)"”»…।،؟።፣'
+_CLOSING_MARKS = STOPS + ';:)"”»…'
 _HAS_LETTER = re.compile(r"[^\W\d_]").search
 _NORMAL_FORMS: tuple[Literal["NFC", "NFD"], ...] = "NFC", "NFD"
 

@@ -18,9 +18,11 @@ ColumnName = str | int
 _SEPARATORS = "\t;,|"
 _MOST_TITLES = 10
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t;,|])"?[\t;,|]*\r?$', re.MULTILINE).match
-# A cell with both a tab and a line end in it could as well be two rows that have a stray mark each,
-# and one with spaces inside both marks is a tokenized quotation.
-_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?! [^"]* ")((?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?![^\t\r\n])')
+# These are no quoted cells: one with both a tab and a line end, which could as well be two rows with a stray
+# mark each; a lone mark before a tab; and a tokenized quotation, which has spaces inside both marks.
+_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?!\t| [^"]* ")((?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?![^\t\r\n])')
+_IS_PLACEHOLDER = re.compile(r"(?i)(v|x|col(umn)?_?)[0-9]+").fullmatch
+_IS_TABLE_FILE = re.compile(r"(?i)\.[ct]sv(\.\w+)?$").search
 _HAS_LETTER = re.compile(r"[^\W\d_]").search
 _WORDS = re.compile(r"\S+", re.ASCII).findall
 
@@ -38,6 +40,8 @@ class Role(NamedTuple):
     names: tuple[str, ...]
     """Patterns of the names that it usually has. A column that fits an earlier one is preferred."""
     given: ColumnName | None = None
+    is_telling: bool = True
+    """Whether its name suggests a header. Names such as `id` and `no` are as likely to be data."""
 
     def places(self, header: Sequence[str]) -> list[int]:
         """List the columns of a header that have the given name, or else the likeliest usual one."""
@@ -112,24 +116,34 @@ def read_head(
     roles: Sequence[Role] = (),
     separator: str | None = None,
     has_single_words: bool = False,
+    header: bool | None = None,
 ) -> Head:
     """Find the separator and the header of the table that starts so.
 
     The separator is the one that a first line such as `sep=;` states, or else `separator`, or else
     the one that gives a header, or else the one that the rows have. In a table that
     `has_single_words` in its cells, white space goes before a comma or the like that leaves it in them.
+    `header` says whether there is one, if the user has.
     """
     text = "\n".join(first_lines(start))
     stated = match[1] if (match := _STATED_SEPARATOR(text)) else separator
     choices: list[str | None] = [stated] if stated else [*(s for s in _SEPARATORS if s in text), None]
     samples = {choice: _sample(text, choice) for choice in choices}
-    for choice, rows in samples.items():
-        if (place := _header_place(name, rows, roles, is_spaced=choice is None)) is not None:
-            head = Head(name, choice, rows[place], [])
-            return head._replace(sample=list(head.data(rows)))
-    chosen = stated or _usual_separator(samples)
+    chosen = stated or _usual_separator(samples, text)
     if has_single_words and not stated and chosen != "\t" and _has_phrases(samples[chosen]):
         chosen = None
+    if header is False or not samples[chosen]:
+        return Head(name, chosen, None, samples[chosen])
+    lines = text.split("\n")
+    for choice, rows in samples.items():
+        if (place := _header_place(rows, roles, choice, lines)) is not None:
+            return _with_header(name, choice, rows, place)
+    first = _sample(text, "\t")[:1]
+    if first and _heads_lone_column(name, first[0].cells, roles):
+        return _with_header(name, "\t", _sample(text, "\t"), 0)
+    if header:
+        chosen = chosen or (None if has_single_words and len(samples[chosen][0].cells) > 1 else "\t")
+        return _with_header(name, chosen, _sample(text, chosen), 0)
     return Head(name, chosen, None, samples[chosen])
 
 
@@ -149,7 +163,8 @@ def has_quoted_cells(text: str) -> bool:
         return False
     if '"' in (bare := _QUOTED_CELL.sub("", text)):
         return False
-    quoted = "".join(_QUOTED_CELL.findall(text))
+    # Raw prose has words such as "Hello," so a comma at the end of one shows nothing.
+    quoted = "".join(cell[:1] + cell[1:].removesuffix(",") for cell in _QUOTED_CELL.findall(text))
     is_needed = any(mark in quoted for mark in '"\t\n') or ("," in quoted and "," not in bare)
     return is_needed or (not bare.strip("0123456789.- \t\r\n") and '"\t' in text)
 
@@ -217,44 +232,92 @@ def _sample(text: str, separator: str | None) -> list[Row]:
     return rows
 
 
-def _header_place(name: str, rows: list[Row], roles: Sequence[Role], is_spaced: bool) -> int | None:
+def _with_header(name: str, separator: str | None, rows: list[Row], place: int) -> Head:
+    (line, names), later = rows[place], rows[place + 1 :]
+    if later and all(len(row.cells) == len(names) + 1 and row.cells[0].isdecimal() for row in later):
+        names = ["", *names]  # R gives its column of row numbers no cell in the header.
+    head = Head(name, separator, Row(line, names), [])
+    return head._replace(sample=list(head.data(rows)))
+
+
+def _header_place(
+    rows: list[Row], roles: Sequence[Role], separator: str | None, lines: list[str]
+) -> int | None:
     """Find the header among the first rows. Only titles, which are narrower, may be above it."""
-    for place, (line, cells) in enumerate(rows[: 1 if is_spaced else _MOST_TITLES]):
+    for place, (line, cells) in enumerate(rows[: _MOST_TITLES if separator else 1]):
         later = rows[place + 1 :]
         is_table = len(cells) > 1 and 2 * sum(len(row.cells) > 1 for row in later) >= len(later)
-        if is_table and _names_columns(cells, later, roles, may_be_partial=not place and not is_spaced):
-            if any(_filled(row.cells) >= _filled(cells) for row in rows[:place]):
-                raise InputError(f"{name}:{line}: this looks like a header. Drop the rows above it.")
+        if not is_table or any(_filled(row.cells) >= _filled(cells) for row in rows[:place]):
+            continue
+        if any(_is_named_by_user(role, cells) for role in roles):
+            return place
+        named = {n for role in roles for n in role._replace(given=None).places(cells)}
+        telling = {n for role in roles if role.is_telling for n in role._replace(given=None).places(cells)}
+        if separator is None or (
+            separator != "\t" and f"{separator} " in lines[line - 1]
+        ):  # It may be prose.
+            is_header = len(telling) > 1 or (bool(separator and telling) and len(named) == len(cells))
+        else:
+            is_header = bool(telling) and (
+                len(named) > 1 or (not place and _is_unlike_data(cells, later, separator))
+            )
+        if is_header or (roles and _are_placeholders(cells)):
             return place
     return None
 
 
-def _names_columns(cells: list[str], later: list[Row], roles: Sequence[Role], may_be_partial: bool) -> bool:
-    """A header has a name that was given, or two usual ones, or one among cells that are unlike data."""
-    if any(role.places(cells) for role in roles if role.given and not str(role.given).isdecimal()):
-        return True
-    named = {place for role in roles for place in role._replace(given=None).places(cells)}
-    if len(named) != 1 or not may_be_partial:
-        return len(named) > 1
-    is_upper = cells[named.pop()].isupper()
-    are_names = all(_is_name(cell) and cell.isupper() == is_upper for cell in cells if cell)
-    recurs = any(
-        a and a == b for row in later if row.cells != cells for a, b in zip(cells, row.cells, strict=False)
+def _heads_lone_column(name: str, cells: list[str], roles: Sequence[Role]) -> bool:
+    """A first line such as `text` is a header if an option, or the file's name, says that this is a table."""
+    is_table = _IS_TABLE_FILE(name) or any(role.given is not None for role in roles)
+    is_usual = any(role.is_telling and role._replace(given=None).places(cells) for role in roles)
+    return len(cells) == 1 and (
+        bool(is_table and is_usual) or any(_is_named_by_user(role, cells) for role in roles)
     )
-    return are_names and not recurs and _commonest_width(later)[0] in range(2, len(cells) + 1)
 
 
-def _is_name(cell: str) -> bool:
+def _is_named_by_user(role: Role, cells: list[str]) -> bool:
+    return role.given is not None and not str(role.given).isdecimal() and bool(role.places(cells))
+
+
+def _are_placeholders(cells: list[str]) -> bool:
+    """R and pandas make up names for columns that have none."""
+    names = cells if cells[0] else cells[1:]
+    return all(map(_IS_PLACEHOLDER, names)) or cells == ["", *map(str, range(len(cells) - 1))]
+
+
+def _is_unlike_data(cells: list[str], later: list[Row], separator: str) -> bool:
+    """Tell whether a first row is made of names, in one case, that do not come again below."""
+    rows, names = [row.cells for row in later if row.cells != cells], list(filter(None, cells))
+    if not all(map(is_name, names)) or len({name.isupper() for name in names}) > 1 or not rows:
+        return False
+    columns = [[row[place] for row in rows if place < len(row)] for place in range(len(cells))]
+    # Two columns with tabs often have no header, so a name must stand out from values that repeat.
+    has_repeats = any(len(set(column)) < len(column) for column in columns)
+    is_telling = (
+        separator != "\t" or len(cells) > 2 or (has_repeats and not re.search("[ -]", "".join(names)))
+    )
+    return is_telling and not any(
+        cell and cell in column for cell, column in zip(cells, columns, strict=True)
+    )
+
+
+def is_name(cell: str) -> bool:
+    """Tell whether a cell could be the name of a column."""
     return bool(_HAS_LETTER(cell)) and len(cell.split()) <= 3 and cell[-1] not in ".!?"
 
 
-def _usual_separator(samples: dict[str | None, list[Row]]) -> str | None:
+def _usual_separator(samples: dict[str | None, list[Row]], text: str) -> str | None:
     """It is the tab if most rows have one, or else the most regular of those that nearly all rows have."""
+    lines = text.rstrip().split("\n")
 
     def share(separator: str) -> float:
-        rows = samples[separator]
-        titles = next((n for n, row in enumerate(rows[: len(rows) // 2 + 1]) if len(row.cells) > 1), 0)
-        return sum(len(row.cells) > 1 for row in rows[titles:]) / max(len(rows) - titles, 1)
+        are_split = [len(row.cells) > 1 for row in samples[separator]]
+        if not are_split or 2 * samples[separator][-1].line <= len(
+            lines
+        ):  # A stray mark cut the sample short.
+            are_split = [separator in line for line in lines if line.strip()]
+        titles = next((n for n, is_split in enumerate(are_split[: len(are_split) // 2 + 1]) if is_split), 0)
+        return sum(are_split[titles:]) / max(len(are_split) - titles, 1)
 
     if "\t" in samples and share("\t") >= 0.5:
         return "\t"

@@ -5,13 +5,21 @@ from collections.abc import Sequence
 
 from wordkin.core.errors import suspicion
 from wordkin.formats.conllu import is_conllu
-from wordkin.formats.delimited import read_head
+from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
 
 _NEEDED = "but plain text is needed here, with a sentence on each line"
 _FEW_ROWS = 100
-_IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s]+"\s*:').match
+_IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s][^"]*"\s*:|\s*\[\s*(\[\s*)?"(?! )([^"\\]|\\.)*",\s*"').match
+_USUAL_COLUMNS = [
+    Role("", ("text|sentence|content|body|review|word|token",)),
+    Role("", ("labels?|class|tag|category",)),
+    Role("", ("(.+_)?id|index|unnamed:_0",), is_telling=False),
+]
 _IS_ARPA = re.compile(r"^\\data\\\s*\nngram ", re.MULTILINE).search
+_IS_QUOTED_TEXT = re.compile(r'"[^"]*(,|"").*"\s*').fullmatch
+# Numbers inside a sentence, such as 1,000, and entities, such as &apos;.
+_OF_PROSE = re.compile(r" [^\w\s]?[0-9]+(,[0-9]+)+[^\w\s]? |&#?\w+;").sub
 _IS_HEADING = re.compile(r"(\w[\w#.-]*( [\w#.-]+){0,2})?").fullmatch
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _THAI_LAO_BURMESE_AND_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -52,20 +60,31 @@ def require_spaced_words(name: str, lines: Sequence[str]) -> None:
 
 
 def _kind_of_table(name: str, start: bytes) -> str | None:
+    head, lines = read_head(name, start, _USUAL_COLUMNS), first_lines(start)
+    if not head.header and _USUAL_COLUMNS[0].places(lines[:1]) and any(map(_IS_QUOTED_TEXT, lines)):
+        return "CSV"
+    if head.separator and (head.header or _has_regular_rows(head, lines)):
+        return "TSV" if head.separator == "\t" else "CSV"
+    return None
+
+
+def _has_regular_rows(head: Head, lines: Sequence[str]) -> bool:
     """A table's rows are nearly all as wide, and its separators are not where prose would have them."""
-    head = read_head(name, start)
-    separator, rows, width = head.separator, head.sample, head.width
-    fitting = [row for row in rows if len(row.cells) >= width > 1]
-    if separator is None or len(fitting) < max(0.9 * len(rows), 2):
-        return None
-    if separator == "\t":
-        # A few sentences of one length may have tabs between their words.
-        has_phrases = any(" " in cell for row in rows for cell in row.cells)
-        is_regular = 10 * sum(any(row.cells[width:]) for row in rows) <= len(rows)
-        return "TSV" if is_regular and (has_phrases or width <= 3 or len(rows) > _FEW_ROWS) else None
-    if len({len(row.cells) for row in fitting}) > 1:
-        return None
-    lines, mark = first_lines(start), re.escape(separator)
-    are_tight = [re.search(rf"(?<!\s){mark}(?![\s{mark}])", lines[row.line - 1]) for row in fitting]
-    has_header = all(map(_IS_HEADING, fitting[0].cells)) and are_tight[0]
-    return "CSV" if has_header or (len(rows) > 4 and all(are_tight)) else None
+    rows = [row for row in head.sample if len(row.cells) >= head.width > 1]
+    if len(rows) < max(0.9 * len(head.sample), 2):
+        return False
+    if head.separator == "\t":
+        # Prose may be indented with tabs, and a few sentences of one length may have them between words.
+        cells = [list(filter(None, row.cells)) for row in rows]
+        is_regular = 10 * sum(len(row) == 1 or len(row) > head.width for row in cells) <= len(rows)
+        has_phrases = any(" " in cell for row in cells for cell in row)
+        return is_regular and (has_phrases or head.width <= 3 or len(rows) > _FEW_ROWS)
+    if len({len(row.cells) for row in rows}) > 1:
+        return False
+    mark = re.escape(head.separator or "")
+    are_tight = [
+        re.search(rf"(?<!\s){mark}(?![\s{mark}])", _OF_PROSE("", lines[row.line - 1])) for row in rows
+    ]
+    if head.separator == "|":  # Factors, as in cat|NN, have bars too.
+        return " " not in lines[rows[0].line - 1].strip()
+    return bool(are_tight[0] and all(map(_IS_HEADING, rows[0].cells))) or (len(rows) > 4 and all(are_tight))

@@ -55,6 +55,7 @@ def split_as_csv(block: Block) -> Rows:
     records = list(read_rows(block.name, [block.text], layout.head.separator, block.first_line))
     starts = np.array([record.line for record in records], np.int64)
     lasts = np.append(starts[1:] - block.first_line, len(lines) - 1)[: len(starts)] - 1
+    header_line = layout.head.header.line if layout.head.header else 0
     # Only the columns that are passed over may have several lines.
     header = layout.head.names
     notes, rows = set(range(len(header))) - {layout.word, *LABEL.places(header)}, []
@@ -64,8 +65,8 @@ def split_as_csv(block: Block) -> Rows:
                 f"{block.name}:{line}: a quotation mark here runs on into the next row. "
                 'Write a word that is such a mark as """".'
             )
-        is_title = layout.head.header and line < layout.head.header.line
-        rows.append(cells if is_title else _fitted(layout, cells))
+        is_above_data = line < header_line or (line == header_line and len(cells) < layout.width)
+        rows.append(cells if is_above_data else _fitted(layout, cells))
         if not layout.is_positional or separator != b"\t":
             extra = len(cells) - len(rows[-1])
             lines[last] = lines[last].removesuffix(separator * extra) + separator * -extra

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,12 @@ from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import plural
 from wordkin.formats import conllu
+from wordkin.formats.column_kinds import is_tag, token_number
 from wordkin.formats.delimited import has_quoted_cells, without_quotes
 from wordkin.formats.fields import Edit, Fields, edited
 from wordkin.formats.layouts import (
     DOCUMENT_START,
     Layout,
-    token_number,
 )
 from wordkin.formats.token_rows import Block, Rows, split_as_csv, split_quickly
 from wordkin.text.columns import Column, Sentences
@@ -134,6 +135,8 @@ def _column_table(layout: Layout, rows: Rows) -> Table:
         is_header = fits.copy()
         for place, name in enumerate(layout.head.names):
             is_header[is_header.copy()] = _cells_that_are(name or " ", fields, firsts[is_header] + place)
+        is_header |= rows.lines[filled] == header.line
+        fits |= is_header
         is_passed = (is_passed | (rows.lines[filled] < header.line)) & ~is_header
         is_other |= is_header
     expected = f"{plural(layout.width, 'column')}, like the other rows"
@@ -160,11 +163,17 @@ def _table(layout: Layout, rows: Rows, filled: Ints, is_token: Bools, is_first: 
 
 def _comments(layout: Layout, fields: Fields, filled: Ints, fits: Bools) -> Bools:
     """`#` can be a token. A comment comes before its sentence, and is not like a row."""
-    is_comment = np.zeros_like(fits)
-    for row in np.flatnonzero(fields.text[fields.starts[fields.firsts[filled]]] == ord("#")).tolist():
-        is_first = row == 0 or is_comment[row - 1] or filled[row - 1] < filled[row] - 1
-        is_unlike = not fits[row] or layout.token_numbers == 0 or _IS_SETTING(fields.line(filled[row]))
-        is_comment[row] = is_first and bool(is_unlike)
+    is_comment, is_hash = np.zeros_like(fits), fields.text[fields.starts[fields.firsts[filled]]] == ord("#")
+    labels = cache(lambda: set(fields.column(fields.firsts[filled[fits & ~is_hash] + 1] - 1).values))
+    for row in np.flatnonzero(is_hash).tolist():
+        if row == 0 or is_comment[row - 1] or filled[row - 1] < filled[row] - 1:
+            line = fields.line(filled[row])
+            is_remark = (
+                line.startswith("# ") and not is_tag(last := line.split()[-1]) and last not in labels()
+            )
+            is_comment[row] = (
+                not fits[row] or layout.token_numbers == 0 or is_remark or bool(_IS_SETTING(line))
+            )
     return is_comment
 
 

@@ -25,6 +25,7 @@ from wordkin.parsing.treebank import PATH_HINT, Treebank, read_treebank
 from wordkin.tagging.entities import NO_LABEL
 from wordkin.tagging.tokens import tokens_of
 from wordkin.text.columns import Column, joined_columns
+from wordkin.text.labels import require_shared_labels
 
 OutputFormat = Literal["conllu", "tree"]
 
@@ -79,6 +80,8 @@ class Parser:
         retag: bool = False,
         confidence: bool = False,
         word_column: ColumnName | None = None,
+        sentence_column: ColumnName | None = None,
+        header: bool | None = None,
         as_is: bool = False,
         tokenize: bool | None = None,
         encoding: str = "utf-8",
@@ -89,7 +92,15 @@ class Parser:
         require_one_of(OutputFormat, format, "--format")
         check_destination(output, paths := paths_of(files, PATH_HINT))
         parse = partial(parsed_block, self._analyser, Wishes(tokenize, retag, confidence, format == "tree"))
-        options = TableOptions(input_format, encoding, word_column, as_is=as_is, tokenize=tokenize)
+        options = TableOptions(
+            input_format,
+            encoding,
+            word_column,
+            sentence_column=sentence_column,
+            header=header,
+            as_is=as_is,
+            tokenize=tokenize,
+        )
         blocks = read_blocks(paths, options, needs_labels=False, shrink=_SHRINK)
         if input_format is None and word_column is None:
             blocks = map(_without_spare_columns, blocks)
@@ -107,17 +118,33 @@ class Parser:
         return done
 
     def evaluate(
-        self, files: Files, *, retag: bool = False, encoding: str = "utf-8", threads: int | None = None
+        self,
+        files: Files,
+        *,
+        retag: bool = False,
+        as_is: bool = False,
+        encoding: str = "utf-8",
+        threads: int | None = None,
     ) -> ParserScores:
-        return self._scores(read_treebank(files, encoding, skips_faults=False), retag, threads)
+        return self._scores(self._gold(files, encoding, as_is), retag, threads)
 
     def evaluate_both_ways(
-        self, files: Files, *, encoding: str = "utf-8", threads: int | None = None
+        self, files: Files, *, as_is: bool = False, encoding: str = "utf-8", threads: int | None = None
     ) -> tuple[ParserScores | None, ParserScores]:
         """Evaluate with the files' tags, if they have any, and with the parser's own."""
-        gold = read_treebank(files, encoding, skips_faults=False)
+        gold = self._gold(files, encoding, as_is)
         has_tags = set(gold.tagged.columns[1].values) != {NO_LABEL}
         return self._scores(gold, False, threads) if has_tags else None, self._scores(gold, True, threads)
+
+    def _gold(self, files: Files, encoding: str, as_is: bool) -> Treebank:
+        gold, (relations, _, root) = (
+            read_treebank(files, encoding, skips_faults=False),
+            self._analyser.plain.labeller,
+        )
+        if not as_is:
+            known = {name.partition(":")[0] for name in [*relations, root]}
+            require_shared_labels("the treebank", _universal(gold.relations).values, known, "Check DEPREL")
+        return gold
 
     def _scores(self, gold: Treebank, retag: bool, threads: int | None) -> ParserScores:
         lengths = np.diff(gold.tagged.starts)

@@ -38,6 +38,7 @@ from wordkin.tagging.entities import NO_LABEL
 from wordkin.tagging.features import default_templates, feature_set, usual_labels
 from wordkin.tagging.states import task_of
 from wordkin.text.columns import Column, Sentences, column_of, joined_columns
+from wordkin.text.labels import refuse_twins
 from wordkin.text.prose import is_tokenized
 
 Decoding = Literal["auto", "eisner", "mst"]
@@ -86,6 +87,9 @@ def train_parser(
     words, tags, xpos, feats = treebank.tagged.columns
     check_labels(max(len(tags.values), len(treebank.relations.values)), "the treebank")
     _check_annotation(treebank)
+    if not as_is:
+        for column in tags, treebank.relations:
+            refuse_twins("the treebank", column.values)
     if unlabeled is not None:
         raw = RawText(unlabeled, tokenize, encoding, as_is)
         groupings += induced_groupings(raw, words, seed, threads, progress)

@@ -1,6 +1,6 @@
 """Fitting a hidden Markov model by EM, to text that has no labels or has only some."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from wordkin.core.kernel import kernel
 from wordkin.core.threads import slices
 from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_moves
 from wordkin.loglinear.rows import NEVER, empty_rows, scale
-from wordkin.tagging.hmm import Emitter, Tallies, log_transitions
+from wordkin.tagging.hmm import Emitter, Tallies, log_transitions, tally
 from wordkin.tagging.states import Task
 from wordkin.text.columns import Sentences
 
@@ -49,7 +49,17 @@ def baum_welch(sentences: Sentences, tallies: Tallies, allowed: Float32s) -> Ite
         yield likelihood, tallies
 
 
-def expected_tallies(task: Task, emitter: Emitter, transitions: Float32s) -> Tallies:
+def labelled_tallies(task: Task, train_emitter: Callable[[Tallies], Emitter], rounds: int) -> Tallies:
+    """Count the labels. If some are not known, sum over those by so many rounds of EM."""
+    tallies = tally(task)
+    if len(task.choices):
+        for _ in range(rounds):
+            transitions = log_transitions(tallies.transitions, task.states.allowed)
+            tallies = _expected_tallies(task, train_emitter(tallies), transitions)
+    return tallies
+
+
+def _expected_tallies(task: Task, emitter: Emitter, transitions: Float32s) -> Tallies:
     """Count what a model of the task's own words expects, among the labellings that fit the known labels."""
     words, candidates = task.tokens.sentences.columns[0], task.candidates()
     # Each pair of a word and what is known of its label is a symbol, which only the states that fit emit.

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordkin.core.errors import excerpt, suspicion
 from wordkin.core.progress import plural
-from wordkin.formats.layouts import LABEL, WORD
+from wordkin.formats.layouts import LABEL, WORD, Layout, TableOptions
 from wordkin.formats.token_tables import Table
 from wordkin.tagging.entities import NO_LABEL, OUTSIDE, marks_entities, parts_of, type_of
 from wordkin.text.columns import Column
@@ -35,11 +35,21 @@ def check_columns(table: Table, label_place: int, is_named: bool) -> None:
             )
 
 
-def check_training_labels(name: str, words: Column | None, labels: Column, has_real_twins: bool) -> None:
+def check_rows(layout: Layout, words: Column, labels: Column, options: TableOptions) -> None:
+    """Look for columns in the wrong order, and for a first or last row that is no data."""
+    if not options.names_columns:
+        _check_order(layout.head.name, words, labels)
+    _check_first_and_last(
+        layout.head.name, words, labels, may_be_header=not layout.head.header and options.header is None
+    )
+
+
+def check_training_labels(name: str, labels: Column, has_real_twins: bool) -> None:
     names = [label for label in labels.values if label != NO_LABEL]
-    if words is not None:
-        _check_order(name, words, labels)
-        _check_first_and_last(name, words, labels)
+    if len(names) == 1 and len(labels.numbers) > _ENOUGH_TO_TELL:
+        raise suspicion(
+            f"{name}: every word has the label {excerpt(names[0])}", "Check that it is the right column"
+        )
     if not has_real_twins:
         refuse_twins(name, _kinds(names))
     has_types = marks_entities(names) and any(map(type_of, names))
@@ -63,10 +73,12 @@ def _kinds(labels: Sequence[str]) -> list[str]:
 
 
 def _is_rival(other: Column, labels: Column) -> bool:
-    """Chunks are input to an entity tagger in CoNLL-2003's files, but other entities, or a copy, are not."""
+    """Chunks are input to an entity tagger in CoNLL-2003's files, but other entities are not."""
     are_chunks = "NP" in map(type_of, other.values)
     if marks_entities(other.values) and not are_chunks:
         return True
+    if _capitals(other) > 0.7 > 2 * _capitals(labels) and len(labels.values) > len(other.values):
+        return True  # The last column is lemmas, as TreeTagger writes them.
     return len(other.values) > 1 and len(set(other.values) & set(labels.values)) > 0.8 * len(other.values)
 
 
@@ -75,7 +87,7 @@ def _check_order(name: str, words: Column, labels: Column) -> None:
     if is_large and len(words.values) > 10 and all(map(str.isdecimal, words.values)):
         raise suspicion(f"{name}: its words are all numbers", _NAME_THEM)
     are_swapped = _capitals(words) > 0.8 > 2 * _capitals(labels) and len(labels.values) > len(words.values)
-    is_odd = is_large and (len(labels.values) > 3 * len(words.values) + 10 or len(labels.values) == 1)
+    is_odd = is_large and (len(labels.values) > 3 * len(words.values) + 10)
     if are_swapped or is_odd or ("O" in words.values and marks_entities(words.values)):
         raise suspicion(
             f"{name}: it has {plural(len(labels.values), 'label')}, such as {excerpt(labels.values[0])}, for "
@@ -84,16 +96,21 @@ def _check_order(name: str, words: Column, labels: Column) -> None:
         )
 
 
-def _check_first_and_last(name: str, words: Column, labels: Column) -> None:
-    """Find a header with unknown names, or a total: its label is the only one that is not in capitals."""
-    is_odd = labels.where(
-        lambda label: any(map(str.isalnum, label)) and not (label.isupper() or type_of(label))
-    )
-    if len(is_odd) > 3 and is_odd.sum() == 1 and (is_odd[0] or is_odd[-1]):
-        word, label = (column.values[column.numbers[is_odd.argmax()]] for column in (words, labels))
-        row = f"its {'first' if is_odd[0] else 'last'} row, {excerpt(f'{word} {label}')},"
-        cure = "Drop it, or give its names to --word-column and --label-column" if is_odd[0] else "Drop it"
-        raise suspicion(f"{name}: {row} looks like a {'header' if is_odd[0] else 'total'}", cure)
+def _check_first_and_last(name: str, words: Column, labels: Column, may_be_header: bool) -> None:
+    """Find a header with unknown names, or a total: its label is the only one that is unlike a tag."""
+    if marks_entities(labels.values) and any(map(type_of, labels.values)):
+        is_odd = labels.where(lambda label: label not in ("O", "o", NO_LABEL) and not type_of(label))
+    else:
+        is_odd = labels.where(lambda label: any(map(str.isalnum, label)) and not label.isupper())
+    if len(is_odd) <= 3 or is_odd.sum() != 1:
+        return
+    word, label = (column.values[column.numbers[is_odd.argmax()]] for column in (words, labels))
+    if is_odd[0] and may_be_header:
+        raise suspicion(
+            f"{name}: its first row, {excerpt(f'{word} {label}')}, looks like a header", "Pass --header"
+        )
+    if is_odd[-1] and not any(map(str.isalpha, label)):
+        raise suspicion(f"{name}: its last row, {excerpt(f'{word} {label}')}, looks like a total", "Drop it")
 
 
 def _capitals(column: Column) -> float:

@@ -78,6 +78,8 @@ class Tagger:
         word_column: ColumnName | None = None,
         label_column: ColumnName | None = None,
         feature_columns: Sequence[ColumnName] = (),
+        sentence_column: ColumnName | None = None,
+        header: bool | None = None,
         as_is: bool = False,
         pinned: bool = False,
         confidence: bool = False,
@@ -94,7 +96,15 @@ class Tagger:
             _check_nbest(nbest)
         decoder, tokens = self._for_column(column), 0
         options = TableOptions(
-            input_format, encoding, word_column, label_column, feature_columns, as_is, tokenize
+            input_format,
+            encoding,
+            word_column=word_column,
+            label_column=label_column,
+            feature_columns=feature_columns,
+            sentence_column=sentence_column,
+            header=header,
+            as_is=as_is,
+            tokenize=tokenize,
         )
         wishes = Wishes(options, pinned, confidence, bool(json or nbest), nbest)
         tag = partial(tagged_block, decoder, wishes)
@@ -115,12 +125,23 @@ class Tagger:
         word_column: ColumnName | None = None,
         label_column: ColumnName | None = None,
         feature_columns: Sequence[ColumnName] = (),
+        sentence_column: ColumnName | None = None,
+        header: bool | None = None,
         as_is: bool = False,
         encoding: str = "utf-8",
     ) -> TaggerScores:
         """On labelled data, in any form that `train_tagger` takes."""
         decoder = self._for_column(column)
-        options = TableOptions(input_format, encoding, word_column, label_column, feature_columns, as_is)
+        options = TableOptions(
+            input_format,
+            encoding,
+            word_column=word_column,
+            label_column=label_column,
+            feature_columns=feature_columns,
+            sentence_column=sentence_column,
+            header=header,
+            as_is=as_is,
+        )
         reading = Reading(options, decoder.column, Inputs(decoder.inputs, decoder.feature_names))
         name, tokens, gold, *_ = read_labelled(data, labels, reading)
         assert gold is not None

@@ -1,6 +1,7 @@
 """A tagger's labelled data, from files or from Python."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,11 @@ from wordkin.formats.layouts import TableFormat, TableOptions
 from wordkin.formats.token_files import read_tables
 from wordkin.formats.token_tables import Table
 from wordkin.loglinear.scorer import Tokens
-from wordkin.tagging.checks import check_columns
+from wordkin.tagging.checks import check_columns, check_rows
 from wordkin.tagging.entities import NO_LABEL, marks_entities
-from wordkin.tagging.label_columns import HOW_TO_LABEL, Inputs, input_places, target_in
+from wordkin.tagging.label_columns import HOW_TO_LABEL, Inputs, Target, input_places, target_in
 from wordkin.tagging.tokens import Labels, Token, labelled_tokens, tokens_of
-from wordkin.text.columns import Column, Sentences, joined_sentences
+from wordkin.text.columns import Column, Sentences, joined_columns, joined_sentences
 
 TaggedData = FilePath | Iterable[FilePath] | Iterable[Sequence[Token]]
 
@@ -67,47 +68,49 @@ def read_labelled(data: TaggedData, labels: Labels | None, reading: Reading) -> 
 
 
 def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
-    parts: list[Sentences] = []
-    name, first, is_plain, misc_keys = name_of(paths), None, False, set[str]()
-    for table in read_tables(paths, reading.options, needs_labels=not reading.takes_plain_text):
-        layout, first = table.layout, first or table.layout
-        if layout.format == "text":
-            words = table.sentences(input_places(layout, reading.options, reading.inputs, None))
-            is_plain |= reading.takes_plain_text and not parts and not layout.has_slashes
-            parts.append(
-                words._replace(columns=[*words.columns] * 2) if is_plain else _split_at_slashes(words, table)
-            )
-        elif reading.takes_plain_text and layout.width == 1:
-            parts, is_plain = [*parts, table.sentences([0, 0])], True
-        else:
-            target = target_in(layout, reading.options, reading.column)
-            places = input_places(layout, reading.options, reading.inputs, target.place)
-            columns = [*map(table.column, places), target.read(table)]
-            parts.append(Sentences(table.starts, columns))
-            if layout.format == "columns":
-                _require_labels(table, columns[-1])
-                if not reading.options.as_is and not reading.ignores_labels:
-                    check_columns(table, target.place, is_named=reading.options.label_column is not None)
-            elif target.key:
-                misc_keys.update(*map(conllu.attributes_of, table.column(target.place).values))
-        if len(parts[-1].columns) != len(parts[0].columns):
-            raise InputError(
-                f"{table.where(0)}: this has other columns than the file before. Give like files."
-            )
-    if first is None:
-        return Labelled(name, *labelled_tokens([], None, None))
+    files = [data for path in paths if (data := _from_file(path, reading))]
+    if not files:
+        return Labelled(name_of(paths), *labelled_tokens([], None, None))
+    first, parts = files[0], [file.tokens.sentences for file in files]
+    for file, part in zip(files, parts, strict=True):
+        if len(part.columns) != len(parts[0].columns) or (file.labels is None) != (first.labels is None):
+            raise InputError(f"{file.name}: this has other columns than {first.name}. Give like files.")
+    labels = first.labels and joined_columns([file.labels for file in files if file.labels])
+    return first._replace(name=name_of(paths), tokens=Tokens(joined_sentences(parts)), labels=labels)
+
+
+def _from_file(path: FilePath, reading: Reading) -> Labelled | None:
+    """It is None for a file with no tokens."""
+    tables = read_tables([path], reading.options, needs_labels=not reading.takes_plain_text)
+    if (first := next(tables, None)) is None:
+        return None
+    layout, name, tables = first.layout, first.layout.head.name, chain([first], tables)
+    if reading.takes_plain_text and layout.width <= 1 and not layout.has_slashes:
+        starts, words = joined_sentences([table.sentences([0]) for table in tables])
+        return Labelled(name, Tokens(Sentences(np.unique(starts), words)), None)
+    target = None if layout.format == "text" else target_in(layout, reading.options, reading.column)
+    places = input_places(layout, reading.options, reading.inputs, target.place if target else None)
+    parts = [_with_labels(table, places, target, reading) for table in tables]
     starts, (*columns, labels) = joined_sentences(parts)
-    if list(labels.values) == [""]:
-        keys = f"Its keys are {', '.join(sorted(misc_keys)[:20])}. " if misc_keys else ""
-        raise InputError(
-            f"{name}: its MISC has no such labels. {keys}Name their key or column with --column."
-        )
-    names: list[str] = []
-    if first.head.header and reading.options.feature_columns:
-        places = input_places(first, reading.options, reading.inputs, None)
-        names = [first.head.names[place] for place in places[1:]]
-    tokens = Tokens(Sentences(np.unique(starts), columns))
-    return Labelled(name, tokens, None if is_plain else _with_missing_keys(labels), first.format, names)
+    if target and target.key:
+        labels = _from_misc(labels, first, target)
+    names = [layout.head.names[place] for place in places[1:] if layout.head.header]
+    if layout.format == "columns" and not reading.options.as_is and not reading.ignores_labels:
+        check_rows(layout, columns[0], labels, reading.options)
+    return Labelled(name, Tokens(Sentences(np.unique(starts), columns)), labels, layout.format, names)
+
+
+def _with_labels(table: Table, places: list[int], target: Target | None, reading: Reading) -> Sentences:
+    """Read the input columns, and the labels after them. Text has no `target`."""
+    sentences = table.sentences(places)
+    if target is None:
+        return _split_at_slashes(sentences, table)
+    labels = target.read(table)
+    if table.layout.format == "columns":
+        _require_labels(table, labels)
+        if not reading.options.as_is and not reading.ignores_labels:
+            check_columns(table, target.place, is_named=reading.options.label_column is not None)
+    return sentences._replace(columns=[*sentences.columns, labels])
 
 
 def _require_labels(table: Table, labels: Column) -> None:
@@ -116,8 +119,17 @@ def _require_labels(table: Table, labels: Column) -> None:
         raise InputError(f"{where}: the label is empty. Fill it in, or write {NO_LABEL} if it is not known.")
 
 
-def _with_missing_keys(labels: Column) -> Column:
+def _from_misc(labels: Column, first: Table, target: Target) -> Column:
     """In MISC, entities are often marked with no O around them. Otherwise a missing key is no label."""
+    if list(labels.values) == [""]:
+        keys = sorted(
+            {key for cell in first.column(target.place).values for key in conllu.attributes_of(cell)}
+        )
+        listed = f"Its keys are {', '.join(keys[:20])}. " if keys else ""
+        raise InputError(
+            f"{first.layout.head.name}: its MISC has no key {excerpt(str(target.key))}. {listed}"
+            "Name the key or column of the labels with --column."
+        )
     are_outside = marks_entities(list(filter(None, labels.values))) and "O" not in labels.values
     return labels.mapped(label or ("O" if are_outside else NO_LABEL) for label in labels.values)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from wordkin.clustering.cluster import cluster
 from wordkin.core.errors import InputError, require_at_least, require_in_range, require_one_of
@@ -16,7 +17,7 @@ from wordkin.loglinear.scorer import Scorer
 from wordkin.loglinear.training import Optimizer, Trainer, check_labels
 from wordkin.loglinear.unlabeled import RawText, induced_groupings
 from wordkin.tagging import hmm
-from wordkin.tagging.baum_welch import baum_welch, expected_tallies, softened
+from wordkin.tagging.baum_welch import baum_welch, labelled_tallies, softened
 from wordkin.tagging.checks import check_gold_labels, check_training_labels
 from wordkin.tagging.decoder import Decoder, Model
 from wordkin.tagging.discriminative import Recipe, train_log_linear
@@ -52,6 +53,8 @@ def train_tagger(
     word_column: ColumnName | None = None,
     label_column: ColumnName | None = None,
     feature_columns: Sequence[ColumnName] = (),
+    sentence_column: ColumnName | None = None,
+    header: bool | None = None,
     as_is: bool = False,
     input_format: TableFormat | None = None,
     optimizer: Optimizer = "adagrad",
@@ -85,7 +88,16 @@ def train_tagger(
     }
     of_others |= {"--optimizer": optimizer != "adagrad", "--l1": l1, "--l2": l2, "--cutoff": cutoff > 1}
     _check_choices(is_hmm, states, of_others)
-    options = TableOptions(input_format, encoding, word_column, label_column, feature_columns, as_is)
+    options = TableOptions(
+        input_format,
+        encoding,
+        word_column=word_column,
+        label_column=label_column,
+        feature_columns=feature_columns,
+        sentence_column=sentence_column,
+        header=header,
+        as_is=as_is,
+    )
     reading = Reading(options, column or "upos", Inputs(1 if words_only or is_hmm else None))
     may_be_plain = is_hmm and bool(states or groupings)
     training = _read_training(
@@ -106,15 +118,14 @@ def train_tagger(
     log.info(f"Training on {plural(sentences.tokens, 'token')}, with {plural(label_count, 'label')}.")
     if is_hmm:
         task, lexical = with_lexical_states(task) if training.labels else (task, NO_LEXICAL_STATES)
-        tallies = hmm.tally(task)
-        if training.labels is None:
-            tallies = _refined(task, tallies, epochs or _EM_ITERATIONS, progress)
-        for _ in range(epochs or _PARTIAL_ITERATIONS) if len(task.choices) else ():
-            emitter = hmm.train_emitter(tallies, lexical, groupings, seed, progress)
-            tallies = expected_tallies(
-                task, emitter, hmm.log_transitions(tallies.transitions, task.states.allowed)
-            )
-        scorer: Scorer | hmm.Emitter = hmm.train_emitter(tallies, lexical, groupings, seed, progress)
+        train_emitter = partial(
+            hmm.train_emitter, lexical=lexical, groupings=groupings, seed=seed, progress=progress
+        )
+        if training.labels:
+            tallies = labelled_tallies(task, train_emitter, epochs or _PARTIAL_ITERATIONS)
+        else:
+            tallies = _refined(task, hmm.tally(task), epochs or _EM_ITERATIONS, progress)
+        scorer: Scorer | hmm.Emitter = train_emitter(tallies)
         transitions = hmm.log_transitions(tallies.transitions, task.states.allowed)
     else:
         usual = usual_labels(*task.labelled_words()) if inputs else {}
@@ -139,11 +150,9 @@ def train_tagger(
 def _read_training(data: TaggedData, labels: Labels | None, reading: Reading) -> Labelled:
     training = _composed(read_labelled(data, labels, reading), ())
     if training.labels and not reading.options.as_is:
-        has_positions = training.format == "columns" and not reading.options.names_columns
-        words = training.tokens.sentences.columns[0] if has_positions else None
         # Case matters in some languages' own tags.
         has_real_twins = training.is_conllu and reading.column.lower() == "xpos"
-        check_training_labels(training.name, words, training.labels, has_real_twins)
+        check_training_labels(training.name, training.labels, has_real_twins)
     return training
 
 

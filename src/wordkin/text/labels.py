@@ -27,18 +27,30 @@ def refuse_twins(name: str, labels: Collection[str]) -> None:
             raise suspicion(cause, "Spell them alike")
 
 
-def require_shared_labels(name: str, labels: Collection[str], known: Collection[str]) -> None:
+def require_shared_labels(
+    name: str,
+    labels: Collection[str],
+    known: Collection[str],
+    cure: str = "Name the right column with --label-column",
+) -> None:
     """Refuse labels to be judged by, if they are not the `known` ones or are spelled another way."""
     twin_of, strangers = {_loose_spelling(label): label for label in known}, sorted({*labels} - {*known})
     for label in strangers:
-        if twin := twin_of.get(_loose_spelling(label)):
+        # One may also be short for the other, as pos is for positive.
+        absent = (each for each in known if each not in labels and each.isalpha() and label.isalpha())
+        short = (
+            each
+            for each in absent
+            if min(len(each), len(label)) > 2 and (each.startswith(label) or label.startswith(each))
+        )
+        if twin := twin_of.get(_loose_spelling(label)) or min(short, default=None):
             cause = f"{name}: it has the label {excerpt(label)}, where the training data has {excerpt(twin)}"
             raise suspicion(cause, "Spell them alike")
     if known and labels and len(strangers) == len(labels):
         raise suspicion(
             f"{name}: it has none of the training data's labels, such as {excerpt(min(known))}, but others, "
             f"such as {excerpt(strangers[0])}",
-            "Name the right column with --label-column",
+            cure,
         )
 
 

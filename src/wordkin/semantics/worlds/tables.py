@@ -61,7 +61,8 @@ def _require_no_title(relation: str, head: Head, rows: Sequence[Row], entities: 
     if not head.header or not rows or not entities.isdisjoint(filter(None, rows[0].cells)):
         return
     (line, first), (next_line, second) = head.header, rows[0]
-    is_phrase = first[0].endswith(":") or (head.width == 1 and not _IS_ONE_WORD(first[0]))
+    has_date = any(re.search("[0-9]{4}", cell) for cell in first)
+    is_phrase = first[0].endswith(":") or has_date or (head.width == 1 and not _IS_ONE_WORD(first[0]))
     is_set_apart = next_line > line + 1 and (len(rows) == 1 or rows[1].line == next_line + 1)
     is_title = (is_phrase or is_set_apart) and not any(map(_IS_USUAL_NAME, first))
     if is_title or any(_IS_USUAL_NAME(cell) or cell.casefold() == relation.casefold() for cell in second):
@@ -78,11 +79,14 @@ def _tuples(head: Head, rows: Sequence[Row]) -> list[tuple[str, ...]]:
     filled = max(place for row in rows for place, cell in enumerate(row.cells, start=1) if cell or place == 1)
     width = head.width if head.header else min(len(rows[0].cells), filled)
     tuples = [tuple(head.fitted(row, width, needed=1)) for row in rows]
+    # A column that is empty throughout is none, and nor is pandas' index, which has no name.
+    kept = [n for n in range(width) if any(row[n] for row in tuples) and (not head.header or head.names[n])]
+    tuples = [tuple(row[n] for n in kept) for row in tuples]
     if gaps := [row.line for row, cells in zip(rows, tuples, strict=True) if not all(cells)]:
         log.info(
             f"{head.name}:{gaps[0]}: left out {plural(len(gaps), 'row')} with an empty cell, from here on."
         )
-    return list(filter(all, tuples))
+    return [row for row in tuples if row and all(row)]
 
 
 def _quoted(row: Row) -> str:

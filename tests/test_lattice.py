@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging import lattice as lattice_module
 from wordkin.tagging.baum_welch import baum_welch, softened
 from wordkin.tagging.hmm import log_transitions, tally
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
+from wordkin.tagging.states import task_of
 from wordkin.text.columns import Sentences, column_of, starts_of
 
 lengths = st.lists(st.integers(0, 4), min_size=1, max_size=3)
@@ -93,7 +95,7 @@ def test_baum_welch_expects_what_enumeration_does_and_never_loses_likelihood():
     text, allowed = ["abc", "ca", "b", "abba"], empty_rows(4, 2)
     allowed[:, :2] = 1
     sentences = Sentences(starts_of(map(len, text)), [words := column_of("".join(text))])
-    start = softened(tally(sentences, (words.numbers == 1).astype(np.int64), 2))
+    start = softened(tally(task_of(Tokens(sentences), words.mapped("XYX"))))
     scores = np.log(start.emissions / start.emissions.sum(axis=0))[words.numbers]
     lattice = Lattice(scores, sentences.starts, log_transitions(start.transitions, allowed, 1e-9))
     emissions, transitions, likelihood = np.zeros((3, 2)), np.zeros((4, 2)), 0

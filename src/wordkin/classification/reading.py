@@ -35,35 +35,15 @@ class Reading(NamedTuple):
 def read_rows(path: FilePath, reading: Reading) -> list[Row]:
     if reading.format is not None:
         require_one_of(TextFormat, reading.format, "--input-format")
-    name, content = (
-        display_name(path),
-        b"".join(read_chunks(path, Encoding(reading.encoding, counts_lines=True))),
-    )
+    name = display_name(path)
+    content = b"".join(read_chunks(path, Encoding(reading.encoding, counts_lines=True)))
     if reading.format == "fasttext" or (not reading.format and _is_fasttext(content)):
         lines = enumerate(content.decode().split("\n"), start=1)
         return [_fasttext_row(f"{name}:{number}", line) for number, line in lines if line.strip()]
     if not reading.as_is:
         refuse_other_formats(name, first_lines(content), "but a table of labels and texts is needed here")
     head = _head_of(name, content, reading)
-    label, text = _places(head, reading)
-    is_positional = (
-        not head.header and head.separator == "\t" and (label, text) == (0, 1) and not reading.text_column
-    )
-    rows = []
-    for row in head.data(delimited.read_rows(name, [content], head.separator)):
-        if row.cells:
-            # With no other columns, a tab in a text is white space.
-            row = (
-                row._replace(cells=[row.cells[0], "\t".join(row.cells[1:])])
-                if is_positional and row.cells[1:]
-                else row
-            )
-            cells = head.fitted(row, 2 if is_positional else max(head.width, 2), needed=max(label, text) + 1)
-            if not reading.as_is and _is_header(cells[label], cells[text]):
-                raise suspicion(
-                    f"{name}:{row.line}: this looks like a header", "Drop it, or the rows above it"
-                )
-            rows.append(Row(_label(f"{name}:{row.line}", cells[label]), cells[text]))
+    rows = list(_table_rows(head, content, reading))
     if not reading.as_is and rows:
         refuse_odd_rows(head, rows, may_be_header=not head.header and reading.header is None)
     return rows
@@ -93,6 +73,21 @@ def read_texts(path: FilePath, reading: Reading) -> Iterator[bytes]:
         require_plain_text(name, first, "Name its column of texts with --text-column")
         return chunks
     return whole_lines(in_chunks(_column_as_lines(head, chunks, text), CHUNK_BYTES))
+
+
+def _table_rows(head: Head, content: bytes, reading: Reading) -> Iterator[Row]:
+    label, text = _places(head, reading)
+    is_positional = not head.header and reading.text_column is None and (label, text) == (0, 1)
+    width = 2 if is_positional else max(head.width, 2)
+    for line, cells in head.data(delimited.read_rows(head.name, [content], head.separator)):
+        if not cells:
+            continue
+        if is_positional and head.separator == "\t" and len(cells) > 2:  # A tab in the text is white space.
+            cells = [cells[0], "\t".join(cells[1:]).rstrip()]
+        cells = head.fitted(delimited.Row(line, cells), width, needed=max(label, text) + 1)
+        if not reading.as_is and _is_header(cells[label], cells[text]):
+            raise suspicion(f"{head.name}:{line}: this looks like a header", "Drop it, or the rows above it")
+        yield Row(_label(f"{head.name}:{line}", cells[label]), cells[text])
 
 
 def _head_of(name: str, start: bytes, reading: Reading) -> Head:
@@ -135,11 +130,12 @@ def _refuse_unknown_header(head: Head, reading: Reading) -> None:
 
 def _column_as_lines(head: Head, chunks: Iterator[bytes], place: int) -> Iterator[bytes]:
     """A blank row is no text, unless results go line for line, or it is the empty cell of a lone column."""
+    width = head.width
+    takes_rest = width == 1 or (not head.header and head.separator == "\t" and (width, place) == (2, 1))
     for row in head.data(delimited.read_rows(head.name, chunks, head.separator)):
-        if head.width == 1 or (not head.header and head.width == 2 and place == 1 and head.separator == "\t"):
-            yield " ".join(row.cells[place:]).replace("\n", " ").encode() + b"\n"
-        elif row.cells:
-            yield head.fitted(row, head.width, needed=1)[place].replace("\n", " ").encode() + b"\n"
+        if takes_rest or row.cells:
+            text = " ".join(row.cells[place:]) if takes_rest else head.fitted(row, width, needed=1)[place]
+            yield text.replace("\n", " ").encode() + b"\n"
 
 
 def _places(head: Head, reading: Reading) -> tuple[int, int]:

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from wordkin.core.errors import InputError, excerpt
@@ -51,7 +53,8 @@ class Role(NamedTuple):
         return next(filter(None, found), [])
 
 
-class Head(NamedTuple):
+@dataclass(frozen=True)
+class Head:
     """How a table starts."""
 
     name: str
@@ -61,12 +64,12 @@ class Head(NamedTuple):
     sample: list[Row]
     """The first rows of data that are not blank."""
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """The header's cells, without padding. There are none if there is no header."""
         return _trimmed(self.header.cells) if self.header else []
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of columns is that of the header, or else the commonest, without padding."""
         return len(self.names) or _commonest_width(self.sample)[0]
@@ -237,7 +240,7 @@ def _with_header(name: str, separator: str | None, rows: list[Row], place: int) 
     if later and all(len(row.cells) == len(names) + 1 and row.cells[0].isdecimal() for row in later):
         names = ["", *names]  # R gives its column of row numbers no cell in the header.
     head = Head(name, separator, Row(line, names), [])
-    return head._replace(sample=list(head.data(rows)))
+    return replace(head, sample=list(head.data(rows)))
 
 
 def _header_place(
@@ -312,12 +315,11 @@ def _usual_separator(samples: dict[str | None, list[Row]], text: str) -> str | N
 
     def share(separator: str) -> float:
         are_split = [len(row.cells) > 1 for row in samples[separator]]
-        if not are_split or 2 * samples[separator][-1].line <= len(
-            lines
-        ):  # A stray mark cut the sample short.
-            are_split = [separator in line for line in lines if line.strip()]
+        is_cut_short = not are_split or 2 * samples[separator][-1].line <= len(lines)  # By a stray mark.
+        if is_cut_short:
+            return sum(separator in line for line in lines) / max(sum(map(bool, lines)), 1)
         titles = next((n for n, is_split in enumerate(are_split[: len(are_split) // 2 + 1]) if is_split), 0)
-        return sum(are_split[titles:]) / max(len(are_split) - titles, 1)
+        return sum(are_split[titles:]) / (len(are_split) - titles)
 
     if "\t" in samples and share("\t") >= 0.5:
         return "\t"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -135,7 +136,7 @@ def _head_of(name: str, lines: list[str], options: TableOptions) -> Head:
         rows = [row._replace(cells=without_empty_cells(row.cells)) for row in rows]
         if rows and all(" " in row.cells[0] and is_tag(row.cells[0].split()[-1]) for row in rows):
             return _head_of(name, [line.replace("\t", " ") for line in lines], options)  # word POS<TAB>label
-    return head._replace(sample=rows)
+    return replace(head, sample=rows)
 
 
 def _is_table(head: Head, options: TableOptions, needs_labels: bool, has_slashes: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 from pathlib import Path
 
 from wordkin.core.errors import InputError, excerpt, suspicion
@@ -42,7 +43,7 @@ def read_tables(
 def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
     text = b"".join(read_chunks(file, Encoding(encoding)))
     head = read_head(str(file), text, separator="\t" if file.suffix.lower() == ".tsv" else None)
-    head = head._replace(separator=head.separator or ",")  # A name may have spaces in it.
+    head = replace(head, separator=head.separator or ",")  # A name may have spaces in it.
     rows = (row for row in read_rows(head.name, [text], head.separator) if row.cells)
     return head, [Row(line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows]
 
@@ -50,7 +51,7 @@ def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
 def _below_header(head: Head, rows: list[Row]) -> tuple[Head, list[Row]]:
     """In a table of several columns, the rows above the header that fill only one are titles."""
     wide = [row for row in rows if any(row.cells[1:])]
-    head = head._replace(header=wide[0] if len(wide) > 1 else next(iter(rows), None))
+    head = replace(head, header=wide[0] if len(wide) > 1 else next(iter(rows), None))
     if head.header and head.header != rows[0]:
         log.info(f"{head.describe()} has a title above it, which is left out.")
     return head, list(head.data(rows))

@@ -1,6 +1,5 @@
 """Splitting the punctuation off the words of a block of plain text, before it is tagged or parsed."""
 
-import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,9 +11,6 @@ from wordkin.text.spelling import TextSettings
 
 FindKnown = Callable[[Sequence[str]], set[str]]
 """Picks out the words that a model was trained on."""
-
-# Tokenized text has words that end in a dot, but none that end in a comma or a question mark.
-_STUCK_MARKS = re.compile(rb"[,?!](?<=[a-z\x80-\xff][,?!])(?=\s)").finditer
 
 
 def tokenized(block: Block, tokenize: bool | None, find_known: FindKnown | None) -> Block:
@@ -40,10 +36,13 @@ def tokenized(block: Block, tokenize: bool | None, find_known: FindKnown | None)
 
 def _raw_lines(text: bytes) -> list[bytes]:
     """List the lines of a tokenized text that are raw prose all the same."""
+    # Tokenized text has words that end in a dot, but none that end in a comma or a question mark.
+    codes = np.frombuffer(text, np.uint8)
+    marks = np.flatnonzero((codes == ord(",")) | (codes == ord("?")) | (codes == ord("!")))
     lines, end = [], -1
-    for mark in _STUCK_MARKS(text):
-        if mark.start() > end:
-            start, end = text.rfind(b"\n", 0, mark.start()) + 1, text.find(b"\n", mark.start())
+    for mark in marks[(codes[marks - 1] >= ord("a")) & (codes[marks + 1] <= ord(" "))].tolist():
+        if mark > end:
+            start, end = text.rfind(b"\n", 0, mark) + 1, text.find(b"\n", mark)
             lines.append(text[start:end])
     return [line for line in lines if not count_stops(line.decode().split())[1]]
 

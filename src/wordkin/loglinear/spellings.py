@@ -20,6 +20,8 @@ class _Shapes(dict[int, str]):
 
 
 _SHAPES = _Shapes()
+_NO_SHAPE = 0xFFFFFFFF
+"""Stands for a combining mark, which leaves no trace in a shape."""
 
 
 def shape_of(word: str) -> str:
@@ -51,7 +53,12 @@ class Spellings:
     @cached_property
     def shape(self) -> UInt64s:
         """As `shape_of` gives it."""
-        codes = strings_of(self._lines.translate(_SHAPES)).codes
+        codes = strings_of(self._lines).codes
+        shapes = np.bincount(codes).astype(np.uint32)
+        for code in np.flatnonzero(shapes).tolist():
+            shapes[code] = ord(_SHAPES[code]) if _SHAPES[code] else _NO_SHAPE
+        codes = shapes[codes]
+        codes = codes[codes != _NO_SHAPE]
         codes = codes[np.append(True, codes[1:] != codes[:-1])[: len(codes)] | (codes == ord("\n"))]
         stops = np.flatnonzero(codes == ord("\n"))
         return keys_of(Strings(codes, np.append(0, stops + 1)[:-1], stops))

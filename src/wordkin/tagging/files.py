@@ -85,9 +85,9 @@ def _refuse_labels_as_input(decoder: Decoder, table: Table, tokens: Tokens) -> N
     starts, columns = tokens.sentences
     if table.layout.format == "text" and len(starts) > 2:
         lengths = np.diff(starts)
-        lasts = columns[0].taken(starts[1:][lengths > 0] - 1)
+        lasts = columns[0].taken(starts[1:][lengths > 0] - 1).tolist()
         labels = {label for label in decoder.states.values if len(label) > 1 and any(map(str.isalpha, label))}
-        if len(lasts.numbers) > 1 and lengths.max() > 1 and lasts.where(labels.__contains__).all():
+        if len(lasts) > 1 and lengths.max() > 1 and labels.issuperset(lasts):
             cause = f"{table.where(0)}: each line ends in a label, but would be tagged as a sentence"
             raise suspicion(cause, "Pass --input-format columns")
     is_last = table.layout.is_positional and table.layout.width - table.layout.word == len(columns) > 1

@@ -12,7 +12,7 @@ from wordkin.core.keys import mixed
 from wordkin.core.lanes import SHORT
 from wordkin.core.threads import slices
 from wordkin.loglinear.features import Features, prefetch_rows
-from wordkin.loglinear.objective import Problem, Workspace, find_errors, workspace_for
+from wordkin.loglinear.objective import Problem, Workspace, find_errors, find_partial_errors, workspace_for
 from wordkin.loglinear.rows import empty_rows, largest_square
 
 _NEGLIGIBLE = 0.01
@@ -46,10 +46,11 @@ def adagrad_epochs(problem: Problem, weights: Float32s, schedule: Schedule, seed
     state = _State(weights, empty_rows(*weights.shape), kept)
     state.squares[:] = schedule.inertia
     costs = width * (entries + len(problem.allowed) * (np.diff(problem.sequences) + 4))
+    learn = _learn_partly if len(problem.choices) else _learn
     while True:
         order, salt = random.permutation(len(entries)), int(random.integers(2**62))
         parts = slices(costs[order], range(0, int(costs.sum()), _WORK_PER_CALL))
-        loss = sum(_learn(problem, state, work, order[part], schedule, salt) for part in parts)
+        loss = sum(learn(problem, state, work, order[part], schedule, salt) for part in parts)
         if schedule.l1 or schedule.l2:
             _shrink(state, schedule)
         yield loss
@@ -59,17 +60,36 @@ def adagrad_epochs(problem: Problem, weights: Float32s, schedule: Schedule, seed
 def _learn(
     problem: Problem, state: _State, work: Workspace, order: Ints, schedule: Schedule, salt: int
 ) -> float:
-    loss, transitions = 0.0, len(state.weights) - len(problem.allowed)
+    loss = 0.0
     for sequence in order:
         start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]
         _drop_some(problem.features, start, stop, state.kept, schedule.dropout, salt)
         loss += find_errors(problem, state.kept, problem.labels[start:stop], state.weights, work)
-        for item in range(stop - start):
-            if largest_square(work.errors[item]) > _NEGLIGIBLE**2:
-                _correct(state, item, work.errors[item], schedule.rate)
-        for row in range(len(problem.allowed)):
-            _step(state, transitions + row, work.chain.pairs[row], 1, schedule.rate)
+        _update(state, work.errors[: stop - start], work.chain.pairs[: len(problem.allowed)], schedule.rate)
     return loss
+
+
+@kernel
+def _learn_partly(
+    problem: Problem, state: _State, work: Workspace, order: Ints, schedule: Schedule, salt: int
+) -> float:
+    """This is `_learn` for partial labels. It stands apart because it takes far longer to compile."""
+    loss = 0.0
+    for sequence in order:
+        start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]
+        _drop_some(problem.features, start, stop, state.kept, schedule.dropout, salt)
+        loss += find_partial_errors(problem, state.kept, problem.labels[start:stop], state.weights, work)
+        _update(state, work.errors[: stop - start], work.chain.pairs[: len(problem.allowed)], schedule.rate)
+    return loss
+
+
+@inline
+def _update(state: _State, errors: Float32s, pair_errors: Float32s, rate: float) -> None:
+    for item in range(len(errors)):
+        if largest_square(errors[item]) > _NEGLIGIBLE**2:
+            _correct(state, item, errors[item], rate)
+    for row in range(len(pair_errors)):
+        _step(state, len(state.weights) - len(pair_errors) + row, pair_errors[row], 1, rate)
 
 
 @inline

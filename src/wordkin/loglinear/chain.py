@@ -70,7 +70,7 @@ def forward_backward(chain: Chain, scores: Float32s) -> float:
     return log_total + marginals_of_potentials(chain, scores)
 
 
-@kernel
+@inline
 def marginals_of_potentials(chain: Chain, potentials: Float32s) -> float:
     """Do as `forward_backward` does, from scores that are exponentiated already."""
     log_total = _forward(chain, potentials)

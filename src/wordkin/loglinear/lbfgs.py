@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core import lanes
-from wordkin.core.arrays import Float32s
-from wordkin.core.kernel import kernel
+from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.kernel import inline, kernel
 from wordkin.core.lanes import SHORT
 from wordkin.core.threads import slices
 from wordkin.loglinear.features import Features
-from wordkin.loglinear.objective import Problem, Workspace, find_errors, workspace_for
+from wordkin.loglinear.objective import Problem, Workspace, find_errors, find_partial_errors, workspace_for
 from wordkin.loglinear.rows import add_scaled
 
 Objective = Callable[[Float32s], tuple[float, Float32s]]
@@ -32,7 +32,8 @@ def loss_and_gradient(problem: Problem, weights: Float32s) -> tuple[float, Float
     entries = np.diff(problem.features.starts[problem.sequences])
     costs = weights.shape[1] * (entries + len(problem.allowed) * (np.diff(problem.sequences) + 4))
     parts = slices(costs, range(0, int(costs.sum()), _WORK_PER_CALL))
-    loss = sum(_add_gradients(problem, weights, work, gradient, part.start, part.stop) for part in parts)
+    add = _add_partial_gradients if len(problem.choices) else _add_gradients
+    loss = sum(add(problem, weights, work, gradient, part.start, part.stop) for part in parts)
     gradient[0] = 0
     return loss, gradient
 
@@ -136,17 +137,39 @@ def _add_multiple(vector: Float32s, factor: float, result: Float32s) -> None:
 def _add_gradients(
     problem: Problem, weights: Float32s, work: Workspace, gradient: Float32s, first: int, last: int
 ) -> float:
-    starts, rows, values = problem.features
-    loss, transitions = 0.0, len(weights) - len(problem.allowed)
+    loss = 0.0
     for sequence in range(first, last):
-        start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]
-        features = Features(starts[start : stop + 1], rows, values)
-        loss += find_errors(problem, features, problem.labels[start:stop], weights, work)
-        for item in range(start, stop):
-            for entry in range(starts[item], starts[item + 1]):
-                add_scaled(
-                    work.errors[item - start], values[entry] if len(values) else 1, gradient[rows[entry]]
-                )
-        for row in range(len(problem.allowed)):
-            add_scaled(work.chain.pairs[row], 1, gradient[transitions + row])
+        features, labels = _sequence(problem, sequence)
+        loss += find_errors(problem, features, labels, weights, work)
+        _add_errors(features, work.errors, work.chain.pairs[: len(problem.allowed)], gradient)
     return loss
+
+
+@kernel
+def _add_partial_gradients(
+    problem: Problem, weights: Float32s, work: Workspace, gradient: Float32s, first: int, last: int
+) -> float:
+    """This is `_add_gradients` for partial labels. It stands apart because it takes far longer to compile."""
+    loss = 0.0
+    for sequence in range(first, last):
+        features, labels = _sequence(problem, sequence)
+        loss += find_partial_errors(problem, features, labels, weights, work)
+        _add_errors(features, work.errors, work.chain.pairs[: len(problem.allowed)], gradient)
+    return loss
+
+
+@inline
+def _sequence(problem: Problem, sequence: int) -> tuple[Features, Ints]:
+    starts, rows, values = problem.features
+    start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]
+    return Features(starts[start : stop + 1], rows, values), problem.labels[start:stop]
+
+
+@inline
+def _add_errors(features: Features, errors: Float32s, pair_errors: Float32s, gradient: Float32s) -> None:
+    starts, rows, values = features
+    for item in range(len(starts) - 1):
+        for entry in range(starts[item], starts[item + 1]):
+            add_scaled(errors[item], values[entry] if len(values) else 1, gradient[rows[entry]])
+    for row in range(len(pair_errors)):
+        add_scaled(pair_errors[row], 1, gradient[len(gradient) - len(pair_errors) + row])

@@ -82,9 +82,6 @@ def find_errors(
     """Fill in the workspace for a sequence with these features and labels. Return its loss."""
     scores, transitions = work.errors[: len(labels)], weights[len(weights) - len(problem.allowed) :]
     add_up(features, weights, scores)
-    for label in labels:
-        if label >= len(problem.margins) - len(problem.choices):
-            return _find_partial_errors(problem, labels, transitions, work)
     loss = 0.0
     for item, label in enumerate(labels):
         loss -= scores[item, label]
@@ -109,9 +106,18 @@ def find_errors(
 
 
 @kernel
-def _find_partial_errors(problem: Problem, labels: Ints, transitions: Float32s, work: Workspace) -> float:
-    """Go on from the scores of a sequence in which some labels are not known. Return its loss."""
+def find_partial_errors(
+    problem: Problem, features: Features, labels: Ints, weights: Float32s, work: Workspace
+) -> float:
+    """Do as `find_errors` does, for a problem with `choices`. Other problems need not compile this."""
+    label_count, highest = len(problem.margins) - len(problem.choices), 0
+    for label in labels:
+        highest = max(highest, label)
+    if highest < label_count:
+        return find_errors(problem, features, labels, weights, work)
     scores, fitting, chain = work.errors[: len(labels)], work.fitting.marginals[: len(labels)], work.chain
+    transitions = weights[len(weights) - len(problem.allowed) :]
+    add_up(features, weights, scores)
     for item, label in enumerate(labels):
         scale(scores[item], 1, fitting[item])
         add_scaled(problem.margins[label], 1, scores[item])
@@ -123,7 +129,7 @@ def _find_partial_errors(problem: Problem, labels: Ints, transitions: Float32s, 
             loss += divide_locally(problem.allowed, transitions, scores, work.fitting) - log_move * len(
                 labels
             )
-    loss -= keep_fitting(labels, problem.choices, len(problem.margins) - len(problem.choices), fitting)
+    loss -= keep_fitting(labels, problem.choices, label_count, fitting)
     if problem.structure == INDEPENDENT:
         loss -= normalise_alone(fitting)
         for item in range(len(labels)):

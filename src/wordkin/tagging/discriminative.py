@@ -68,7 +68,9 @@ def _sequences(task: Task) -> Ints:
     """The sentences, with the long ones cut outside entities: weights change only between sequences."""
     starts = task.tokens.sentences.starts
     is_start = task.states.allowed[START, : task.states.size] > 0
-    may_start = np.union1d(starts, np.flatnonzero((task.candidates() @ ~is_start)[task.right] == 0))
+    is_free_to_start = (task.candidates() @ ~is_start == 0)[task.right]
+    is_free_to_start[starts[:-1]] = True
+    may_start = np.flatnonzero(is_free_to_start)
     long = np.flatnonzero(np.diff(starts) > _LONGEST_SEQUENCE)
     wanted = [np.arange(starts[n], starts[n + 1], _LONGEST_SEQUENCE // 3) for n in long]
     cuts = [may_start[may_start.searchsorted(each, "right") - 1] for each in wanted]

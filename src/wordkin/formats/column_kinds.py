@@ -20,7 +20,7 @@ _MOST_PARTS_OF_A_WORD = 2.5
 """On average. Vietnamese words have about 1.3."""
 
 
-def check_words(head: Head, place: int, may_be_ids: bool) -> None:
+def check_words(head: Head, place: int, is_positional: bool) -> None:
     """Refuse a column that was taken for the words, but holds something else."""
     words = [row.cells[place] for row in head.sample if place < len(row.cells)]
     is_called_text = head.names[place : place + 1] in (["text"], ["Text"])
@@ -32,13 +32,22 @@ def check_words(head: Head, place: int, may_be_ids: bool) -> None:
         )
     if len(words) > 1 and most(words, re.compile('".+"').fullmatch):
         raise suspicion(f"{head.name}: its words are in quotation marks", "Save it as CSV, or without them")
-    if may_be_ids and len(words) > 2:
-        nexts = [row.cells[place + 1] for row in head.sample if place + 1 < len(row.cells)]
-        lasts_long = _changes(words) < len(words) / 2 and len(set(nexts)) > 2 * len(set(words))
-        if lasts_long or most(words, re.compile("[0-9]").search, 0.95):
-            cause = f"{head.name}: column {place + 1}, with {excerpt(words[0])}, looks like ids"
-            raise suspicion(cause, "Name the column of words with --word-column")
+    if is_positional and (kind := _other_kind(head, place, words)):
+        cause = f"{head.name}: column {place + 1}, with {excerpt(words[0])}, looks like {kind}"
+        raise suspicion(cause, "Name the column of words with --word-column")
     require_spaced_words(head.name, words)
+
+
+def _other_kind(head: Head, place: int, cells: list[str]) -> str | None:
+    """Tell ids and labels from words, by how they compare with the next column."""
+    nexts = [row.cells[place + 1] for row in head.sample if place + 1 < len(row.cells)]
+    if len(nexts) <= 2:
+        return None
+    if most(cells, is_capital_tag, 0.8) and not most(nexts, is_tag) and len(set(cells)) < len(set(nexts)):
+        return "labels"
+    lasts_long = _changes(cells) < len(cells) / 2 and len(set(nexts)) > 2 * len(set(cells))
+    has_digits = most(cells, re.compile("[0-9]").search, 0.95)
+    return "ids" if head.width - place > 2 and (lasts_long or has_digits) else None
 
 
 def token_number(cell: str) -> int:

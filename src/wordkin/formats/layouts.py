@@ -112,7 +112,7 @@ def find_layout(name: str, start: bytes, options: TableOptions, needs_labels: bo
         head = read_head(name, start, separator="\t", header=False)
     layout = _layout_of_columns(head, options)
     if not options.as_is:
-        check_words(head, layout.word, may_be_ids=layout.is_positional and layout.width - layout.word > 2)
+        check_words(head, layout.word, layout.is_positional)
     return layout
 
 

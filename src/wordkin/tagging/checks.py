@@ -86,9 +86,7 @@ def _check_order(name: str, words: Column, labels: Column) -> None:
     is_large = len(words.numbers) > _ENOUGH_TO_TELL
     if is_large and len(words.values) > 10 and all(map(str.isdecimal, words.values)):
         raise suspicion(f"{name}: its words are all numbers", _NAME_THEM)
-    are_swapped = _capitals(words) > 0.8 > 2 * _capitals(labels) and len(labels.values) > len(words.values)
-    is_odd = is_large and (len(labels.values) > 3 * len(words.values) + 10)
-    if are_swapped or is_odd or ("O" in words.values and marks_entities(words.values)):
+    if is_large and len(labels.values) > 3 * len(words.values) + 10:
         raise suspicion(
             f"{name}: it has {plural(len(labels.values), 'label')}, such as {excerpt(labels.values[0])}, for "
             f"{plural(len(words.values), 'word')}, but the word should come first and the label last",

@@ -71,19 +71,23 @@ def loss_by_definition(problem, weights):
     return loss
 
 
-@pytest.mark.parametrize("structure", STRUCTURES)
-@pytest.mark.parametrize(("labels", "seed"), [*product([1, 2, 3], range(4)), (9, 1), (17, 2)])
-def test_the_loss_and_its_gradient(structure, labels, seed):
-    problem, weights = random_problem(structure, labels, seed, (1, 3, 2) if labels < 9 else (2, 1))
+def check_loss_and_gradient(problem, weights, labels, oracle):
     loss, gradient = loss_and_gradient(problem, weights)
     exact = weights.astype(float)
-    assert loss == pytest.approx(loss_by_definition(problem, exact), abs=1e-3)
+    assert loss == pytest.approx(oracle(problem, exact), abs=1e-3)
     cells = list(product(range(1, len(weights)), range(labels)))
     for cell in cells[:: len(cells) // 40 + 1]:
         nudge = np.zeros_like(exact)
         nudge[cell] = 1e-5
-        slope = loss_by_definition(problem, exact + nudge) - loss_by_definition(problem, exact - nudge)
+        slope = oracle(problem, exact + nudge) - oracle(problem, exact - nudge)
         assert gradient[cell] == pytest.approx(slope / 2e-5, abs=1e-3)
+
+
+@pytest.mark.parametrize("structure", STRUCTURES)
+@pytest.mark.parametrize(("labels", "seed"), [*product([1, 2, 3], range(4)), (9, 1), (17, 2)])
+def test_the_loss_and_its_gradient(structure, labels, seed):
+    problem, weights = random_problem(structure, labels, seed, (1, 3, 2) if labels < 9 else (2, 1))
+    check_loss_and_gradient(problem, weights, labels, loss_by_definition)
 
 
 @pytest.mark.parametrize("structure", STRUCTURES)

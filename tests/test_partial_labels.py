@@ -9,7 +9,7 @@ import pytest
 from helpers import CASES, planted_text
 from hypothesis import given
 from hypothesis import strategies as st
-from test_loglinear import FEATURES, STRUCTURES, random_problem
+from test_loglinear import FEATURES, STRUCTURES, check_loss_and_gradient, random_problem
 
 import wordkin
 from wordkin.loglinear.lbfgs import loss_and_gradient
@@ -73,15 +73,7 @@ def loss_by_definition(problem, weights):
 @pytest.mark.parametrize(("labels", "seed"), [*product([2, 3], range(5)), (9, 1), (17, 2)])
 def test_the_loss_and_its_gradient(structure, labels, seed):
     problem, weights = partial_problem(structure, labels, seed, (1, 4, 2) if labels < 9 else (2, 1))
-    loss, gradient = loss_and_gradient(problem, weights)
-    exact = weights.astype(float)
-    assert loss == pytest.approx(loss_by_definition(problem, exact), abs=1e-3)
-    cells = list(product(range(1, len(weights)), range(labels)))
-    for cell in cells[:: len(cells) // 40 + 1]:
-        nudge = np.zeros_like(exact)
-        nudge[cell] = 1e-5
-        slope = loss_by_definition(problem, exact + nudge) - loss_by_definition(problem, exact - nudge)
-        assert gradient[cell] == pytest.approx(slope / 2e-5, abs=1e-3)
+    check_loss_and_gradient(problem, weights, labels, loss_by_definition)
 
 
 @pytest.mark.parametrize("structure", STRUCTURES)

@@ -7,9 +7,10 @@ from itertools import chain, islice, zip_longest
 from wordkin.alignment.pairs import BARS, JOINT, Lines, joined_line, numbered
 from wordkin.core.errors import InputError, suspicion
 from wordkin.formats.conllu import is_conllu
-from wordkin.formats.delimited import Head, Role, Row, has_quoted_cells, read_head, read_rows
+from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.formats.rows import Row, has_quoted_cells, read_rows
 
 _BLOCK_LINES = 2048
 _QUALIFIER = r"(_?(text|sentence|sent|segment|tokens|\(.*\))|_(?!id)[a-z]{2})"

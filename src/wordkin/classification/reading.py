@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from wordkin.classification.checks import Row, refuse_odd_rows
 from wordkin.core.errors import InputError, require_one_of, suspicion
 from wordkin.core.reading import Encoding, FilePath, display_name
-from wordkin.formats import delimited
+from wordkin.formats import rows as table_rows
 from wordkin.formats.delimited import ColumnName, Head, Role, is_name, read_head
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
@@ -43,7 +43,7 @@ def read_rows(path: FilePath, reading: Reading) -> list[Row]:
     if not reading.as_is:
         refuse_other_formats(name, first_lines(content), "but a table of labels and texts is needed here")
     head = _head_of(name, content, reading)
-    rows = list(_table_rows(head, content, reading))
+    rows = list(_labelled_rows(head, content, reading))
     if not reading.as_is and rows:
         refuse_odd_rows(head, rows, may_be_header=not head.header and reading.header is None)
     return rows
@@ -75,16 +75,16 @@ def read_texts(path: FilePath, reading: Reading) -> Iterator[bytes]:
     return whole_lines(in_chunks(_column_as_lines(head, chunks, text), CHUNK_BYTES))
 
 
-def _table_rows(head: Head, content: bytes, reading: Reading) -> Iterator[Row]:
+def _labelled_rows(head: Head, content: bytes, reading: Reading) -> Iterator[Row]:
     label, text = _places(head, reading)
     is_positional = not head.header and reading.text_column is None and (label, text) == (0, 1)
     width = 2 if is_positional else max(head.width, 2)
-    for line, cells in head.data(delimited.read_rows(head.name, [content], head.separator)):
+    for line, cells in head.data(table_rows.read_rows(head.name, [content], head.separator)):
         if not cells:
             continue
         if is_positional and head.separator == "\t" and len(cells) > 2:  # A tab in the text is white space.
             cells = [cells[0], "\t".join(cells[1:]).rstrip()]
-        cells = head.fitted(delimited.Row(line, cells), width, needed=max(label, text) + 1)
+        cells = head.fitted(table_rows.Row(line, cells), width, needed=max(label, text) + 1)
         if not reading.as_is and _is_header(cells[label], cells[text]):
             raise suspicion(f"{head.name}:{line}: this looks like a header", "Drop it, or the rows above it")
         yield Row(_label(f"{head.name}:{line}", cells[label]), cells[text])
@@ -132,7 +132,7 @@ def _column_as_lines(head: Head, chunks: Iterator[bytes], place: int) -> Iterato
     """A blank row is no text, unless results go line for line, or it is the empty cell of a lone column."""
     width = head.width
     takes_rest = width == 1 or (not head.header and head.separator == "\t" and (width, place) == (2, 1))
-    for row in head.data(delimited.read_rows(head.name, chunks, head.separator)):
+    for row in head.data(table_rows.read_rows(head.name, chunks, head.separator)):
         if takes_rest or row.cells:
             text = " ".join(row.cells[place:]) if takes_rest else head.fitted(row, width, needed=1)[place]
             yield text.replace("\n", " ").encode() + b"\n"

@@ -163,10 +163,8 @@ def evaluate(
             )
             return
         if retag:
-            given, own = (
-                None,
-                parser.evaluate(files, retag=True, as_is=as_is, encoding=encoding, threads=threads),
-            )
+            given = None
+            own = parser.evaluate(files, retag=True, as_is=as_is, encoding=encoding, threads=threads)
         else:
             given, own = parser.evaluate_both_ways(files, as_is=as_is, encoding=encoding, threads=threads)
     rows = [["tags", "UAS", "LAS", "UPOS"]]

@@ -12,8 +12,9 @@ from wordkin.core.progress import OnProgress
 from wordkin.core.reading import Encoding, FilePath, Source, open_source
 from wordkin.corpus.classes import ClassFormat, Origin, WordClasses, by_falling_count
 from wordkin.corpus.tree import SizeMerger, Tree, from_paths, in_tree_order
-from wordkin.formats.delimited import Head, Role, Row, read_head, read_rows
+from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import as_list, chunks_of, find_white_space
+from wordkin.formats.rows import Row, read_rows
 
 Classes = Mapping[str, int] | FilePath
 
@@ -28,6 +29,7 @@ _WORD = Role("", ("(word|token|form|term|type)s?",))
 _CLASS = Role("", ("(word_)?(class|cluster|label)(es|s)?(_?(id|no|number))?", "bits?(_?string)?|paths?"))
 _COUNT_COLUMN = Role("", ("counts?|freq(uency)?",))
 _PROBABILITY_COLUMN = Role("", ("p|prob(ability)?",))
+_ROLES = _WORD, _CLASS, _COUNT_COLUMN, _PROBABILITY_COLUMN
 _FIELDS = re.compile("[^ \t\n\v\f]+").findall
 _ROW_OF = {
     "tsv": "a word and a class number",
@@ -63,9 +65,7 @@ def parse_classes(source: Source, encoding: Encoding, as_is: bool = False) -> Wo
     if is_archive(source):
         raise InputError(f"{source.name}: this is a binary file, such as counts. Give a class file here.")
     content = b"".join(chunks_of(source, encoding))
-    head = read_head(
-        source.name, content, [_WORD, _CLASS, _COUNT_COLUMN, _PROBABILITY_COLUMN], has_single_words=True
-    )
+    head = read_head(source.name, content, _ROLES, has_single_words=True)
     rows = [row for row in head.data(read_rows(source.name, [content], head.separator)) if row.cells]
     if not rows:
         raise InputError(f"{source.name}: there are no classes in it. Expected rows of word<TAB>class.")
@@ -140,8 +140,7 @@ def _tree_by_size(paths: dict[int, str], sizes: list[int], progress: OnProgress)
 
 def _named_columns(head: Head) -> tuple[ClassFormat, list[int]]:
     """Give the format that a header stands for, and where the fields of its rows are."""
-    roles = _WORD, _CLASS, _COUNT_COLUMN, _PROBABILITY_COLUMN
-    word, label, count, probability = (next(iter(role.places(head.names)), None) for role in roles)
+    word, label, count, probability = (next(iter(role.places(head.names)), None) for role in _ROLES)
     others = [n for n, name in enumerate(head.names) if name and n not in (label, count, probability)]
     word = others[0] if word is None and len(others) == 1 else word
     if word is None or label is None:

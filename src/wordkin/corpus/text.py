@@ -26,9 +26,7 @@ _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
 class Inputs:
     """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
 
-    def __init__(
-        self, text: Text, encoding: str, option: str | None = "--encoding", *, as_is: bool = False
-    ) -> None:
+    def __init__(self, text: Text, encoding: str, *, as_is: bool = False) -> None:
         """Unless `as_is`, a file that is plainly no running text is refused."""
         items = iter([text] if isinstance(text, _WHOLE) else text)
         wholes: list[Any] = []
@@ -40,7 +38,7 @@ class Inputs:
         self.files = paths_of(filter(is_path, wholes))
         self._wholes, self._sentences, self.as_is = wholes, items, as_is
         self._known: list[KnownWords] = []
-        self._encoding = Encoding(encoding, option)
+        self._encoding = Encoding(encoding)
         self.names: list[str] = []
         self.counted: list[tuple[str, Counts]] = []
         """The inputs that were counts already, by name."""

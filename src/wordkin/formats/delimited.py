@@ -1,7 +1,5 @@
-"""Tables as spreadsheets save them: their separator, their quotation marks, their header and their rows."""
+"""Telling from the start of a table what separates its cells, where its header is, and what that names."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,26 +11,16 @@ from typing import NamedTuple
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import plural
 from wordkin.formats.inputs import first_lines
+from wordkin.formats.rows import Row, columns_of, match_stated_separator, read_rows
 
 ColumnName = str | int
 """A column's name in the header, or its number from 1."""
 
 _SEPARATORS = "\t;,|"
 _MOST_TITLES = 10
-_STATED_SEPARATOR = re.compile(r'"?sep=([\t;,|])"?[\t;,|]*\r?$', re.MULTILINE).match
-# These are no quoted cells: one with both a tab and a line end, which could as well be two rows with a stray
-# mark each; a lone mark before a tab; and a tokenized quotation, which has spaces inside both marks.
-_QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?!\t| [^"]* ")((?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?![^\t\r\n])')
 _IS_PLACEHOLDER = re.compile(r"(?i)(v|x|col(umn)?_?)[0-9]+").fullmatch
 _IS_TABLE_FILE = re.compile(r"(?i)\.[ct]sv(\.\w+)?$").search
 _HAS_LETTER = re.compile(r"[^\W\d_]").search
-_WORDS = re.compile(r"\S+", re.ASCII).findall
-
-
-class Row(NamedTuple):
-    line: int
-    """The line on which it starts."""
-    cells: list[str]
 
 
 class Role(NamedTuple):
@@ -51,6 +39,10 @@ class Role(NamedTuple):
         patterns = self.names if self.given is None else [re.escape(_plain_name(str(self.given)))]
         found = ([n for n, name in enumerate(names) if re.fullmatch(each, name)] for each in patterns)
         return next(filter(None, found), [])
+
+    def usual_places(self, header: Sequence[str]) -> list[int]:
+        """List the columns of a header that have the likeliest usual name, whichever one was given."""
+        return self._replace(given=None).places(header)
 
 
 @dataclass(frozen=True)
@@ -97,7 +89,7 @@ class Head:
 
     def data(self, rows: Iterable[Row]) -> Iterator[Row]:
         """Leave out titles and the header, which joined files repeat. A blank row has no cells."""
-        first, names = (self.header.line, _trimmed(self.header.cells)) if self.header else (0, None)
+        first, names = (self.header.line, self.names) if self.header else (0, None)
         return (row for row in rows if row.line > first and _trimmed(row.cells) != names)
 
     def fitted(self, row: Row, width: int, needed: int) -> list[str]:
@@ -129,7 +121,7 @@ def read_head(
     `header` says whether there is one, if the user has.
     """
     text = "\n".join(first_lines(start))
-    stated = match[1] if (match := _STATED_SEPARATOR(text)) else separator
+    stated = match[1] if (match := match_stated_separator(text)) else separator
     choices: list[str | None] = [stated] if stated else [*(s for s in _SEPARATORS if s in text), None]
     samples = {choice: _sample(text, choice) for choice in choices}
     chosen = stated or _usual_separator(samples, text)
@@ -141,90 +133,13 @@ def read_head(
     for choice, rows in samples.items():
         if (place := _header_place(rows, roles, choice, lines)) is not None:
             return _with_header(name, choice, rows, place)
-    first = _sample(text, "\t")[:1]
-    if first and _heads_lone_column(name, first[0].cells, roles):
-        return _with_header(name, "\t", _sample(text, "\t"), 0)
+    tabbed = samples["\t"] if "\t" in samples else _sample(text, "\t")
+    if tabbed and _heads_lone_column(name, tabbed[0].cells, roles):
+        return _with_header(name, "\t", tabbed, 0)
     if header:
         chosen = chosen or (None if has_single_words and len(samples[chosen][0].cells) > 1 else "\t")
         return _with_header(name, chosen, _sample(text, chosen), 0)
     return Head(name, chosen, None, samples[chosen])
-
-
-def read_rows(name: str, chunks: Iterable[bytes], separator: str | None, line: int = 1) -> Iterator[Row]:
-    """Split chunks of whole lines, the first of which is `line`, into rows. A blank row has no cells."""
-    for text in _whole_rows(chunks):
-        yield from _rows_in(name, text, separator, line)
-        line += text.count("\n")
-
-
-def has_quoted_cells(text: str) -> bool:
-    """Tell whether the quotation marks of a text with tabs are a spreadsheet's, and no part of its cells.
-
-    They are if none is stray, and if they were needed or are around every cell that is not a number.
-    """
-    if (first := text.find('"')) < 0 or not _QUOTED_CELL.match(text, first):
-        return False
-    if '"' in (bare := _QUOTED_CELL.sub("", text)):
-        return False
-    # Raw prose has words such as "Hello," so a comma at the end of one shows nothing.
-    quoted = "".join(cell[:1] + cell[1:].removesuffix(",") for cell in _QUOTED_CELL.findall(text))
-    is_needed = any(mark in quoted for mark in '"\t\n') or ("," in quoted and "," not in bare)
-    return is_needed or (not bare.strip("0123456789.- \t\r\n") and '"\t' in text)
-
-
-def without_quotes(text: str) -> str:
-    """Take the marks off the cells of a text that `has_quoted_cells`."""
-    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text)
-
-
-def as_cell(value: str, separator: str | None) -> str:
-    """Spell a value so that it stays one cell."""
-    if separator is None:
-        return value.replace(" ", "_")
-    needs_quotes = separator != "\t" and (separator in value or '"' in value)
-    return '"{}"'.format(value.replace('"', '""')) if needs_quotes else value
-
-
-def _rows_in(name: str, text: str, separator: str | None, first: int) -> Iterator[Row]:
-    if first == 1 and (stated := _STATED_SEPARATOR(text)):
-        text = text[stated.end() :]
-    if separator is None:
-        yield from (Row(line, _WORDS(row)) for line, row in enumerate(io.StringIO(text), first))
-        return
-    is_plain = separator == "\t" and not has_quoted_cells(text)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    reader = csv.reader(
-        io.StringIO(text.replace("\r\n", "\n").replace("\r", " ")),
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = first
-    try:
-        for record in reader:
-            cells = [cell.strip(" \t\n\v\f") for cell in record]
-            yield Row(line, cells if any(cells) else [])
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"{name}:{line}: its quotation marks do not match: {error}. Mend the row.") from None
-
-
-def _whole_rows(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Move each cut back to a line end that no open quotation mark comes before, if one is near."""
-    rest = ""
-    for chunk in chunks:
-        text, rest = _cut_outside_quotes(rest + chunk.decode())
-        yield text
-    yield rest
-
-
-def _cut_outside_quotes(text: str) -> tuple[str, str]:
-    cut, marks = len(text), text.count('"')
-    while marks % 2 and cut:
-        line_start = text.rfind("\n", 0, text.rfind('"', 0, cut)) + 1
-        cut, marks = line_start, marks - text.count('"', line_start, cut)
-    return (text[:cut], text[cut:]) if cut else (text, "")
 
 
 def _sample(text: str, separator: str | None) -> list[Row]:
@@ -254,11 +169,10 @@ def _header_place(
             continue
         if any(_is_named_by_user(role, cells) for role in roles):
             return place
-        named = {n for role in roles for n in role._replace(given=None).places(cells)}
-        telling = {n for role in roles if role.is_telling for n in role._replace(given=None).places(cells)}
-        if separator is None or (
-            separator != "\t" and f"{separator} " in lines[line - 1]
-        ):  # It may be prose.
+        named = {n for role in roles for n in role.usual_places(cells)}
+        telling = {n for role in roles if role.is_telling for n in role.usual_places(cells)}
+        # White space, or a comma with a space after it, may be that of prose.
+        if separator is None or (separator != "\t" and f"{separator} " in lines[line - 1]):
             is_header = len(telling) > 1 or (bool(separator and telling) and len(named) == len(cells))
         else:
             is_header = bool(telling) and (
@@ -272,7 +186,7 @@ def _header_place(
 def _heads_lone_column(name: str, cells: list[str], roles: Sequence[Role]) -> bool:
     """A first line such as `text` is a header if an option, or the file's name, says that this is a table."""
     is_table = _IS_TABLE_FILE(name) or any(role.given is not None for role in roles)
-    is_usual = any(role.is_telling and role._replace(given=None).places(cells) for role in roles)
+    is_usual = any(role.is_telling and role.usual_places(cells) for role in roles)
     return len(cells) == 1 and (
         bool(is_table and is_usual) or any(_is_named_by_user(role, cells) for role in roles)
     )
@@ -290,10 +204,10 @@ def _are_placeholders(cells: list[str]) -> bool:
 
 def _is_unlike_data(cells: list[str], later: list[Row], separator: str) -> bool:
     """Tell whether a first row is made of names, in one case, that do not come again below."""
-    rows, names = [row.cells for row in later if row.cells != cells], list(filter(None, cells))
+    rows, names = [row for row in later if row.cells != cells], list(filter(None, cells))
     if not all(map(is_name, names)) or len({name.isupper() for name in names}) > 1 or not rows:
         return False
-    columns = [[row[place] for row in rows if place < len(row)] for place in range(len(cells))]
+    columns = columns_of(rows, len(cells))
     # Two columns with tabs often have no header, so a name must stand out from values that repeat.
     has_repeats = any(len(set(column)) < len(column) for column in columns)
     is_telling = (

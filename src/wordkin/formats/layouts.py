@@ -19,6 +19,7 @@ from wordkin.formats.column_kinds import (
 from wordkin.formats.delimited import ColumnName, Head, Role, read_head
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.formats.rows import columns_of
 from wordkin.text.prose import STOPS, ends_in_stop, is_raw_prose
 
 TableFormat = Literal["conllu", "columns", "text"]
@@ -102,13 +103,15 @@ def find_layout(name: str, start: bytes, options: TableOptions, needs_labels: bo
         refuse_other_formats(name, lines, "but CoNLL-U, columns or plain text are needed here")
     head, words = _head_of(name, lines, options), " ".join(lines).split()
     has_slashes = most(words, _IS_WORD_AND_TAG, 0.8)
-    is_told = options.format == "columns" or options.names_columns or head.header
-    if options.format == "text" or not (is_told or _is_table(head, options, needs_labels, has_slashes)):
+    must_be_columns = options.format == "columns" or options.names_columns or head.header
+    if options.format == "text" or not (
+        must_be_columns or _is_table(head, options, needs_labels, has_slashes)
+    ):
         if not options.format and not options.as_is and not has_slashes:
             require_plain_text(name, start, "Name its column of words with --word-column")
         is_raw = not has_slashes and is_raw_prose(words)
         return Layout("text", Head(name, None, None, []), has_slashes=has_slashes, is_raw=is_raw)
-    if head.separator is None and is_told and not needs_labels and _is_list_of_words(head):
+    if head.separator is None and must_be_columns and not needs_labels and _is_list_of_words(head):
         head = read_head(name, start, separator="\t", header=False)
     layout = _layout_of_columns(head, options)
     if not options.as_is:
@@ -171,7 +174,7 @@ def _layout_of_columns(head: Head, options: TableOptions) -> Layout:
     width, header = max(head.width, 1), head.names
     # The first row may be a header with names that we do not know.
     rows = head.sample[1:] if len(head.sample) > 3 and not head.header else head.sample
-    cells = [[row.cells[place] for row in rows if place < len(row.cells)] for place in range(width)]
+    cells = columns_of(rows, width)
     labels = LABEL._replace(given=options.label_column).places(header)
     if str(options.label_column).isdecimal():
         labels = [int(str(options.label_column)) - 1]

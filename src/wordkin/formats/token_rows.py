@@ -6,13 +6,13 @@ import numpy as np
 
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
-from wordkin.formats.delimited import read_rows
 from wordkin.formats.fields import Fields, fields_of, find_fields
 from wordkin.formats.layouts import (
     LABEL,
     Layout,
     without_empty_cells,
 )
+from wordkin.formats.rows import read_rows
 from wordkin.text.columns import starts_of
 
 

@@ -13,12 +13,12 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import plural
 from wordkin.formats import conllu
 from wordkin.formats.column_kinds import is_tag, token_number
-from wordkin.formats.delimited import has_quoted_cells, without_quotes
 from wordkin.formats.fields import Edit, Fields, edited
 from wordkin.formats.layouts import (
     DOCUMENT_START,
     Layout,
 )
+from wordkin.formats.rows import has_quoted_cells, without_quotes
 from wordkin.formats.token_rows import Block, Rows, split_as_csv, split_quickly
 from wordkin.text.columns import Column, Sentences
 

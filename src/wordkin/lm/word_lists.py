@@ -5,8 +5,9 @@ from itertools import filterfalse
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
-from wordkin.formats.delimited import ColumnName, Head, Role, Row, has_quoted_cells, read_head, read_rows
+from wordkin.formats.delimited import ColumnName, Head, Role, read_head
 from wordkin.formats.inputs import find_white_space
+from wordkin.formats.rows import Row, columns_of, has_quoted_cells, read_rows
 
 _WORD = Role("--word-column", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
 _COUNT = Role("", ("counts?|freq(uency)?|rank|id|class|cluster",))
@@ -41,7 +42,7 @@ def listed_words(name: str, content: bytes, column: ColumnName | None) -> list[s
 
 
 def _has_column_of_numbers(head: Head) -> bool:
-    numbers = (sum(bool(_IS_NUMBER(cell)) for cell in each) for each in _columns(head.sample, head.width))
+    numbers = (sum(bool(_IS_NUMBER(cell)) for cell in each) for each in columns_of(head.sample, head.width))
     return head.width > 1 and 2 * max(numbers) > len(head.sample)
 
 
@@ -56,14 +57,11 @@ def _could_be_word(cell: str) -> bool:
 def _most_varied_column(head: Head, rows: list[Row]) -> int:
     """Find the column with the most distinct words that are not numbers."""
     sizes = [
-        len(set(filterfalse(_IS_NUMBER, filter(_could_be_word, each)))) for each in _columns(rows, head.width)
+        len(set(filterfalse(_IS_NUMBER, filter(_could_be_word, each))))
+        for each in columns_of(rows, head.width)
     ]
     places = [place for place, size in enumerate(sizes) if size == max(sizes)]
     if len(places) > 1:
         numbers = " or ".join(f"{_WORD.option} {place + 1}" for place in places)
         raise InputError(f"{head.describe()} has several columns that could be the words. Pass {numbers}.")
     return places[0]
-
-
-def _columns(rows: list[Row], width: int) -> list[list[str]]:
-    return [[row.cells[place] for row in rows if place < len(row.cells)] for place in range(width)]

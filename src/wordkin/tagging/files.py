@@ -9,10 +9,10 @@ import numpy as np
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, suspicion
 from wordkin.core.reading import FilePath
-from wordkin.formats.delimited import as_cell
 from wordkin.formats.fields import Edit
 from wordkin.formats.layouts import DOCUMENT_START, Layout, TableOptions
 from wordkin.formats.prose_blocks import tokenized
+from wordkin.formats.rows import as_cell
 from wordkin.formats.token_files import read_blocks
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, table_of

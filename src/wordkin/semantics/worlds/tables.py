@@ -8,8 +8,9 @@ from pathlib import Path
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding
-from wordkin.formats.delimited import Head, Row, read_head, read_rows
+from wordkin.formats.delimited import Head, read_head
 from wordkin.formats.inputs import read_chunks
+from wordkin.formats.rows import Row, read_rows
 
 _IS_USUAL_NAME = re.compile(
     r"(.*[\s_])?(names?|ids?|entity|entities|who|whom|what|value|item|member|person|subject|object|arg\d?)",

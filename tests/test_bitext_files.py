@@ -95,6 +95,11 @@ def test_quotation_marks_that_start_late_in_a_file(file, monkeypatch):
     ]
 
 
+def test_spaces_around_a_quoted_cell(file):
+    content = table(SENTENCES, "\t")
+    assert pairs(file(content.replace(b"\t", b" \t ").replace(b"\r\n", b" \r\n"))) == PAIRS
+
+
 def test_a_stray_tab_is_white_space(file):
     assert pairs(file(BITEXT.replace(" ", "\t", 1))) == PAIRS
     sources, targets = ("".join(f"{pair[side]}\n" for pair in SENTENCES) for side in (0, 1))

@@ -132,6 +132,14 @@ def test_such_a_row_may_come_first_in_any_layout(word, read, caplog):
     assert caplog.text.count("Skipped 1 such row") == 4
 
 
+def test_a_file_that_stops_inside_its_last_number_is_refused(read):
+    content = "the" + " -0.125" * 11 + "\ncat" + " 0.375" * 11
+    assert read(content)["cat"][-1] == 0.375
+    with pytest.raises(wordkin.InputError, match="file:2: the file stops inside a number"):
+        read(content[:-1])
+    assert read(content[:-2] + "\n")["cat"][-1] == pytest.approx(0.3)
+
+
 def test_odd_and_repeated_words(read, caplog, tmp_path):
     vectors = read("the 1 2\n. . . 3 4\nat\xa0home 5 6\nthe 7 8\n\x85 9 0\n1990 1 1\nthe 0 0")
     assert vectors == {"the": [1, 2], ". . .": [3, 4], "at\xa0home": [5, 6], "\x85": [9, 0], "1990": [1, 1]}

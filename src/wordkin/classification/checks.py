@@ -22,9 +22,9 @@ class Row(NamedTuple):
     text: str
 
 
-def refuse_odd_rows(head: Head, rows: list[Row], may_be_header: bool) -> None:
-    """Find a title, a header with names that we do not know, or a total: each has a label of its own."""
-    counts, (first, *_), last = Counter(row.label for row in rows), rows, rows[-1]
+def refuse_odd_rows(head: Head, rows: list[Row]) -> None:
+    """Find a title or a total: each has a label of its own."""
+    counts, last = Counter(row.label for row in rows), rows[-1]
     with_text = {row.label for row in rows if row.text}
     if with_text and (textless := set(counts) - with_text):
         cause = f"{head.name}: the label {excerpt(min(textless))} never has a text"
@@ -36,13 +36,6 @@ def refuse_odd_rows(head: Head, rows: list[Row], may_be_header: bool) -> None:
         raise suspicion(
             f"{head.name}: its last row, {excerpt(' '.join(last))}, looks like a total", "Drop it"
         )
-    words = len(first.text.split())
-    is_name = counts[first.label] == 1 and words <= 3 and first.text[-1:].isalnum() and may_be_header
-    is_only_rare = len(rows) > _FEW_TEXTS and all(counts[row.label] > 1 for row in rows[1:])
-    is_only_name = all(row.label.lstrip("-").isdecimal() for row in rows[1:]) and not first.label.isdecimal()
-    is_shortest = len(rows) > 20 and all(len(row.text.split()) > words for row in rows[1:])
-    if is_name and (is_only_rare or is_only_name or is_shortest):
-        raise suspicion(f"{head.describe()} looks like a header", "Pass --header or --no-header")
 
 
 def check_training_data(name: str, documents: Sentences, labels: Column, is_named: bool) -> None:

@@ -45,7 +45,9 @@ def read_rows(path: FilePath, reading: Reading) -> list[Row]:
     head = _head_of(name, content, reading)
     rows = list(_labelled_rows(head, content, reading))
     if not reading.as_is and rows:
-        refuse_odd_rows(head, rows, may_be_header=not head.header and reading.header is None)
+        refuse_odd_rows(head, rows)
+        if reading.header is None:
+            head.refuse_unknown_header()
     return rows
 
 

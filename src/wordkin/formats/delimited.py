@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import plural
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.rows import Row, columns_of, match_stated_separator, read_rows
@@ -21,6 +21,10 @@ _MOST_TITLES = 10
 _IS_PLACEHOLDER = re.compile(r"(?i)(v|x|col(umn)?_?)[0-9]+").fullmatch
 _IS_TABLE_FILE = re.compile(r"(?i)\.[ct]sv(\.\w+)?$").search
 _HAS_LETTER = re.compile(r"[^\W\d_]").search
+_IS_ENTITY_LABEL = re.compile(r"[BIMELSU][-_]\S+|[Oo_]").fullmatch
+_IS_IN_CAPITALS = re.compile(r"[!-`{-~]+").fullmatch  # ASCII, with no small letter or space.
+
+is_number = re.compile(r"(?i)[-+]?(\d[\d.,'\s]*(e[-+]?\d+|%)?|inf(inity)?|nan|#?n/?a)").fullmatch
 
 
 class Role(NamedTuple):
@@ -65,6 +69,23 @@ class Head:
     def width(self) -> int:
         """The number of columns is that of the header, or else the commonest, without padding."""
         return len(self.names) or _commonest_width(self.sample)[0]
+
+    @property
+    def may_have_unknown_header(self) -> bool:
+        """Whether the first row, though it has no usual name, is names that are unlike the data below."""
+        if self.header or len(self.sample) < 2:
+            return False
+        names, columns = self.sample[0].cells, columns_of(self.sample[1:], self.width)
+        in_one_case = len({name.isupper() for name in names if name}) == 1
+        return all(map(is_name, filter(None, names))) and any(
+            _stands_out(name, list(filter(None, cells)), in_one_case)
+            for name, cells in zip(names, columns, strict=False)
+        )
+
+    def refuse_unknown_header(self) -> None:
+        """Ask the user about a first row that could be a header, if enough rows show it."""
+        if len(self.sample) > 3 and self.may_have_unknown_header:
+            raise suspicion(f"{self.describe()} looks like a header", "Pass --header or --no-header")
 
     def place(self, role: Role) -> int | None:
         """Find a role's column, from 0. It is None if neither an option nor the header says."""
@@ -218,9 +239,21 @@ def _is_unlike_data(cells: list[str], later: list[Row], separator: str) -> bool:
     )
 
 
+def _stands_out(name: str, cells: list[str], in_one_case: bool) -> bool:
+    """Tell whether a name is the only cell of its column of its kind, the only rare one, or the shortest."""
+    if not name or not cells or name in cells:
+        return False
+    kinds = is_number, _IS_ENTITY_LABEL, _IS_IN_CAPITALS
+    is_other_kind = any(all(map(fits, cells)) and not fits(name) for fits in kinds)
+    is_only_rare = in_one_case and len(cells) >= 6 and min(Counter(cells).values()) > 1
+    is_shortest = len(cells) >= 20 and all(len(cell.split()) > len(name.split()) for cell in cells)
+    return is_other_kind or is_only_rare or is_shortest
+
+
 def is_name(cell: str) -> bool:
     """Tell whether a cell could be the name of a column."""
-    return bool(_HAS_LETTER(cell)) and len(cell.split()) <= 3 and cell[-1] not in ".!?"
+    is_words = bool(_HAS_LETTER(cell)) and not is_number(cell)
+    return is_words and len(cell.split()) <= 3 and cell[-1] not in ".!?"
 
 
 def _usual_separator(samples: dict[str | None, list[Row]], text: str) -> str | None:

@@ -12,6 +12,7 @@ match_stated_separator = re.compile(r'"?sep=([\t;,|])"?[\t;,|]*\r?$', re.MULTILI
 # These are no quoted cells: one with both a tab and a line end, which could as well be two rows with a stray
 # mark each; a lone mark before a tab; and a tokenized quotation, which has spaces inside both marks.
 _QUOTED_CELL = re.compile(r'"(?<![^\t\n]")(?!\t| [^"]* ")((?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?![^\t\r\n])')
+_SPACES_AROUND_QUOTES = re.compile(r'(?<![^\t\n]) +(?=")|(?<=") +(?![^\t\r\n])')
 _WORDS = re.compile(r"\S+", re.ASCII).findall
 
 
@@ -38,6 +39,7 @@ def has_quoted_cells(text: str) -> bool:
 
     They are if none is stray, and if they were needed or are around every cell that is not a number.
     """
+    text = _unpadded(text)
     if (first := text.find('"')) < 0 or not _QUOTED_CELL.match(text, first):
         return False
     if '"' in (bare := _QUOTED_CELL.sub("", text)):
@@ -50,7 +52,7 @@ def has_quoted_cells(text: str) -> bool:
 
 def without_quotes(text: str) -> str:
     """Take the marks off the cells of a text that `has_quoted_cells`."""
-    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), text)
+    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), _unpadded(text))
 
 
 def as_cell(value: str, separator: str | None) -> str:
@@ -68,6 +70,8 @@ def _rows_in(name: str, text: str, separator: str | None, first: int) -> Iterato
         yield from (Row(line, _WORDS(row)) for line, row in enumerate(io.StringIO(text), first))
         return
     is_plain = separator == "\t" and not has_quoted_cells(text)
+    if separator == "\t" and not is_plain:
+        text = _unpadded(text)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     reader = csv.reader(
         io.StringIO(text.replace("\r\n", "\n").replace("\r", " ")),
@@ -84,6 +88,12 @@ def _rows_in(name: str, text: str, separator: str | None, first: int) -> Iterato
             line = first + reader.line_num
     except csv.Error as error:
         raise InputError(f"{name}:{line}: its quotation marks do not match: {error}. Mend the row.") from None
+
+
+def _unpadded(text: str) -> str:
+    """Drop the spaces between a tab, or a line's start or end, and a quotation mark."""
+    is_padded = text.startswith(" ") or any(pair in text for pair in ("\t ", "\n ", " \t", " \n", " \r"))
+    return _SPACES_AROUND_QUOTES.sub("", text) if is_padded and '"' in text else text
 
 
 def _whole_rows(chunks: Iterable[bytes]) -> Iterator[str]:

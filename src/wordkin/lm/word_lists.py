@@ -1,19 +1,16 @@
 """The words of a list, or of a table such as a frequency list or a class file."""
 
-import re
 from itertools import filterfalse
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
-from wordkin.formats.delimited import ColumnName, Head, Role, read_head
+from wordkin.formats.delimited import ColumnName, Head, Role, is_number, read_head
 from wordkin.formats.inputs import find_white_space
 from wordkin.formats.rows import Row, columns_of, has_quoted_cells, read_rows
 
 _WORD = Role("--word-column", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
 _COUNT = Role("", ("counts?|freq(uency)?|rank|id|class|cluster",))
 """It is never read. Its names only help to tell a header."""
-_IS_NUMBER = re.compile(r"[-+]?(\d[\d.,'\s]*(e[-+]?\d+|%)?|inf(inity)?|nan|#?n/?a)", re.IGNORECASE).fullmatch
-_IS_NAME = re.compile(r"[^\W\d]+([ .-][^\W\d]+)*").fullmatch
 
 
 def listed_words(name: str, content: bytes, column: ColumnName | None) -> list[str]:
@@ -24,8 +21,9 @@ def listed_words(name: str, content: bytes, column: ColumnName | None) -> list[s
         head = read_head(name, content, [role, _COUNT], separator="\t")
     rows = [row for row in head.data(read_rows(name, [content], head.separator)) if row.cells]
     has_numbers = _has_column_of_numbers(head)
-    if has_numbers and head.header is None and _has_only_names(rows[0], head.width):
-        del rows[0]  # It is a header, though its names are not the usual ones.
+    if has_numbers and head.may_have_unknown_header:
+        log.info(f"{head.describe()} is taken for a header, as it has a name above a column of numbers.")
+        del rows[0]
     if (place := head.place(role)) is None:
         is_table = has_numbers or (head.separator is not None and head.width > 1 and len(rows) > 1)
         if not is_table:
@@ -42,12 +40,8 @@ def listed_words(name: str, content: bytes, column: ColumnName | None) -> list[s
 
 
 def _has_column_of_numbers(head: Head) -> bool:
-    numbers = (sum(bool(_IS_NUMBER(cell)) for cell in each) for each in columns_of(head.sample, head.width))
+    numbers = (sum(bool(is_number(cell)) for cell in each) for each in columns_of(head.sample, head.width))
     return head.width > 1 and 2 * max(numbers) > len(head.sample)
-
-
-def _has_only_names(row: Row, width: int) -> bool:
-    return sum(bool(_IS_NAME(cell)) and not _IS_NUMBER(cell) for cell in row.cells) == width
 
 
 def _could_be_word(cell: str) -> bool:
@@ -57,7 +51,7 @@ def _could_be_word(cell: str) -> bool:
 def _most_varied_column(head: Head, rows: list[Row]) -> int:
     """Find the column with the most distinct words that are not numbers."""
     sizes = [
-        len(set(filterfalse(_IS_NUMBER, filter(_could_be_word, each))))
+        len(set(filterfalse(is_number, filter(_could_be_word, each))))
         for each in columns_of(rows, head.width)
     ]
     places = [place for place, size in enumerate(sizes) if size == max(sizes)]

@@ -39,9 +39,9 @@ def check_rows(layout: Layout, words: Column, labels: Column, options: TableOpti
     """Look for columns in the wrong order, and for a first or last row that is no data."""
     if not options.names_columns:
         _check_order(layout.head.name, words, labels)
-    _check_first_and_last(
-        layout.head.name, words, labels, may_be_header=not layout.head.header and options.header is None
-    )
+    if options.header is None:
+        layout.head.refuse_unknown_header()
+    _refuse_total(layout.head.name, words, labels)
 
 
 def check_training_labels(name: str, labels: Column, has_real_twins: bool) -> None:
@@ -94,8 +94,8 @@ def _check_order(name: str, words: Column, labels: Column) -> None:
         )
 
 
-def _check_first_and_last(name: str, words: Column, labels: Column, may_be_header: bool) -> None:
-    """Find a header with unknown names, or a total: its label is the only one that is unlike a tag."""
+def _refuse_total(name: str, words: Column, labels: Column) -> None:
+    """Find a last row whose label is a number, and is the only one that is unlike a tag."""
     if marks_entities(labels.values) and any(map(type_of, labels.values)):
         is_odd = labels.where(lambda label: label not in ("O", "o", NO_LABEL) and not type_of(label))
     else:
@@ -103,10 +103,6 @@ def _check_first_and_last(name: str, words: Column, labels: Column, may_be_heade
     if len(is_odd) <= 3 or is_odd.sum() != 1:
         return
     word, label = (column.values[column.numbers[is_odd.argmax()]] for column in (words, labels))
-    if is_odd[0] and may_be_header:
-        raise suspicion(
-            f"{name}: its first row, {excerpt(f'{word} {label}')}, looks like a header", "Pass --header"
-        )
     if is_odd[-1] and not any(map(str.isalpha, label)):
         raise suspicion(f"{name}: its last row, {excerpt(f'{word} {label}')}, looks like a total", "Drop it")
 

@@ -216,9 +216,19 @@ def _filled_lines(source: Source, encoding: Encoding) -> Iterator[tuple[str, byt
                 if filled := row.encode(errors="surrogateescape").rstrip():
                     yield where, filled
                     if not line[-1].isspace():
-                        log.warning(f"{where}: no line end follows this row, so it may be cut short.")
+                        _check_unended_row(where, filled)
         except UnicodeError:
             raise encoding.refusal(source.name) from None
+
+
+def _check_unended_row(where: str, line: bytes) -> None:
+    """Refuse a last row that has no line end if its last number is shorter than all of many others."""
+    lengths = [len(number.lstrip(b"-")) for number in line.split()[1:]]
+    if len(lengths) > 10 and lengths[-1] < min(lengths[:-1]):
+        raise InputError(
+            f"{where}: the file stops inside a number. Copy it again, or add a line end if it is whole."
+        )
+    log.warning(f"{where}: no line end follows this row, so it may be cut short.")
 
 
 def _text_row(where: str, line: bytes, dimensions: int, encoding: Encoding) -> _Row:

@@ -12,7 +12,7 @@ import sys
 
 import numpy as np
 
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 
 CLASSES = 1000
 # These four make the numbers of words and bigrams close to those of English at 1 and 13 million tokens.

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from forking import forking_wordkin
 from hypothesis import strategies as st
 
-from wordkin.corpus.bigrams import Bigrams
+from wordkin.counting.bigrams import Bigrams
 
 ROOT = Path(__file__).parents[1]
 MESSY = ROOT / "tests" / "data" / "messy"
@@ -28,8 +29,8 @@ small_texts = st.lists(st.lists(st.sampled_from("abcdefgh"), min_size=1, max_siz
 
 def run(*arguments, stdin=b"", env=None, **options):
     """Run the command. Its standard output comes back as bytes, and its standard error as text."""
-    command = [*WORDKIN, *map(str, arguments)]
-    environment = {**os.environ, **(env or {})}
+    program = WORDKIN if env or options else [forking_wordkin()]
+    command, environment = [*program, *map(str, arguments)], {**os.environ, **(env or {})}
     result = subprocess.run(
         command, input=stdin, capture_output=True, env=environment, timeout=300, **options
     )

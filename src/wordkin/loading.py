@@ -1,50 +1,75 @@
-"""Opening any file that wordkin saves."""
+"""Opening any file that wordkin saves, while importing only the code for its kind."""
 
-from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Unpack, cast
 
-from wordkin.alignment.model import Aligner
-from wordkin.alignment.model_file import parameters_from
-from wordkin.classification.model import Classifier, classifier_from
 from wordkin.core.archive import Archive, is_archive, read_archive
+from wordkin.core.common_options import InputOptions
 from wordkin.core.errors import InputError
-from wordkin.core.reading import Encoding, FilePath, open_source
-from wordkin.corpus.class_file import parse_classes
-from wordkin.corpus.classes import WordClasses
-from wordkin.corpus.counts import Counts, counts_from
-from wordkin.lm.arpa_reader import is_arpa, parse_arpa
-from wordkin.lm.model import LanguageModel
-from wordkin.lm.model_file import mixture_from
-from wordkin.parsing.analyser import analyser_from
-from wordkin.parsing.model import Parser
-from wordkin.tagging.decoder import decoder_from
-from wordkin.tagging.model import Tagger
-from wordkin.vectors.vector_reader import is_word2vec, parse_vectors
-from wordkin.vectors.word_vectors import WordVectors
+from wordkin.core.options import with_options
+from wordkin.core.reading import Encoding, FilePath, Source, open_source
+from wordkin.formats.signatures import is_arpa, is_word2vec
 
-Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier | Aligner | Parser
+if TYPE_CHECKING:
+    from wordkin import Aligner, Classifier, Counts, LanguageModel, Parser, Tagger, WordClasses, WordVectors
 
-_READER_OF: dict[str, Callable[[Archive], Loaded]] = {
-    "counts": counts_from,
-    "language model": lambda archive: LanguageModel(mixture_from(archive)),
-    "tagger": lambda archive: Tagger(decoder_from(archive)),
-    "classifier": classifier_from,
-    "parser": lambda archive: Parser(analyser_from(archive)),
-    "word aligner": lambda archive: Aligner(parameters_from(archive)),
+    Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier | Aligner | Parser
+
+_READER_OF = {
+    "counts": ("wordkin.counting.counts", "counts_from"),
+    "language model": ("wordkin.lm.model", "language_model_from"),
+    "tagger": ("wordkin.tagging.model", "tagger_from"),
+    "classifier": ("wordkin.classification.model", "classifier_from"),
+    "parser": ("wordkin.parsing.model", "parser_from"),
+    "word aligner": ("wordkin.alignment.model", "aligner_from"),
 }
+"""For each kind of binary file, these are the module and the function that make an object of its archive."""
 
 
-def load(path: FilePath, *, encoding: str = "utf-8", as_is: bool = False) -> Loaded:
-    """Open counts, classes, word2vec vectors or a model. What the file holds decides, whatever its name."""
+@with_options
+def load(path: FilePath, **options: Unpack[InputOptions]) -> "Loaded":
+    """Open a model, counts, a class file, an ARPA file or word2vec vectors.
+
+    What the file holds decides what it is opened as, whatever its name.
+
+    Args:
+        path: The file, which may be compressed.
+        **options: The keywords of `InputOptions`. They apply to files of text.
+
+    Returns:
+        A model of the kind that was saved, or `Counts`, `WordClasses` or `WordVectors`.
+
+    Example:
+        >>> wordkin.train_tagger([[("Ann", "PROPN"), ("naps", "VERB")]]).save("pos.model")
+        >>> wordkin.load("pos.model").tag(["Ann", "naps"])
+        ['PROPN', 'VERB']
+    """
     with open_source(path) as source:
         if is_archive(source):
-            archive = read_archive(source)
-            if (kind := archive.format.kind) == "checkpoint":
-                raise InputError(f"{source.name}: this is a checkpoint. Give it to `cluster --checkpoint`.")
-            if kind not in _READER_OF:
-                raise InputError(f"{source.name}: this wordkin cannot open a {kind!r}. Upgrade wordkin.")
-            return _READER_OF[kind](archive)
-        if is_arpa(source):
-            return LanguageModel(parse_arpa(source, Encoding(encoding)))
-        if is_word2vec(source):
-            return parse_vectors(source, Encoding(encoding))
-        return parse_classes(source, Encoding(encoding), as_is)
+            return _from_archive(source.name, read_archive(source))
+        return _from_text(source, Encoding(options["encoding"]), options["as_is"])
+
+
+def _from_archive(name: str, archive: Archive) -> "Loaded":
+    kind = archive.format.kind
+    if kind == "checkpoint":
+        raise InputError(f"{name}: this is a checkpoint. Give it as `checkpoint` when you cluster.")
+    if kind not in _READER_OF:
+        raise InputError(f"{name}: this wordkin cannot open a {kind!r}. Upgrade wordkin.")
+    module, function = _READER_OF[kind]
+    return cast("Loaded", getattr(import_module(module), function)(archive))
+
+
+def _from_text(source: Source, encoding: Encoding, as_is: bool) -> "Loaded":
+    if is_arpa(source):
+        from wordkin.lm.arpa_reader import parse_arpa
+        from wordkin.lm.model import LanguageModel
+
+        return LanguageModel(parse_arpa(source, encoding))
+    if is_word2vec(source):
+        from wordkin.vectors.vector_reader import parse_vectors
+
+        return parse_vectors(source, encoding)
+    from wordkin.classes.class_file import parse_classes
+
+    return parse_classes(source, encoding, as_is)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from wordkin.alignment.pairs import Lines, Pairs
 from wordkin.core.arrays import Ints, UInt32s
-from wordkin.core.kernel import inline, kernel
 from wordkin.core.progress import log
 from wordkin.core.threads import slices
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.text.columns import starts_of
 
 LONGEST = 2000

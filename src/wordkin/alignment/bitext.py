@@ -11,7 +11,7 @@ from wordkin.alignment.links import links_of
 from wordkin.alignment.pairs import JOINT, Lines, joined_line, numbered, pairs_in
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, display_name
-from wordkin.corpus.text import as_line
+from wordkin.counting.inputs import as_line
 from wordkin.formats.inputs import first_lines, is_path, paths_of, read_chunks
 from wordkin.formats.plain_text import require_spaced_words
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from wordkin.alignment.link_formats import Link
 from wordkin.core.arrays import Float32s
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 
 LONGEST_BRACKETED = 80
 

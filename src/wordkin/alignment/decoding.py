@@ -17,8 +17,8 @@ from wordkin.alignment.pairs import Pairs
 from wordkin.alignment.parameters import SMOOTHING_OF, Parameters, expect
 from wordkin.alignment.translations import WordPairs, look_up, probabilities
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints
-from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
+from wordkin.kernels.decorators import kernel
 
 Decoding = Literal["posterior", "itg", "forward", "reverse", Heuristic]
 

@@ -12,9 +12,9 @@ from wordkin.alignment.languages import PREFIXES, Language
 from wordkin.alignment.parameters import SMOOTHING_OF, Expectations, Model, Side, expect
 from wordkin.alignment.translations import Table, WordPairs, probabilities, table_of
 from wordkin.core.arrays import Float32s, Floats, UInt32s
-from wordkin.core.hints import AHEAD, prefetch
-from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.hints import AHEAD, prefetch
 
 _BATCHES_FOR_JUMPS = 16
 """Jumps have few parameters, so a sample of the bitext is enough."""

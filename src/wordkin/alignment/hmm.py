@@ -12,10 +12,10 @@ import numpy as np
 
 from wordkin.alignment.batches import Batch, Grid, cell_at, grid_of
 from wordkin.alignment.positions import Outcome
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Floats, UInt32s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import SHORT
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.rows import empty_rows
 
 SHORTEST, NEAR = -7, 16

@@ -9,11 +9,11 @@ from wordkin.alignment.batches import Batch
 from wordkin.alignment.languages import Words
 from wordkin.alignment.translations import WordPairs
 from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.core.children import Children, find
 from wordkin.core.errors import InputError
-from wordkin.core.hints import AHEAD, prefetch
-from wordkin.core.kernel import kernel
 from wordkin.core.threads import Workers
+from wordkin.kernels.children import Children, find
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.hints import AHEAD, prefetch
 
 MOST_WORD_PAIRS = 300_000_000
 

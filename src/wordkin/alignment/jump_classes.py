@@ -6,11 +6,11 @@ import numpy as np
 
 from wordkin.alignment.hmm import START_CLASS
 from wordkin.alignment.languages import folded
-from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
+from wordkin.clustering.induction import induce_classes
 from wordkin.clustering.job import Job
 from wordkin.core.arrays import UInt32s
 from wordkin.core.errors import InputError
-from wordkin.corpus.counting import count_sequence
+from wordkin.counting.count import count_sequence
 from wordkin.text.columns import Sentences
 
 _OTHER_CLASS = START_CLASS + 1
@@ -44,6 +44,5 @@ def jump_classes_of(side: Sentences, classes: Mapping[str, int] | int, job: Job)
     ranked = 1 + np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies >= _MIN_COUNT)]
     if 2 <= classes < len(ranked):
         counts = count_sequence(symbols, ["", *words], ranked, job.workers)
-        grouping = cluster_by_exchange(counts, classes, SearchOptions("exchange", "fast", None, False), job)
-        class_of[ranked] = _OTHER_CLASS + 1 + grouping.class_of
+        class_of[ranked] = _OTHER_CLASS + 1 + induce_classes(counts, classes, job, effort="fast")
     return class_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, UInt32s, UInt64s
-from wordkin.core.keys import KeyTable, Strings, as_lines, keys_of, strings_of
+from wordkin.kernels.keys import KeyTable, Strings, as_lines, keys_of, strings_of
 
 PREFIXES = 1 << 30, 5, 3
 """The letters that the words of a group share, at each level. At the first, a word is alone."""

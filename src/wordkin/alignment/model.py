@@ -18,7 +18,7 @@ from wordkin.alignment.mismatches import require_suitable
 from wordkin.alignment.model_file import FORMAT, parameters_from, write_parameters
 from wordkin.alignment.pairs import Lines, Pairs, pairs_in
 from wordkin.alignment.parameters import Parameters
-from wordkin.core.archive import read_model_file
+from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import require_at_least, require_in_range, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
@@ -152,3 +152,8 @@ class Aligner:
 
 def read_aligner(path: FilePath) -> Aligner:
     return Aligner(parameters_from(read_model_file(path, FORMAT)))
+
+
+def aligner_from(archive: Archive) -> Aligner:
+    """Make a model from the contents of its file."""
+    return Aligner(parameters_from(archive))

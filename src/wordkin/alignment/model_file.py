@@ -10,8 +10,8 @@ from wordkin.alignment.languages import PREFIXES, language_of
 from wordkin.alignment.parameters import Model, Parameters, Side
 from wordkin.alignment.translations import Table
 from wordkin.core.archive import Archive, Format, packed_words, write_archive
-from wordkin.core.children import stored_children
 from wordkin.core.reading import FilePath
+from wordkin.kernels.children import stored_children
 
 FORMAT = Format("word aligner", 2)
 

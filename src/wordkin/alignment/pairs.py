@@ -9,7 +9,7 @@ from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError, excerpt
 from wordkin.text.columns import Column, Sentences, starts_of
 from wordkin.text.passages import passage_of
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 BARS = "|||"
 JOINT = "\uffff|\uffff"

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkin.alignment.batches import Batch, cell_at, grid_of
 from wordkin.core.arrays import Float32s, Floats
-from wordkin.core.kernel import kernel
+from wordkin.kernels.decorators import kernel
 
 UNIFORM = 0.0
 """The tension at which the null word is one more position, as in Model 1."""

@@ -18,13 +18,13 @@ from wordkin.alignment.model import Aligner
 from wordkin.alignment.pairs import Lines, Pairs, pairs_in
 from wordkin.alignment.parameters import Model, Parameters
 from wordkin.alignment.translations import pruned
+from wordkin.classes.class_file import Classes, given_classes
 from wordkin.clustering.job import Job, check_limit
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.corpus.class_file import Classes, given_classes
 from wordkin.text.columns import Column, Sentences, joined_sentences
 
 Result = TypeVar("Result")

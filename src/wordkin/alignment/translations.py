@@ -11,9 +11,9 @@ import numpy as np
 
 from wordkin.alignment.languages import Words
 from wordkin.core.arrays import Float32s, Floats, UInt32s
-from wordkin.core.children import Children, find
-from wordkin.core.hints import AHEAD, prefetch
-from wordkin.core.kernel import kernel
+from wordkin.kernels.children import Children, find
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.hints import AHEAD, prefetch
 
 _FLOOR = 1e-12
 

@@ -14,7 +14,7 @@ from wordkin.lm.mixture import Mixture
 from wordkin.lm.model_file import mixture_contents
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MARKERS, NAMES, UNKNOWN, frequencies_of, numbering
 from wordkin.text.columns import Sentences
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 _LN_10 = np.log(10)
 

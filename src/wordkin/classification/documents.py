@@ -12,7 +12,7 @@ from wordkin.core.reading import FilePath
 from wordkin.formats.inputs import CHUNK_BYTES, in_chunks, name_of, paths_of, whole_lines
 from wordkin.text.columns import Column, Sentences, column_of, joined_sentences
 from wordkin.text.passages import passage_of
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 Document = str | Sequence[str]
 """A text, or its words."""

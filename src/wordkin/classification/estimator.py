@@ -10,12 +10,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from wordkin.classes.class_file import Classes
 from wordkin.classification.model import Model
 from wordkin.classification.training import train_classifier
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError
-from wordkin.corpus.class_file import Classes
-from wordkin.corpus.text import Text
+from wordkin.counting.inputs import Text
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

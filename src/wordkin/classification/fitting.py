@@ -16,8 +16,8 @@ from wordkin.classification.linear import (
     specimens_of,
 )
 from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.core.keys import KeyTable
 from wordkin.core.progress import OnProgress
+from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.objective import independent_problem

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive, packed_words
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s, UInt64s
-from wordkin.corpus.bigrams import pack
+from wordkin.counting.bigrams import pack
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
+from wordkin.loglinear.orthography import shape_of
 from wordkin.loglinear.scorer import FeatureSet, Scorer, Tokens, scorer_from, stored_rows
-from wordkin.loglinear.spellings import shape_of
 from wordkin.loglinear.templates import Term, parse_template
 from wordkin.text.columns import Sentences
 

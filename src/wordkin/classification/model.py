@@ -24,8 +24,8 @@ from wordkin.core.measures import Matches, matches
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.formats.delimited import ColumnName
 from wordkin.formats.inputs import Files, paths_of
+from wordkin.formats.options import ColumnName
 from wordkin.lm.model_file import stored_mixture
 from wordkin.loglinear.training import check_labels
 from wordkin.text.columns import Sentences

@@ -9,8 +9,9 @@ from wordkin.classification.checks import Row, refuse_odd_rows
 from wordkin.core.errors import InputError, require_one_of, suspicion
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats import rows as table_rows
-from wordkin.formats.delimited import ColumnName, Head, Role, is_name, read_head
+from wordkin.formats.delimited import Head, Role, is_name, read_head
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
+from wordkin.formats.options import ColumnName
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 
 TextFormat = Literal["tsv", "csv", "fasttext"]

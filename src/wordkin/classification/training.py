@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from wordkin.classes.class_file import Classes
 from wordkin.classification.by_language import train_language_models
 from wordkin.classification.checks import check_training_data
 from wordkin.classification.documents import Labelled, LabelledTexts, read_labelled
@@ -11,15 +12,15 @@ from wordkin.classification.fitting import examples_of, feature_set_for, judge_o
 from wordkin.classification.linear import MOST_NGRAM
 from wordkin.classification.model import Classifier, Model
 from wordkin.classification.reading import Reading, TextFormat
+from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
-from wordkin.corpus.class_file import Classes
-from wordkin.corpus.text import Text
-from wordkin.formats.delimited import ColumnName
+from wordkin.counting.inputs import Text
+from wordkin.formats.options import ColumnName
 from wordkin.loglinear.lexicon import check_coverage, given_groupings
-from wordkin.loglinear.training import Optimizer, Trainer, check_labels, check_size
-from wordkin.loglinear.unlabeled import RawText, induced_groupings
+from wordkin.loglinear.options import Optimizer
+from wordkin.loglinear.training import Trainer, check_labels, check_size
 from wordkin.text.columns import Column
 from wordkin.text.labels import in_one_spelling, require_shared_labels
 

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 import wordkin
-from wordkin.cli import align_tools, options
+from wordkin.cli import align_tools
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.core.progress import log
 

@@ -1,66 +1,80 @@
 """The commands, and the message and exit status for each kind of failure."""
 
-from typing import Annotated
+from importlib import import_module
 
-import typer
+import click
 
 import wordkin
-from wordkin.cli import (
-    align,
-    classes,
-    classify,
-    cluster,
-    compat,
-    count,
-    demo,
-    lm,
-    meaning,
-    parse,
-    tag,
-    vectors,
-)
 from wordkin.cli.console import print_result, say
-from wordkin.cli.options import command_group
+from wordkin.cli.typer_options import from_typer
 
-app = command_group("Find word classes in raw text, and use them. To see it at work, run: wordkin demo")
-app.command()(demo.demo)
-app.command()(cluster.cluster)
-app.command()(count.count)
-app.add_typer(classes.app, name="classes")
-app.add_typer(vectors.app, name="vectors")
-app.add_typer(lm.app, name="lm")
-app.add_typer(tag.app, name="tag")
-app.add_typer(classify.app, name="classify")
-app.add_typer(parse.app, name="parse")
-app.add_typer(align.app, name="align")
-app.add_typer(meaning.app, name="meaning")
-app.add_typer(compat.app, name="compat")
+_COMMANDS = (
+    "demo",
+    "cluster",
+    "count",
+    "classes",
+    "vectors",
+    "lm",
+    "tag",
+    "classify",
+    "parse",
+    "align",
+    "meaning",
+    "compat",
+)
+"""The command or group NAME is `wordkin.cli.NAME.NAME`."""
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
+class _LazyGroup(click.Group):
+    """A group that imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = import_module(f"wordkin.cli.{cmd_name}")
+        if isinstance(command := getattr(module, cmd_name, None), click.Command):
+            return command
+        return from_typer(module, cmd_name)
+
+
+def _print_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
         print_result([f"wordkin {wordkin.__version__}"])
-        raise typer.Exit
+        context.exit()
 
 
-@app.callback()
-def _global_options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Print the version.",
+)
+def app() -> None:
+    """Find word classes in raw text, and use them. To see it at work, run: wordkin demo"""
 
 
 def run(arguments: list[str]) -> int:
-    command = typer.main.get_command(app)
+    """Run a command line, and return its exit status."""
     try:
-        with command.make_context("wordkin", arguments or ["--help"]) as context:
-            command.invoke(context)
-    except typer.Exit as finished:
+        with app.make_context("wordkin", list(arguments)) as context:
+            app.invoke(context)
+    except click.exceptions.Exit as finished:
         return finished.exit_code
-    except typer.TyperException as error:
-        path = getattr(getattr(error, "ctx", None), "command_path", "wordkin")
+    except click.exceptions.NoArgsIsHelpError as error:
+        if not arguments:
+            print_result([error.format_message()])
+            return 0
+        return _fail(f"Missing command. See '{error.ctx.command_path} --help'.", error.exit_code)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "wordkin"
         return _fail(f"{error.format_message()} See '{path} --help'.", error.exit_code)
     except wordkin.WordkinError as error:
         return _fail(str(error), 1)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordkin
-from wordkin.cli import options, report, reshape
+from wordkin.cli import report, reshape
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.summaries import class_lines, require_listed
 from wordkin.core.progress import log, plural

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.summaries import match_lines, table_lines
 from wordkin.core.progress import log, plural

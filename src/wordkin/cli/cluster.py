@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from typer import BadParameter, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, say
 from wordkin.cli.summaries import describe_text, sample_lines
 from wordkin.core.progress import plural

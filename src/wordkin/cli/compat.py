@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_result, say
 from wordkin.compat.flags import HELP_FLAGS, FlagError, Parser
 from wordkin.compat.report import Report

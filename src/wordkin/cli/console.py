@@ -9,6 +9,10 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Self
 
+import click
+
+from wordkin.cli.commands import Command
+from wordkin.cli.flags import with_flags
 from wordkin.core.progress import Progress, log
 
 _LINES_PER_WRITE = 256
@@ -71,6 +75,8 @@ class Console(logging.Handler):
         self._next_report = self._started + (0 if sys.stderr.isatty() else 1)
         self._task, self._pace = "", _Pace(self._started)
         self._shows_bar = False
+        command = click.get_current_context().command
+        self._declarations = command.declarations if isinstance(command, Command) else {}
 
     def __enter__(self) -> Self:
         log.setLevel(logging.INFO)
@@ -87,7 +93,8 @@ class Console(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._draw("")
-        say(f"Warning: {record.getMessage()}" if record.levelno >= logging.WARNING else record.getMessage())
+        message = with_flags(record.getMessage(), self._declarations)
+        say(f"Warning: {message}" if record.levelno >= logging.WARNING else message)
 
     def progress(self, progress: Progress) -> None:
         now = time.monotonic()

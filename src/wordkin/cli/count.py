@@ -1,30 +1,27 @@
-"""`wordkin count`."""
+"""The command `wordkin count`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+import click
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli.commands import REQUIRED, Command, options_from
 from wordkin.cli.console import Console, print_json, say
+from wordkin.cli.options import Json, Quiet, check_binary_output, texts_or_counts
 from wordkin.cli.summaries import describe_text
+from wordkin.core.options import Option
 from wordkin.core.progress import plural
+from wordkin.counting.options import LargeCountOptions
+
+CountsOutput = Annotated[
+    str, Option("Where to save the counts.", REQUIRED, metavar="FILE", flags=("--output", "-o"))
+]
 
 
-def count(
-    texts: options.Texts,
-    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Where to save the counts.")],
-    min_count: options.MinCount = None,
-    lowercase: options.Lowercase = False,
-    tokenize: options.Tokenize = False,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    memory: options.Memory = None,
-    scheduler: options.Scheduler = None,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-    as_json: options.Json = False,
-) -> None:
+@click.command(cls=Command)
+@texts_or_counts
+@options_from(LargeCountOptions, output=CountsOutput, as_json=Json, quiet=Quiet)
+def count(texts: list[str], output: str, as_json: bool, quiet: bool, **options: Any) -> None:
     """Save counts that stand in for a text when clustering.
 
     \b
@@ -34,21 +31,10 @@ def count(
     """
     from wordkin.core.writing import check_destination, output_name
 
-    options.check_binary_output(output, is_shared=as_json)
+    check_binary_output(output, is_shared=as_json)
     check_destination(output, texts)
     with Console(quiet) as console:
-        counts = wordkin.count(
-            texts,
-            min_count=min_count,
-            lowercase=lowercase,
-            tokenize=tokenize,
-            as_is=as_is,
-            encoding=encoding,
-            memory=memory,
-            scheduler=scheduler,
-            threads=threads,
-            progress=console.progress,
-        )
+        counts = wordkin.count(texts, progress=console.progress, **options)
     counts.save(output)
     if not quiet:
         bigrams = plural(counts.distinct_bigrams, "distinct bigram")

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_result
 from wordkin.cli.summaries import class_lines, describe_text
 
@@ -32,7 +32,7 @@ def demo(
     Example:
       wordkin demo my-demo
     """
-    from wordkin.corpus.python_prose import sentences
+    from wordkin.text.python_prose import sentences
 
     lines = sentences()
     if folder:

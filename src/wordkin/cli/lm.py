@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import wordkin
-from wordkin.cli import lm_train, options
+from wordkin.cli import lm_train
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result, printable
 from wordkin.core.progress import log
 

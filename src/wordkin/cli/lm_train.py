@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.summaries import table_lines
 from wordkin.core.progress import log, plural

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Exit, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result, printable
 from wordkin.core.progress import log
 
@@ -62,7 +62,7 @@ def parse(
     from wordkin.cli.readings import Options, Reporter, sentences_of
     from wordkin.core.writing import check_destination
     from wordkin.semantics.worlds.reading import files_of
-    from wordkin.text.spelling import TextSettings
+    from wordkin.text.tokenizing import TextSettings
 
     if count and (trees or model):
         raise BadParameter("it prints only numbers, so drop --trees and --model.", param_hint="--count")

@@ -21,7 +21,7 @@ from wordkin.semantics.grammars.trees import Meaning, text_of
 from wordkin.semantics.logic.terms import Term, name, names_in
 from wordkin.semantics.syntax import blamed_on
 from wordkin.semantics.worlds.world import Answer, World
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 Item = TypeVar("Item")
 

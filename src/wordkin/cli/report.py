@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, say
 
 

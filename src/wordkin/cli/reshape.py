@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console
 from wordkin.core.progress import log, plural
 

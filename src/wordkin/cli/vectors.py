@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, BadParameter, Option
 
 import wordkin
-from wordkin.cli import options
+from wordkin.cli import typer_options as options
 from wordkin.cli.console import Console, print_json, print_result, printable, say
 from wordkin.cli.summaries import describe_text, require_listed
 from wordkin.core.progress import plural

@@ -11,10 +11,10 @@ from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, HELD
 from wordkin.clustering.window import Window, best_pair, empty_window, merge, open_class
 from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Floats, Ints, UInt16s
-from wordkin.core.kernel import inline, kernel
 from wordkin.core.progress import Progress
 from wordkin.core.threads import slices
-from wordkin.corpus.counts import Counts
+from wordkin.counting.counts import Counts
+from wordkin.kernels.decorators import inline, kernel
 
 _WORK_PER_CALL = 20_000_000
 """In contexts times classes, which take about 3 ns."""

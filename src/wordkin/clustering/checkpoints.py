@@ -23,7 +23,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, is_stream
-from wordkin.corpus.counts import WordCounts
+from wordkin.counting.counts import WordCounts
 
 FORMAT = Format("checkpoint", 2)
 

@@ -8,6 +8,8 @@ from typing import Literal, cast
 
 import numpy as np
 
+from wordkin.classes.class_file import given_classes
+from wordkin.classes.word_classes import Fit, WordClasses
 from wordkin.clustering.brown import cluster_brown
 from wordkin.clustering.checkpoints import Checkpoint
 from wordkin.clustering.exchange.schedule import Effort
@@ -22,16 +24,14 @@ from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.memory import Budget, Size
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
-from wordkin.core.remote import Scheduler, connected
 from wordkin.core.threads import Workers
-from wordkin.corpus.class_file import given_classes
-from wordkin.corpus.classes import Fit, WordClasses
-from wordkin.corpus.counting import count_inputs
-from wordkin.corpus.counts import Counts, WordCounts
-from wordkin.corpus.mismatch import KnownWords, require_same_spelling
-from wordkin.corpus.remote_counting import Request, count_remotely
-from wordkin.corpus.text import Inputs, Text
-from wordkin.text.spelling import TextSettings
+from wordkin.counting.count import count_inputs
+from wordkin.counting.counts import Counts, WordCounts
+from wordkin.counting.dask_client import Scheduler, connected
+from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.remote import Request, count_remotely
+from wordkin.text.mismatch import KnownWords, require_same_spelling
+from wordkin.text.tokenizing import TextSettings
 from wordkin.vectors.vector_reader import given_vectors
 from wordkin.vectors.word_vectors import WordVectors
 

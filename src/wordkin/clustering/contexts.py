@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Ints, UInt16s, UInt32s
-from wordkin.core.kernel import inline, kernel
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import Bigrams, unpack
+from wordkin.counting.bigrams import Bigrams, unpack
+from wordkin.kernels.decorators import inline, kernel
 
 
 class Graph(NamedTuple):

@@ -5,24 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from wordkin.classes.class_file import given_classes
+from wordkin.classes.word_classes import WordClasses, as_word_classes, by_falling_count
 from wordkin.clustering.exchange.search import new_exchange
-from wordkin.clustering.exchange.spelling import PRIOR_WEIGHT
+from wordkin.clustering.exchange.spelling_prior import PRIOR_WEIGHT
 from wordkin.clustering.exchange.sweeps import Exchange
 from wordkin.clustering.job import check_limit
 from wordkin.clustering.tables import FIRST_CLASS, HELD
-from wordkin.core import lanes
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import suspicion
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import Bigrams, pack
-from wordkin.corpus.class_file import given_classes
-from wordkin.corpus.classes import WordClasses, as_word_classes, by_falling_count
-from wordkin.corpus.counting import count_for_classes
-from wordkin.corpus.counts import Counts
-from wordkin.corpus.text import Inputs, Text
-from wordkin.text.spelling import TextSettings
+from wordkin.counting.bigrams import Bigrams, pack
+from wordkin.counting.count import count_for_classes
+from wordkin.counting.counts import Counts
+from wordkin.counting.inputs import Inputs, Text
+from wordkin.kernels import lanes
+from wordkin.text.tokenizing import TextSettings
 
 _PASSES = 2
 """In the second, all of a word's neighbours have classes."""

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordkin.classes import tree
+from wordkin.classes.class_file import given_classes
+from wordkin.classes.tree import ClassTree
+from wordkin.classes.word_classes import WordClasses, as_word_classes, by_falling_count
 from wordkin.clustering.brown import Merging
 from wordkin.clustering.contexts import build_graph
 from wordkin.clustering.job import check_limit
@@ -14,15 +18,11 @@ from wordkin.core.errors import InputError, require_at_least, suspicion
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.corpus import tree
-from wordkin.corpus.bigrams import Bigrams, totals
-from wordkin.corpus.class_file import given_classes
-from wordkin.corpus.classes import WordClasses, as_word_classes, by_falling_count
-from wordkin.corpus.counting import count_for_classes
-from wordkin.corpus.counts import Counts, WordCounts
-from wordkin.corpus.text import Inputs, Text
-from wordkin.corpus.tree import Tree
-from wordkin.text.spelling import TextSettings
+from wordkin.counting.bigrams import Bigrams, totals
+from wordkin.counting.count import count_for_classes
+from wordkin.counting.counts import Counts, WordCounts
+from wordkin.counting.inputs import Inputs, Text
+from wordkin.text.tokenizing import TextSettings
 
 _TASK = "Making the tree"
 
@@ -111,7 +111,7 @@ def class_bigrams(counts: WordCounts, places: Ints, numbers: list[int]) -> Class
     return ClassBigrams(numbers, counts.grouped(np.append(places, [len(numbers), len(numbers) + 1])))
 
 
-def grow_tree(classes: ClassBigrams, progress: OnProgress) -> Tree:
+def grow_tree(classes: ClassBigrams, progress: OnProgress) -> ClassTree:
     merging, size = _all_admitted(classes, progress), len(classes.numbers)
     merges = []
     for left in range(size, 1, -1):
@@ -123,7 +123,7 @@ def grow_tree(classes: ClassBigrams, progress: OnProgress) -> Tree:
     return tree.from_merges(classes.numbers, merges)
 
 
-def order_tree(classes: ClassBigrams, paths: dict[int, str], progress: OnProgress) -> Tree:
+def order_tree(classes: ClassBigrams, paths: dict[int, str], progress: OnProgress) -> ClassTree:
     merger = _LikelihoodMerger(_all_admitted(classes, progress))
     return tree.from_paths(paths, merger, partial(_report_merges, progress))
 

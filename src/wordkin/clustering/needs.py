@@ -6,7 +6,7 @@ from wordkin.clustering.job import check_limit
 from wordkin.core.memory import Budget
 from wordkin.core.paging import is_mapped
 from wordkin.core.progress import plural
-from wordkin.corpus.counts import Counts, WordCounts
+from wordkin.counting.counts import Counts, WordCounts
 
 
 class _Bytes(NamedTuple):

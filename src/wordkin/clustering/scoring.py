@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wordkin.classes.class_file import given_classes
 from wordkin.clustering.hierarchy import check_coverage
 from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, HELD, class_numbers, log_likelihood, x_log_x
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, ignore_progress
 from wordkin.core.reading import FilePath, display_name
-from wordkin.corpus.bigrams import grouped, pack, totals
-from wordkin.corpus.class_file import given_classes
-from wordkin.corpus.counting import count_for_classes
-from wordkin.corpus.counts import Counts
-from wordkin.corpus.mismatch import KnownWords, require_same_spelling
-from wordkin.corpus.text import Inputs, Text
+from wordkin.counting.bigrams import grouped, pack, totals
+from wordkin.counting.count import count_for_classes
+from wordkin.counting.counts import Counts
+from wordkin.counting.inputs import Inputs, Text
 from wordkin.formats.inputs import paths_of
 from wordkin.formats.token_files import tagged_words
-from wordkin.text.spelling import TextSettings
+from wordkin.text.mismatch import KnownWords, require_same_spelling
+from wordkin.text.tokenizing import TextSettings
 
 _DISCOUNT = 0.75
 

@@ -15,9 +15,9 @@ import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Graph, Mover, clear, gather_word
 from wordkin.core.arrays import Bools, Floats, Ints, UInt16s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import WIDTH
-from wordkin.corpus.counts import WordCounts
+from wordkin.counting.counts import WordCounts
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import WIDTH
 
 HELD, BOUNDARY, FIRST_CLASS = 0, 1, 2
 """No word moves into the first two classes. HELD has the rare token and the words not yet placed."""

@@ -15,7 +15,7 @@ import numpy as np
 from wordkin.clustering.contexts import Contexts, Mover
 from wordkin.clustering.tables import FIRST_CLASS, HELD
 from wordkin.core.arrays import Floats, Ints
-from wordkin.core.kernel import inline
+from wordkin.kernels.decorators import inline
 
 _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 

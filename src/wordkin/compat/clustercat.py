@@ -20,7 +20,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, log, plural
 from wordkin.core.reading import display_name
 from wordkin.core.writing import output_name, writing
-from wordkin.corpus.counts import Counts
+from wordkin.counting.counts import Counts
 
 _START, _END, _UNKNOWN = _MARKERS = "<s>", "</s>", "<unk>"
 

@@ -9,8 +9,8 @@ from wordkin.clustering.tables import x_log_x
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.progress import OnProgress, Progress
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import pack, sorted_bigrams
-from wordkin.corpus.counts import Counts
+from wordkin.counting.bigrams import pack, sorted_bigrams
+from wordkin.counting.counts import Counts
 
 
 class MixedModel:

@@ -12,8 +12,8 @@ from wordkin.compat.recounting import BOUNDARY, recounted
 from wordkin.core.errors import InputError
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import display_name
-from wordkin.corpus.bigrams import Bigrams, pack
-from wordkin.corpus.counts import Counts
+from wordkin.counting.bigrams import Bigrams, pack
+from wordkin.counting.counts import Counts
 
 MKCLS_DOLLAR = "mkcls-mapped-dollar-symbol-$"
 """How mkcls spells the word $ in the files where $ is the boundary."""

@@ -14,7 +14,7 @@ from wordkin.compat.report import Report
 from wordkin.core.destinations import check_destinations
 from wordkin.core.progress import OnProgress, log, plural
 from wordkin.core.writing import is_stream, output_name
-from wordkin.corpus.counts import Counts
+from wordkin.counting.counts import Counts
 
 _BOUNDARY_CLASS, _RARE_CLASS, _FIRST_CLASS = 0, 1, 2
 

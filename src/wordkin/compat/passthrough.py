@@ -7,14 +7,14 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
+from wordkin.classes.class_file import parse_classes
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, log
 from wordkin.core.reading import Encoding, Source, display_name, open_source
 from wordkin.core.writing import write_file
-from wordkin.corpus.class_file import parse_classes
-from wordkin.corpus.counting import count
-from wordkin.corpus.counts import Counts
+from wordkin.counting.count import count
+from wordkin.counting.counts import Counts
 
 BYTES = "latin-1"
 

@@ -9,9 +9,9 @@ from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import plural
 from wordkin.core.reading import display_name
-from wordkin.corpus.bigrams import Bigrams, pack, sorted_bigrams
-from wordkin.corpus.counts import Counts
-from wordkin.text.spelling import TextSettings
+from wordkin.counting.bigrams import Bigrams, pack, sorted_bigrams
+from wordkin.counting.counts import Counts
+from wordkin.text.tokenizing import TextSettings
 
 RARE, BOUNDARY = " ", "\n"
 """Names for the two symbols of `Counts`. No word holds white space."""

@@ -5,6 +5,8 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from wordkin.classes.tree import from_merges
+from wordkin.classes.word_classes import WordClasses
 from wordkin.clustering.cluster import cluster
 from wordkin.compat.passthrough import count_text, read_rows, write_lines
 from wordkin.compat.recounting import frequencies_of, keeping, require_frequent_word
@@ -15,9 +17,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, plural
 from wordkin.core.reading import display_name
 from wordkin.core.writing import is_stream, make_folder, output_name, write_file
-from wordkin.corpus.classes import WordClasses
-from wordkin.corpus.counts import Counts
-from wordkin.corpus.tree import from_merges
+from wordkin.counting.counts import Counts
 
 _FILES = "paths", "map", "collocs", "log"
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from wordkin.core.arrays import Ints
-from wordkin.corpus.bigrams import pack, sorted_bigrams
-from wordkin.corpus.counts import Counts
+from wordkin.counting.bigrams import pack, sorted_bigrams
+from wordkin.counting.counts import Counts
 
 
 def divergences(counts: Counts, classes: Mapping[str, int]) -> dict[str, tuple[float, float]]:

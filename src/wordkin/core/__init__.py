@@ -1,1 +1,1 @@
-"""What every other layer stands on: errors, kernels, threads, files and progress."""
+"""What every other layer stands on: errors, options, progress, threads, memory and safe files."""

@@ -11,10 +11,8 @@ from typing import NamedTuple
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import plural
 from wordkin.formats.inputs import first_lines
+from wordkin.formats.options import ColumnName
 from wordkin.formats.rows import Row, columns_of, match_stated_separator, read_rows
-
-ColumnName = str | int
-"""A column's name in the header, or its number from 1."""
 
 _SEPARATORS = "\t;,|"
 _MOST_TITLES = 10

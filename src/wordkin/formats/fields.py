@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bytes, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.text.columns import Column, starts_of
 from wordkin.text.vocabulary import Vocabulary
 

@@ -16,8 +16,9 @@ from wordkin.formats.column_kinds import (
     is_tag,
     most,
 )
-from wordkin.formats.delimited import ColumnName, Head, Role, read_head
+from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
+from wordkin.formats.options import ColumnName
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 from wordkin.formats.rows import columns_of
 from wordkin.text.prose import STOPS, ends_in_stop, is_raw_prose

@@ -7,7 +7,7 @@ import numpy as np
 from wordkin.formats.token_rows import Block
 from wordkin.text.passages import Passage, expanded, passage_of
 from wordkin.text.prose import count_stops, possible_words, split_token
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 FindKnown = Callable[[Sequence[str]], set[str]]
 """Picks out the words that a model was trained on."""

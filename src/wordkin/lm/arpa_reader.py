@@ -8,22 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Ints, UInt32s
-from wordkin.core.children import Children, find
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import Encoding, Source, utf8_blocks
-from wordkin.corpus.bigrams import pack
-from wordkin.corpus.text import CHUNK_BYTES
+from wordkin.counting.bigrams import pack
+from wordkin.counting.inputs import CHUNK_BYTES
 from wordkin.formats.inputs import in_chunks, whole_lines
+from wordkin.kernels.children import Children, find
 from wordkin.lm.arpa_rows import UNKNOWN_TYPES, BadRowError, Rows, split_rows
 from wordkin.lm.components import Component, word_view
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, MARKERS, NAMES, UNKNOWN, numbering
 from wordkin.lm.trie import MOST_ORDER, Builder
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 from wordkin.text.vocabulary import LINE_END, Vocabulary
 
-_HAS_DATA = re.compile(rb"(?:^|\r|\xef\xbb\xbf)[ \t]*\\data\\\s+ngram", re.MULTILINE).search
 _HEADING = re.compile(rb"\\(?:data\\|[0-9]+-grams:|end\\)(?=[ \t]*\n)").finditer
 _SIZE = re.compile(rb"\s*ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})\s*").fullmatch
 _UNKNOWN_TYPES = re.compile(re.escape(UNKNOWN_TYPES) + rb"([1-9][0-9]{0,8})\b").match
@@ -31,10 +30,6 @@ _INSIDE_WORDS = bytes.maketrans(b"\v\f", b"\x1c\x1d")
 """lmplz keeps these in words. We split at them, so no text has those words."""
 _MISSING_UNKNOWN = -100
 """As in KenLM."""
-
-
-def is_arpa(source: Source) -> bool:
-    return bool(_HAS_DATA(source.stream.peek()))
 
 
 def parse_arpa(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> Mixture:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bytes, Float32s, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 
 NEVER = -99.0
 """ARPA's customary logarithm of 0."""

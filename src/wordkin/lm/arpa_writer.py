@@ -9,11 +9,11 @@ import numpy as np
 from wordkin.core.archive import packed_words
 from wordkin.core.arrays import Bytes, Float32s, Ints
 from wordkin.core.errors import InputError
-from wordkin.core.kernel import inline, kernel
 from wordkin.core.progress import OnProgress, Progress, log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import writing
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.lm.arpa_rows import UNKNOWN_TYPES
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, UNKNOWN

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Ints, UInt32s
-from wordkin.core.hints import AHEAD, prefetch
-from wordkin.core.kernel import kernel
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.hints import AHEAD, prefetch
 from wordkin.lm.symbols import BOUNDARY, frequencies_of
 
 _POSITIONS_PER_CALL = 1 << 21

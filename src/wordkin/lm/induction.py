@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
+from wordkin.clustering import induction
 from wordkin.clustering.job import MOST_CLASSES, Job
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress, log, plural
-from wordkin.corpus.counting import count_sequence
-from wordkin.corpus.counts import Counts
+from wordkin.counting.count import count_sequence
+from wordkin.counting.counts import Counts
 from wordkin.lm.components import Form
 from wordkin.lm.symbols import FIRST_WORD, Corpus
 
@@ -61,10 +61,11 @@ def _ranked(corpus: Corpus, min_count: int) -> Ints:
 
 
 def _clustered(counts: Counts, size: int, form: Form, job: Job, spelling: bool) -> dict[str, int]:
-    options = SearchOptions(_METHOD_FOR[form], "normal", None, spelling)
     progress = partial(_report_as, f"Making {size:,} classes", job.progress)
-    grouping = cluster_by_exchange(counts, size, options, job._replace(progress=progress))
-    return dict(zip(counts.words, grouping.class_of.tolist(), strict=True))
+    class_of = induction.induce_classes(
+        counts, size, job._replace(progress=progress), method=_METHOD_FOR[form], spelling=spelling
+    )
+    return dict(zip(counts.words, class_of.tolist(), strict=True))
 
 
 def _report_as(task: str, progress: OnProgress, report: Progress) -> None:

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Floats, UInt32s
-from wordkin.core.children import Children
-from wordkin.core.hints import AHEAD, prefetch
-from wordkin.core.kernel import kernel
+from wordkin.kernels.children import Children
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.hints import AHEAD, prefetch
 from wordkin.lm.counting import Level, count_levels
 from wordkin.lm.trie import Builder, Ngrams
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordkin.core.arrays import Floats, UInt32s
 from wordkin.lm.components import Component
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 
 class Mixture(NamedTuple):

@@ -10,14 +10,13 @@ from typing import Final, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
-from wordkin.core.archive import is_archive, read_archive
+from wordkin.core.archive import Archive, is_archive, read_archive
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
-from wordkin.corpus.mismatch import KnownWords
-from wordkin.corpus.text import Inputs, Text, as_line
+from wordkin.counting.inputs import Inputs, Text, as_line
 from wordkin.formats.inputs import whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import write_arpa
@@ -28,7 +27,8 @@ from wordkin.lm.prediction import Perplexities, ScoredPassage, WordScores, perpl
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import State, Stepper, state_after
 from wordkin.lm.symbols import BOUNDARY, MARKERS, UNKNOWN, marked_passage, numbering
-from wordkin.text.spelling import TextSettings
+from wordkin.text.mismatch import KnownWords
+from wordkin.text.tokenizing import TextSettings
 
 ModelFormat = Literal["wordkin", "arpa"]
 
@@ -242,3 +242,8 @@ def _not_empty(sentences: Iterator[list[str]]) -> Iterator[list[str]]:
     while sentence := next(filter(None, islice(sentences, _MOST_EMPTY_SAMPLES)), None):
         yield sentence
     raise InputError("The model ends nearly every sentence before its first word. Give a --prompt.")
+
+
+def language_model_from(archive: Archive) -> LanguageModel:
+    """Make a model from the contents of its file."""
+    return LanguageModel(mixture_from(archive))

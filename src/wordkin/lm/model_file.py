@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive, Format, packed_words, write_archive
-from wordkin.core.children import stored_children
 from wordkin.core.reading import FilePath
+from wordkin.kernels.children import stored_children
 from wordkin.lm.components import Component, Form, View, word_view
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MOST_TOKENS, NAMES
 from wordkin.lm.trie import MOST_ORDER, Ngrams
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 FORMAT = Format("language model", 2)
 

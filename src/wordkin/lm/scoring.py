@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, UInt32s
-from wordkin.core.children import Searches, empty_searches, find_all
-from wordkin.core.hints import AHEAD, either, prefetch
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.children import Searches, empty_searches, find_all
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.hints import AHEAD, either, prefetch
 from wordkin.lm.symbols import BOUNDARY
 from wordkin.lm.trie import Ngrams
 

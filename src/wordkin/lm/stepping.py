@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordkin.core.arrays import Floats
-from wordkin.core.children import Children
+from wordkin.kernels.children import Children
 from wordkin.lm.components import Component
 from wordkin.lm.mixture import probabilities
 from wordkin.lm.symbols import BOUNDARY

@@ -11,10 +11,10 @@ from wordkin.core.arrays import Bools, Ints, UInt32s
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, Progress
 from wordkin.core.threads import Workers
-from wordkin.corpus.text import Inputs
+from wordkin.counting.inputs import Inputs
 from wordkin.formats.inputs import whole_lines
 from wordkin.text.passages import Passage, passage_of
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 BOUNDARY, UNKNOWN, FIRST_WORD = 0, 1, 2
 """The boundary is </s> where it is predicted, and <s> in a history."""

@@ -7,17 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from wordkin.classes.class_file import Classes, each_given, given_classes
+from wordkin.classes.word_classes import as_word_classes
 from wordkin.clustering.job import Job, check_limit
 from wordkin.core.errors import InputError, require_at_least, require_one_of, suspicion
 from wordkin.core.progress import OnProgress, ignore_progress, log, plural
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
-from wordkin.corpus.class_file import Classes, each_given, given_classes
-from wordkin.corpus.classes import as_word_classes
-from wordkin.corpus.mismatch import KnownWords, require_same_spelling
-from wordkin.corpus.text import Inputs, Text
-from wordkin.formats.delimited import ColumnName
+from wordkin.counting.inputs import Inputs, Text
 from wordkin.formats.inputs import is_path
+from wordkin.formats.options import ColumnName
 from wordkin.lm.components import Form
 from wordkin.lm.induction import induce_classes, may_be_shaped_by, stand_in_for
 from wordkin.lm.interpolation import Candidate, interpolate
@@ -27,7 +26,8 @@ from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, Corpus, read_corpus
 from wordkin.lm.trie import MOST_ORDER
 from wordkin.lm.vocabulary import Vocab, given_vocabulary, with_vocabulary
 from wordkin.lm.weighting import hold_out
-from wordkin.text.spelling import TextSettings
+from wordkin.text.mismatch import KnownWords, require_same_spelling
+from wordkin.text.tokenizing import TextSettings
 
 _LONGEST_INDUCED_SINGLETON = 3
 """Longer n-grams that occur once would be most of an induced model, and add nothing to a mixture."""

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.children import Children
 from wordkin.core.errors import InputError
+from wordkin.kernels.children import Children
 
 MOST_ORDER = 32
 MOST_NODES = 2**32 - 2

@@ -9,14 +9,15 @@ from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding, FilePath, open_source
-from wordkin.formats.delimited import ColumnName
 from wordkin.formats.inputs import as_list, chunks_of, is_path
-from wordkin.lm.arpa_reader import is_arpa, parse_arpa
+from wordkin.formats.options import ColumnName
+from wordkin.formats.signatures import is_arpa
+from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.model_file import mixture_from
 from wordkin.lm.symbols import FIRST_WORD, MARKERS, NAMES, UNKNOWN, Corpus
 from wordkin.lm.word_lists import listed_words
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 
 Vocab = Iterable[str] | FilePath | LanguageModel
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Floats, UInt32s
-from wordkin.core.keys import KeyTable, Strings, keys_of
+from wordkin.kernels.keys import KeyTable, Strings, keys_of
 from wordkin.lm.symbols import BOUNDARY, Corpus, as_sentences
 
 _SHARE_HELD_OUT, _MOST_HELD_OUT = 0.05, 100_000

@@ -4,8 +4,9 @@ from itertools import filterfalse
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
-from wordkin.formats.delimited import ColumnName, Head, Role, is_number, read_head
+from wordkin.formats.delimited import Head, Role, is_number, read_head
 from wordkin.formats.inputs import find_white_space
+from wordkin.formats.options import ColumnName
 from wordkin.formats.rows import Row, columns_of, has_quoted_cells, read_rows
 
 _WORD = Role("--word-column", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.keys import mixed
-from wordkin.core.lanes import SHORT
 from wordkin.core.threads import slices
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.keys import mixed
+from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.features import Features, prefetch_rows
 from wordkin.loglinear.objective import Problem, Workspace, find_errors, find_partial_errors, workspace_for
 from wordkin.loglinear.rows import empty_rows, largest_square

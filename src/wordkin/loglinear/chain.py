@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import SHORT
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.rows import (
     add_scaled,
     empty_rows,

@@ -9,7 +9,7 @@ import numpy as np
 
 from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.keys import string_keys
+from wordkin.kernels.keys import string_keys
 from wordkin.loglinear.features import Features
 from wordkin.text.columns import column_of, starts_of
 

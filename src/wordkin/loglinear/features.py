@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.core.hints import prefetch
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import SHORT
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.hints import prefetch
+from wordkin.kernels.lanes import SHORT
 
 NO_VALUES = np.zeros(0, np.float32)
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import SHORT
 from wordkin.core.threads import slices
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.features import Features
 from wordkin.loglinear.objective import Problem, Workspace, find_errors, find_partial_errors, workspace_for
 from wordkin.loglinear.rows import add_scaled

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.classes.class_file import Classes, each_given, given_classes
+from wordkin.classes.word_classes import as_word_classes, composed_classes
 from wordkin.core.archive import Archive
 from wordkin.core.arrays import UInt32s, UInt64s
-from wordkin.core.keys import KeyTable, as_lines, keys_of, string_keys, strings_of
 from wordkin.core.progress import log
-from wordkin.corpus.class_file import Classes, each_given, given_classes
-from wordkin.corpus.classes import WordClasses, as_word_classes
+from wordkin.kernels.keys import KeyTable, as_lines, keys_of, string_keys, strings_of
 from wordkin.text.columns import Column
 
 _PATH_PREFIXES = 4, 6, 10, 20
@@ -83,15 +82,6 @@ def given_groupings(
                 n: number_of.setdefault(given.label(n)[:length], len(number_of)) for n in given.members
             }
             yield {word: numbers[number] for word, number in composed_classes(given).items()}
-
-
-def composed_classes(classes: WordClasses) -> Mapping[str, int]:
-    """List the words in NFC, commonest first. Of two spellings of a word, the commoner gives the class."""
-    counts = classes.counts
-    class_of: dict[str, int] = {}
-    for word in sorted(counts, key=counts.__getitem__, reverse=True) if counts else classes:
-        class_of.setdefault(normalize("NFC", word), classes[word])
-    return class_of
 
 
 def check_coverage(groupings: Sequence[Mapping[str, int]], words: Column) -> None:

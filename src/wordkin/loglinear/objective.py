@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.loglinear.chain import START, STOP, Chain, empty_chain, forward_backward, set_moves
 from wordkin.loglinear.features import Features, add_up
 from wordkin.loglinear.partial import (

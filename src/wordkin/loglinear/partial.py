@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.loglinear.chain import START, STOP, Chain, marginals_of_potentials
 from wordkin.loglinear.rows import NEVER, add_scaled, exponentiate, scale, softmax
 

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from wordkin.core import lanes
 from wordkin.core.arrays import Bools, Float32s, UInt32s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import SHORT, aligned_zeros
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import SHORT, aligned_zeros
 
 NEVER = -1e4
 """A score that leaves a label no probability."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wordkin.core.archive import Archive
 from wordkin.core.arrays import Float32s, UInt32s, UInt64s
 from wordkin.core.errors import InputError
-from wordkin.core.keys import KeyTable
+from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.dicts import FeatureDict, dict_features
 from wordkin.loglinear.features import Features, scores_of, side_by_side
 from wordkin.loglinear.lexicon import Lexicon, lexicon_from

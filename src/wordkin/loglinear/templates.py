@@ -9,10 +9,10 @@ import numpy as np
 
 from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.keys import mix_in, string_keys
+from wordkin.kernels.keys import mix_in, string_keys
 from wordkin.loglinear.features import Features, evenly
 from wordkin.loglinear.lexicon import Lexicon
-from wordkin.loglinear.spellings import Spellings
+from wordkin.loglinear.orthography import Spellings
 from wordkin.text.columns import Sentences
 
 _TERM = re.compile(

@@ -4,21 +4,20 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError, require_at_least, require_in_range, require_one_of
-from wordkin.core.keys import KeyTable
 from wordkin.core.progress import OnProgress, Progress, log, plural
+from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.adagrad import Schedule, adagrad_epochs
 from wordkin.loglinear.features import Features
 from wordkin.loglinear.lbfgs import Penalties, lbfgs_iterations
 from wordkin.loglinear.objective import Problem
+from wordkin.loglinear.options import Optimizer
 from wordkin.loglinear.rows import empty_rows
 
-Optimizer = Literal["adagrad", "lbfgs"]
 Judge = Callable[[Float32s], float]
 """From weights to a figure on dev data, where higher is better."""
 

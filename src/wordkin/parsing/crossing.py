@@ -1,7 +1,7 @@
 """Letting a second-order tree's edges cross, by moving one word at a time (McDonald and Pereira 2006)."""
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.parts import Sentence, grandparent_score, sibling_score
 from wordkin.parsing.second_order import CANDIDATES, Chart
 

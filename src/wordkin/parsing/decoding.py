@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.first_order import Work, score_edges, short_runs, work_for
 from wordkin.parsing.parts import LONGEST, Text, edge_score, load

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.core.kernel import kernel
 from wordkin.core.threads import slices
+from wordkin.kernels.decorators import kernel
 from wordkin.parsing.parts import (
     LONGEST,
     TAG_KINDS,

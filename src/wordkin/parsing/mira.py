@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.decoding import Weights, choose_candidates, find_probabilities
 from wordkin.parsing.first_order import Work, short_runs, work_for

@@ -6,16 +6,16 @@ from typing import Final, Literal, NamedTuple
 
 import numpy as np
 
-from wordkin.core.archive import read_model_file
+from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers, slices
 from wordkin.core.writing import check_destination, writing
-from wordkin.formats.delimited import ColumnName
 from wordkin.formats.inputs import Files, paths_of
 from wordkin.formats.layouts import TableFormat, TableOptions
+from wordkin.formats.options import ColumnName
 from wordkin.formats.token_files import read_blocks
 from wordkin.formats.token_rows import Block
 from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
@@ -194,3 +194,8 @@ def _universal(relations: Column) -> Column:
 def _agree(first: Column, second: Column) -> Bools:
     is_same: Bools = np.equal(*np.split(joined_columns([first, second]).numbers, 2))
     return is_same
+
+
+def parser_from(archive: Archive) -> Parser:
+    """Make a model from the contents of its file."""
+    return Parser(analyser_from(archive))

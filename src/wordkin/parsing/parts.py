@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.keys import mixed
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.keys import mixed
 from wordkin.parsing.templates import Shapes
 
 LONGEST = 250

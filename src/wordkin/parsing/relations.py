@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Ints
-from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import ignore_progress
+from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.features import evenly
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.objective import independent_problem, margins_of

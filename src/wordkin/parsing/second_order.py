@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.parts import LONGEST, Sentence, grandparent_score, sibling_score
 from wordkin.parsing.trees import push
 

@@ -6,14 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from wordkin.classes.class_file import Classes
+from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, require_at_least, require_one_of
-from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.threads import Workers
-from wordkin.corpus.class_file import Classes
-from wordkin.corpus.text import Text
+from wordkin.counting.inputs import Text
 from wordkin.formats.inputs import Files
+from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.lexicon import (
     Lexicon,
     check_coverage,
@@ -22,7 +23,6 @@ from wordkin.loglinear.lexicon import (
 )
 from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.training import Trainer, check_labels
-from wordkin.loglinear.unlabeled import RawText, induced_groupings
 from wordkin.parsing.analyser import Analyser, Specialist, chosen, guessed_tags
 from wordkin.parsing.decoding import Weights
 from wordkin.parsing.first_order import first_order_passes, reaches_in

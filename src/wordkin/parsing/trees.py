@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Floats, Ints
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 
 _ROOT_PENALTY = 1e7
 """So large that the best tree has just one root."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
-from wordkin.core.kernel import kernel
 from wordkin.core.threads import slices
+from wordkin.kernels.decorators import kernel
 from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_moves
 from wordkin.loglinear.rows import NEVER, empty_rows, scale
 from wordkin.tagging.hmm import Emitter, Tallies, log_transitions, tally

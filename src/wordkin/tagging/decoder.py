@@ -10,8 +10,8 @@ import numpy as np
 from wordkin.core.archive import Archive, Contents, Format, write_archive
 from wordkin.core.arrays import Bools, Float32s, Floats
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.reading import FilePath
+from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.rows import NEVER, empty_rows
 from wordkin.loglinear.scorer import Scorer, Tokens, scorer_from, stored_table

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.keys import KeyTable
 from wordkin.core.progress import OnProgress
+from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.chain import START
 from wordkin.loglinear.features import scores_of
 from wordkin.loglinear.objective import GLOBAL, INDEPENDENT, LOCAL, Problem, margins_of

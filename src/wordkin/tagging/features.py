@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from wordkin.corpus.bigrams import pack, sorted_bigrams
+from wordkin.counting.bigrams import pack, sorted_bigrams
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.scorer import FeatureSet
 from wordkin.loglinear.templates import parse_template

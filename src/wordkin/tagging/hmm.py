@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive
 from wordkin.core.arrays import Float32s, Floats
-from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress
+from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.objective import independent_problem
 from wordkin.loglinear.rows import NEVER, empty_rows

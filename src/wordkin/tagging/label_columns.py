@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.formats import conllu
-from wordkin.formats.delimited import ColumnName, Role
+from wordkin.formats.delimited import Role
 from wordkin.formats.fields import Edit
 from wordkin.formats.layouts import LABEL, Layout, TableOptions
+from wordkin.formats.options import ColumnName
 from wordkin.formats.token_tables import Table
 from wordkin.text.columns import Column, column_of
 

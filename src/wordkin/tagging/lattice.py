@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.core.hints import either
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import SHORT
 from wordkin.core.threads import slices
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.hints import either
+from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.chain import START, STOP
 
 _WORK_PER_CALL = 200_000_000

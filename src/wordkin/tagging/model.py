@@ -7,15 +7,15 @@ from typing import Final
 
 import numpy as np
 
-from wordkin.core.archive import read_model_file
+from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.formats.delimited import ColumnName
 from wordkin.formats.inputs import Files, paths_of
 from wordkin.formats.layouts import TableFormat, TableOptions
+from wordkin.formats.options import ColumnName
 from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.decoder import FORMAT, Analysis, Decoder, Pins, decoder_from, write_decoder
 from wordkin.tagging.entities import NO_LABEL
@@ -184,3 +184,8 @@ def _check_nbest(n: int) -> None:
     require_at_least(1, n, "--nbest")
     if n > MOST_NBEST:
         raise InputError(f"--nbest is {n:,}, and the limit is {MOST_NBEST:,}. Ask for fewer.")
+
+
+def tagger_from(archive: Archive) -> Tagger:
+    """Make a model from the contents of its file."""
+    return Tagger(decoder_from(archive))

@@ -4,18 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from wordkin.classes.class_file import Classes
 from wordkin.clustering.cluster import cluster
+from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.errors import InputError, require_at_least, require_in_range, require_one_of
-from wordkin.core.keys import KeyTable, string_keys
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
-from wordkin.corpus.class_file import Classes
-from wordkin.corpus.text import Text
-from wordkin.formats.delimited import ColumnName
+from wordkin.counting.inputs import Text
 from wordkin.formats.layouts import TableFormat, TableOptions
+from wordkin.formats.options import ColumnName
+from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.lexicon import check_coverage, given_groupings
+from wordkin.loglinear.options import Optimizer
 from wordkin.loglinear.scorer import Scorer
-from wordkin.loglinear.training import Optimizer, Trainer, check_labels
-from wordkin.loglinear.unlabeled import RawText, induced_groupings
+from wordkin.loglinear.training import Trainer, check_labels
 from wordkin.tagging import hmm
 from wordkin.tagging.baum_welch import baum_welch, labelled_tallies, softened
 from wordkin.tagging.checks import check_gold_labels, check_training_labels

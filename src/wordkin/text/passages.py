@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import UInt32s
-from wordkin.text.spelling import TextSettings
+from wordkin.text.tokenizing import TextSettings
 from wordkin.text.vocabulary import Vocabulary
 
 _LINE_END = b" \xff "

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 
-from wordkin.text.spelling import split_punctuation
+from wordkin.text.tokenizing import split_punctuation
 
 STOPS = ".,?!。，、？！،؟۔।॥።፣։"
 """The full stops and commas, and the like, of common scripts."""

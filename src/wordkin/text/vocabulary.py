@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bytes, Ints, UInt32s, UInt64s
-from wordkin.core.kernel import inline, kernel
+from wordkin.kernels.decorators import inline, kernel
 
 LINE_END = 0
 """The number of the one symbol that is not a word. Words are numbered from 1 as they first appear."""

@@ -6,10 +6,10 @@ from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log
 from wordkin.core.threads import Workers
-from wordkin.corpus.counting import count_inputs
-from wordkin.corpus.counts import Counts
-from wordkin.corpus.text import Inputs, Text
-from wordkin.text.spelling import TextSettings
+from wordkin.counting.count import count_inputs
+from wordkin.counting.counts import Counts
+from wordkin.counting.inputs import Inputs, Text
+from wordkin.text.tokenizing import TextSettings
 from wordkin.vectors.contexts import adjacent_contexts, numbered_text, window_contexts
 from wordkin.vectors.embedding import embed
 from wordkin.vectors.recipe import Recipe, Weight

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import OnProgress, Progress
 from wordkin.core.threads import Workers
-from wordkin.corpus.bigrams import Bigrams, pack, sorted_bigrams
-from wordkin.corpus.counts import Counts
-from wordkin.corpus.tally import Tally
+from wordkin.counting.bigrams import Bigrams, pack, sorted_bigrams
+from wordkin.counting.counts import Counts
+from wordkin.counting.tally import Tally
 from wordkin.text.vocabulary import Vocabulary
 from wordkin.vectors.recipe import Recipe
 

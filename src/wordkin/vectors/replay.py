@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from wordkin.core.errors import InputError, OutputError
-from wordkin.corpus.text import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text
 from wordkin.formats.inputs import as_list, is_path
 
 

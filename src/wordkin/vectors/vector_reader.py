@@ -56,12 +56,6 @@ def given_vectors(vectors: WordVectors | FilePath, progress: OnProgress = ignore
         return parse_vectors(source, Encoding("utf-8", None), progress)
 
 
-def is_word2vec(source: Source) -> bool:
-    """It starts with a header, and not with two rows of a class file whose first word is a number."""
-    start = source.stream.peek()
-    return bool(re.match(rb"\d+ \d+\r?\n(?!\S+ -?\d+\s*(\n|\Z)|\s*\Z)", start))
-
-
 def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> WordVectors:
     try:
         "".encode(encoding.name)

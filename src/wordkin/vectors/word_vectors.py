@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError, excerpt, require_at_least
 from wordkin.core.reading import FilePath
-from wordkin.corpus.summary import TextSummary
+from wordkin.counting.summary import TextSummary
 from wordkin.vectors.algebra import blocks, unit_rows
 from wordkin.vectors.vector_writer import VectorFormat, write_vectors
 

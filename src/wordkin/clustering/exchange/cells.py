@@ -15,10 +15,10 @@ import numpy as np
 
 from wordkin.clustering.contexts import Graph
 from wordkin.clustering.tables import Census, Moves, growth, is_worthwhile, resize, size_gain, x_log_x
-from wordkin.core import lanes
 from wordkin.core.arrays import Floats, Ints, UInt16s, UInt32s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import WIDTH
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import WIDTH
 
 WIDE = -1
 _CLASSES_PER_NEIGHBOUR = 16

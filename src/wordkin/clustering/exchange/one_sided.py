@@ -31,11 +31,11 @@ from wordkin.clustering.exchange.screening import (
 from wordkin.clustering.exchange.snapshot import Snapshot, empty_snapshot
 from wordkin.clustering.exchange.sweeps import GREEDY, Block, Exchange
 from wordkin.clustering.tables import FIRST_CLASS, Census, Moves, held_census, padded
-from wordkin.core import lanes
 from wordkin.core.arrays import Ints
-from wordkin.core.kernel import inline, kernel
 from wordkin.core.threads import Task, Workers
-from wordkin.corpus.counts import Counts
+from wordkin.counting.counts import Counts
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
 
 FORWARD_SHARES = {"predictive": 1.0, "bidirectional": 0.55, "conditional": 0.0}
 """The weight of P(w|c) P(c|previous word) in each method. The rest goes to P(w|previous class)."""

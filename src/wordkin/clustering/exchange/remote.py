@@ -18,10 +18,10 @@ from wordkin.clustering.exchange.sweeps import GREEDY, Block
 from wordkin.clustering.exchange.two_sided import TwoSided, batch_for, measure_misfits, propose_moves
 from wordkin.clustering.tables import Moves, Tables, make_moves
 from wordkin.core.arrays import Ints, UInt16s, UInt32s, for_kernels
-from wordkin.core.kernel import kernel
-from wordkin.core.remote import results
 from wordkin.core.threads import Workers
-from wordkin.corpus.shards import Shard, ShardedCounts
+from wordkin.counting.dask_client import results
+from wordkin.counting.shards import Shard, ShardedCounts
+from wordkin.kernels.decorators import kernel
 
 _NEIGHBOURS_PER_BLOCK = 1 << 24
 _MOST_BLOCKS = 128

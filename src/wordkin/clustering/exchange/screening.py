@@ -12,11 +12,11 @@ import numpy as np
 
 from wordkin.clustering.contexts import Contexts, empty_contexts
 from wordkin.clustering.exchange.snapshot import Snapshot
-from wordkin.clustering.exchange.spelling import score_spelling
-from wordkin.core import lanes
+from wordkin.clustering.exchange.spelling_prior import score_spelling
 from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.core.kernel import inline
-from wordkin.core.lanes import NATS_PER_BIT_PATTERN, WIDTH, aligned_zeros
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline
+from wordkin.kernels.lanes import NATS_PER_BIT_PATTERN, WIDTH, aligned_zeros
 
 BATCH = 128
 

@@ -15,7 +15,7 @@ from wordkin.clustering.exchange.regrouping import merge_classes, open_classes
 from wordkin.clustering.exchange.remote import RemoteExchange
 from wordkin.clustering.exchange.schedule import Effort, Plan, Round, make_plan
 from wordkin.clustering.exchange.screening import Noise
-from wordkin.clustering.exchange.spelling import PRIOR_WEIGHT
+from wordkin.clustering.exchange.spelling_prior import PRIOR_WEIGHT
 from wordkin.clustering.exchange.sweeps import GREEDY, Block, Exchange
 from wordkin.clustering.exchange.two_sided import TwoSided
 from wordkin.clustering.job import Grouping, Job
@@ -24,8 +24,8 @@ from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import Progress
 from wordkin.core.threads import Workers
-from wordkin.corpus.counts import Counts, WordCounts
-from wordkin.corpus.shards import ShardedCounts
+from wordkin.counting.counts import Counts, WordCounts
+from wordkin.counting.shards import ShardedCounts
 
 Step = Callable[[], None]
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.exchange.spelling import Spellings, no_spellings, spellings_of
+from wordkin.clustering.exchange.spelling_prior import Spellings, no_spellings, spellings_of
 from wordkin.clustering.tables import FIRST_CLASS, Census, padded
 from wordkin.core.arrays import Float32s, UInt16s
-from wordkin.core.kernel import kernel
-from wordkin.core.lanes import WIDTH, aligned_zeros
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.lanes import WIDTH, aligned_zeros
 
 
 class Snapshot(NamedTuple):

@@ -17,7 +17,7 @@ import numpy as np
 from wordkin.clustering.contexts import Graph
 from wordkin.clustering.exchange.screening import Batch, Noise
 from wordkin.clustering.exchange.snapshot import Snapshot, copy_census
-from wordkin.clustering.exchange.spelling import recount_spellings
+from wordkin.clustering.exchange.spelling_prior import recount_spellings
 from wordkin.clustering.tables import FIRST_CLASS, Census, Moves
 from wordkin.core.arrays import Ints, UInt16s
 from wordkin.core.threads import Task, Workers, slices

@@ -36,12 +36,12 @@ from wordkin.clustering.tables import (
     log_likelihood,
     make_moves,
 )
-from wordkin.core import lanes
 from wordkin.core.arrays import Float32s, Ints, UInt16s
-from wordkin.core.kernel import inline, kernel
-from wordkin.core.lanes import WIDTH
 from wordkin.core.threads import Task, Workers
-from wordkin.corpus.counts import WordCounts
+from wordkin.counting.counts import WordCounts
+from wordkin.kernels import lanes
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import WIDTH
 
 _CHANCE_GAIN = 1.5
 """Nats per context that a word gains in a class of its own even if it fitted well where it was."""

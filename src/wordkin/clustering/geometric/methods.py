@@ -5,7 +5,7 @@ from typing import Literal
 
 from wordkin.clustering.job import Grouping, Job
 from wordkin.core.errors import require_one_of
-from wordkin.corpus.counts import Counts
+from wordkin.counting.counts import Counts
 from wordkin.vectors.word_vectors import WordVectors
 
 VectorMethod = Literal["kmeans", "gmm", "agglomerative"]

@@ -9,7 +9,7 @@ from wordkin.clustering.job import Job
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import Progress, log, plural
-from wordkin.corpus.counts import Counts
+from wordkin.counting.counts import Counts
 from wordkin.vectors.algebra import blocks, unit_rows
 from wordkin.vectors.build import default_vectors
 from wordkin.vectors.word_vectors import WordVectors

@@ -1,0 +1,47 @@
+"""The options that many functions and commands share, so that each has one name and one meaning."""
+
+from typing import Annotated, TypedDict
+
+from wordkin.core.options import Option
+from wordkin.core.progress import OnProgress, ignore_progress
+
+INPUT = "Reading the input"
+TRAINING = "Training"
+RUNNING = "Running"
+
+Seed = Annotated[int, Option("The same input and seed give the same result.", 0, least=0, heading=RUNNING)]
+Threads = Annotated[
+    int | None,
+    Option("How many threads to use.", default_in_words="the cores at hand", least=1, heading=RUNNING),
+]
+AsIs = Annotated[
+    bool, Option("Take the input as it is, even if it looks like a mistake.", False, heading=INPUT)
+]
+InputEncoding = Annotated[str, Option("The encoding of the input.", "utf-8", metavar="NAME", heading=INPUT)]
+
+
+class InputOptions(TypedDict, total=False):
+    """The options of anything that reads a user's text or table."""
+
+    encoding: InputEncoding
+    as_is: AsIs
+
+
+class ProgressOptions(TypedDict, total=False):
+    """The option of a job that can take long."""
+
+    progress: Annotated[
+        OnProgress,
+        Option(
+            "A function to call with a `Progress` now and then.",
+            ignore_progress,
+            default_in_words="no reports",
+            in_python_only=True,
+        ),
+    ]
+
+
+class RunOptions(ProgressOptions, total=False):
+    """The options of a job that can take long, and uses several threads."""
+
+    threads: Threads

@@ -1,1 +1,0 @@
-"""Text, its counts, word classes, and the files that hold them."""

@@ -1,0 +1,122 @@
+"""Counting the words and bigrams of any amount of text, in memory that follows the distinct ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+
+from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.errors import require_at_least
+from wordkin.core.memory import Budget
+from wordkin.core.options import with_options
+from wordkin.core.progress import OnProgress
+from wordkin.core.threads import Workers
+from wordkin.counting.bigrams import adjacent_pairs
+from wordkin.counting.counts import Counts
+from wordkin.counting.dask_client import connected
+from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.options import LargeCountOptions
+from wordkin.counting.ranking import raised_minimum, ranking_of, renumbered
+from wordkin.counting.raw_counts import RawCounts
+from wordkin.counting.remote import Request, count_remotely
+from wordkin.counting.tally import Tally
+from wordkin.text.mismatch import KnownWords
+from wordkin.text.tokenizing import TextSettings
+from wordkin.text.vocabulary import LINE_END
+
+_TOKENS_PER_TASK = 1 << 19
+
+
+@with_options
+def count(text: Text, **options: Unpack[LargeCountOptions]) -> Counts:
+    """Count the words and bigrams of a text.
+
+    A line is a sentence, and words are split at ASCII white space. Several inputs are summed. Counts that
+    are the only input keep their own settings, and may be given a higher minimum.
+
+    Args:
+        text: A path, `Counts`, a list of those, or sentences as lists of words.
+        **options: The keywords of `LargeCountOptions`.
+
+    Returns:
+        The counts, which stand in for the text wherever the order of its words does not matter.
+
+    Example:
+        >>> counts = wordkin.count([["the", "cat", "naps"], ["the", "dog", "naps"]])
+        >>> counts.tokens, counts.words
+        (6, ('naps', 'the', 'cat', 'dog'))
+    """
+    settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+    min_count, encoding, as_is = options["min_count"], options["encoding"], options["as_is"]
+    budget, progress = Budget(options["memory"]), options["progress"]
+    with Workers(options["threads"]) as workers:
+        if options["scheduler"] is None:
+            inputs = Inputs(text, encoding, as_is=as_is)
+            return count_inputs(inputs, settings, min_count, workers, progress, budget)
+        with connected(options["scheduler"]) as client:
+            counts = count_remotely(client, text, Request(settings, min_count, encoding, as_is), progress)
+            return counts.gathered(workers, budget, progress)
+
+
+def count_inputs(
+    inputs: Inputs,
+    settings: TextSettings,
+    min_count: int | None,
+    workers: Workers,
+    progress: OnProgress,
+    budget: Budget | None = None,
+) -> Counts:
+    """`count`, for a caller that has more to do with the inputs."""
+    if min_count is not None:
+        require_at_least(1, min_count, "--min-count")
+    raw = RawCounts(workers, budget := budget or Budget())
+    raw.add_text(inputs.chunks(), progress)
+    if len(inputs.names) == len(inputs.counted) == 1:
+        name, saved = inputs.counted[0]
+        settings = settings.union(saved.settings)
+        if settings == saved.settings:
+            return _with_minimum(saved, int(min_count or saved.min_count), name, workers, budget)
+    for name, saved in inputs.counted:
+        raw.add_counts(name, saved, settings)
+    raw.respell(settings)
+    min_count = int(min_count or 1)
+    words, numbers, rare_words = ranking_of(raw.vocabulary, raw.frequencies(), min_count, inputs.describe())
+    return Counts(
+        words, settings, min_count, rare_words, renumbered(raw.bigrams.drain(), numbers, workers, budget)
+    )
+
+
+def count_for_classes(
+    classes: Mapping[str, int],
+    inputs: Inputs,
+    settings: TextSettings,
+    min_count: int | None,
+    threads: int | None,
+    progress: OnProgress,
+) -> Counts:
+    """Count a text whose words will be looked up in classes, and so must be spelled as theirs are."""
+    inputs.check_against(KnownWords("the classes", classes, settings))
+    with Workers(threads) as workers:
+        return count_inputs(inputs, settings, min_count, workers, progress)
+
+
+def _with_minimum(saved: Counts, min_count: int, name: str, workers: Workers, budget: Budget) -> Counts:
+    words, numbers, rare_words = raised_minimum(saved, min_count, name)
+    if len(words) == len(saved.words):
+        return saved if min_count == saved.min_count else replace(saved, min_count=min_count)
+    bigrams = renumbered(saved.bigrams.pieces(), numbers, workers, budget)
+    return Counts(words, saved.settings, min_count, rare_words, bigrams)
+
+
+def count_sequence(symbols: UInt32s, names: Sequence[str], words: Ints, workers: Workers) -> Counts:
+    """Of numbered text with a 0 around each sentence. `words` are the symbols to keep, by falling count."""
+    numbers = np.full(len(names), len(words), np.uint32)
+    numbers[words], numbers[LINE_END] = np.arange(len(words)), len(words) + 1
+    pieces = (
+        symbols[start : start + _TOKENS_PER_TASK + 1] for start in range(0, len(symbols), _TOKENS_PER_TASK)
+    )
+    tally = Tally(workers)
+    tally.add(workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces))
+    kept = tuple(names[word] for word in words.tolist())
+    return Counts(kept, TextSettings(), 1, len(names) - 1 - len(words), tally.result())

@@ -1,0 +1,124 @@
+"""Summing a stream of bigram tables on several threads, in little more memory than the sum needs."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from wordkin.core.arrays import Ints
+from wordkin.core.memory import Budget
+from wordkin.core.threads import Workers
+from wordkin.counting.bigrams import NO_BIGRAMS, PIECE, Bigrams, merged, pack, sorted_bigrams
+from wordkin.counting.spilling import spilled, summed
+
+_LEAST_BACKLOG = 8 * PIECE
+_BYTES_PER_BIGRAM = 48
+"""16 in the sum, 8 in the backlog, and as much again for a result or a tally in other numbers."""
+_MOST_RUNS = 32
+
+
+class Tally:
+    """The sum so far, in small consecutive pieces, and a backlog of tables to merge into them.
+
+    Each piece is replaced by itself, so memory is reused and no merge is long. The backlog may reach
+    half the size of the sum, which makes the work of merging linear in the input.
+    A sum that outgrows the budget goes to disk as a sorted run, and another is begun.
+    """
+
+    def __init__(self, workers: Workers, budget: Budget | None = None) -> None:
+        self._workers, self._budget = workers, budget or Budget()
+        self._runs: list[Bigrams] = []
+        self._pieces: list[Bigrams] = []
+        self._backlog: list[Bigrams] = []
+        self._room = _LEAST_BACKLOG
+
+    def add(self, tables: Iterable[Bigrams]) -> None:
+        for table in tables:
+            if len(table.pairs):
+                self._backlog.append(table)
+                self._room -= len(table.pairs)
+            if self._room <= 0:
+                self._merge_backlog()
+                if (spare := self._budget.free // _BYTES_PER_BIGRAM - self._size()) < _LEAST_BACKLOG:
+                    self._spill()
+                self._room = max(_LEAST_BACKLOG, min(self._size() // 2, spare))
+
+    def add_run(self, table: Bigrams) -> None:
+        """Straight to disk."""
+        self._keep(table.pieces())
+
+    def add_renumbered(self, tables: Iterable[Bigrams], as_left: Ints, as_right: Ints) -> None:
+        """Add tables after giving each symbol a new number, by the side that it is on."""
+
+        def renumber(table: Bigrams) -> Bigrams:
+            return sorted_bigrams(pack(as_left[table.left], as_right[table.right]), table.counts)
+
+        self.add(self._workers.map(renumber, tables))
+
+    def tables(self) -> Iterator[Bigrams]:
+        """Small tables whose sum is the tally's."""
+        self._settle()
+        return chain(self._pieces, *(run.pieces() for run in self._runs))
+
+    def drain(self) -> Iterator[Bigrams]:
+        """The same, each let go as soon as it has been used."""
+        self._settle()
+        return chain(_draining(self._pieces), chain.from_iterable(map(Bigrams.pieces, _draining(self._runs))))
+
+    def result(self) -> Bigrams:
+        """It is on disk if any part of it was."""
+        self._settle()
+        if self._runs:
+            return spilled(summed(self._runs)) if len(self._runs) > 1 else self._runs[0]
+        size = self._size()
+        whole = Bigrams(np.empty(size, np.int64), np.empty(size, np.int64))
+        columns = zip(NO_BIGRAMS, *self._pieces, strict=True)
+        self._workers.run(
+            [partial(np.concatenate, parts, out=out) for parts, out in zip(columns, whole, strict=True)]
+        )
+        return whole
+
+    def _size(self) -> int:
+        return sum(len(piece.pairs) for piece in self._pieces)
+
+    def _settle(self) -> None:
+        if self._backlog:
+            self._merge_backlog()
+        if self._runs and self._pieces:
+            self._spill()
+
+    def _spill(self) -> None:
+        self._keep(_draining(self._pieces))
+
+    def _keep(self, pieces: Iterable[Bigrams]) -> None:
+        self._runs.append(spilled(pieces))
+        if len(self._runs) > _MOST_RUNS:
+            # Each holds files open. Merging the smaller half keeps the work low.
+            self._runs.sort(key=lambda run: -len(run.pairs))
+            self._runs[_MOST_RUNS // 2 :] = [spilled(summed(self._runs[_MOST_RUNS // 2 :]))]
+
+    def _merge_backlog(self) -> None:
+        pieces = self._pieces or _even_pieces(self._backlog.pop())
+        firsts = np.array([piece.pairs[0] for piece in pieces[1:]], np.int64)
+        cuts = [[0, *table.pairs.searchsorted(firsts).tolist(), len(table.pairs)] for table in self._backlog]
+
+        def grow(numbered: tuple[int, Bigrams]) -> list[Bigrams]:
+            i, piece = numbered
+            shares = [table.part(cut[i], cut[i + 1]) for table, cut in zip(self._backlog, cuts, strict=True)]
+            return _even_pieces(merged([piece, merged(shares or [NO_BIGRAMS])]))
+
+        self._pieces = list(chain.from_iterable(self._workers.map(grow, enumerate(_draining(pieces)))))
+        self._backlog = []
+
+
+def _even_pieces(table: Bigrams) -> list[Bigrams]:
+    parts = -(-len(table.pairs) // PIECE)
+    size = -(-len(table.pairs) // parts)
+    return [table.part(start, start + size).copy() for start in range(0, len(table.pairs), size)]
+
+
+def _draining(pieces: list[Bigrams]) -> Iterator[Bigrams]:
+    pieces.reverse()
+    while pieces:
+        yield pieces.pop()

@@ -24,18 +24,8 @@ def treebank(bench: Bench, name: str) -> Path:
 
 
 def compile_kernels(bench: Bench) -> None:
-    measure(
-        [
-            *WORDKIN,
-            "parse",
-            "train",
-            treebank(bench, "en_ewt-ud-train-500"),
-            "--decode",
-            "mst",
-            "-o",
-            bench.scratch / "ours",
-        ]
-    )
+    small = treebank(bench, "en_ewt-ud-train-500")
+    measure([*WORDKIN, "parse", "train", small, "--decode", "mst", "-o", bench.scratch / "ours"])
     measure([*WORDKIN, "parse", "predict", bench.scratch / "ours", treebank(bench, HUNGARIAN[1])])
 
 
@@ -55,9 +45,8 @@ def accuracy(bench: Bench) -> None:
                 for tags in ([], ["--retag"])
             )
             figures = [f"{scores['uas']:.1f} / {scores['las']:.1f}" for scores in runs]
-            flags = f"`{' '.join(str(each) for each in options if not isinstance(each, Path))}`" * bool(
-                options
-            )
+            shown = " ".join(str(each) for each in options if not isinstance(each, Path))
+            flags = f"`{shown}`" if options else ""
             rows.append([name, flags, *figures, f"{seconds:.0f}", f"{megabytes:,.0f}"])
     print_table("UAS / LAS", ["Treebank", "Options", "Gold tags", "Own tags", "Seconds", "Peak MB"], rows)
 

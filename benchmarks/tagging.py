@@ -29,6 +29,7 @@ def labelled(bench: Bench, name: str) -> Path:
 
 
 def figure(bench: Bench, command: str, train: Path, test: Path, *options: object) -> float:
+    """Train a model, and return its F1 on entities, or else its accuracy."""
     measure([*WORDKIN, command, "train", train, *options, "-o", bench.scratch / "model"])
     scores = wordkin_json(command, "eval", bench.scratch / "model", test)
     return scores.get("f1", scores["accuracy"]) if command == "tag" else scores["accuracy"]
@@ -42,11 +43,11 @@ def accuracy(bench: Bench) -> None:
     rows = []
     for task, (train, test, *options) in TASKS.items():
         choices = [["--model", model] for model in ("hmm", "maxent", "memm", "crf")]
-        choices += [english_classes(bench)] * (not task.startswith(("Hungarian", "Spanish")))
         files = labelled(bench, train), labelled(bench, test)
-        rows.append(
-            [task, *(f"{figure(bench, 'tag', *files, *options, *each):.2f}" for each in choices), ""][:6]
-        )
+        if is_english := not task.startswith(("Hungarian", "Spanish")):
+            choices.append(english_classes(bench))
+        figures = [f"{figure(bench, 'tag', *files, *options, *each):.2f}" for each in choices]
+        rows.append([task, *figures] if is_english else [task, *figures, ""])
     print_table("Taggers", ["Test data", "`hmm`", "`maxent`", "`memm`", "`crf`", "with `--unlabeled`"], rows)
 
 
@@ -88,7 +89,7 @@ def classifiers(bench: Bench) -> None:
 
 
 def curve(bench: Bench) -> None:
-    """Writes learning-curve.png into the current folder."""
+    """Draw accuracy against the amount of labelled data, as learning-curve.png in the current folder."""
     from matplotlib.figure import Figure
 
     sentences = labelled(bench, EWT[0]).read_text().strip().split("\n\n")

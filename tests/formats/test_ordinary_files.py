@@ -6,11 +6,12 @@ import unicodedata
 import numpy as np
 import pytest
 from helpers import CASES, ROOT, fail, groups, succeed
-from parsing.test_parser import SHAPES, treebank
+from treebanks import SHAPES, treebank
 
 import wordkin
+from wordkin.core.options import select
 from wordkin.formats import token_files
-from wordkin.formats.layouts import TableOptions
+from wordkin.formats.options import TableOptions
 
 STORED = ROOT / "tests" / "data" / "formats"
 TOKENIZED = """Mr. Lee , I do n't say " no " ."""
@@ -66,7 +67,7 @@ def test_a_table_with_no_blank_lines_is_read_as_a_stream(separator, file, monkey
     monkeypatch.setattr(token_files, "BLOCK_BYTES", 1)
     rows = "".join(f"s{n // 7},word{n},X\n" for n in range(7 * 3000))
     path = file(f"sentence,word,label\n{rows}".replace(",", separator))
-    tables = list(token_files.read_tables([path], TableOptions(), needs_labels=True))
+    tables = list(token_files.read_tables([path], select(TableOptions), needs_labels=True))
     assert len(tables) > 3
     assert [length for table in tables for length in np.diff(table.starts)] == [7] * 3000
 
@@ -138,7 +139,7 @@ def test_labels_to_be_judged_by_must_be_the_models(entities, classifier, file):
         (lambda: classifier.evaluate(short), "'goodish', where the training data has 'good'"),
         (lambda: classifier.evaluate(CASES / "twins.tsv"), "'Bad', where the training data has 'bad'"),
     ]:
-        with pytest.raises(wordkin.InputError, match=f"{message}.*--as-is"):
+        with pytest.raises(wordkin.InputError, match=f"{message}.*as.is"):
             refused()
     assert entities.evaluate(CASES / "twin-labels.tsv", as_is=True).f1 == 0
 
@@ -156,9 +157,9 @@ def test_a_table_gets_a_label_for_each_row(classifier, file):
     assert labels(file("text\nfar too long\n", "texts.csv")) == ["bad"]
     assert len(labels(file("text, and more\nfar too long\n"))) == 2
     unnamed = file("nr,satz\n1,far too long\n2,a fine film\n")
-    with pytest.raises(wordkin.InputError, match="--text-column"):
+    with pytest.raises(wordkin.InputError, match=r"text.column"):
         labels(unnamed)
-    with pytest.raises(wordkin.InputError, match="--header or --no-header"):
+    with pytest.raises(wordkin.InputError, match=r"Pass .*header.* or .*header"):
         labels(unnamed, text_column=2)
     assert (
         labels(unnamed, text_column=2, header=True) == labels(unnamed, text_column="satz") == ["bad", "good"]
@@ -235,7 +236,7 @@ def test_entities_go_to_misc_and_come_from_it(entities, file, predict):
     for content in text, text.replace("Tag=O", "_"):
         tagger = wordkin.train_tagger(file(content), column="Tag")
         assert predict(tagger, text.replace("Tag=B-ANIMAL", "_")) == text
-    with pytest.raises(wordkin.InputError, match=r"keys are Tag.*--column"):
+    with pytest.raises(wordkin.InputError, match=r"keys are Tag.*`column`"):
         entities.evaluate(CASES / "ner-misc.conllu")
 
 
@@ -275,7 +276,7 @@ def test_raw_prose_is_split_before_classes_are_made(tmp_path):
 
 
 def test_text_with_no_spaces_is_refused(parser, predict):
-    with pytest.raises(wordkin.InputError, match=r"no spaces.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"no spaces.*as.is"):
         predict(parser, CASES / "zh3.txt")
     assert predict(parser, CASES / "zh3.txt", as_is=True).count("# text") == 3
     assert predict(parser, "你好\n世界\n。\n").count("# text = 你好 世界 。") == 1
@@ -378,6 +379,6 @@ def test_two_names_for_the_root_are_refused(parser, file):
         lambda: parser.evaluate(lower),
         lambda: wordkin.train_parser([lower, CASES / "upper-root.conllu"]),
     ):
-        with pytest.raises(wordkin.InputError, match=r"'ROOT'.*--as-is"):
+        with pytest.raises(wordkin.InputError, match=r"'ROOT'.*as.is"):
             refused()
     assert parser.evaluate(lower, as_is=True).las == 80

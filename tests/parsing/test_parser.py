@@ -8,53 +8,11 @@ import sys
 
 import pytest
 from helpers import SHARED, fail, needs_shared, succeed
+from treebanks import CROSSING, KEPT, SHAPES, WORDS, blanked, treebank
 
 import wordkin
 from wordkin.core.archive import read_model_file, write_archive
-from wordkin.parsing.analyser import FORMAT
-
-WORDS = {
-    "DET": ["the", "a"],
-    "NOUN": ["cat", "dog", "fox"],
-    "VERB": ["sees", "bites"],
-    "ADV": ["now", "here"],
-}
-SHAPES = [
-    [("DET", 2, "det"), ("NOUN", 3, "nsubj"), ("VERB", 0, "root"), ("DET", 5, "det"), ("NOUN", 3, "obj")],
-    [("NOUN", 2, "nsubj:pass"), ("VERB", 0, "root"), ("ADV", 2, "advmod")],
-]
-CROSSING = [("ADV", 3, "advmod"), ("VERB", 0, "root"), ("NOUN", 2, "obj"), ("DET", 1, "det")]
-KEPT = """# sent_id = 1
-# text = thecat sees a dog
-1-2\tthecat\t_\t_\t_\t_\t_\t_\t_\t_
-1\tthe\tle\tDET\tD\t_\t2\tdet\t2:det\t_
-2\tcat\t_\tNOUN\tN\t_\t3\tnsubj\t3:nsubj\tGloss=x
-3\tsees\t_\tVERB\tV\t_\t0\troot\t0:root\t_
-3.1\tsees\t_\tVERB\tV\t_\t_\t_\t3:conj\t_
-4\ta\t_\tDET\tD\t_\t5\tdet\t5:det\t_
-5\tdog\t_\tNOUN\tN\t_\t3\tobj\t3:obj\t_
-
-"""
-
-
-def treebank(shapes, count=40):
-    rng, text = random.Random(0), ""
-    for number in range(count):
-        shape = shapes[number % len(shapes)]
-        words = [rng.choice(WORDS[tag]) for tag, _, _ in shape]
-        text += f"# sent_id = {number}\n# text = {' '.join(words)}\n"
-        for place, (word, (tag, head, relation)) in enumerate(zip(words, shape, strict=True), start=1):
-            text += f"{place}\t{word}\t_\t{tag}\t{tag[0]}\t_\t{head}\t{relation}\t_\t_\n"
-        text += "\n"
-    return text
-
-
-def blanked(text, *columns):
-    rows = (line.split("\t") for line in text.split("\n"))
-    return "\n".join(
-        "\t".join("_" if n in columns and row[0].isdigit() else cell for n, cell in enumerate(row))
-        for row in rows
-    )
+from wordkin.parsing.storage import FORMAT
 
 
 @pytest.fixture(scope="module")
@@ -76,8 +34,9 @@ def predict(model, file, tmp_path):
 @pytest.mark.parametrize("order", [1, 2])
 def test_edges_cross_only_if_the_decoder_lets_them(order, file):
     path = file(treebank([*SHAPES, CROSSING], 90))
+    parser = wordkin.train_parser(path, order=order)
     for retag in False, True:
-        assert wordkin.train_parser(path, order=order).evaluate(path, retag=retag)[:3] == (100, 100, 100)
+        assert parser.evaluate(path, retag=retag)[:3] == (100, 100, 100)
     assert 70 < wordkin.train_parser(path, order=order, decode="eisner").evaluate(path).uas < 100
 
 
@@ -171,11 +130,11 @@ def test_heads_are_not_written_beside_wrong_ids(row, predict):
 def test_no_column_is_dropped_unasked(predict):
     verse = "fox sees now\ncat bites here\n\n" * 2
     for text in verse, "fox\tNOUN\nsees\tVERB\n", KEPT.replace("\t_\n", "\t\n").replace("Gloss=x", ""):
-        with pytest.raises(wordkin.InputError, match=r"file: its rows have \d columns.*--input-format"):
+        with pytest.raises(wordkin.InputError, match=r"file: its rows have \d columns.*`input_format="):
             predict(text)
     assert predict(verse, input_format="text").count("# text = fox sees now\n") == 2
     assert "# text = fox sees\n" in predict("fox\tNOUN\nsees\tVERB\n", input_format="columns")
-    with pytest.raises(wordkin.InputError, match="--input-format must be"):
+    with pytest.raises(wordkin.InputError, match="`input_format` must be"):
         predict(verse, input_format="verse")
 
 
@@ -295,3 +254,83 @@ def test_a_range_among_numbered_words_is_no_word(predict):
 def test_a_treebank_is_not_taken_for_plain_text(job, file):
     with pytest.raises(wordkin.InputError, match="this is CoNLL-U, but plain text is needed"):
         job(file(KEPT))
+
+
+def as_tuples(text):
+    sentences = ([line.split("\t") for line in lines.splitlines()] for lines in text.strip().split("\n\n"))
+    return [[(row[1], row[3], int(row[6]), row[7]) for row in rows if row[0].isdigit()] for rows in sentences]
+
+
+def stored(parser, path):
+    parser.save(path)
+    return path.read_bytes()
+
+
+def test_trees_in_memory_give_the_same_parser_as_a_file(model, file, tmp_path):
+    document = wordkin.read_document(file(treebank(SHAPES)))
+    for trees in document, document.sentences:
+        assert stored(wordkin.train_parser(trees), tmp_path / "new") == model.read_bytes()
+    text = blanked(treebank(SHAPES), 4)
+    of_tuples = stored(wordkin.train_parser(iter([[], *as_tuples(text)])), tmp_path / "new")
+    assert of_tuples == stored(wordkin.train_parser(file(text)), tmp_path / "new")
+
+
+def test_trees_in_memory_get_the_same_figures_as_a_file(model, file):
+    parser, text = wordkin.load(model), blanked(treebank([*SHAPES, CROSSING], 9), 4)
+    expected = parser.evaluate(file(text))
+    assert expected.uas < 100
+    assert parser.evaluate(as_tuples(text)) == parser.evaluate(wordkin.read_document(file(text))) == expected
+    assert parser.evaluate(parser.predict([["cat", "sees", "now"]])) == (100, 100, 100, 3)
+
+
+@pytest.mark.parametrize(
+    ("trees", "message"),
+    [
+        (
+            [[], [("a", "X", 0, "root"), ("b", "X", 0, "dep")]],
+            "sentence 2, word 2: this word is a second root",
+        ),
+        ([[("a", "X", 2, "dep"), ("b", "X", 1, "dep")]], "sentence 1, word 1: .* in a cycle"),
+        ([[("a", "X", None, "root")]], "not a number from 0 to 1"),
+        ([[("a", "X", 0.0, "root")]], "0.0 as a word's head"),
+        ([[("a", "X\tY", 0, "root")]], "as a word's upos"),
+        ([[("a", "X", 0, "root"), ("b", "x", 1, "dep")]], "would count as two labels"),
+        ([["the", "cat"]], r"\(form, tag, head, relation\)"),
+        ([[]], "no trees"),
+        (wordkin.Document([["the", "cat"]]), "has no trees"),
+    ],
+)
+def test_trees_in_memory_are_checked(trees, message):
+    with pytest.raises(wordkin.InputError, match=message):
+        wordkin.train_parser(trees)
+
+
+def test_predict_gives_a_result_for_each_sentence(model, file):
+    parser, sentences = wordkin.load(model), [["cat", "sees", "now"], [], ["fox"]]
+    expected = [parser.parse(words) for words in sentences]
+    assert parser.predict(iter(sentences)) == parser.predict(wordkin.Document(sentences)) == expected
+    assert parser.predict([]) == []
+    for call, message in [
+        (lambda: parser.predict(file("cat\n")), "Give an `output`"),
+        (lambda: parser.predict(["cat", "sees"]), "list of words"),
+        (lambda: parser.predict(sentences, file("")), "and no output"),
+        (lambda: parser.predict(sentences, format="tree"), "`format` is for files"),
+        (lambda: parser.annotate(sentences), "Expected a Document"),
+    ]:
+        with pytest.raises(wordkin.InputError, match=message):
+            call()
+
+
+@pytest.mark.parametrize("options", [{}, {"retag": True}, {"confidence": True}])
+def test_annotating_a_document_is_parsing_its_file(options, model, predict, file, tmp_path):
+    text = blanked(KEPT, 3, 4, 6, 7) + blanked(KEPT, 6, 7).replace("\tcat\t_\tNOUN", "\tcat\t_\tPROPN")
+    document = wordkin.read_document(file(text))
+    wordkin.write_document(wordkin.load(model).annotate(document, **options), tmp_path / "parsed")
+    assert (tmp_path / "parsed").read_text() == predict(text, **options)
+    assert "head" not in document.names
+
+
+def test_a_parser_keeps_the_text_of_a_document(model):
+    document = wordkin.load(model).annotate(wordkin.Document.from_text(" cat  sees now\n"))
+    assert [(word.start, word.head) for word in document.words] == [(1, 2), (6, 0), (11, 2)]
+    assert wordkin.load(model).annotate(wordkin.Document()).words == ()

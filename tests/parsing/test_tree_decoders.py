@@ -13,8 +13,8 @@ from wordkin.kernels.decorators import kernel
 from wordkin.parsing import parts
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.second_order import CANDIDATES, NONE, best_projective_tree, empty_chart
-from wordkin.parsing.templates import Shapes
-from wordkin.parsing.trees import best_projective, best_spanning, edge_probabilities, room_for
+from wordkin.parsing.templates import PartShapes
+from wordkin.parsing.trees import best_projective, best_spanning, decoder_workspace, edge_probabilities
 
 seeds, lengths = st.integers(0, 10**6), st.integers(1, 5)
 CHART = empty_chart()
@@ -50,7 +50,7 @@ def test_no_tree_beats_the_best(decode, allows, seed, words):
         np.random.default_rng(seed).integers(-4, 5, (6, 6)).astype(float),
         np.zeros(words + 1, np.int64),
     )
-    decode(scores, heads, room_for(5))
+    decode(scores, heads, decoder_workspace(5))
     trees = list(filter(allows, all_trees(words)))
     assert tuple(heads) in trees
     assert edge_total(scores, heads) == max(edge_total(scores, tree) for tree in trees)
@@ -60,14 +60,14 @@ def test_cycles_within_cycles():
     words = 60
     distances = np.abs(np.arange(words + 1) - np.arange(words + 1)[:, None])
     heads = np.zeros(words + 1, np.int64)
-    best_spanning(-distances * (1.0 + np.arange(words + 1)), heads, room_for(words))
+    best_spanning(-distances * (1.0 + np.arange(words + 1)), heads, decoder_workspace(words))
     assert is_tree(tuple(heads))
 
 
 @given(seeds, lengths)
 def test_marginals(seed, words):
     scores, found = np.random.default_rng(seed).normal(0, 3, (6, 6)), np.zeros((6, 6))
-    log_total, expected = edge_probabilities(scores, words, found, room_for(5)), np.zeros((6, 6))
+    log_total, expected = edge_probabilities(scores, words, found, decoder_workspace(5)), np.zeros((6, 6))
     weights = {tree: math.exp(edge_total(scores, tree)) for tree in all_trees(words)}
     for tree, weight in weights.items():
         expected[range(1, words + 1), tree[1:]] += weight / sum(weights.values())
@@ -85,7 +85,7 @@ def part_score(sentence, weights, kind, a, b, c, side, nobody):
 def second_order_problem(seed, words):
     """Random keys and weights, and a random choice of candidates that has a projective tree."""
     rng = np.random.default_rng(seed)
-    sentence = parts.empty_sentence(Shapes(*(np.zeros((sides, 1), np.int64) for sides in (2, 3, 3))))
+    sentence = parts.empty_keys(PartShapes(*(np.zeros((sides, 1), np.int64) for sides in (2, 3, 3))))
     for keys in sentence.siblings, sentence.grandparents:
         keys[:] = rng.integers(2**32, size=keys.shape)
     weights, scores, nobody = (

@@ -13,7 +13,7 @@ from wordkin.loglinear.rows import empty_rows
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging import lattice as lattice_module
 from wordkin.tagging.baum_welch import baum_welch, softened
-from wordkin.tagging.hmm import log_transitions, tally
+from wordkin.tagging.hmm_training import count_states, log_transitions
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
 from wordkin.tagging.states import task_of
 from wordkin.text.columns import Sentences, column_of, starts_of
@@ -95,7 +95,7 @@ def test_baum_welch_expects_what_enumeration_does_and_never_loses_likelihood():
     text, allowed = ["abc", "ca", "b", "abba"], empty_rows(4, 2)
     allowed[:, :2] = 1
     sentences = Sentences(starts_of(map(len, text)), [words := column_of("".join(text))])
-    start = softened(tally(task_of(Tokens(sentences), words.mapped("XYX"))))
+    start = softened(count_states(task_of(Tokens(sentences), words.mapped("XYX"))))
     scores = np.log(start.emissions / start.emissions.sum(axis=0))[words.numbers]
     lattice = Lattice(scores, sentences.starts, log_transitions(start.transitions, allowed, 1e-9))
     emissions, transitions, likelihood = np.zeros((3, 2)), np.zeros((4, 2)), 0
@@ -106,10 +106,10 @@ def test_baum_welch_expects_what_enumeration_does_and_never_loses_likelihood():
             np.add.at(emissions, (words.numbers[first:stop], path), math.exp(score - log_total))
             np.add.at(transitions, ([-2, *path[:-1], -1], [*path, path[-1]]), math.exp(score - log_total))
     steps = baum_welch(sentences, start, allowed)
-    found, tallies = next(steps)
+    found, counts = next(steps)
     assert found == pytest.approx(likelihood, abs=1e-3)
-    assert tallies.emissions == pytest.approx(emissions, abs=1e-3)
-    assert tallies.transitions == pytest.approx(transitions, abs=1e-3)
+    assert counts.emissions == pytest.approx(emissions, abs=1e-3)
+    assert counts.transitions == pytest.approx(transitions, abs=1e-3)
     likelihoods = [found, *(next(steps)[0] for _ in range(20))]
     assert min(np.diff(likelihoods)) > -1e-3
     assert likelihoods[-1] > found + 0.5

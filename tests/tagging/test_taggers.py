@@ -192,11 +192,11 @@ def test_entity_scores_equal_seqevals(pairs):
         (([["a", "b"]], [["X"]]), {}, "differ in length"),
         (([["a"]], [[1]]), {}, "printable string"),
         (([["a", ("b", {"f": 1})]], [["X", "Y"]]), {}, "all or none"),
-        ((ENTITIES,), {"model": "hmm", "dev": ENTITIES}, "takes no --dev"),
+        ((ENTITIES,), {"model": "hmm", "dev": ENTITIES}, "takes no `dev`"),
         (([[("a", "b"), ("a", "b", "c")]], [["X", "Y"]]), {}, "2 strings"),
-        ((ENTITIES,), {"states": 3}, "only --model hmm"),
-        ((ENTITIES,), {"dropout": 1}, "--dropout"),
-        ((ENTITIES,), {"l1": math.nan}, "--l1"),
+        ((ENTITIES,), {"states": 3}, "only `model='hmm'`"),
+        ((ENTITIES,), {"dropout": 1}, "`dropout`"),
+        ((ENTITIES,), {"l1": math.nan}, "`l1`"),
     ],
 )
 def test_refusals(arguments, options, message):

@@ -1,17 +1,24 @@
-"""`wordkin tag`."""
+"""The commands `wordkin tag train`, `predict` and `eval`."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 import wordkin
-from wordkin.cli import typer_options as options
+from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines
 from wordkin.core.progress import log, plural
+from wordkin.tagging.options import LabelledDataOptions, TaggerPredictionOptions, TaggerTrainingOptions
 
-app = options.command_group(
+_tagger_file = argument("model_file", "MODEL", "A tagger.")
+_labelled_files = argument("data", "DATA...", "CoNLL-U, a table of words and labels, or word/TAG text.")
+
+
+@click.group(cls=Group)
+def tag() -> None:
     """Train and use taggers: parts of speech, entities, chunks.
 
     \b
@@ -19,75 +26,12 @@ app = options.command_group(
       wordkin tag train train.conllu --unlabeled corpus.txt -o pos.model
       wordkin tag predict pos.model new.txt
     """
-)
-
-Model = Annotated[str, Argument(metavar="MODEL", help="A tagger.")]
-Labelled = Annotated[
-    list[str], Argument(metavar="DATA...", help="CoNLL-U, a table of words and labels, or word/TAG text.")
-]
-Format = Annotated[
-    Literal["conllu", "columns", "text"] | None,
-    Option(help="The input's layout.  [default: as it looks]"),
-]
-Column = Annotated[
-    str | None,
-    Option(
-        metavar="NAME", help="In CoNLL-U: upos, xpos or a key in MISC.  [default: upos, or as in training]"
-    ),
-]
-FeatureColumns = Annotated[
-    list[str] | None,
-    Option("--feature-column", metavar="NAME", help="A further column to read as input. May be repeated."),
-]
 
 
-@app.command()
-def train(
-    data: Labelled,
-    output: options.ModelOutput,
-    model: Annotated[Literal["crf", "memm", "maxent", "hmm"], Option(help="The kind of tagger.")] = "crf",
-    unlabeled: options.Unlabeled = None,
-    classes: options.ClassFiles = None,
-    dev: options.Dev = None,
-    column: Column = None,
-    words_only: Annotated[
-        bool, Option("--words-only", help="Ignore columns between word and label.")
-    ] = False,
-    templates: Annotated[
-        list[str] | None,
-        Option(
-            "--template",
-            metavar="TERMS",
-            help="Add features, such as 'suffix2[-1]+lower[0]'. May be repeated.",
-        ),
-    ] = None,
-    no_defaults: Annotated[
-        bool, Option("--no-default-features", help="Use only those of --template.")
-    ] = False,
-    states: Annotated[
-        int | None, Option(metavar="N", help="For an hmm: learn N labels from plain text, by Baum-Welch.")
-    ] = None,
-    optimizer: options.Optimizer = "adagrad",
-    epochs: options.Epochs = None,
-    l1: options.L1 = 0,
-    l2: options.L2 = None,
-    dropout: Annotated[float, Option(metavar="X", help="The share of features that adagrad hides.")] = 0.25,
-    margin: Annotated[float, Option(metavar="X", help="How far the right label must win; 0 is none.")] = 4,
-    cutoff: options.Cutoff = 1,
-    input_format: Format = None,
-    word_column: options.WordColumn = None,
-    label_column: options.LabelColumn = None,
-    feature_columns: FeatureColumns = None,
-    sentence_column: options.SentenceColumn = None,
-    header: options.Header = None,
-    as_is: options.AsIs = False,
-    tokenize: options.TokenizeUnlabeled = None,
-    encoding: options.Encoding = "utf-8",
-    classes_encoding: options.ClassesEncoding = "utf-8",
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-) -> None:
+@tag.command()
+@_labelled_files
+@options_from(TaggerTrainingOptions, output=ModelOutput, quiet=Quiet)
+def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
     """Train a tagger on labelled sentences, and on any raw text.
 
     \b
@@ -97,72 +41,20 @@ def train(
     """
     from wordkin.core.writing import check_destination, output_name
 
-    options.check_binary_output(output, is_shared=False)
-    check_destination(output, [*data, *(unlabeled or []), *(classes or []), *(dev or [])])
+    check_binary_output(output, is_shared=False)
+    check_destination(
+        output, [*data, *(options["unlabeled"] or []), *options["classes"], *(options["dev"] or [])]
+    )
     with Console(quiet) as console:
-        tagger = wordkin.train_tagger(
-            data,
-            model=model,
-            classes=classes or (),
-            unlabeled=unlabeled or None,
-            dev=dev or None,
-            states=states,
-            templates=templates or (),
-            default_features=not no_defaults,
-            words_only=words_only,
-            column=column,
-            input_format=input_format,
-            word_column=word_column,
-            label_column=label_column,
-            feature_columns=feature_columns or (),
-            sentence_column=sentence_column,
-            header=header,
-            as_is=as_is,
-            optimizer=optimizer,
-            epochs=epochs,
-            l1=l1,
-            l2=l2,
-            dropout=dropout,
-            margin=margin,
-            cutoff=cutoff,
-            seed=seed,
-            tokenize=tokenize,
-            encoding=encoding,
-            classes_encoding=classes_encoding,
-            threads=threads,
-            progress=console.progress,
-        )
-        tagger.save(output)
+        wordkin.train_tagger(data, progress=console.progress, **options).save(output)
         log.info(f"Wrote the tagger to {output_name(output)} in {console.seconds:.1f} s.")
 
 
-@app.command()
-def predict(
-    model_file: Model,
-    files: Annotated[
-        list[str] | None,
-        Argument(metavar="[INPUT]...", help="CoNLL-U, columns or plain text.  [default: standard input]"),
-    ] = None,
-    output: options.Output = "-",
-    confidence: Annotated[bool, Option("--confidence", help="Add the probability of each label.")] = False,
-    pinned: Annotated[
-        bool, Option("--pinned", help="Keep the input's labels, except those that are _.")
-    ] = False,
-    as_json: Annotated[bool, Option("--json", help="Write a JSON object for each sentence.")] = False,
-    nbest: Annotated[int | None, Option(metavar="N", help="Write JSON, with the N best labellings.")] = None,
-    column: Column = None,
-    input_format: Format = None,
-    word_column: options.WordColumn = None,
-    label_column: options.LabelColumn = None,
-    feature_columns: FeatureColumns = None,
-    sentence_column: options.SentenceColumn = None,
-    header: options.Header = None,
-    as_is: options.AsIs = False,
-    tokenize: options.TokenizeAsTrained = None,
-    encoding: options.Encoding = "utf-8",
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-) -> None:
+@tag.command()
+@_tagger_file
+@argument("files", "[INPUT]...", "CoNLL-U, columns or plain text.  [default: standard input]")
+@options_from(TaggerPredictionOptions, output=Output, quiet=Quiet)
+def predict(model_file: str, files: list[str], output: str, quiet: bool, **options: Any) -> None:
     """Give back the input with a label for each word.
 
     \b
@@ -173,47 +65,18 @@ def predict(
     from wordkin.core.writing import check_destination
     from wordkin.tagging.model import read_tagger
 
-    check_destination(output, [model_file, *(files or "-")])
+    files = files or ["-"]
+    check_destination(output, [model_file, *files])
     with Console(quiet) as console:
-        tokens = read_tagger(model_file).predict(
-            files or "-",
-            output,
-            input_format=input_format,
-            word_column=word_column,
-            label_column=label_column,
-            feature_columns=feature_columns or (),
-            sentence_column=sentence_column,
-            header=header,
-            as_is=as_is,
-            column=column,
-            pinned=pinned,
-            confidence=confidence,
-            json=as_json,
-            nbest=nbest,
-            tokenize=tokenize,
-            encoding=encoding,
-            threads=threads,
-            progress=console.progress,
-        )
+        tokens = read_tagger(model_file).predict(files, output, progress=console.progress, **options)
         log.info(f"Tagged {plural(tokens, 'token')} in {console.seconds:.1f} s.")
 
 
-@app.command("eval")
-def evaluate(
-    model_file: Model,
-    data: Labelled,
-    column: Column = None,
-    input_format: Format = None,
-    word_column: options.WordColumn = None,
-    label_column: options.LabelColumn = None,
-    feature_columns: FeatureColumns = None,
-    sentence_column: options.SentenceColumn = None,
-    header: options.Header = None,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    quiet: options.Quiet = False,
-    as_json: options.Json = False,
-) -> None:
+@tag.command("eval")
+@_tagger_file
+@_labelled_files
+@options_from(LabelledDataOptions, as_json=Json, quiet=Quiet)
+def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
     """Measure accuracy, and for entities precision, recall and F1.
 
     \b
@@ -225,18 +88,7 @@ def evaluate(
 
     check_inputs([model_file, *data])
     with Console(quiet):
-        scores = read_tagger(model_file).evaluate(
-            data,
-            input_format=input_format,
-            word_column=word_column,
-            label_column=label_column,
-            feature_columns=feature_columns or (),
-            sentence_column=sentence_column,
-            header=header,
-            as_is=as_is,
-            column=column,
-            encoding=encoding,
-        )
+        scores = read_tagger(model_file).evaluate(data, **options)
     if as_json:
         by_type = {name: row._asdict() for name, row in (scores.by_type or {}).items()} or None
         figures = {**scores._asdict(), "by_type": by_type}

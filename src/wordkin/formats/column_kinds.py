@@ -17,7 +17,7 @@ _IS_LIST = re.compile(r"""(?s)\[\s*['"].*\]""").fullmatch
 _IS_SIGN = re.compile(r"\W+").fullmatch
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(\.0)?").fullmatch
 _MOST_PARTS_OF_A_WORD = 2.5
-"""On average. Vietnamese words have about 1.3."""
+"""A column whose cells have more spaced parts than this, on average, holds texts. Vietnamese has 1.3."""
 
 
 def check_words(head: Head, place: int, is_positional: bool) -> None:
@@ -28,13 +28,13 @@ def check_words(head: Head, place: int, is_positional: bool) -> None:
     if sum(len(word.split()) for word in words) > most_parts * len(words) or most(words, _IS_LIST):
         raise suspicion(
             f"{head.name}: this table has texts, such as {excerpt(max(words, key=len))}, where words belong",
-            "Give a word in each row, and name their column with --word-column",
+            "Give a word in each row, and name their column with `word_column`",
         )
     if len(words) > 1 and most(words, re.compile('".+"').fullmatch):
         raise suspicion(f"{head.name}: its words are in quotation marks", "Save it as CSV, or without them")
     if is_positional and (kind := _other_kind(head, place, words)):
         cause = f"{head.name}: column {place + 1}, with {excerpt(words[0])}, looks like {kind}"
-        raise suspicion(cause, "Name the column of words with --word-column")
+        raise suspicion(cause, "Name the column of words with `word_column`")
     require_spaced_words(head.name, words)
 
 
@@ -43,10 +43,14 @@ def _other_kind(head: Head, place: int, cells: list[str]) -> str | None:
     nexts = [row.cells[place + 1] for row in head.sample if place + 1 < len(row.cells)]
     if len(nexts) <= 2:
         return None
-    if most(cells, is_capital_tag, 0.8) and not most(nexts, is_tag) and len(set(cells)) < len(set(nexts)):
+    if (
+        most(cells, is_capital_tag, share=0.8)
+        and not most(nexts, is_tag)
+        and len(set(cells)) < len(set(nexts))
+    ):
         return "labels"
     lasts_long = _changes(cells) < len(cells) / 2 and len(set(nexts)) > 2 * len(set(cells))
-    has_digits = most(cells, re.compile("[0-9]").search, 0.95)
+    has_digits = most(cells, re.compile("[0-9]").search, share=0.95)
     return "ids" if head.width - place > 2 and (lasts_long or has_digits) else None
 
 
@@ -59,7 +63,7 @@ def are_token_numbers(cells: list[str]) -> bool:
     """Token numbers go up by one, or start again."""
     numbers = [token_number(cell) for cell in cells if not conllu.is_range_or_empty_node(cell)]
     steps = [after in (0, 1, before + 1) for before, after in pairwise(numbers)]
-    return len(numbers) > 1 and min(numbers) >= 0 and most(steps, bool, 0.75)
+    return len(numbers) > 1 and min(numbers) >= 0 and most(steps, bool, share=0.75)
 
 
 def are_sentence_ids(cells: list[str]) -> bool:
@@ -69,6 +73,7 @@ def are_sentence_ids(cells: list[str]) -> bool:
 
 
 def _changes(cells: list[str]) -> int:
+    """Count the filled cells that differ from the one above."""
     return sum(bool(after) and after != before for before, after in pairwise(cells))
 
 
@@ -78,4 +83,5 @@ def is_tag(cell: str) -> bool:
 
 
 def most(items: Sequence[Item], test: Callable[[Item], object], share: float = 0.5) -> bool:
+    """Tell whether more than a share of the items pass a test."""
     return sum(bool(test(item)) for item in items) > share * len(items)

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Sequence
 
+from wordkin.text.columns import NO_VALUE
+
 COLUMNS = "id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"
 
-EMPTY = "_"
-"""The value of a field that has none."""
+ENTITY_KEY = "NER"
+"""Entities have this key in MISC, unless the user names another."""
+
+_CONLLU_NAME_OF = {"relation": "deprel", "entity": ENTITY_KEY, "confidence": "Confidence"}
+"""A `Document` has other names than CoNLL-U for these."""
 
 is_word_id = re.compile("[0-9]+").fullmatch
 is_range_or_empty_node = re.compile(r"[0-9]+(-[0-9]+|\.[1-9][0-9]*)").fullmatch
@@ -31,6 +36,17 @@ def declared_columns(lines: Sequence[str]) -> tuple[str, ...] | None:
     return next((tuple(match[1].lower().split()) for match in map(_DECLARATION, lines) if match), None)
 
 
+def name_in_conllu(name: str) -> str:
+    """Give the column of CoNLL-U, or the key in MISC, that holds a document's column."""
+    return _CONLLU_NAME_OF.get(name, name)
+
+
+def name_in_document(name: str) -> str:
+    """Give a document's name for a column of CoNLL-U, or for a key in MISC."""
+    name = name.lower() if name.lower() in COLUMNS else name
+    return next((own for own, other in _CONLLU_NAME_OF.items() if other == name), name)
+
+
 def attributes_of(misc: str) -> dict[str, str]:
     """Read a cell of MISC, such as `SpaceAfter=No|NER=O`."""
     pairs = (attribute.partition("=") for attribute in misc.split("|"))
@@ -40,5 +56,10 @@ def attributes_of(misc: str) -> dict[str, str]:
 def with_attribute(misc: str, key: str, value: str) -> str:
     """Set a key in a cell of MISC: in its old place if it has one, and otherwise last."""
     new = f"{key}={value}"
-    attributes = [new if old.startswith(f"{key}=") else old for old in misc.split("|") if old != EMPTY]
+    attributes = [new if old.startswith(f"{key}=") else old for old in misc.split("|") if old != NO_VALUE]
     return "|".join(attributes if new in attributes else [*attributes, new])
+
+
+def without_attribute(misc: str, key: str) -> str:
+    """Take a key out of a cell of MISC."""
+    return "|".join(old for old in misc.split("|") if not old.startswith(f"{key}=")) or NO_VALUE

@@ -13,11 +13,11 @@ from wordkin.text.vocabulary import Vocabulary
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _IS_SPACE = np.array([bytes([byte]).isspace() for byte in range(256)])
 _INNER_SPACE = 0xFE
-"""Stands for white space inside a field, which `Vocabulary` would split at. No UTF-8 holds it."""
+"""This stands for white space inside a field, which `Vocabulary` would split at. No UTF-8 holds it."""
 
 
 class Fields(NamedTuple):
-    """Field f is text[starts[f]:stops[f]], which is never empty."""
+    """These are the cells or words of some lines. Field f is `text[starts[f]:stops[f]]`, never empty."""
 
     text: Bytes
     starts: Ints
@@ -26,6 +26,7 @@ class Fields(NamedTuple):
     """Line n has the fields from firsts[n] up to firsts[n + 1]."""
 
     def column(self, fields: Ints) -> Column:
+        """Gather some of the fields as a column."""
         starts, stops = self.starts[fields], self.stops[fields]
         words = np.empty((stops - starts).sum() + len(fields), np.uint8)
         _copy_as_words(self.text, starts, stops, words)
@@ -35,16 +36,16 @@ class Fields(NamedTuple):
         return Column(lines.decode().split("\n")[:-1], numbers)
 
     def line(self, line: int) -> str:
+        """Give a line that is not blank, from its first field to its last."""
         first, last = self.firsts[line], self.firsts[line + 1] - 1
         return self.text[self.starts[first] : self.stops[last]].tobytes().decode()
 
 
 def find_fields(lines: bytes, at_tabs: bool) -> Fields:
     """Split whole lines at tabs alone, or at all white space."""
-    text, room = np.frombuffer(bytearray(lines), np.uint8), len(lines) // 2 + 1
-    fields = Fields(
-        text, np.empty(room, np.int64), np.empty(room, np.int64), np.zeros(lines.count(b"\n") + 1, np.int64)
-    )
+    text, most_fields = np.frombuffer(bytearray(lines), np.uint8), len(lines) // 2 + 1
+    starts, stops = np.empty(most_fields, np.int64), np.empty(most_fields, np.int64)
+    fields = Fields(text, starts, stops, firsts=np.zeros(lines.count(b"\n") + 1, np.int64))
     count = _find_fields(fields, at_tabs)
     return fields._replace(starts=fields.starts[:count], stops=fields.stops[:count])
 
@@ -58,7 +59,7 @@ def fields_of(rows: Sequence[Sequence[str]]) -> Fields:
 
 
 class Edit(NamedTuple):
-    """For each token, a stretch of text and what to put there."""
+    """An edit has a stretch of text for each token, and the value to put in its place."""
 
     starts: Ints
     stops: Ints
@@ -66,12 +67,13 @@ class Edit(NamedTuple):
 
 
 def edited(text: Bytes, edits: Sequence[Edit]) -> bytes:
-    """The stretches must not overlap."""
+    """Copy a text with some edits, whose stretches must not overlap."""
     values = [value.encode() for edit in edits for value in edit.column.values]
     ends = np.cumsum([0, *map(len, values)])
     offsets = np.cumsum([0, *(len(edit.column.values) for edit in edits)])
     choices = np.concatenate([edit.column.numbers + n for edit, n in zip(edits, offsets, strict=False)])
-    starts, stops = (np.concatenate([edit[side] for edit in edits]) for side in (0, 1))
+    starts = np.concatenate([edit.starts for edit in edits])
+    stops = np.concatenate([edit.stops for edit in edits])
     if len(edits) > 1:
         order = starts.argsort(kind="stable")
         starts, stops, choices = starts[order], stops[order], choices[order]
@@ -88,16 +90,16 @@ class _Stretches(NamedTuple):
 
 @kernel
 def _find_fields(fields: Fields, at_tabs: bool) -> int:
-    """No branch depends on where the fields are. Return how many there are."""
+    """Fill in the fields, and count them. It adds booleans, as a branch for each byte would be slow."""
     count, line, is_open = 0, 0, False
     for place in range(len(fields.text)):
         byte = fields.text[place]
-        is_ink = not _IS_SPACE[byte]
+        is_printed = not _IS_SPACE[byte]
         fields.starts[np.uint64(count)] = place
-        count += is_ink & (not is_open)
+        count += is_printed & (not is_open)
         # White space writes to the place of a field that has not begun.
-        fields.stops[np.uint64(count - is_ink)] = place + 1
-        is_open = is_ink | (is_open & at_tabs & (byte != _TAB) & (byte != _NEWLINE))
+        fields.stops[np.uint64(count - is_printed)] = place + 1
+        is_open = is_printed | (is_open & at_tabs & (byte != _TAB) & (byte != _NEWLINE))
         line += byte == _NEWLINE
         fields.firsts[np.uint64(min(line + (byte != _NEWLINE), len(fields.firsts) - 1))] = count
     return count
@@ -105,6 +107,7 @@ def _find_fields(fields: Fields, at_tabs: bool) -> int:
 
 @kernel
 def _copy_as_words(text: Bytes, starts: Ints, stops: Ints, words: Bytes) -> None:
+    """Copy fields with a space after each, and none inside, for `Vocabulary` to number."""
     end = 0
     for field in range(len(starts)):
         for byte in text[starts[field] : stops[field]]:
@@ -116,6 +119,7 @@ def _copy_as_words(text: Bytes, starts: Ints, stops: Ints, words: Bytes) -> None
 
 @kernel
 def _splice(text: Bytes, old: _Stretches, pool: Bytes, new: _Stretches, result: Bytes) -> None:
+    """Copy the text, with each old stretch of it replaced by the new stretch of the pool."""
     end = done = 0
     for i in range(len(old.starts)):
         end = _append(text[done : old.starts[i]], result, end)

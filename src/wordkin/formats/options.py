@@ -1,8 +1,9 @@
 """The options that say how a table is laid out."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypedDict
 
-from wordkin.core.common_options import INPUT
+from wordkin.core.common_options import INPUT, InputOptions
 from wordkin.core.options import Option
 
 ColumnName = str | int
@@ -21,3 +22,60 @@ Header = Annotated[
     bool | None,
     Option("Whether a table starts with a header.", default_in_words="its names tell", heading=INPUT),
 ]
+
+
+TableFormat = Literal["conllu", "columns", "text"]
+DocumentFormat = Literal["conllu", "columns", "json"]
+
+
+class TokenFileOptions(InputOptions, total=False):
+    """The options that say where the words and sentences are in a file of tokens."""
+
+    input_format: Annotated[
+        TableFormat | None, Option("The layout of the input.", default_in_words="as it looks", heading=INPUT)
+    ]
+    word_column: WordColumn
+    sentence_column: SentenceColumn
+    header: Header
+
+
+class TableOptions(TokenFileOptions, total=False):
+    """The options that say what every column is in a file of tokens."""
+
+    label_column: LabelColumn
+    feature_columns: Annotated[
+        Sequence[ColumnName],
+        Option(
+            "The names or numbers of further columns to read as input.",
+            (),
+            metavar="NAME",
+            flags=("--feature-column",),
+            repeats=True,
+            heading=INPUT,
+        ),
+    ]
+
+
+class DocumentReadingOptions(TokenFileOptions, total=False):
+    """The options of reading a `Document`."""
+
+    tokenize: Annotated[
+        bool | None,
+        Option(
+            "Whether to split all punctuation off the words of text, or none.",
+            default_in_words="raw prose has the marks around its words split off",
+            heading=INPUT,
+        ),
+    ]
+
+
+class DocumentWritingOptions(TypedDict, total=False):
+    """The option of writing a `Document`."""
+
+    format: Annotated[
+        DocumentFormat | None,
+        Option(
+            "The format of the file.",
+            default_in_words="columns if its name ends in .tsv, JSON for .json or .jsonl, or else CoNLL-U",
+        ),
+    ]

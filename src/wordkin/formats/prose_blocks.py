@@ -10,7 +10,7 @@ from wordkin.text.prose import count_stops, possible_words, split_token
 from wordkin.text.tokenizing import TextSettings
 
 FindKnown = Callable[[Sequence[str]], set[str]]
-"""Picks out the words that a model was trained on."""
+"""Such a function picks out the words that a model was trained on."""
 
 
 def tokenized(block: Block, tokenize: bool | None, find_known: FindKnown | None) -> Block:
@@ -28,9 +28,8 @@ def tokenized(block: Block, tokenize: bool | None, find_known: FindKnown | None)
         return block._replace(text=_split(block.text, find_known))
     if not (raw_lines := _raw_lines(block.text)):
         return block
-    split_of = dict(
-        zip(raw_lines, _split(b"\n".join([*raw_lines, b""]), find_known).split(b"\n"), strict=False)
-    )
+    split_lines = _split(b"\n".join([*raw_lines, b""]), find_known).split(b"\n")
+    split_of = dict(zip(raw_lines, split_lines, strict=False))
     return block._replace(text=b"\n".join(split_of.get(line, line) for line in block.text.split(b"\n")))
 
 
@@ -48,6 +47,7 @@ def _raw_lines(text: bytes) -> list[bytes]:
 
 
 def _split(lines: bytes, find_known: FindKnown) -> bytes:
+    """Split each distinct token of some lines once, as the known words suggest."""
     tokens, numbers = passage_of(lines, TextSettings())
     known = find_known([word for token in tokens if not token.isalnum() for word in possible_words(token)])
     parts = [[token] if token.isalnum() else split_token(token, known) for token in tokens]

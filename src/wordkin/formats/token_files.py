@@ -5,53 +5,57 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
-from wordkin.core.errors import InputError, require_one_of
+from wordkin.core.errors import InputError
+from wordkin.core.options import select
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats.inputs import in_chunks, read_chunks, whole_lines
-from wordkin.formats.layouts import (
-    Layout,
-    TableFormat,
-    TableOptions,
-    find_layout,
-)
+from wordkin.formats.layouts import Layout, find_layout
+from wordkin.formats.options import TableOptions
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, table_of
 
 BLOCK_BYTES = 1 << 20
 _CONLLU_BULK = 8
-"""A token takes about so many times the bytes that it does in plain text."""
+"""In CoNLL-U a token takes about so many times the bytes that it does in plain text."""
 _TAIL_BYTES = 1 << 15
 
 _LAST_BLANK_LINE = re.compile(rb"(?s).*\n[ \t\v\f]*\n").match
 
 
 def read_tables(paths: Sequence[FilePath], options: TableOptions, needs_labels: bool) -> Iterator[Table]:
-    """Yield the tables that have tokens."""
-    return (table for table in map(table_of, read_blocks(paths, options, needs_labels)) if len(table.firsts))
+    """Yield a table for each block of some files that has tokens."""
+    tables = map(table_of, read_blocks(paths, options, needs_labels=needs_labels))
+    return (table for table in tables if len(table.tokens))
 
 
 def tagged_words(path: FilePath) -> Iterator[tuple[str, str]]:
     """Yield the form and UPOS tag of each word of CoNLL-U, which is always UTF-8."""
-    for table in read_tables([path], TableOptions("conllu", encoding_option=None), needs_labels=True):
+    options, encoding = select(TableOptions, {"input_format": "conllu"}), Encoding("utf-8", option=None)
+    for table in map(table_of, read_blocks([path], options, needs_labels=True, encoding=encoding)):
         yield from zip(table.named("form").tolist(), table.named("upos").tolist(), strict=True)
 
 
 def read_blocks(
-    paths: Sequence[FilePath], options: TableOptions, needs_labels: bool, shrink: int = 1
+    paths: Sequence[FilePath],
+    options: TableOptions,
+    *,
+    needs_labels: bool,
+    tokenize: bool | None = None,
+    shrink: int = 1,
+    encoding: Encoding | None = None,
 ) -> Iterator[Block]:
     """Cut files between sentences, into blocks that are `shrink` times smaller than usual.
 
-    A blank line comes between two tables, or their sentences would join in the output.
+    `needs_labels` and `tokenize` only help to tell the layout. `encoding` is for files whose encoding no
+    option can choose. A blank line comes between two tables, or their sentences would join in the output.
     """
-    if options.format is not None:
-        require_one_of(TableFormat, options.format, "--input-format")
-    block = None
+    block, encoding = None, encoding or Encoding(options["encoding"])
     for ordinal, path in enumerate(paths, start=1):
         if block and block.layout.format != "text" and not block.text.endswith(b"\n\n"):
             yield block._replace(text=b"\n")
-        chunks = read_chunks(path, Encoding(options.encoding, options.encoding_option), BLOCK_BYTES // shrink)
-        first = next(chunks, b"")
-        layout, line = find_layout(display_name(path), first, options, needs_labels), 1
+        chunks = read_chunks(path, encoding, BLOCK_BYTES // shrink)
+        first, line = next(chunks, b""), 1
+        layout = find_layout(display_name(path), first, options, needs_labels=needs_labels, tokenize=tokenize)
         chunks = chain([first], chunks)
         if layout.format == "conllu" and shrink > 1:
             chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
@@ -61,6 +65,7 @@ def read_blocks(
 
 
 def _whole_sentences(chunks: Iterable[bytes], layout: Layout) -> Iterator[bytes]:
+    """Move the cuts between chunks of whole lines back to where a sentence starts."""
     waiting: list[bytes] = []
     for chunk in chunks:
         if cut := _last_sentence_start(chunk, layout):

@@ -7,41 +7,41 @@ import numpy as np
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
 from wordkin.formats.fields import Fields, fields_of, find_fields
-from wordkin.formats.layouts import (
-    LABEL,
-    Layout,
-    without_empty_cells,
-)
+from wordkin.formats.layouts import LABEL, Layout, without_empty_cells
 from wordkin.formats.rows import read_rows
 from wordkin.text.columns import starts_of
 
 
 class Block(NamedTuple):
+    """A block is a run of whole sentences from a file, as UTF-8."""
+
     layout: Layout
     first_line: int
     text: bytes
     ordinal: int = 1
-    """Of its file, among those that are read together."""
+    """This is the number of its file, from 1, among those that are read together."""
 
     @property
     def name(self) -> str:
+        """Messages call the block's file by this name."""
         return self.layout.head.name
 
 
 class Rows(NamedTuple):
-    """The rows of a block, blank ones too."""
+    """These are the rows of a block, blank ones too, split into fields."""
 
     text: bytes
     fields: Fields
     lines: Ints
-    """The line of the file on which each starts."""
+    """Each row starts on this line of the file."""
     ends: Ints
-    """The place in `text` at which a cell can be added to each."""
+    """A cell can be added to each row at this place in `text`."""
     may_be_quoted: bool = False
-    """Whether some may come from a spreadsheet, as in files that were joined."""
+    """This is true if some cells may still have a spreadsheet's quotation marks, as in joined files."""
 
 
 def split_quickly(block: Block) -> Rows:
+    """Split at tabs or white space with the compiled splitter, which knows no quoted or empty cells."""
     at_tabs = block.layout.head.separator == "\t"
     fields = find_fields(block.text, at_tabs)
     ends = np.append(0, fields.stops)[fields.firsts[1:]]
@@ -49,7 +49,7 @@ def split_quickly(block: Block) -> Rows:
 
 
 def split_as_csv(block: Block) -> Rows:
-    """Rows get just the table's columns, in `text` too, so that a cell which is added lines up."""
+    """Split as CSV. Each row gets just the table's columns, in `text` too, so that added cells line up."""
     layout, lines = block.layout, block.text.split(b"\n")
     separator = (layout.head.separator or "").encode()
     records = list(read_rows(block.name, [block.text], layout.head.separator, block.first_line))

@@ -14,37 +14,36 @@ from wordkin.core.progress import plural
 from wordkin.formats import conllu
 from wordkin.formats.column_kinds import is_tag, token_number
 from wordkin.formats.fields import Edit, Fields, edited
-from wordkin.formats.layouts import (
-    DOCUMENT_START,
-    Layout,
-)
+from wordkin.formats.layouts import DOCUMENT_START, Layout
 from wordkin.formats.rows import has_quoted_cells, without_quotes
 from wordkin.formats.token_rows import Block, Rows, split_as_csv, split_quickly
-from wordkin.text.columns import Column, Sentences
+from wordkin.text.columns import Column, Sentences, blank_column
+
+HOW_TO_LABEL = "Give CoNLL-U, a word and its label on each line with a tab between, or word/TAG text."
 
 _NEEDS_QUOTES = re.compile(r'"[^",]*[",].*"').fullmatch
 _IS_SETTING = re.compile(r"# ?[\w.]+ = ").match
 
 
 class Table(NamedTuple):
+    """A table is a block whose tokens and sentences have been found. A column is read only when asked for."""
+
     layout: Layout
     rows: Rows
     tokens: Ints
-    """The row of each token."""
+    """This is the row of each token."""
     firsts: Ints
-    """The first field of each token."""
+    """This is the first field of each token."""
     starts: Ints
-    """As in `Sentences`."""
+    """Sentence s is the tokens from `starts[s]` up to `starts[s + 1]`."""
     other_rows: Ints
-    """The rows of a column file that are a header or start a document."""
+    """These rows of a column file are a header, or start a document."""
 
     def column(self, place: int) -> Column:
+        """Read a column by its place, from 0."""
         cells = self.rows.fields.column(self.firsts + place)
-        if (
-            self.layout.format == "columns"
-            and self.rows.may_be_quoted
-            and any(map(_NEEDS_QUOTES, cells.values))
-        ):
+        may_be_quoted = self.layout.format == "columns" and self.rows.may_be_quoted
+        if may_be_quoted and any(map(_NEEDS_QUOTES, cells.values)):
             return cells.mapped(
                 without_quotes(cell) if _NEEDS_QUOTES(cell) else cell for cell in cells.values
             )
@@ -54,24 +53,28 @@ class Table(NamedTuple):
         """Read a column of CoNLL-U. One that CoNLL-U Plus leaves out is empty."""
         if column in self.layout.names:
             return self.column(self.layout.names.index(column))
-        return Column([conllu.EMPTY], np.zeros(len(self.firsts), np.uint32))
+        return blank_column(len(self.tokens))
 
     def sentences(self, places: Iterable[int]) -> Sentences:
+        """Read several columns by their places."""
         return Sentences(self.starts, list(map(self.column, places)))
 
     def lines(self, tokens: Ints) -> list[int]:
+        """Find the lines of the file that some tokens are on."""
         numbers: list[int] = self.rows.lines[self.tokens[tokens]].tolist()
         return numbers
 
     def where(self, token: int) -> str:
+        """Name the file and line of a token, for a message."""
         return f"{self.layout.head.name}:{self.lines(np.array([token]))[0]}"
 
     def replacing(self, place: int, column: Column) -> Edit:
+        """Make the edit that replaces a column."""
         fields = self.rows.fields
         return Edit(fields.starts[self.firsts + place], fields.stops[self.firsts + place], column)
 
     def appending(self, column: Column, rows: Ints | None = None) -> Edit:
-        """Add to the end of each token, or of some other rows."""
+        """Make the edit that adds to the end of each token, or of some other rows."""
         if self.layout.format == "text":
             ends = self.rows.fields.stops[: len(column.numbers)]
         else:
@@ -79,10 +82,12 @@ class Table(NamedTuple):
         return Edit(ends, ends, column)
 
     def edited(self, edits: Sequence[Edit]) -> bytes:
+        """Copy the block's text with some edits."""
         return edited(np.frombuffer(bytearray(self.rows.text), np.uint8), edits)
 
 
 def table_of(block: Block) -> Table:
+    """Find the tokens and sentences of a block, and refuse a row that does not fit its layout."""
     layout, nothing = block.layout, np.zeros(0, np.int64)
     if layout.format == "text":
         rows = split_quickly(block)
@@ -100,6 +105,32 @@ def table_of(block: Block) -> Table:
     return _column_table(layout, split_as_csv(block))
 
 
+def split_at_slashes(table: Table) -> Sentences:
+    """Read word/TAG text as two columns: the words, and their labels."""
+    tokens, words, labels = table.column(0), [], []
+    for number, token in enumerate(tokens.values):
+        word, _, label = token.rpartition("/")
+        if not (word and label):
+            where = table.where(int((tokens.numbers == number).argmax()))
+            raise InputError(f"{where}: {excerpt(token)} has no label. {HOW_TO_LABEL}")
+        words.append(word)
+        labels.append(label)
+    return Sentences(table.starts, [tokens.mapped(words), tokens.mapped(labels)])
+
+
+def misnumbered(table: Table) -> dict[int, str]:
+    """Find the sentences of CoNLL-U in which a word's ID is not its place, and give a message for each."""
+    ids, lengths = table.column(table.layout.conllu_place("id")), np.diff(table.starts)
+    places = np.arange(1, len(table.tokens) + 1) - np.repeat(table.starts[:-1], lengths)
+    wrong = np.flatnonzero(ids.whole_numbers() != places)
+    sentences, firsts = np.unique(table.starts.searchsorted(wrong, "right") - 1, return_index=True)
+    return {
+        sentence: f"{table.where(token)}: this word has the ID {ids.values[ids.numbers[token]]}, where "
+        f"{places[token]} is due. Number each sentence's words from 1, with no blank line among them."
+        for sentence, token in zip(sentences.tolist(), wrong[firsts].tolist(), strict=True)
+    }
+
+
 def _conllu_table(layout: Layout, rows: Rows) -> Table:
     fields, filled = rows.fields, np.flatnonzero(np.diff(rows.fields.firsts))
     firsts = fields.firsts[filled]
@@ -111,18 +142,18 @@ def _conllu_table(layout: Layout, rows: Rows) -> Table:
         is_token[fits], is_first[fits] = ids.where(conllu.is_word_id), ids.where(lambda cell: cell == "1")
         fits[fits.copy()] = is_token[fits] | ids.where(conllu.is_range_or_empty_node)
     expected = f"CoNLL-U, with a whole ID and {layout.width - 1} more columns separated by tabs"
-    _require(layout, rows, filled[~(fits | is_comment)], expected, "Mend the row, and save it with tabs")
+    _refuse_rows(layout, rows, filled[~(fits | is_comment)], expected, "Mend the row, and save it with tabs")
     if b"global.columns" in rows.text:
         others = [
             n
             for n in filled[is_comment]
             if conllu.declared_columns([fields.line(n)]) not in (None, layout.names)
         ]
-        _require(
+        _refuse_rows(
             layout, rows, others, "the columns of the first line", "Give each such part as a file of its own"
         )
     # Without the new start at ID 1, a missing blank line would join two sentences.
-    return _table(layout, rows, filled, is_token, is_first, filled[:0])
+    return _table(layout, rows, filled, is_token, is_first, others=np.zeros(0, np.int64))
 
 
 def _column_table(layout: Layout, rows: Rows) -> Table:
@@ -140,8 +171,8 @@ def _column_table(layout: Layout, rows: Rows) -> Table:
         is_passed = (is_passed | (rows.lines[filled] < header.line)) & ~is_header
         is_other |= is_header
     expected = f"{plural(layout.width, 'column')}, like the other rows"
-    cure = "Mend the row, or name the file's layout with --input-format"
-    _require(layout, rows, filled[~(fits | is_passed | is_other)], expected, cure)
+    cure = "Mend the row, or name the file's layout with `input_format`"
+    _refuse_rows(layout, rows, filled[~(fits | is_passed | is_other)], expected, cure)
     is_token, is_first = ~is_passed & ~is_other, is_other.copy()
     if layout.token_numbers is not None:
         numbers = fields.column(firsts[is_token] + layout.token_numbers)
@@ -150,11 +181,11 @@ def _column_table(layout: Layout, rows: Rows) -> Table:
         is_first[is_token] |= _restarts(numbers.selected(is_word))
     for place in layout.sentence_ids:
         is_first[is_token] |= _changes(fields.column(firsts[is_token] + place))
-    return _table(layout, rows, filled, is_token, is_first, filled[is_other & fits])
+    return _table(layout, rows, filled, is_token, is_first, others=filled[is_other & fits])
 
 
 def _table(layout: Layout, rows: Rows, filled: Ints, is_token: Bools, is_first: Bools, others: Ints) -> Table:
-    """A sentence starts after a blank row, and at each filled row that `is_first`."""
+    """Make a table in which a sentence starts after a blank row, and at each filled row that `is_first`."""
     blanks_before = filled - np.arange(len(filled)) if layout.breaks_at_blank_rows else 0
     sentences = (blanks_before + is_first.cumsum())[is_token]
     starts = np.append(np.flatnonzero(np.diff(sentences, prepend=-1)), len(sentences))
@@ -162,7 +193,7 @@ def _table(layout: Layout, rows: Rows, filled: Ints, is_token: Bools, is_first: 
 
 
 def _comments(layout: Layout, fields: Fields, filled: Ints, fits: Bools) -> Bools:
-    """`#` can be a token. A comment comes before its sentence, and is not like a row."""
+    """Tell comments from the token `#`. A comment comes before its sentence, and is not like a row."""
     is_comment, is_hash = np.zeros_like(fits), fields.text[fields.starts[fields.firsts[filled]]] == ord("#")
     labels = cache(lambda: set(fields.column(fields.firsts[filled[fits & ~is_hash] + 1] - 1).values))
     for row in np.flatnonzero(is_hash).tolist():
@@ -178,6 +209,7 @@ def _comments(layout: Layout, fields: Fields, filled: Ints, fits: Bools) -> Bool
 
 
 def _cells_that_are(text: str, fields: Fields, cells: Ints) -> Bools:
+    """Tell which cells hold a text. Only those with its length and first byte are decoded."""
     wanted = text.encode()
     is_equal: Bools = fields.stops[cells] - fields.starts[cells] == len(wanted)
     is_equal &= fields.text[fields.starts[cells]] == wanted[0]
@@ -199,7 +231,9 @@ def _changes(ids: Column) -> Bools:
     return changes
 
 
-def _require(layout: Layout, rows: Rows, bad_rows: Ints | Sequence[int], expected: str, cure: str) -> None:
+def _refuse_rows(
+    layout: Layout, rows: Rows, bad_rows: Ints | Sequence[int], expected: str, cure: str
+) -> None:
     if len(bad_rows):
         found = excerpt(rows.fields.line(bad_rows[0]))
         raise InputError(

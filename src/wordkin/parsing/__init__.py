@@ -1,1 +1,1 @@
-"""Dependency parsing: a head and a relation for each word of a sentence."""
+"""A dependency parser gives each word of a sentence a head and a relation."""

@@ -2,15 +2,15 @@
 
 from wordkin.core.arrays import Float32s, Ints
 from wordkin.kernels.decorators import inline, kernel
-from wordkin.parsing.parts import Sentence, grandparent_score, sibling_score
-from wordkin.parsing.second_order import CANDIDATES, Chart
+from wordkin.parsing.parts import SentenceKeys, grandparent_score, sibling_score
+from wordkin.parsing.second_order import CANDIDATES, SecondOrderChart
 
 _MOST_ROUNDS, _LEAST_GAIN = 3, 0.5
 
 
 @kernel
-def improve_tree(chart: Chart, sentence: Sentence, weights: Float32s, tree: Ints) -> None:
-    """The root stays."""
+def improve_tree(chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, tree: Ints) -> None:
+    """Move each word but the root to its best candidate head, for a few rounds or until none gains."""
     for _ in range(_MOST_ROUNDS):
         has_moved = False
         for word in range(1, len(tree)):
@@ -35,8 +35,8 @@ def _is_under(tree: Ints, word: int, ancestor: int) -> bool:
 
 
 @inline
-def _attachment(sentence: Sentence, weights: Float32s, tree: Ints, head: int, word: int) -> float:
-    """What the second-order parts gain if a word that has no head takes this one."""
+def _attachment(sentence: SentenceKeys, weights: Float32s, tree: Ints, head: int, word: int) -> float:
+    """Work out what the second-order parts gain if a word that has no head takes this one."""
     side, nobody = int(head < word), len(tree)
     inner = outer = nobody
     total = grandparent_score(sentence, weights, tree[head], head, word)

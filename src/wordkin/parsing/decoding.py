@@ -8,39 +8,42 @@ import numpy as np
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.crossing import improve_tree
-from wordkin.parsing.first_order import Work, score_edges, short_runs, work_for
-from wordkin.parsing.parts import LONGEST, Text, edge_score, load
-from wordkin.parsing.second_order import CANDIDATES, NONE, Chart, best_projective_tree, empty_chart
+from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
+from wordkin.parsing.parts import LONGEST, EncodedText, edge_score, load_keys
+from wordkin.parsing.second_order import CANDIDATES, NONE, SecondOrderChart, best_projective_tree, empty_chart
 from wordkin.parsing.trees import best_projective, best_spanning, edge_probabilities
 
 _TEMPERATURE = 2.0
-"""Training with a margin makes the first model too sure."""
+"""The first model's scores are divided by this, as training with a margin makes it too sure."""
 _LEAST_PROBABILITY = 0.035
-"""It leaves a word about three heads. Keeping all eight takes twice as long, for a tenth of a point."""
+"""This leaves a word about three heads. Keeping all eight takes twice as long, for a tenth of a point."""
 _RULED_OUT = 1e6
 _FIRST_SHARE = 0.15
-"""Of the first model's log probability, in an edge's score at order 2."""
+"""At order 2, an edge's score has this share of the first model's log probability."""
 
 
-class Weights(NamedTuple):
+class TreeWeights(NamedTuple):
+    """These are the hashed weights of the first-order model and of the second-order one."""
+
     first: Float32s
     second: Float32s
-    """Empty at order 1."""
+    """The second model's weights are empty at order 1."""
     reaches: Ints
+    """These are the longest edges worth scoring, as `reaches_in` finds them."""
     is_projective: bool
 
 
-class Found(NamedTuple):
+class FoundHeads(NamedTuple):
+    """These are each word's head, and its marginal probability under the first-order model."""
+
     heads: Ints
     confidences: Floats
 
 
-def parse_text(text: Text, weights: Weights) -> Found:
-    found, work, chart = (
-        Found(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags))),
-        work_for(text, weights.reaches),
-        empty_chart(),
-    )
+def find_heads(text: EncodedText, weights: TreeWeights) -> FoundHeads:
+    """Find the best tree of each sentence. None may have over `LONGEST` words."""
+    found = FoundHeads(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags)))
+    work, chart = edge_workspace(text, weights.reaches), empty_chart()
     tree = np.zeros(LONGEST + 1, np.int64)
     for run in short_runs(text, np.flatnonzero(np.diff(text.starts))):
         _parse(text, run, weights, work, chart, tree, found)
@@ -49,11 +52,18 @@ def parse_text(text: Text, weights: Weights) -> Found:
 
 @kernel
 def _parse(
-    text: Text, run: Ints, weights: Weights, work: Work, chart: Chart, room: Ints, found: Found
+    text: EncodedText,
+    run: Ints,
+    weights: TreeWeights,
+    work: EdgeWorkspace,
+    chart: SecondOrderChart,
+    heads: Ints,
+    found: FoundHeads,
 ) -> None:
+    """Parse a run of sentences into `found`. `heads` is scratch space for one tree."""
     for number in run:
-        words = load(text, number, work.sentence, 1 + (len(weights.second) > 0))
-        tree = room[: words + 1]
+        words = load_keys(text, number, work.sentence, np.int64(2 if len(weights.second) else 1))
+        tree = heads[: words + 1]
         find_probabilities(work, weights.first, words)
         if len(weights.second):
             choose_candidates(work, chart.heads, tree, _LEAST_PROBABILITY)
@@ -66,28 +76,29 @@ def _parse(
             if not weights.is_projective:
                 improve_tree(chart, work.sentence, weights.second, tree)
         elif weights.is_projective:
-            best_projective(work.scores, tree, work.room)
+            best_projective(work.scores, tree, work.decoder)
         else:
-            best_spanning(work.scores, tree, work.room)
+            best_spanning(work.scores, tree, work.decoder)
         for word in range(1, words + 1):
             token = text.starts[number] + word - 1
             found.heads[token], found.confidences[token] = tree[word], work.probabilities[word, tree[word]]
 
 
 @kernel
-def find_probabilities(work: Work, weights: Float32s, words: int) -> None:
+def find_probabilities(work: EdgeWorkspace, weights: Float32s, words: int) -> None:
+    """Work out the marginal probability of each edge of the loaded sentence."""
     score_edges(work, weights, words)
     for word in range(1, words + 1):
         for head in range(words + 1):
             work.scores[word, head] /= _TEMPERATURE
-    edge_probabilities(work.scores, words, work.probabilities, work.room)
+    edge_probabilities(work.scores, words, work.probabilities, work.decoder)
 
 
 @kernel
-def choose_candidates(work: Work, heads: Ints, tree: Ints, least: float) -> None:
-    """Each word's head in the best projective tree, and then its likeliest others."""
+def choose_candidates(work: EdgeWorkspace, heads: Ints, tree: Ints, least: float) -> None:
+    """List each word's head in the best projective tree, and then its likeliest others."""
     _rule_out_unlikely_roots(work, len(tree))
-    best_projective(work.scores, tree, work.room)
+    best_projective(work.scores, tree, work.decoder)
     for word in range(1, len(tree)):
         own, row = heads[word * CANDIDATES : (word + 1) * CANDIDATES], work.probabilities[word]
         own[:] = NONE
@@ -98,8 +109,8 @@ def choose_candidates(work: Work, heads: Ints, tree: Ints, least: float) -> None
 
 
 @inline
-def _rule_out_unlikely_roots(work: Work, size: int) -> None:
-    """Another root is often the cheapest way to uncross a tree, and `improve_tree` could not undo it."""
+def _rule_out_unlikely_roots(work: EdgeWorkspace, size: int) -> None:
+    """Forbid unlikely roots: they are often the cheapest way to uncross a tree, and could not be undone."""
     likeliest = 0.0
     for word in range(1, size):
         likeliest = max(likeliest, work.probabilities[word, 0])
@@ -110,6 +121,7 @@ def _rule_out_unlikely_roots(work: Work, size: int) -> None:
 
 @inline
 def _insert(ranked: Ints, head: int, probabilities: Floats) -> None:
+    """Insert a head among some that are ranked by probability. The last one drops out."""
     for place in range(len(ranked)):
         if head != NONE and (ranked[place] == NONE or probabilities[head] > probabilities[ranked[place]]):
             ranked[place], head = head, ranked[place]

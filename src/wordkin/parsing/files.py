@@ -1,123 +1,101 @@
 """Parsing files: CoNLL-U comes back with its trees, and other text as new CoNLL-U."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
+from wordkin.core.options import select
+from wordkin.core.reading import FilePath
+from wordkin.formats.conllu import name_in_conllu
+from wordkin.formats.document_reader import conllu_document
+from wordkin.formats.options import TableOptions
+from wordkin.formats.token_files import read_blocks
 from wordkin.formats.token_rows import Block
-from wordkin.formats.token_tables import Table
-from wordkin.parsing.analyser import Analyser, Parses
+from wordkin.formats.token_tables import Table, misnumbered
+from wordkin.parsing.options import ParserPredictionOptions
+from wordkin.parsing.parsed_words import ParsedWord, drawing, parsed_words
 from wordkin.parsing.parts import LONGEST
-from wordkin.parsing.treebank import misnumbered, tagged_sentences
-from wordkin.tagging.entities import NO_LABEL
+from wordkin.parsing.trained import TrainedParser
+from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.tagging.files import table_for
-from wordkin.tagging.label_columns import Target, confidence_target, conllu_edits
-from wordkin.text.columns import Column, Sentences, column_of
+from wordkin.tagging.label_columns import LabelPlace, confidence_place, conllu_edits
+from wordkin.text.columns import NO_VALUE, column_of
+from wordkin.text.document import Document, document_of
+
+_SHRINK = 8
+"""Parsing is slower than tagging, so its blocks are this many times smaller."""
 
 
-class Word(NamedTuple):
-    form: str
-    tag: str
-    head: int
-    """The place of another word, from 1, or 0 for the root."""
-    relation: str
-    confidence: float
-
-
-class Wishes(NamedTuple):
-    tokenize: bool | None
-    retag: bool
-    confidence: bool
-    draws: bool
-
-
-class Parsed(NamedTuple):
-    """What a block of the input gives."""
+class ParsedBlock(NamedTuple):
+    """This is what a block of the input gives."""
 
     text: bytes
     words: int
     long_sentences: int
-    """How many were parsed in pieces."""
+    """So many sentences were parsed in pieces."""
 
 
-def untagged(starts: Ints, words: Column) -> Sentences:
-    return Sentences(starts, [words, *[Column([NO_LABEL], np.zeros_like(words.numbers))] * 3])
+def blocks_to_parse(paths: Sequence[FilePath], options: ParserPredictionOptions) -> Iterator[Block]:
+    """Cut files into blocks, and refuse a table whose other columns would be dropped unasked."""
+    is_told = options["input_format"] is not None or options["word_column"] is not None
+    layout_options, tokenize = select(TableOptions, options), options["tokenize"]
+    for block in read_blocks(paths, layout_options, needs_labels=False, tokenize=tokenize, shrink=_SHRINK):
+        layout = block.layout
+        # They may be the tags of broken CoNLL-U, or the words of equally long lines.
+        if not is_told and layout.format == "columns" and layout.width > 1 and not layout.head.header:
+            raise InputError(
+                f"{block.name}: its rows have {layout.width} columns, where CoNLL-U has ten, with _ in any "
+                "empty one. Pass `input_format='columns'` to keep only the column of words, or "
+                "`input_format='text'` if each line is a sentence."
+            )
+        yield block
 
 
-def words_of(sentences: Sentences, parses: Parses) -> list[list[Word]]:
-    fields = sentences.columns[0], *parses
-    return sentences.split(list(map(Word, *(field.tolist() for field in fields))))
-
-
-def parsed_block(analyser: Analyser, wishes: Wishes, block: Block) -> Parsed:
-    table = table_for(analyser.tagger, block, wishes.tokenize)
-    is_conllu = block.layout.format == "conllu"
+def parsed_block(parser: TrainedParser, options: ParserPredictionOptions, block: Block) -> ParsedBlock:
+    """Parse a block, and write it in the format that the options ask for."""
+    table = table_for(parser.tagger, block, options["tokenize"])
+    stays_conllu = block.layout.format == "conllu" and options["format"] == "conllu"
     if not len(table.tokens):
-        return Parsed(block.text if is_conllu and not wishes.draws else b"", 0, 0)
-    if is_conllu and (faults := misnumbered(table)):
-        raise InputError(faults[min(faults)])
-    sentences = (
-        tagged_sentences(table)
-        if is_conllu
-        else untagged(np.unique(table.starts), table.column(block.layout.word))
-    )
-    parses = analyser.analyse(sentences, wishes.retag)
-    sizes = sentences.tokens, int(np.count_nonzero(np.diff(sentences.starts) > LONGEST))
-    if wishes.draws:
-        lines = (line for words in words_of(sentences, parses) for line in [*drawing(words), ""])
-    elif is_conllu:
-        return Parsed(_filled_in(table, parses, wishes.confidence), *sizes)
+        return ParsedBlock(block.text if stays_conllu else b"", words=0, long_sentences=0)
+    parsed = parser.annotate(_document_in(table), retag=options["retag"], confidence=True)
+    if stays_conllu:
+        text = _filled_in(table, parsed, options["confidence"])
     else:
-        numbered = zip(table.lines(sentences.starts[:-1]), words_of(sentences, parses), strict=True)
-        lines = (
-            line
-            for number, words in numbered
-            for line in _conllu(f"{block.ordinal}-{number}", words, wishes.confidence)
-        )
-    return Parsed("\n".join([*lines, ""]).encode(), *sizes)
+        lines = []
+        for line, words in zip(table.lines(parsed.starts[:-1]), parsed_words(parsed), strict=True):
+            if options["format"] == "tree":
+                lines += [*drawing(words), ""]
+            else:
+                lines += [*_new_conllu(f"{block.ordinal}-{line}", words, options["confidence"]), ""]
+        text = "\n".join([*lines, ""]).encode()
+    return ParsedBlock(text, parsed.word_count, int(np.count_nonzero(np.diff(parsed.starts) > LONGEST)))
 
 
-def _filled_in(table: Table, parses: Parses, confidence: bool) -> bytes:
-    heads = Column(list(map(str, range(parses.heads.max() + 1))), parses.heads.astype(np.uint32))
-    columns = {"head": heads, "deprel": parses.relations}
-    if "upos" in table.layout.names:
-        columns["upos"] = parses.tags
-    values = [(Target(table.layout.conllu_place(name)), column) for name, column in columns.items()]
+def _document_in(table: Table) -> Document:
+    """Read the columns that a parser uses. Of anything but CoNLL-U, that is just the words."""
+    if table.layout.format != "conllu":
+        return document_of(np.unique(table.starts), {"form": table.column(table.layout.word)})
+    if faults := misnumbered(table):
+        raise InputError(faults[min(faults)])
+    return conllu_document(table, INPUT_COLUMNS)
+
+
+def _filled_in(table: Table, parsed: Document, confidence: bool) -> bytes:
+    """Splice the trees into the block's own CoNLL-U. CoNLL-U Plus need not have a column for the tags."""
+    layout = table.layout
+    names = ["head", "relation", "upos"] if "upos" in layout.names else ["head", "relation"]
+    values = [(LabelPlace(layout.conllu_place(name_in_conllu(name))), parsed.columns[name]) for name in names]
     if confidence:
-        figures = column_of(map("{:.3f}".format, parses.confidences.tolist()))
-        values.append((confidence_target(table.layout), figures))
+        figures = column_of(map("{:.3f}".format, parsed.scores["confidence"].tolist()))
+        values.append((confidence_place(layout), figures))
     return table.edited(conllu_edits(table, values))
 
 
-def _conllu(name: str, words: list[Word], confidence: bool) -> Iterator[str]:
+def _new_conllu(name: str, words: list[ParsedWord], confidence: bool) -> Iterator[str]:
     yield f"# sent_id = {name}"
     yield f"# text = {' '.join(word.form for word in words)}"
     for number, (form, tag, head, relation, figure) in enumerate(words, start=1):
-        misc = f"Confidence={figure:.3f}" if confidence else NO_LABEL
+        misc = f"Confidence={figure:.3f}" if confidence else NO_VALUE
         yield f"{number}\t{form}\t_\t{tag}\t_\t_\t{head}\t{relation}\t_\t{misc}"
-    yield ""
-
-
-def drawing(words: list[Word]) -> Iterator[str]:
-    """A line for each word, under its head."""
-    below: list[list[int]] = [[] for _ in range(len(words) + 1)]
-    for number, word in enumerate(words, start=1):
-        below[word.head].append(number)
-    waiting = [(number, "", "") for number in below[0]]
-    while waiting:
-        number, branch, trunk = waiting.pop()
-        form, tag, _, relation, _ = words[number - 1]
-        yield _visible(f"{branch}{form}  {number} {tag} {relation}")
-        for place, dependent in enumerate(reversed(below[number])):
-            waiting.append(
-                (dependent, trunk + ("├─ " if place else "└─ "), trunk + ("│  " if place else "   "))
-            )
-
-
-def _visible(text: str) -> str:
-    """A control character must not reach the terminal as a command."""
-    return re.sub("[\0-\x1f\x7f-\x9f]", lambda match: f"\\x{ord(match[0]):02x}", text)

@@ -11,31 +11,33 @@ from wordkin.kernels.decorators import kernel
 from wordkin.parsing.parts import (
     LONGEST,
     TAG_KINDS,
-    Sentence,
-    Text,
+    EncodedText,
+    SentenceKeys,
     edge_places,
     edge_score,
-    empty_sentence,
-    load,
+    empty_keys,
+    load_keys,
 )
-from wordkin.parsing.trees import Room, edge_probabilities, room_for
+from wordkin.parsing.trees import DecoderWorkspace, decoder_workspace, edge_probabilities
 
-_RATE, _INERTIA, _MARGIN = 0.04, 0.3, 2.0
+_LEARNING_RATE, _INITIAL_ACCUMULATOR, _MARGIN = 0.04, 0.3, 2.0
 _NEGLIGIBLE = 0.005
 _OUT_OF_REACH = -60.0
 _EDGES_PER_CALL = 300_000
 
 
-class Work(NamedTuple):
-    sentence: Sentence
+class EdgeWorkspace(NamedTuple):
+    """This is scratch space for the edges of one sentence, by word and head."""
+
+    sentence: SentenceKeys
     scores: Floats
     probabilities: Floats
-    room: Room
+    decoder: DecoderWorkspace
     reaches: Ints
 
 
-def reaches_in(text: Text, heads: Ints) -> Ints:
-    """The longest edge worth scoring, by the tags of head and word and by side: twice the longest seen."""
+def reaches_in(text: EncodedText, heads: Ints) -> Ints:
+    """Find the longest edge worth scoring, by the tags of its ends and by side: twice the longest seen."""
     words = np.flatnonzero(heads)
     above = (np.repeat(text.starts[:-1], np.diff(text.starts)) + heads - 1)[words]
     longest = np.zeros((TAG_KINDS, TAG_KINDS, 2), np.int64)
@@ -45,26 +47,24 @@ def reaches_in(text: Text, heads: Ints) -> Ints:
     return 2 * longest + 2
 
 
-def work_for(text: Text, reaches: Ints) -> Work:
+def edge_workspace(text: EncodedText, reaches: Ints) -> EdgeWorkspace:
+    """Make scratch space for the longest sentence."""
     scores, probabilities = np.zeros((2, LONGEST + 1, LONGEST + 1))
-    return Work(empty_sentence(text.shapes), scores, probabilities, room_for(LONGEST), reaches)
+    return EdgeWorkspace(empty_keys(text.shapes), scores, probabilities, decoder_workspace(LONGEST), reaches)
 
 
-def short_runs(text: Text, order: Ints) -> Iterator[Ints]:
-    """Of sentences, for one call of a kernel each."""
+def short_runs(text: EncodedText, order: Ints) -> Iterator[Ints]:
+    """Cut a list of sentences into runs that are short enough for one call of a kernel."""
     costs = (np.diff(text.starts)[order] + 10) ** 2
     return (order[part] for part in slices(costs, range(0, int(costs.sum()), _EDGES_PER_CALL)))
 
 
 def first_order_passes(
-    text: Text, heads: Ints, weights: Float32s, reaches: Ints, seed: int
+    text: EncodedText, heads: Ints, weights: Float32s, reaches: Ints, seed: int
 ) -> Iterator[None]:
-    """Improve the weights for ever. Yield after each pass."""
-    random, work, squares = (
-        np.random.default_rng(seed),
-        work_for(text, reaches),
-        np.full_like(weights, _INERTIA),
-    )
+    """Improve the weights in place without end, and yield after each pass."""
+    random, work = np.random.default_rng(seed), edge_workspace(text, reaches)
+    squares = np.full_like(weights, _INITIAL_ACCUMULATOR)
     while True:
         for run in short_runs(text, random.permutation(len(text.starts) - 1)):
             _learn(text, heads, run, weights, squares, work)
@@ -72,7 +72,8 @@ def first_order_passes(
 
 
 @kernel
-def score_edges(work: Work, weights: Float32s, words: int) -> None:
+def score_edges(work: EdgeWorkspace, weights: Float32s, words: int) -> None:
+    """Score every edge of the loaded sentence that is within reach."""
     tags = work.sentence.tags
     for word in range(1, words + 1):
         for head in range(words + 1):
@@ -85,18 +86,23 @@ def score_edges(work: Work, weights: Float32s, words: int) -> None:
 
 
 @kernel
-def _learn(text: Text, heads: Ints, run: Ints, weights: Float32s, squares: Float32s, work: Work) -> None:
+def _learn(
+    text: EncodedText, heads: Ints, run: Ints, weights: Float32s, squares: Float32s, work: EdgeWorkspace
+) -> None:
+    """Take a step of AdaGrad for each sentence of a run."""
     mask = np.uint32(len(weights) - 1)
     for number in run:
-        words, right = load(text, number, work.sentence, np.int64(1)), heads[text.starts[number] :]
+        words, right = load_keys(text, number, work.sentence, np.int64(1)), heads[text.starts[number] :]
         score_edges(work, weights, words)
         for word in range(1, words + 1):
             work.scores[word, right[word - 1]] -= _MARGIN
-        edge_probabilities(work.scores, words, work.probabilities, work.room)
+        edge_probabilities(work.scores, words, work.probabilities, work.decoder)
         for word in range(1, words + 1):
             for head in range(words + 1):
-                error = np.float32(work.probabilities[word, head] - (head == right[word - 1]))
+                error = np.float32(work.probabilities[word, head] - (1 if head == right[word - 1] else 0))
                 if abs(error) > _NEGLIGIBLE:
                     for place in work.sentence.places[: edge_places(work.sentence, head, word)]:
                         squares[place & mask] += error * error
-                        weights[place & mask] -= np.float32(_RATE) * error / np.sqrt(squares[place & mask])
+                        weights[place & mask] -= (
+                            np.float32(_LEARNING_RATE) * error / np.sqrt(squares[place & mask])
+                        )

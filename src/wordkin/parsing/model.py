@@ -1,115 +1,157 @@
-"""`Parser`: what users hold."""
+"""`Parser` is the trained parser that users hold."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Final, Literal, NamedTuple
+from typing import Any, Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.core.archive import Archive, read_model_file
-from wordkin.core.arrays import Bools
-from wordkin.core.errors import InputError, require_one_of
-from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.archive import Archive, read_model_file, write_archive
+from wordkin.core.errors import InputError
+from wordkin.core.options import with_options
+from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
-from wordkin.core.threads import Workers, slices
+from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import Files, paths_of
-from wordkin.formats.layouts import TableFormat, TableOptions
-from wordkin.formats.options import ColumnName
-from wordkin.formats.token_files import read_blocks
-from wordkin.formats.token_rows import Block
-from wordkin.parsing.analyser import FORMAT, Analyser, analyser_from, write_analyser
-from wordkin.parsing.files import Wishes, Word, parsed_block, untagged, words_of
+from wordkin.parsing.evaluation import ParserScores, read_gold_trees, score_parser
+from wordkin.parsing.files import blocks_to_parse, parsed_block
+from wordkin.parsing.options import (
+    GoldTreeOptions,
+    ParserAnnotationOptions,
+    ParserEvaluationOptions,
+    ParserPredictionOptions,
+)
+from wordkin.parsing.parsed_words import ParsedWord, parsed_words
 from wordkin.parsing.parts import LONGEST
-from wordkin.parsing.treebank import PATH_HINT, Treebank, read_treebank
-from wordkin.tagging.entities import NO_LABEL
-from wordkin.tagging.tokens import tokens_of
-from wordkin.text.columns import Column, joined_columns
-from wordkin.text.labels import require_shared_labels
+from wordkin.parsing.storage import FORMAT, parser_contents, stored_parser
+from wordkin.parsing.trained import TrainedParser
+from wordkin.parsing.treebank import Trees
+from wordkin.tagging.tokens import NO_OUTPUT_HINT, require_sentences_in_memory, tokens_of
+from wordkin.text.document import Document, document_of, require_document
 
-OutputFormat = Literal["conllu", "tree"]
-
-_SHRINK = 8
-_TOKENS_PER_TASK = 20_000
-
-
-class ParserScores(NamedTuple):
-    """In percent, over all words. Subtypes of relations are ignored."""
-
-    uas: float
-    las: float
-    upos: float
-    tokens: int
+WordLists = Iterable[Sequence[str]]
 
 
 class Parser:
-    """Made by `train_parser` or `load`."""
+    """A parser gives each word a head and a relation. `train_parser` makes one, and `load` opens one.
 
-    def __init__(self, analyser: Analyser) -> None:
-        self._analyser = analyser
-        self.order: Final = 2 if len(analyser.plain.weights.second) else 1
+    Attributes:
+        order: 1 if it scores edges alone, or 2 if it also scores siblings and grandparents.
+    """
+
+    def __init__(self, trained: TrainedParser) -> None:
+        self._trained = trained
+        self.order: Final = 2 if len(trained.plain.weights.second) else 1
 
     def __repr__(self) -> str:
         return f"<Parser: order {self.order}>"
 
-    def parse(self, words: Sequence[str], tags: Sequence[str] | None = None) -> list[Word]:
-        """`tags` are UPOS, with _ for any that the parser should find itself."""
-        return self.parse_all([words], None if tags is None else [tags])[0]
+    def parse(self, words: Sequence[str], tags: Sequence[str] | None = None) -> list[ParsedWord]:
+        """Parse one sentence.
+
+        Args:
+            words: The sentence.
+            tags: A UPOS tag for each word, with `_` for any that the parser should find itself.
+
+        Returns:
+            For each word, its `form`, `tag`, `head`, `relation` and `confidence`.
+
+        Example:
+            >>> parser = wordkin.train_parser("trees.conllu")
+            >>> [word.head for word in parser.parse(["The", "dog", "naps"])]
+            [2, 3, 0]
+        """
+        (parsed,) = self.parse_all([words], None if tags is None else [tags])
+        return parsed
 
     def parse_all(
-        self, sentences: Iterable[Sequence[str]], tags: Iterable[Sequence[str]] | None = None
-    ) -> list[list[Word]]:
-        starts, (words,) = tokens_of(sentences, 1).sentences
-        tagged = untagged(np.unique(starts), words)
-        if tags is not None:
-            own_starts, (upos,) = tokens_of(tags, 1).sentences
-            if not np.array_equal(own_starts, starts):
-                raise InputError("Give one tag for each word.")
-            tagged = tagged._replace(columns=[words, upos, *tagged.columns[2:]])
-        if not tagged.tokens:
-            return [[] for _ in starts[1:]]
-        return words_of(tagged._replace(starts=starts), self._analyser.analyse(tagged, retag=False))
+        self, sentences: WordLists | Document, tags: WordLists | None = None
+    ) -> list[list[ParsedWord]]:
+        """Parse many sentences, far more quickly than a loop over `parse` would.
 
+        Args:
+            sentences: The sentences, or a `Document`.
+            tags: A list of UPOS tags for each sentence, as for `parse`.
+
+        Returns:
+            What `parse` gives, for each sentence in order.
+        """
+        document = _as_document(sentences)
+        if tags is not None:
+            given = tokens_of(tags, inputs=1).sentences
+            if not np.array_equal(given.starts, document.starts):
+                raise InputError("Give one tag for each word.")
+            (upos,) = given.columns
+            document = document.with_columns(upos=upos)
+        return parsed_words(self._trained.annotate(document, retag=False, confidence=True))
+
+    @with_options
+    def annotate(self, document: Document, **options: Unpack[ParserAnnotationOptions]) -> Document:
+        """Parse the sentences of a document.
+
+        It fills in the columns `head` and `relation`, and any `upos` that is missing. The probabilities of
+        the heads, if asked for, go in `confidence`.
+
+        Args:
+            document: The document, which is left as it is. Any `upos`, `xpos` and `feats` of it are used.
+            **options: The keywords of `ParserAnnotationOptions`.
+
+        Returns:
+            A new document, which has the trees too.
+
+        Example:
+            >>> parser = wordkin.train_parser("trees.conllu")
+            >>> parser.annotate(wordkin.Document.from_text("The dog naps.")).words[1]
+            <Word 2: 'dog', upos='NOUN', head=3, relation='nsubj'>
+        """
+        require_document(document)
+        return self._trained.annotate(document, **options)
+
+    @overload
+    def predict(self, files: WordLists | Document, *, retag: bool = ...) -> list[list[ParsedWord]]: ...
+
+    @overload
+    def predict(self, files: Files, output: FilePath, **options: Unpack[ParserPredictionOptions]) -> int: ...
+
+    @with_options
     def predict(
-        self,
-        files: Files,
-        output: FilePath,
-        *,
-        format: OutputFormat = "conllu",
-        input_format: TableFormat | None = None,
-        retag: bool = False,
-        confidence: bool = False,
-        word_column: ColumnName | None = None,
-        sentence_column: ColumnName | None = None,
-        header: bool | None = None,
-        as_is: bool = False,
-        tokenize: bool | None = None,
-        encoding: str = "utf-8",
-        threads: int | None = None,
-        progress: OnProgress = ignore_progress,
-    ) -> int:
-        """Parse files as a stream, as `wordkin parse predict` does. Return the number of words."""
-        require_one_of(OutputFormat, format, "--format")
-        check_destination(output, paths := paths_of(files, PATH_HINT))
-        parse = partial(parsed_block, self._analyser, Wishes(tokenize, retag, confidence, format == "tree"))
-        options = TableOptions(
-            input_format,
-            encoding,
-            word_column,
-            sentence_column=sentence_column,
-            header=header,
-            as_is=as_is,
-            tokenize=tokenize,
-        )
-        blocks = read_blocks(paths, options, needs_labels=False, shrink=_SHRINK)
-        if input_format is None and word_column is None:
-            blocks = map(_without_spare_columns, blocks)
+        self, files: Any, output: FilePath | None = None, **options: Unpack[ParserPredictionOptions]
+    ) -> list[list[ParsedWord]] | int:
+        """Parse sentences in memory, or parse files as `wordkin parse predict` does.
+
+        Files are read as a stream. CoNLL-U comes back with its trees, and other text as new CoNLL-U.
+
+        Args:
+            files: Without `output`, a list of sentences or a `Document`. With it, a path or a list of paths.
+            output: The file to write. `-` is standard output.
+            **options: The keywords of `ParserPredictionOptions`. All but `retag` apply only to files.
+
+        Returns:
+            What `parse` gives, for each sentence in order; or, for files, the number of words.
+
+        Example:
+            >>> parser = wordkin.train_parser("trees.conllu")
+            >>> [[word.relation for word in words] for words in parser.predict([["Ann", "naps"], []])]
+            [['nsubj', 'root'], []]
+            >>> parser.predict("new-sentences.txt", "parsed.conllu")
+            10
+        """
+        if output is None:
+            require_sentences_in_memory(
+                files, options, ParserPredictionOptions, allowed=["retag", "confidence"]
+            )
+            return parsed_words(
+                self._trained.annotate(_as_document(files), retag=options["retag"], confidence=True)
+            )
+        check_destination(output, paths := paths_of(files, NO_OUTPUT_HINT))
+        parse = partial(parsed_block, self._trained, options)
         done = long_sentences = 0
-        with Workers(threads) as workers, writing(output) as write:
-            for parsed in workers.map(parse, blocks):
+        with Workers(options["threads"]) as workers, writing(output) as write:
+            for parsed in workers.map(parse, blocks_to_parse(paths, options)):
                 write(parsed.text)
                 done, long_sentences = done + parsed.words, long_sentences + parsed.long_sentences
-                progress(Progress("Parsing", None, f"{done:,} words"))
+                options["progress"](Progress("Parsing", None, f"{done:,} words"))
         if long_sentences:
             log.warning(
                 f"{plural(long_sentences, 'sentence')} of over {LONGEST} words had to be parsed in pieces. "
@@ -117,85 +159,64 @@ class Parser:
             )
         return done
 
-    def evaluate(
-        self,
-        files: Files,
-        *,
-        retag: bool = False,
-        as_is: bool = False,
-        encoding: str = "utf-8",
-        threads: int | None = None,
-    ) -> ParserScores:
-        return self._scores(self._gold(files, encoding, as_is), retag, threads)
+    @with_options
+    def evaluate(self, files: Trees, **options: Unpack[ParserEvaluationOptions]) -> ParserScores:
+        """Compare the parser's trees with the right ones.
 
+        Args:
+            files: Trees, in any form that `train_parser` takes. None may be faulty.
+            **options: The keywords of `ParserEvaluationOptions`.
+
+        Returns:
+            The shares of right heads, relations and tags, as `wordkin parse eval --json` gives them.
+
+        Example:
+            >>> parser = wordkin.train_parser("trees.conllu")
+            >>> parser.evaluate([[("Ann", "PROPN", 2, "nsubj"), ("naps", "VERB", 0, "root")]])
+            <ParserScores: UAS 100.00%, LAS 100.00%, UPOS 100.00% of 2 words>
+        """
+        gold = read_gold_trees(self._trained, files, options)
+        return score_parser(self._trained, gold, retag=options["retag"], threads=options["threads"])
+
+    @with_options
     def evaluate_both_ways(
-        self, files: Files, *, as_is: bool = False, encoding: str = "utf-8", threads: int | None = None
+        self, files: Trees, **options: Unpack[GoldTreeOptions]
     ) -> tuple[ParserScores | None, ParserScores]:
-        """Evaluate with the files' tags, if they have any, and with the parser's own."""
-        gold = self._gold(files, encoding, as_is)
-        has_tags = set(gold.tagged.columns[1].values) != {NO_LABEL}
-        return self._scores(gold, False, threads) if has_tags else None, self._scores(gold, True, threads)
+        """Evaluate both with the given tags and with the parser's own, while reading the trees only once.
 
-    def _gold(self, files: Files, encoding: str, as_is: bool) -> Treebank:
-        gold, (relations, _, root) = (
-            read_treebank(files, encoding, skips_faults=False),
-            self._analyser.plain.labeller,
-        )
-        if not as_is:
-            known = {name.partition(":")[0] for name in [*relations, root]}
-            require_shared_labels("the treebank", _universal(gold.relations).values, known, "Check DEPREL")
-        return gold
+        Args:
+            files: Trees, in any form that `train_parser` takes.
+            **options: The keywords of `GoldTreeOptions`.
 
-    def _scores(self, gold: Treebank, retag: bool, threads: int | None) -> ParserScores:
-        lengths = np.diff(gold.tagged.starts)
-
-        def count_right(part: slice) -> list[int]:
-            own = gold.selected(np.isin(np.arange(len(lengths)), np.arange(part.start, part.stop)))
-            tags, heads, relations, _ = self._analyser.analyse(own.tagged, retag)
-            is_labelled = (heads == own.heads) & _agree(_universal(relations), _universal(own.relations))
-            is_tagged = _agree(tags, own.tagged.columns[1]) & _has_tag(own)
-            return [int(each.sum()) for each in (heads == own.heads, is_labelled, is_tagged)]
-
-        with Workers(threads) as workers:
-            counts = list(
-                workers.map(count_right, slices(lengths, range(0, len(gold.heads), _TOKENS_PER_TASK)))
-            )
-        heads, relations, tags = np.sum(counts, axis=0).tolist()
-        words, tagged = len(gold.heads), max(int(_has_tag(gold).sum()), 1)
-        return ParserScores(100 * heads / words, 100 * relations / words, 100 * tags / tagged, words)
+        Returns:
+            The scores with the given tags, or `None` if there are none; and those with the parser's own.
+        """
+        gold = read_gold_trees(self._trained, files, options)
+        score = partial(score_parser, self._trained, gold, threads=options["threads"])
+        return score(retag=False) if gold.columns["upos"].is_given().any() else None, score(retag=True)
 
     def save(self, path: FilePath) -> None:
-        write_analyser(path, self._analyser)
+        """Write the parser to one file, which `load` opens again.
+
+        Args:
+            path: The file, which is compressed if its name asks for that.
+        """
+        write_archive(path, FORMAT, *parser_contents(self._trained))
 
 
 def read_parser(path: FilePath) -> Parser:
-    return Parser(analyser_from(read_model_file(path, FORMAT)))
-
-
-def _without_spare_columns(block: Block) -> Block:
-    """They would be dropped, and may be the tags of broken CoNLL-U or the words of equally long lines."""
-    if block.layout.format == "columns" and block.layout.width > 1 and not block.layout.head.header:
-        raise InputError(
-            f"{block.name}: its rows have {block.layout.width} columns, where CoNLL-U has ten, with _ in any "
-            "empty one. Pass --input-format columns to keep only the column of words, or --input-format text "
-            "if each line is a sentence."
-        )
-    return block
-
-
-def _has_tag(treebank: Treebank) -> Bools:
-    return treebank.tagged.columns[1].where(lambda tag: tag != NO_LABEL)
-
-
-def _universal(relations: Column) -> Column:
-    return relations.mapped(name.partition(":")[0] for name in relations.values)
-
-
-def _agree(first: Column, second: Column) -> Bools:
-    is_same: Bools = np.equal(*np.split(joined_columns([first, second]).numbers, 2))
-    return is_same
+    """Open a parser's file, and refuse any other kind."""
+    return parser_from(read_model_file(path, FORMAT))
 
 
 def parser_from(archive: Archive) -> Parser:
-    """Make a model from the contents of its file."""
-    return Parser(analyser_from(archive))
+    """Make a parser from the contents of its file."""
+    archive.expect(FORMAT)
+    return Parser(stored_parser(archive))
+
+
+def _as_document(sentences: WordLists | Document) -> Document:
+    if isinstance(sentences, Document):
+        return sentences
+    given = tokens_of(sentences, inputs=1).sentences
+    return document_of(given.starts, {"form": given.words})

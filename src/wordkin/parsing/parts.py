@@ -11,59 +11,63 @@ import numpy as np
 from wordkin.core.arrays import Float32s, Ints, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.keys import mixed
-from wordkin.parsing.templates import Shapes
+from wordkin.parsing.templates import PartShapes
 
 LONGEST = 250
-"""A longer sentence is parsed in pieces."""
+"""A sentence of more words than this is parsed in pieces."""
 TAG_KINDS = 32
+"""The kernels tell so many parts of speech apart. Any more share their numbers."""
 
 _DISTANCES = np.array([0, 0, 1, 2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 5, 6], np.uint32)
 _ODD = np.uint32(0x9E3779B1)
 
 
-class Text(NamedTuple):
-    """Sentences, as a parser sees them."""
+class EncodedText(NamedTuple):
+    """These are some sentences, as the parser's kernels read them."""
 
     starts: Ints
     values: UInt32s
-    """For each token, the hash of each template."""
+    """This has a row for each token, with the hash of each template."""
     tags: Ints
-    """Below TAG_KINDS."""
-    shapes: Shapes
+    """This is the number of each token's part of speech, below `TAG_KINDS`."""
+    shapes: PartShapes
 
 
-class Sentence(NamedTuple):
-    """The keys of one sentence: by word of the part, word and feature. Word 0 is the root."""
+class SentenceKeys(NamedTuple):
+    """These are one sentence's keys, by word of the part, word and feature. Word 0 is the root."""
 
     edges: UInt32s
     siblings: UInt32s
     grandparents: UInt32s
     tags: Ints
     tags_before: Ints
+    """Entry [w, t] counts the words with the tag t that come before word w."""
     places: UInt32s
-    """Room for a part's."""
+    """This is scratch space for the places of one part's weights."""
 
 
-def empty_sentence(shapes: Shapes) -> Sentence:
+def empty_keys(shapes: PartShapes) -> SentenceKeys:
+    """Make space for the keys of the longest sentence."""
     edges, siblings, grandparents = (
         np.zeros((len(each), LONGEST + 2, each.shape[1]), np.uint32) for each in shapes
     )
     places = np.empty(2 * max(each.shape[1] for each in shapes) + TAG_KINDS, np.uint32)
     tags, tags_before = np.zeros(LONGEST + 1, np.int64), np.zeros((LONGEST + 2, TAG_KINDS), np.int64)
-    return Sentence(edges, siblings, grandparents, tags, tags_before, places)
+    return SentenceKeys(edges, siblings, grandparents, tags, tags_before, places)
 
 
 @kernel
-def load(text: Text, number: int, sentence: Sentence, order: int | np.int64) -> int:
-    """Return its number of words. The keys after the last word's stand for no sibling.
+def load_keys(text: EncodedText, number: int, sentence: SentenceKeys, order: int | np.int64) -> int:
+    """Work out the keys of a sentence, and return its number of words.
 
-    Kernels must not pass `order` as a literal, or each would compile this again.
+    The keys after the last word's stand for no sibling. Kernels must not pass `order` as a literal, or each
+    would compile this again.
     """
     values = text.values[text.starts[number] : text.starts[number + 1]]
-    _load_keys(values, text.shapes.edges, 0, sentence.edges)
+    _load_part_keys(values, text.shapes.edges, 0, sentence.edges)
     if order > 1:
-        _load_keys(values, text.shapes.siblings, 1, sentence.siblings)
-        _load_keys(values, text.shapes.grandparents, 2, sentence.grandparents)
+        _load_part_keys(values, text.shapes.siblings, 1, sentence.siblings)
+        _load_part_keys(values, text.shapes.grandparents, 2, sentence.grandparents)
     for word in range(1, len(values) + 1):
         sentence.tags[word] = own = text.tags[text.starts[number] + word - 1]
         for tag in range(TAG_KINDS):
@@ -72,7 +76,7 @@ def load(text: Text, number: int, sentence: Sentence, order: int | np.int64) -> 
 
 
 @inline
-def _load_keys(values: UInt32s, shape: Ints, kind: int, keys: UInt32s) -> None:
+def _load_part_keys(values: UInt32s, shape: Ints, kind: int, keys: UInt32s) -> None:
     for side in range(len(shape)):
         for word in range(len(values) + 2):
             for feature in range(shape.shape[1]):
@@ -83,11 +87,13 @@ def _load_keys(values: UInt32s, shape: Ints, kind: int, keys: UInt32s) -> None:
 
 @inline
 def _reach(head: int, word: int) -> np.uint32:
+    """Code an edge's direction and rough length in four bits."""
     return np.uint32(2 + 2 * _DISTANCES[min(abs(head - word), len(_DISTANCES) - 1)] + (head < word))
 
 
 @inline
-def edge_places(sentence: Sentence, head: int, word: int) -> int:
+def edge_places(sentence: SentenceKeys, head: int, word: int) -> int:
+    """Put the places of an edge's weights in `places`, and count them. It adds booleans for speed."""
     heads, words, places = sentence.edges[0, head], sentence.edges[1, word], sentence.places
     direction, reach, count = np.uint32(head < word), _reach(head, word), 2 * len(heads)
     for feature in range(len(heads)):
@@ -102,8 +108,8 @@ def edge_places(sentence: Sentence, head: int, word: int) -> int:
 
 
 @inline
-def sibling_places(sentence: Sentence, head: int, inner: int, outer: int, side: int, nobody: int) -> int:
-    """`inner` is `nobody` for a head's first dependent on a side, and `outer` is for after its last."""
+def sibling_places(sentence: SentenceKeys, head: int, inner: int, outer: int, side: int, nobody: int) -> int:
+    """List the places of a pair of siblings. `inner` is `nobody` before a first one, `outer` after a last."""
     heads, inners, outers = (
         sentence.siblings[0, head],
         sentence.siblings[1, inner],
@@ -118,7 +124,8 @@ def sibling_places(sentence: Sentence, head: int, inner: int, outer: int, side: 
 
 
 @inline
-def grandparent_places(sentence: Sentence, grandparent: int, head: int, word: int) -> int:
+def grandparent_places(sentence: SentenceKeys, grandparent: int, head: int, word: int) -> int:
+    """List the places of the weights of a word, its head and its grandparent, and count them."""
     keys, turn = sentence.grandparents, np.uint32(2 * (grandparent < head) + (head < word))
     grandparents, heads, words = keys[0, grandparent], keys[1, head], keys[2, word]
     reach = np.uint32(4 + turn + 4 * (abs(grandparent - word) > 1) + 4 * (abs(grandparent - word) > 4))
@@ -129,8 +136,8 @@ def grandparent_places(sentence: Sentence, grandparent: int, head: int, word: in
 
 
 @inline
-def weight_of(sentence: Sentence, count: int, weights: Float32s) -> float:
-    """Of the first `count` places. The number of weights is a power of two."""
+def weight_of(sentence: SentenceKeys, count: int, weights: Float32s) -> float:
+    """Sum the weights at the first `count` places. The number of weights is a power of two."""
     mask, even, odd = np.uint32(len(weights) - 1), np.float32(0), np.float32(0)
     for i in range(count // 2):
         even += weights[sentence.places[2 * i] & mask]
@@ -141,17 +148,19 @@ def weight_of(sentence: Sentence, count: int, weights: Float32s) -> float:
 
 
 @inline
-def edge_score(sentence: Sentence, weights: Float32s, head: int, word: int) -> float:
+def edge_score(sentence: SentenceKeys, weights: Float32s, head: int, word: int) -> float:
     return weight_of(sentence, edge_places(sentence, head, word), weights)
 
 
 @inline
 def sibling_score(
-    sentence: Sentence, weights: Float32s, head: int, pair: tuple[int, int], side: int, nobody: int
+    sentence: SentenceKeys, weights: Float32s, head: int, pair: tuple[int, int], side: int, nobody: int
 ) -> float:
     return weight_of(sentence, sibling_places(sentence, head, pair[0], pair[1], side, nobody), weights)
 
 
 @inline
-def grandparent_score(sentence: Sentence, weights: Float32s, grandparent: int, head: int, word: int) -> float:
+def grandparent_score(
+    sentence: SentenceKeys, weights: Float32s, grandparent: int, head: int, word: int
+) -> float:
     return weight_of(sentence, grandparent_places(sentence, grandparent, head, word), weights)

@@ -12,36 +12,39 @@ import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.kernels.decorators import inline, kernel
-from wordkin.parsing.parts import LONGEST, Sentence, grandparent_score, sibling_score
+from wordkin.parsing.parts import LONGEST, SentenceKeys, grandparent_score, sibling_score
 from wordkin.parsing.trees import push
 
 CANDIDATES = 8
-"""Edge e is of word e // CANDIDATES."""
+"""A word has up to so many candidate heads. Edge e belongs to word e // CANDIDATES."""
 NONE = -1
 
 _HALF, _OPEN = 0, 2
 
 
-class Chart(NamedTuple):
+class SecondOrderChart(NamedTuple):
+    """The chart has the candidate edges, the scores of the spans over them, and the ways back."""
+
     heads: Ints
-    """Of each edge, or NONE."""
+    """This is the head of each edge, or NONE."""
     scores: Floats
     below: Ints
-    """By side and head, its edges from the nearest out. Entry 0 counts them."""
+    """This lists each head's edges on each side, from the nearest out. Entry 0 counts them."""
     halves: Floats
-    """By edge and end + side, where the left side is 0."""
+    """This is indexed by edge and by end + side, where the left side is 0."""
     last_edges: Ints
     stops: Floats
-    """The score of an edge being its head's last on that side."""
+    """This is the score of an edge being its head's last on that side."""
     opens: Floats
     inner_edges: Ints
     splits: Ints
     stack: Ints
 
 
-def empty_chart() -> Chart:
+def empty_chart() -> SecondOrderChart:
+    """Make a chart for the longest sentence."""
     edges = (LONGEST + 1) * CANDIDATES
-    return Chart(
+    return SecondOrderChart(
         heads=np.empty(edges, np.int64),
         scores=np.empty(edges),
         below=np.empty((2, LONGEST + 1, LONGEST + 1), np.int64),
@@ -56,8 +59,10 @@ def empty_chart() -> Chart:
 
 
 @kernel
-def best_projective_tree(chart: Chart, sentence: Sentence, weights: Float32s, tree: Ints) -> None:
-    """The candidates must hold a projective tree. A word's come first in its CANDIDATES places."""
+def best_projective_tree(
+    chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, tree: Ints
+) -> None:
+    """Find the best tree. The candidates must hold a projective one, and a word's come before any NONE."""
     words = len(tree) - 1
     _list_edges(chart, words)
     for width in range(words):
@@ -74,7 +79,7 @@ def best_projective_tree(chart: Chart, sentence: Sentence, weights: Float32s, tr
 
 
 @inline
-def _list_edges(chart: Chart, words: int) -> None:
+def _list_edges(chart: SecondOrderChart, words: int) -> None:
     chart.below[:, : words + 1, 0] = 0
     for side in range(2):
         for step in range(words):
@@ -88,8 +93,15 @@ def _list_edges(chart: Chart, words: int) -> None:
 
 @inline
 def _fill(
-    chart: Chart, sentence: Sentence, weights: Float32s, head: int, end: int, side: int, nobody: int
+    chart: SecondOrderChart,
+    sentence: SentenceKeys,
+    weights: Float32s,
+    head: int,
+    end: int,
+    side: int,
+    nobody: int,
 ) -> None:
+    """Work out the best subtree of a head on one side as far as `end`, under each of its own heads."""
     edges = chart.below[side, head, 1 : 1 + chart.below[side, head, 0]]
     inside = 0
     while inside < len(edges) and abs(edges[inside] // CANDIDATES - head) <= abs(end - head):
@@ -110,8 +122,10 @@ def _fill(
 
 
 @inline
-def _open(chart: Chart, sentence: Sentence, weights: Float32s, edges: Ints, side: int, nobody: int) -> None:
-    """For the last of a head's edges: it is the first dependent, or follows one of the others."""
+def _open(
+    chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, edges: Ints, side: int, nobody: int
+) -> None:
+    """Score the span of the last of a head's edges, which is its first dependent or follows another."""
     edge, step = edges[-1], 2 * side - 1
     head, word = chart.heads[edge], edge // CANDIDATES
     chart.stops[edge] = sibling_score(sentence, weights, head, (word, nobody), side, nobody)
@@ -140,7 +154,8 @@ def _open(chart: Chart, sentence: Sentence, weights: Float32s, edges: Ints, side
 
 
 @inline
-def _trace(chart: Chart, root: int, tree: Ints) -> None:
+def _trace(chart: SecondOrderChart, root: int, tree: Ints) -> None:
+    """Read the best tree out of the chart."""
     stack, tree[root // CANDIDATES] = chart.stack, 0
     size = push(stack, push(stack, 0, _HALF, root, 1), _HALF + 1, root, len(tree) - 1)
     while size:

@@ -13,8 +13,8 @@ import numpy as np
 from wordkin.core.arrays import Ints
 from wordkin.loglinear.templates import Template, parse_template
 
-COLUMNS = 4
-"""The word, P, F and M."""
+VIEW_COLUMNS = "form", "upos", "fine_tag", "morphology"
+"""These columns of a view hold the word, P, F and M."""
 
 # head|dependent. The first is also joined to each part of speech between the two.
 _EDGES = """
@@ -43,15 +43,16 @@ _GRANDPARENTS = """
 _CLASS_GRANDPARENTS = "X|P|lower  P|X|lower  X|X|P"
 
 
-class Shapes(NamedTuple):
-    """For each kind of part, by word of the part and feature, the place of its template."""
+class PartShapes(NamedTuple):
+    """For each kind of part, entry [w, f] is the place of the template that feature f reads at word w."""
 
     edges: Ints
     siblings: Ints
     grandparents: Ints
 
 
-def part_templates(groupings: int) -> tuple[list[Template], Shapes]:
+def part_templates(groupings: int) -> tuple[list[Template], PartShapes]:
+    """List the distinct templates of single words, and say how the parts' features join them."""
     place_of: dict[str, int] = {}
     shapes = []
     for plain, of_classes in (
@@ -62,16 +63,20 @@ def part_templates(groupings: int) -> tuple[list[Template], Shapes]:
         features = [*plain.split(), *with_each_class(of_classes, groupings)]
         places = [[place_of.setdefault(side, len(place_of)) for side in each.split("|")] for each in features]
         shapes.append(np.array(places).T.copy())
-    return [parse_template(_spelled_out(text), COLUMNS, groupings) for text in place_of], Shapes(*shapes)
+    return [
+        parse_template(_spelled_out(text), len(VIEW_COLUMNS), groupings) for text in place_of
+    ], PartShapes(*shapes)
 
 
 def with_each_class(patterns: str, groupings: int) -> Iterator[str]:
+    """Spell out some patterns for each grouping of words, with its class in the place of X."""
     return (
         pattern.replace("X", f"class{n}") for n in range(1, groupings + 1) for pattern in patterns.split()
     )
 
 
 def _spelled_out(text: str) -> str:
+    """Write a template as `parse_template` reads it. A dash is a word that the feature does not look at."""
     return (
         "bias" if text == "-" else re.sub("[PFM]", lambda match: f"column{'PFM'.index(match[0]) + 2}", text)
     )

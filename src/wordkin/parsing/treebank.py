@@ -1,103 +1,135 @@
-"""Reading trees from CoNLL-U."""
+"""Reading and checking trees: from CoNLL-U, from a `Document`, or from lists.
 
-from collections.abc import Iterator
+A treebank is a `Document` that has just the `TREEBANK_COLUMNS`, and in which every sentence is one tree.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from wordkin.core.arrays import Bools, Ints
-from wordkin.core.errors import InputError
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import select
 from wordkin.core.progress import log, plural
-from wordkin.formats.inputs import Files, name_of, paths_of
-from wordkin.formats.layouts import TableOptions
+from wordkin.core.reading import FilePath
+from wordkin.formats.document_reader import conllu_document
+from wordkin.formats.inputs import Files, as_list, is_path, name_of, paths_of
+from wordkin.formats.options import TableOptions
 from wordkin.formats.token_files import read_tables
-from wordkin.formats.token_tables import Table
-from wordkin.text.columns import Column, Sentences, joined_sentences
+from wordkin.formats.token_tables import misnumbered
+from wordkin.parsing.views import INPUT_COLUMNS
+from wordkin.text.document import Document, describe_word, joined_documents, narrowed
+from wordkin.text.document_input import sentence_as_list
+from wordkin.text.document_views import Word
 
-PATH_HINT = "In Python, Parser.parse takes a list of words."
+Trees = Files | Document | Iterable[Sequence[Sequence[Any] | Word]]
+"""Trees come as files, as a document, or as sentences whose words are (form, tag, head, relation)."""
 
-_FEW, _SMALL_SHARE = 5, 0.1
-"""So many faulty trees, or up to this share, are skipped."""
+TREEBANK_COLUMNS = (*INPUT_COLUMNS, "head", "relation")
 
+_TREES_HINT = "In Python, give each sentence as a list of words, each of them (form, tag, head, relation)."
+_FEW_FAULTS, _SMALL_SHARE = 5, 0.1
+"""Training skips faulty trees if there are only so many, or if they are only this share of all."""
+_FAULTS_SHOWN = 10
 
-class Treebank(NamedTuple):
-    tagged: Sentences
-    """Form, UPOS, XPOS and FEATS."""
-    heads: Ints
-    relations: Column
-
-    def selected(self, is_kept: Bools) -> "Treebank":
-        tokens = np.repeat(is_kept, np.diff(self.tagged.starts))
-        return Treebank(self.tagged.selected(is_kept), self.heads[tokens], self.relations.selected(tokens))
-
-
-def tagged_sentences(table: Table) -> Sentences:
-    """Read the form, UPOS, XPOS and FEATS of each word of CoNLL-U."""
-    return Sentences(table.starts, [table.named(column) for column in ("form", "upos", "xpos", "feats")])
+_Faults = list[str | None]
+"""Such a list has a message for each faulty sentence, and None for each good one."""
 
 
-def read_treebank(files: Files, encoding: str, skips_faults: bool) -> Treebank:
-    paths, parts, faults = paths_of(files, PATH_HINT), list[Sentences](), list[str | None]()
-    for table in read_tables(paths, TableOptions("conllu", encoding), needs_labels=True):
-        starts, tagged = tagged_sentences(table)
-        heads = table.column(table.layout.conllu_place("head"))
-        parts.append(Sentences(starts, [*tagged, heads, table.named("deprel")]))
-        faults += _faults(table, heads)
-    found = list(filter(None, faults))
-    if found and (not skips_faults or len(found) > max(_FEW, _SMALL_SHARE * len(faults)) or all(faults)):
-        others = f" In all, {len(found):,} of {len(faults):,} trees are faulty." * (len(found) > 1)
-        raise InputError(f"{found[0]}{others}")
+def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Document:
+    """Read trees in any form that `train_parser` takes. A few faulty ones may be skipped, with warnings."""
+    if isinstance(trees, Document):
+        name, (parts, faults) = "the document", _from_document(trees)
+    elif (items := as_list(trees)) and not any(map(is_path, items)):
+        name, (parts, faults) = "the input", _from_document(_document_of_lists(items))
+    else:
+        paths = paths_of(items, _TREES_HINT)
+        name, (parts, faults) = name_of(paths), _from_files(paths, encoding)
     if not faults:
-        raise InputError(
-            f"{name_of(paths)}: there are no trees in it. Give CoNLL-U with heads and relations."
-        )
-    for fault in found[: 2 * _FEW]:
+        raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
+    _report_faults(faults, skips_faults)
+    return joined_documents(parts).select(np.array([fault is None for fault in faults]))
+
+
+def crossing_share(treebank: Document) -> float:
+    """Measure the share of the edges that cross another."""
+    heads, crossing = treebank.columns["head"].whole_numbers(), 0
+    for start, stop in pairwise(treebank.starts.tolist()):
+        lefts, rights = np.sort([np.arange(1, stop - start + 1), heads[start:stop]], axis=0)
+        crosses = (lefts[:, None] < lefts) & (lefts < rights[:, None]) & (rights[:, None] < rights)
+        crossing += int(np.count_nonzero(crosses.any(axis=0) | crosses.any(axis=1)))
+    return crossing / treebank.word_count
+
+
+def _from_files(paths: Sequence[FilePath], encoding: str) -> tuple[list[Document], _Faults]:
+    options = select(TableOptions, {"input_format": "conllu", "encoding": encoding})
+    parts, faults = [], _Faults()
+    for table in read_tables(paths, options, needs_labels=True):
+        table.layout.conllu_place("head")  # CoNLL-U Plus may lack any column but this.
+        parts.append(part := conllu_document(table, TREEBANK_COLUMNS))
+        of_ids = misnumbered(table)
+        faults += (of_ids.get(number, fault) for number, fault in enumerate(_tree_faults(part, table.where)))
+    return parts, faults
+
+
+def _from_document(document: Document) -> tuple[list[Document], _Faults]:
+    if document.word_count and "head" not in document.columns:
+        raise InputError("the document has no trees. Give it the columns head and relation.")
+    part = narrowed(document, TREEBANK_COLUMNS)
+    part = part.with_columns(**{name: column.renumbered() for name, column in part.columns.items()})
+    return [part], list(_tree_faults(part, partial(describe_word, document)))
+
+
+def _document_of_lists(sentences: Sequence[Any]) -> Document:
+    rows = [
+        [_cells_of(word, number) for word in sentence_as_list(sentence, number)]
+        for number, sentence in enumerate(sentences, start=1)
+    ]
+    columns = {name: [[word.get(name) for word in words] for words in rows] for name in TREEBANK_COLUMNS}
+    return Document(columns.pop("form")).with_columns(**columns)  # type: ignore[arg-type]
+
+
+def _cells_of(word: object, sentence: int) -> dict[str, Any]:
+    """Name the parts of a word. A fifth one is passed over, as it is the confidence that `parse` gives."""
+    if isinstance(word, Word):
+        return {name: word[name] for name in TREEBANK_COLUMNS}
+    if not isinstance(word, tuple | list) or len(word) not in (4, 5):
+        raise InputError(f"sentence {sentence} has the word {excerpt(str(word))}. {_TREES_HINT}")
+    return dict(zip(["form", "upos", "head", "relation"], word, strict=False))
+
+
+def _report_faults(faults: _Faults, skips_faults: bool) -> None:
+    """Warn of the faulty trees if they may be skipped and are few, and otherwise refuse them."""
+    if not (found := list(filter(None, faults))):
+        return
+    if not skips_faults or all(faults) or len(found) > max(_FEW_FAULTS, _SMALL_SHARE * len(faults)):
+        others = f" In all, {len(found):,} of {len(faults):,} trees are faulty." if len(found) > 1 else ""
+        raise InputError(f"{found[0]}{others}")
+    for fault in found[:_FAULTS_SHOWN]:
         log.warning(fault)
-    if found:
-        log.warning(f"Skipping {plural(len(found), 'faulty tree')} of {len(faults):,}.")
-    starts, (*tagged, heads, relations) = joined_sentences(parts)
-    treebank = Treebank(Sentences(starts, tagged), _numbers(heads), relations)
-    return treebank.selected(np.array([fault is None for fault in faults]))
+    log.warning(f"Skipping {plural(len(found), 'faulty tree')} of {len(faults):,}.")
 
 
-def _numbers(column: Column) -> Ints:
-    """-1 for what is not one."""
-    values = [int(value) if value.isdecimal() and len(value) < 10 else -1 for value in column.values]
-    numbers: Ints = np.array(values, np.int64)[column.numbers]
-    return numbers
-
-
-def misnumbered(table: Table) -> dict[int, str]:
-    """By sentence, a message about its first word whose ID is not its place."""
-    ids, lengths = table.column(table.layout.conllu_place("id")), np.diff(table.starts)
-    places = np.arange(1, len(table.tokens) + 1) - np.repeat(table.starts[:-1], lengths)
-    wrong = np.flatnonzero(_numbers(ids) != places)
-    sentences, firsts = np.unique(table.starts.searchsorted(wrong, "right") - 1, return_index=True)
-    return {
-        sentence: f"{table.where(token)}: this word has the ID {ids.values[ids.numbers[token]]}, where "
-        f"{places[token]} is due. Number each sentence's words from 1, with no blank line among them."
-        for sentence, token in zip(sentences.tolist(), wrong[firsts].tolist(), strict=True)
-    }
-
-
-def _faults(table: Table, heads: Column) -> Iterator[str | None]:
-    all_heads, of_ids = _numbers(heads).tolist(), misnumbered(table)
-    for sentence, (start, stop) in enumerate(pairwise(table.starts.tolist())):
-        if sentence in of_ids:
-            yield of_ids[sentence]
+def _tree_faults(trees: Document, where: Callable[[int], str]) -> Iterator[str | None]:
+    heads = trees.columns["head"].whole_numbers().tolist()
+    for start, stop in pairwise(trees.starts.tolist()):
+        if found := _first_fault([0, *heads[start:stop]]):
+            word, fault = found
+            yield f"{where(start + word - 1)}: {fault}. Mend the HEAD column."
         else:
-            found = _fault([0, *all_heads[start:stop]])
-            yield found and f"{table.where(start + found[0] - 1)}: {found[1]}. Mend the HEAD column."
+            yield None
 
 
-def _fault(heads: list[int]) -> tuple[int, str] | None:
-    """A word, from 1, and what is wrong there."""
+def _first_fault(heads: list[int]) -> tuple[int, str] | None:
+    """Find a word, from 1, that keeps some heads from being a tree, and say how. `heads[0]` is 0."""
     for word, head in enumerate(heads):
         if not 0 <= head < len(heads):
             return word, f"this word's head is not a number from 0 to {len(heads) - 1}"
-    if heads.count(0) > 2:
-        return heads.index(0, heads.index(0, 1) + 1), "this word is a second root"
+    roots = [word for word in range(1, len(heads)) if heads[word] == 0]
+    if len(roots) > 1:
+        return roots[1], "this word is a second root"
     reached_from = [0] * len(heads)
     for start in range(1, len(heads)):
         word = start
@@ -106,13 +138,3 @@ def _fault(heads: list[int]) -> tuple[int, str] | None:
         if word and reached_from[word] == start:
             return word, "this word's heads lead back to it, in a cycle"
     return None
-
-
-def crossing_share(starts: Ints, heads: Ints) -> float:
-    """Of the edges, those that cross another."""
-    crossing = 0
-    for start, stop in pairwise(starts.tolist()):
-        lefts, rights = np.sort([np.arange(1, stop - start + 1), heads[start:stop]], axis=0)
-        crosses = (lefts[:, None] < lefts) & (lefts < rights[:, None]) & (rights[:, None] < rights)
-        crossing += int(np.count_nonzero(crosses.any(axis=0) | crosses.any(axis=1)))
-    return crossing / len(heads)

@@ -12,39 +12,38 @@ from wordkin.core.arrays import Floats, Ints
 from wordkin.kernels.decorators import inline, kernel
 
 _ROOT_PENALTY = 1e7
-"""So large that the best tree has just one root."""
+"""This is so large that the best tree has just one root."""
 _LEAST_SCORE = -25.0
-"""Below a word's best. It keeps the Laplacian far enough from singular."""
+"""No edge counts as further than this below its word's best, which keeps the Laplacian invertible."""
 _LEFT, _RIGHT, _OPEN = 0, 1, 2
 
 
-class Room(NamedTuple):
-    """Scratch space for sentences up to some length."""
+class DecoderWorkspace(NamedTuple):
+    """This is the decoders' scratch space, for sentences up to some length."""
 
     numbers: Floats
     places: Ints
     lists: Ints
 
 
-def room_for(longest: int) -> Room:
+def decoder_workspace(longest: int) -> DecoderWorkspace:
+    """Make scratch space for sentences of up to so many words."""
     size = longest + 1
-    return Room(
+    return DecoderWorkspace(
         np.empty((4, size, size)), np.empty((4, size, size), np.int64), np.empty((5, 4 * size), np.int64)
     )
 
 
 @kernel
-def best_projective(scores: Floats, heads: Ints, room: Room) -> None:
-    """Eisner's algorithm. A span's head is at its left or right end; an open one has an edge across it."""
-    best, splits, words = room.numbers, room.places, len(heads) - 1
+def best_projective(scores: Floats, heads: Ints, workspace: DecoderWorkspace) -> None:
+    """Run Eisner's algorithm. A span's head is at one of its ends; an open span has an edge across it."""
+    best, splits, words = workspace.numbers, workspace.places, len(heads) - 1
     for start in range(words, 0, -1):
         best[_LEFT, start, start] = best[_RIGHT, start, start] = 0
         for end in range(start + 1, words + 1):
             top, split = _best_split(best[_LEFT, start, start:end], best[_RIGHT, start + 1 : end + 1, end])
-            best[_OPEN + _LEFT, start, end], best[_OPEN + _RIGHT, start, end] = (
-                top + scores[end, start],
-                top + scores[start, end],
-            )
+            best[_OPEN + _LEFT, start, end] = top + scores[end, start]
+            best[_OPEN + _RIGHT, start, end] = top + scores[start, end]
             splits[_OPEN + _LEFT, start, end] = splits[_OPEN + _RIGHT, start, end] = start + split
             top, split = _best_split(
                 best[_OPEN + _LEFT, start, start + 1 : end + 1], best[_LEFT, start + 1 : end + 1, end]
@@ -57,7 +56,7 @@ def best_projective(scores: Floats, heads: Ints, room: Room) -> None:
         total = scores[word, 0] + best[_RIGHT, 1, word] + best[_LEFT, word, words]
         root, top = (word, total) if total > top else (root, top)
     heads[root] = 0
-    _trace_spans(splits, root, heads, room.lists)
+    _trace_spans(splits, root, heads, workspace.lists)
 
 
 @inline
@@ -89,28 +88,31 @@ def _trace_spans(splits: Ints, root: int, heads: Ints, stack: Ints) -> None:
 
 @inline
 def push(stack: Ints, size: int, kind: int, first: int, second: int) -> int:
+    """Put an item on a stack, and return the stack's new size."""
     stack[0, size], stack[1, size], stack[2, size] = kind, first, second
     return size + 1
 
 
-class _Groups(NamedTuple):
-    """Words, and then the cycles that they are contracted into."""
+class _Contractions(NamedTuple):
+    """The groups of Chu-Liu-Edmonds are the words, and then the cycles that they are contracted into."""
 
     scores: Floats
-    """Of the best edge into each group from each word."""
+    """These are the scores of the best edge into each group from each word."""
     targets: Ints
-    """The word inside that it leads to."""
+    """Each such edge leads to this word inside the group."""
     chosen: Ints
     container: Ints
     top_of: Ints
-    """The outermost group of each word."""
+    """This is the outermost group of each word."""
 
 
 @kernel
-def best_spanning(scores: Floats, heads: Ints, room: Room) -> None:
-    """The Chu-Liu-Edmonds algorithm: each group takes its best edge, and a cycle becomes a new group."""
+def best_spanning(scores: Floats, heads: Ints, workspace: DecoderWorkspace) -> None:
+    """Run Chu-Liu-Edmonds: each group takes its best edge, and a cycle becomes a new group."""
     size = count = len(heads)
-    groups = _Groups(room.numbers, room.places, room.lists[0], room.lists[1], room.lists[2])
+    groups = _Contractions(
+        workspace.numbers, workspace.places, workspace.lists[0], workspace.lists[1], workspace.lists[2]
+    )
     groups.container[: 2 * size] = 0
     for word in range(size):
         groups.top_of[word] = word
@@ -139,7 +141,8 @@ def best_spanning(scores: Floats, heads: Ints, room: Room) -> None:
 
 
 @inline
-def _contract(groups: _Groups, member: int, cycle: int, size: int) -> None:
+def _contract(groups: _Contractions, member: int, cycle: int, size: int) -> None:
+    """Make a new group of the cycle that a member is in."""
     scores, targets = groups.scores[cycle // size, cycle % size], groups.targets[cycle // size, cycle % size]
     scores[:] = -math.inf
     while groups.container[member] != cycle:
@@ -155,9 +158,9 @@ def _contract(groups: _Groups, member: int, cycle: int, size: int) -> None:
 
 
 @kernel
-def edge_probabilities(scores: Floats, words: int, result: Floats, room: Room) -> float:
-    """By the matrix-tree theorem, with the root's row of Koo and others (2007). Return the log partition."""
-    laplacian, log_total = room.numbers[0], 0.0
+def edge_probabilities(scores: Floats, words: int, result: Floats, workspace: DecoderWorkspace) -> float:
+    """Fill in the marginals by the matrix-tree theorem (Koo and others 2007). Return the log partition."""
+    laplacian, log_total = workspace.numbers[0], 0.0
     for word in range(1, words + 1):
         top, total = -math.inf, 0.0
         for head in range(words + 1):
@@ -170,7 +173,7 @@ def edge_probabilities(scores: Floats, words: int, result: Floats, room: Room) -
         laplacian[word - 1, word - 1] = total
         laplacian[word - 1, 0] = result[word, 0]
         log_total += top
-    log_total += _invert(laplacian, words, room.lists[0])
+    log_total += _invert(laplacian, words, workspace.lists[0])
     for word in range(1, words + 1):
         own = laplacian[word - 1, word - 1] if word > 1 else 0.0
         result[word, 0] = min(max(result[word, 0] * laplacian[0, word - 1], 0), 1)
@@ -182,7 +185,7 @@ def edge_probabilities(scores: Floats, words: int, result: Floats, room: Room) -
 
 @inline
 def _invert(matrix: Floats, size: int, swaps: Ints) -> float:
-    """In place, by Gauss-Jordan with row pivots. Return the log of the determinant's size."""
+    """Invert a matrix in place, by Gauss-Jordan with row pivots. Return the log of its determinant's size."""
     log_determinant = 0.0
     for step in range(size):
         swaps[step] = step

@@ -1,4 +1,7 @@
-"""What a parser is shown of each word: all the tags of a treebank, or only a part of speech."""
+"""What a parser is shown of each word: all the tags of a treebank, or only a part of speech.
+
+A view is a `Document` with the four `VIEW_COLUMNS`, which are all that the feature templates read.
+"""
 
 from collections.abc import Sequence
 
@@ -7,46 +10,57 @@ import numpy as np
 from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.templates import Extractor
-from wordkin.parsing.parts import TAG_KINDS, Text
-from wordkin.parsing.templates import part_templates
-from wordkin.text.columns import Column, Sentences
+from wordkin.parsing.parts import TAG_KINDS, EncodedText
+from wordkin.parsing.templates import VIEW_COLUMNS, part_templates
+from wordkin.text.columns import Column
+from wordkin.text.document import Document, narrowed, sentences_in
+
+INPUT_COLUMNS = "form", "upos", "xpos", "feats"
+"""The views are made from these columns of a document."""
 
 _SYNTACTIC_FEATURES = "Case=", "VerbForm=", "PronType=", "Poss=", "Polarity=", "Voice="
 
 
-def rich_view(tagged: Sentences) -> Sentences:
-    """From the columns form, UPOS, XPOS and FEATS."""
-    words, upos, xpos, feats = tagged.columns
-    syntax = feats.mapped(
-        "|".join(f for f in each.split("|") if f.startswith(_SYNTACTIC_FEATURES)) for each in feats.values
-    )
+def rich_view(document: Document) -> Document:
+    """Show the words with their UPOS, XPOS and FEATS."""
+    upos, xpos, feats = (document.columns[name] for name in ("upos", "xpos", "feats"))
+    syntax = feats.mapped(map(_syntactic_features, feats.values))
     # Where XPOS spells out all the morphology, it is too fine to stand beside its neighbours.
     coarse = xpos.mapped(tag[:5] for tag in xpos.values)
-    return tagged._replace(columns=[words, upos, paired(paired(upos, coarse), syntax), feats])
+    return _view(document, fine_tag=_paired(_paired(upos, coarse), syntax), morphology=feats)
 
 
-def plain_view(tagged: Sentences) -> Sentences:
-    """Endings stand in for the finer tags."""
-    words, upos, *_ = tagged.columns
+def plain_view(document: Document) -> Document:
+    """Show the words with only their UPOS. Their endings stand in for the finer tags."""
+    words = document.columns["form"]
     endings = words.mapped(word[-3:].lower() for word in words.values)
-    fine = words.mapped(word.lower() if len(word) <= 3 else word[-2:].lower() for word in words.values)
-    return tagged._replace(columns=[words, upos, paired(upos, fine), endings])
+    short = words.mapped(word.lower() if len(word) <= 3 else word[-2:].lower() for word in words.values)
+    return _view(document, fine_tag=_paired(document.columns["upos"], short), morphology=endings)
 
 
-def paired(first: Column, second: Column) -> Column:
+def encoded_text(view: Document, lexicon: Lexicon, tags: Sequence[str]) -> EncodedText:
+    """Hash every template at every word, and number the UPOS tags, for the kernels."""
+    templates, shapes = part_templates(len(lexicon) - 1)
+    extractor, upos = Extractor(sentences_in(view, VIEW_COLUMNS), lexicon, _low_bits), view.columns["upos"]
+    values = extractor.of_tokens(templates).rows.reshape(view.word_count, len(templates))
+    number_of = {tag: number % TAG_KINDS for number, tag in enumerate(tags)}
+    numbers = np.array([number_of.get(tag, TAG_KINDS - 1) for tag in upos.values], np.int64)
+    return EncodedText(view.starts, values, numbers[upos.numbers], shapes)
+
+
+def _view(document: Document, fine_tag: Column, morphology: Column) -> Document:
+    return narrowed(document, ["form", "upos"]).with_columns(fine_tag=fine_tag, morphology=morphology)
+
+
+def _syntactic_features(feats: str) -> str:
+    return "|".join(feature for feature in feats.split("|") if feature.startswith(_SYNTACTIC_FEATURES))
+
+
+def _paired(first: Column, second: Column) -> Column:
+    """Join each token's values in two columns."""
     pairs, numbers = np.unique(first.numbers.astype(np.int64) << 32 | second.numbers, return_inverse=True)
     values = [f"{first.values[pair >> 32]}\t{second.values[pair & 0xFFFFFFFF]}" for pair in pairs.tolist()]
     return Column(values, numbers.astype(np.uint32))
-
-
-def text_of(view: Sentences, lexicon: Lexicon, tags: Sequence[str]) -> Text:
-    templates, shapes = part_templates(len(lexicon) - 1)
-    values = (
-        Extractor(view, lexicon, _low_bits).of_tokens(templates).rows.reshape(view.tokens, len(templates))
-    )
-    number_of = {tag: number % TAG_KINDS for number, tag in enumerate(tags)}
-    numbers = np.array([number_of.get(tag, TAG_KINDS - 1) for tag in view.columns[1].values], np.int64)
-    return Text(view.starts, values, numbers[view.columns[1].numbers], shapes)
 
 
 def _low_bits(keys: UInt64s) -> UInt32s:

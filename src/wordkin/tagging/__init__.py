@@ -1,1 +1,1 @@
-"""Taggers: a label for each word of a sentence."""
+"""A tagger gives each word of a sentence a label."""

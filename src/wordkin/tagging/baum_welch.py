@@ -10,65 +10,74 @@ from wordkin.core.threads import slices
 from wordkin.kernels.decorators import kernel
 from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_moves
 from wordkin.loglinear.rows import NEVER, empty_rows, scale
-from wordkin.tagging.hmm import Emitter, Tallies, log_transitions, tally
-from wordkin.tagging.states import Task
+from wordkin.tagging.hmm import EmissionModel
+from wordkin.tagging.hmm_training import HmmCounts, count_states, log_transitions
+from wordkin.tagging.states import TaggingTask
 from wordkin.text.columns import Sentences
 
-_DOUBT = 0.1
-"""The share of a word's count that starts in other states. EM never revives a count of 0."""
+_SMOOTHING = 0.1
+"""This share of a word's count starts in other states, as EM never revives a count of 0."""
 _WORK_PER_CALL = 200_000_000
 
 
-class _Step(NamedTuple):
+class _ExpectationStep(NamedTuple):
+    """An E step reads the log emissions, works in `scores`, and adds up the two tables of counts."""
+
     log_emissions: Float32s
     scores: Float32s
     emissions: Floats
     transitions: Floats
 
 
-def softened(hard: Tallies) -> Tallies:
+def softened(hard: HmmCounts) -> HmmCounts:
+    """Spread a little of each count over all the states."""
     of_words, of_states = hard.emissions.sum(axis=1, keepdims=True), hard.emissions.sum(axis=0)
     spread = of_words * of_states / of_states.sum()
     transitions = (
-        hard.transitions + _DOUBT * hard.transitions.sum(axis=1, keepdims=True) * of_states / of_states.sum()
+        hard.transitions
+        + _SMOOTHING * hard.transitions.sum(axis=1, keepdims=True) * of_states / of_states.sum()
     )
-    return Tallies(hard.words, (1 - _DOUBT) * hard.emissions + _DOUBT * spread, transitions)
+    return HmmCounts(hard.words, (1 - _SMOOTHING) * hard.emissions + _SMOOTHING * spread, transitions)
 
 
-def baum_welch(sentences: Sentences, tallies: Tallies, allowed: Float32s) -> Iterator[tuple[float, Tallies]]:
-    """For ever: the log likelihood under the model that the tallies make, and the tallies that it expects."""
-    states = tallies.emissions.shape[1]
-    log_emissions = empty_rows(len(tallies.words), states) + np.float32(NEVER)
+def baum_welch(
+    sentences: Sentences, counts: HmmCounts, allowed: Float32s
+) -> Iterator[tuple[float, HmmCounts]]:
+    """Yield, for each round, the log likelihood under the counts so far and the new expected counts."""
+    states = counts.emissions.shape[1]
+    log_emissions = empty_rows(len(counts.words), states) + np.float32(NEVER)
     while True:
-        log_emissions[:, :states] = np.log(tallies.emissions / tallies.emissions.sum(axis=0) + 1e-30)
-        transitions = log_transitions(tallies.transitions, allowed, smoothing=1e-9)
+        log_emissions[:, :states] = np.log(counts.emissions / counts.emissions.sum(axis=0) + 1e-30)
+        transitions = log_transitions(counts.transitions, allowed, smoothing=1e-9)
         likelihood, step = _expectations(
-            sentences.columns[0].numbers, sentences.starts, log_emissions, transitions, allowed
+            sentences.words.numbers, sentences.starts, log_emissions, transitions, allowed
         )
-        tallies = Tallies(tallies.words, step.emissions, step.transitions)
-        yield likelihood, tallies
+        counts = HmmCounts(counts.words, step.emissions, step.transitions)
+        yield likelihood, counts
 
 
-def labelled_tallies(task: Task, train_emitter: Callable[[Tallies], Emitter], rounds: int) -> Tallies:
+def counts_from_labels(
+    task: TaggingTask, train_emissions: Callable[[HmmCounts], EmissionModel], rounds: int
+) -> HmmCounts:
     """Count the labels. If some are not known, sum over those by so many rounds of EM."""
-    tallies = tally(task)
+    counts = count_states(task)
     if len(task.choices):
         for _ in range(rounds):
-            transitions = log_transitions(tallies.transitions, task.states.allowed)
-            tallies = _expected_tallies(task, train_emitter(tallies), transitions)
-    return tallies
+            transitions = log_transitions(counts.transitions, task.states.allowed)
+            counts = _expected_counts(task, train_emissions(counts), transitions)
+    return counts
 
 
-def _expected_tallies(task: Task, emitter: Emitter, transitions: Float32s) -> Tallies:
+def _expected_counts(task: TaggingTask, model: EmissionModel, transitions: Float32s) -> HmmCounts:
     """Count what a model of the task's own words expects, among the labellings that fit the known labels."""
-    words, candidates = task.tokens.sentences.columns[0], task.candidates()
+    words, candidates = task.tokens.sentences.words, task.candidates()
     # Each pair of a word and what is known of its label is a symbol, which only the states that fit emit.
     pairs, symbols = np.unique(
         words.numbers.astype(np.int64) * len(candidates) + task.right, return_inverse=True
     )
     word_of, right_of = np.divmod(pairs, len(candidates))
     log_emissions = empty_rows(len(pairs), task.states.size) + np.float32(NEVER)
-    of_words = emitter.of_words[word_of + 1, : task.states.size]
+    of_words = model.of_words[word_of + 1, : task.states.size]
     log_emissions[:, : task.states.size] = np.where(candidates[right_of], of_words, NEVER)
     _, step = _expectations(
         symbols.astype(np.uint32),
@@ -79,16 +88,16 @@ def _expected_tallies(task: Task, emitter: Emitter, transitions: Float32s) -> Ta
     )
     emissions = np.zeros((len(words.values), task.states.size))
     np.add.at(emissions, word_of, step.emissions * (log_emissions[:, : task.states.size] > NEVER))
-    return Tallies(words.values, emissions, step.transitions)
+    return HmmCounts(words.values, emissions, step.transitions)
 
 
 def _expectations(
     symbols: UInt32s, starts: Ints, log_emissions: Float32s, transitions: Float32s, allowed: Float32s
-) -> tuple[float, _Step]:
+) -> tuple[float, _ExpectationStep]:
     """Take the E step. Return the log likelihood, and the expected counts."""
     states, lengths = len(allowed) - 2, np.diff(starts)
     chain, scores = empty_chain(states, lengths.max()), empty_rows(lengths.max(), states)
-    step = _Step(
+    step = _ExpectationStep(
         log_emissions, scores, np.zeros((len(log_emissions), states)), np.zeros((states + 2, states))
     )
     likelihood = set_moves(chain, transitions.clip(NEVER), allowed) * (len(symbols) + len(lengths))
@@ -99,7 +108,8 @@ def _expectations(
 
 
 @kernel
-def _expect(step: _Step, chain: Chain, words: UInt32s, starts: Ints) -> float:
+def _expect(step: _ExpectationStep, chain: Chain, words: UInt32s, starts: Ints) -> float:
+    """Run forward-backward on some sentences, add to the counts, and return their log likelihood."""
     likelihood, states = 0.0, step.emissions.shape[1]
     for sentence in range(len(starts) - 1):
         own = words[starts[sentence] : starts[sentence + 1]]

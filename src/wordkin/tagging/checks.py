@@ -6,14 +6,16 @@ import numpy as np
 
 from wordkin.core.errors import excerpt, suspicion
 from wordkin.core.progress import plural
-from wordkin.formats.layouts import LABEL, WORD, Layout, TableOptions
+from wordkin.formats.layouts import LABEL, WORD, Layout, names_columns
+from wordkin.formats.options import TableOptions
 from wordkin.formats.token_tables import Table
-from wordkin.tagging.entities import NO_LABEL, OUTSIDE, marks_entities, parts_of, type_of
-from wordkin.text.columns import Column
+from wordkin.text.columns import NO_VALUE, Column
+from wordkin.text.entities import OUTSIDE, kind_of, marks_entities, role_of, type_of
 from wordkin.text.labels import refuse_twins, require_shared_labels
 
 _ENOUGH_TO_TELL = 100
-_NAME_THEM = "Name the columns with --word-column and --label-column"
+"""With no more tokens than this, odd proportions may be chance."""
+_NAME_THEM = "Name the columns with `word_column` and `label_column`"
 
 
 def check_columns(table: Table, label_place: int, is_named: bool) -> None:
@@ -28,24 +30,25 @@ def check_columns(table: Table, label_place: int, is_named: bool) -> None:
     if is_named or layout.head.header:
         return
     for place in range(layout.word + 1, label_place):
-        if _is_rival(table.column(place), labels):
+        if _could_be_labels(table.column(place), labels):
             raise suspicion(
                 f"{layout.head.name}: columns {place + 1} and {label_place + 1} could both be the labels",
-                f"Pass --label-column {place + 1} or --label-column {label_place + 1}",
+                f"Pass `label_column={place + 1}` or `label_column={label_place + 1}`",
             )
 
 
 def check_rows(layout: Layout, words: Column, labels: Column, options: TableOptions) -> None:
     """Look for columns in the wrong order, and for a first or last row that is no data."""
-    if not options.names_columns:
+    if not names_columns(options):
         _check_order(layout.head.name, words, labels)
-    if options.header is None:
+    if options["header"] is None:
         layout.head.refuse_unknown_header()
     _refuse_total(layout.head.name, words, labels)
 
 
 def check_training_labels(name: str, labels: Column, has_real_twins: bool) -> None:
-    names = [label for label in labels.values if label != NO_LABEL]
+    """Look for a single label, for two spellings of one, and for _ in the place of O."""
+    names = [label for label in labels.values if label != NO_VALUE]
     if len(names) == 1 and len(labels.numbers) > _ENOUGH_TO_TELL:
         raise suspicion(
             f"{name}: every word has the label {excerpt(names[0])}", "Check that it is the right column"
@@ -53,36 +56,40 @@ def check_training_labels(name: str, labels: Column, has_real_twins: bool) -> No
     if not has_real_twins:
         refuse_twins(name, _kinds(names))
     has_types = marks_entities(names) and any(map(type_of, names))
-    if has_types and NO_LABEL in labels.values and all(parts_of(label)[0] != OUTSIDE for label in names):
+    if has_types and NO_VALUE in labels.values and all(role_of(label) != OUTSIDE for label in names):
         raise suspicion(
-            f"{name}: it has entities and {NO_LABEL}, which means unlabelled, but no word outside an entity",
+            f"{name}: it has entities and {NO_VALUE}, which means unlabelled, but no word outside an entity",
             "Label those O",
         )
 
 
 def check_gold_labels(name: str, gold: Column, known: Sequence[str]) -> None:
     """Refuse data to be judged by, if its labels are not those of the training data."""
-    labels = [label for label in gold.values if label != NO_LABEL]
+    labels = [label for label in gold.values if label != NO_VALUE]
     if marks_entities(known):  # All tag sets of entities share O.
-        labels, known = ([parts_of(label)[1] for label in each if label != "O"] for each in (labels, known))
+        labels, known = ([kind_of(label) for label in each if label != "O"] for each in (labels, known))
     require_shared_labels(name, set(labels), set(known))
 
 
 def _kinds(labels: Sequence[str]) -> list[str]:
-    return [parts_of(label)[1] for label in labels] if marks_entities(labels) else list(labels)
+    """Reduce the labels of entities to one for each type."""
+    return [kind_of(label) for label in labels] if marks_entities(labels) else list(labels)
 
 
-def _is_rival(other: Column, labels: Column) -> bool:
-    """Chunks are input to an entity tagger in CoNLL-2003's files, but other entities are not."""
+def _could_be_labels(other: Column, labels: Column) -> bool:
+    """Tell whether another column could be the labels. Entities could, but chunks are input."""
     are_chunks = "NP" in map(type_of, other.values)
     if marks_entities(other.values) and not are_chunks:
         return True
-    if _capitals(other) > 0.7 > 2 * _capitals(labels) and len(labels.values) > len(other.values):
+    if _share_in_capitals(other) > 0.7 > 2 * _share_in_capitals(labels) and len(labels.values) > len(
+        other.values
+    ):
         return True  # The last column is lemmas, as TreeTagger writes them.
     return len(other.values) > 1 and len(set(other.values) & set(labels.values)) > 0.8 * len(other.values)
 
 
 def _check_order(name: str, words: Column, labels: Column) -> None:
+    """Look for numbers in the place of words, and for words in the place of labels."""
     is_large = len(words.numbers) > _ENOUGH_TO_TELL
     if is_large and len(words.values) > 10 and all(map(str.isdecimal, words.values)):
         raise suspicion(f"{name}: its words are all numbers", _NAME_THEM)
@@ -97,7 +104,7 @@ def _check_order(name: str, words: Column, labels: Column) -> None:
 def _refuse_total(name: str, words: Column, labels: Column) -> None:
     """Find a last row whose label is a number, and is the only one that is unlike a tag."""
     if marks_entities(labels.values) and any(map(type_of, labels.values)):
-        is_odd = labels.where(lambda label: label not in ("O", "o", NO_LABEL) and not type_of(label))
+        is_odd = labels.where(lambda label: label not in ("O", "o", NO_VALUE) and not type_of(label))
     else:
         is_odd = labels.where(lambda label: any(map(str.isalnum, label)) and not label.isupper())
     if len(is_odd) <= 3 or is_odd.sum() != 1:
@@ -107,6 +114,6 @@ def _refuse_total(name: str, words: Column, labels: Column) -> None:
         raise suspicion(f"{name}: its last row, {excerpt(f'{word} {label}')}, looks like a total", "Drop it")
 
 
-def _capitals(column: Column) -> float:
+def _share_in_capitals(column: Column) -> float:
     """Measure the share of the tokens that are in capitals."""
     return float(np.mean(column.where(str.isupper)))

@@ -1,71 +1,82 @@
 """Training the three log-linear taggers."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.core.progress import OnProgress
+from wordkin.core.options import select
 from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.chain import START
-from wordkin.loglinear.features import scores_of
+from wordkin.loglinear.features import Features, scores_of
+from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.objective import GLOBAL, INDEPENDENT, LOCAL, Problem, margins_of
+from wordkin.loglinear.options import TrainerOptions
 from wordkin.loglinear.rows import empty_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer, trained_scorer
-from wordkin.loglinear.training import Judge, Trainer, frequent_features
+from wordkin.loglinear.training import Trainer, frequent_features
 from wordkin.tagging.evaluation import compare
+from wordkin.tagging.features import default_templates, feature_set, usual_labels
 from wordkin.tagging.lattice import best_paths, lattice_for
-from wordkin.tagging.reading import Labelled
-from wordkin.tagging.states import States, Task
+from wordkin.tagging.options import TaggerFittingOptions
+from wordkin.tagging.reading import LabelledTokens
+from wordkin.tagging.states import States, TaggingTask
 
 _STRUCTURE_OF = {"maxent": INDEPENDENT, "memm": LOCAL, "crf": GLOBAL}
 _LEAST_WEIGHT = 0.1
-_ONLINE_COOLING, _MARGIN_COOLING = 1.5, 0.15
+_ONLINE_TEMPERATURE, _TEMPERATURE_PER_MARGIN = 1.5, 0.15
 """Online training and margins make a model too sure, so its scores are divided. These fit dev data."""
 _LONGEST_SEQUENCE = 300
 
 
-class Recipe(NamedTuple):
-    model: str
-    features: FeatureSet
-    trainer: Trainer
-    margin: float
-
-
-def train_log_linear(
-    task: Task, recipe: Recipe, dev: Labelled | None, progress: OnProgress
+def fit_log_linear(
+    task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOptions, dev: LabelledTokens | None
 ) -> tuple[Scorer, Float32s]:
-    """The scorer and the transitions."""
-    table, states = KeyTable(), task.states
-    features = recipe.features.of(task.tokens, table.add)
-    features, table = frequent_features(features, table, recipe.trainer.cutoff)
+    """Train a CRF, an MEMM or a maximum-entropy tagger. Return its scorer and its transitions."""
+    trainer = Trainer(**select(TrainerOptions, options), dropout=options["dropout"])
+    model, margin = options["model"], float(options["margin"])
+    templates, table = _feature_set(task, lexicon, options), KeyTable()
+    features, table = frequent_features(templates.of(task.tokens, table.add), table, options["cutoff"])
+    problem = _problem(task, features, model, margin)
+    score_on_dev = dev and _dev_scorer(dev, model, templates, table, task.states)
+    weights = trainer.fit(problem, len(table), score_on_dev, options["progress"])
+    del problem, features
+    temperature = 1 + _TEMPERATURE_PER_MARGIN * margin
+    if options["optimizer"] == "adagrad":
+        temperature *= _ONLINE_TEMPERATURE
+    weights /= temperature
+    scorer = trained_scorer(templates, table, weights, _LEAST_WEIGHT / temperature)
+    return scorer, _transitions(weights[len(table) + 1 :], task.states)
+
+
+def _feature_set(task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOptions) -> FeatureSet:
+    columns, given = len(task.tokens.sentences.columns), options["templates"]
+    templates = default_templates(columns, len(lexicon)) if options["default_features"] else []
+    templates += [given] if isinstance(given, str) else given
+    return feature_set(templates, columns, lexicon, usual_labels(*task.labelled_words()) if columns else {})
+
+
+def _problem(task: TaggingTask, features: Features, model: str, margin: float) -> Problem:
+    states = task.states
     # Missing a word of an entity costs twice, as most words are outside and models learn to say so.
     costs = 1 - np.eye(states.size) + np.outer(~states.is_outside, states.is_outside)
     # Where several labels may be right, each is held to the least that any of them asks for.
     costs = np.vstack([costs, *(costs[is_choice].min(axis=0) for is_choice in task.choices)])
     choices = empty_rows(*task.choices.shape)
     choices[:, : states.size] = task.choices
-    problem = Problem(
-        structure=_STRUCTURE_OF[recipe.model],
+    return Problem(
+        structure=_STRUCTURE_OF[model],
         features=features,
         labels=task.right,
         sequences=_sequences(task),
-        allowed=states.allowed[: 0 if recipe.model == "maxent" else None],
-        margins=margins_of(recipe.margin * costs),
+        allowed=states.allowed[:0] if model == "maxent" else states.allowed,
+        margins=margins_of(margin * costs),
         choices=choices,
     )
-    judge = dev and _judge(dev, recipe, table, states)
-    weights = recipe.trainer.fit(problem, len(table), judge, progress)
-    del problem, features
-    is_online = recipe.trainer.optimizer == "adagrad"
-    temperature = (_ONLINE_COOLING if is_online else 1) * (1 + _MARGIN_COOLING * recipe.margin)
-    weights /= temperature
-    scorer = trained_scorer(recipe.features, table, weights, _LEAST_WEIGHT / temperature)
-    return scorer, _transitions(weights[len(table) + 1 :], states)
 
 
-def _sequences(task: Task) -> Ints:
-    """The sentences, with the long ones cut outside entities: weights change only between sequences."""
+def _sequences(task: TaggingTask) -> Ints:
+    """Cut long sentences outside their entities, since the weights change only between sequences."""
     starts = task.tokens.sentences.starts
     is_start = task.states.allowed[START, : task.states.size] > 0
     is_free_to_start = (task.candidates() @ ~is_start == 0)[task.right]
@@ -78,17 +89,21 @@ def _sequences(task: Task) -> Ints:
 
 
 def _transitions(learned: Float32s, states: States) -> Float32s:
+    """Rule out the steps that are not allowed. A maximum-entropy tagger has learned none of the others."""
     return np.where(states.allowed, learned if len(learned) else 0, -np.inf).astype(np.float32)
 
 
-def _judge(dev: Labelled, recipe: Recipe, table: KeyTable, states: States) -> Judge:
-    features, starts = recipe.features.of(dev.tokens, table.find), dev.tokens.sentences.starts
+def _dev_scorer(
+    dev: LabelledTokens, model: str, templates: FeatureSet, table: KeyTable, states: States
+) -> Callable[[Float32s], float]:
+    """Make the function that gives the F1, or else the accuracy, of some weights on the dev data."""
+    features, starts = templates.of(dev.tokens, table.find), dev.tokens.sentences.starts
 
-    def figure(weights: Float32s) -> float:
+    def score(weights: Float32s) -> float:
         assert dev.labels is not None
         transitions = _transitions(weights[len(table) + 1 :], states)
-        path = best_paths(lattice_for(recipe.model, scores_of(features, weights), starts, transitions))
-        scores = compare(dev.labels, states.labels.taken(path), starts, path < 0)
+        path = best_paths(lattice_for(model, scores_of(features, weights), starts, transitions))
+        scores = compare(dev.labels, states.labels.taken(path), starts, is_unknown=path < 0)
         return scores.accuracy if scores.f1 is None else scores.f1
 
-    return figure
+    return score

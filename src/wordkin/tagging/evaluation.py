@@ -6,36 +6,44 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.measures import Matches, matches
-from wordkin.tagging.entities import (
-    NO_LABEL,
-    Spans,
-    letters_for,
-    marks_entities,
-    possible_roles,
-    spans_of,
-    type_of,
-)
+from wordkin.core.progress import plural
 from wordkin.text.columns import Column, joined_columns
+from wordkin.text.entities import Spans, letters_for, marks_entities, possible_roles, spans_of, type_of
 
 
 class TaggerScores(NamedTuple):
-    """In percent. A figure that does not apply is None."""
+    """These are the figures of `Tagger.evaluate`, in percent. One that does not apply is `None`.
+
+    Attributes:
+        accuracy: The share of the labelled tokens that got the right label. Entity labels are compared after
+            both sides are put in one scheme.
+        accuracy_unknown: The same, among the unknown tokens.
+        tokens: The number of labelled tokens.
+        unknown: The number of those whose word was not in the labelled training data.
+        precision: The share of the predicted entities that have the right type and extent.
+        recall: The share of the true entities that were predicted.
+        f1: The harmonic mean of precision and recall.
+        by_type: Those three, and the `support`, for each type of entity.
+    """
 
     accuracy: float
     accuracy_unknown: float | None
     tokens: int
     unknown: int
-    """Tokens whose word was not in the training data."""
     precision: float | None = None
     recall: float | None = None
     f1: float | None = None
     by_type: dict[str, Matches] | None = None
 
+    def __repr__(self) -> str:
+        of_entities = "" if self.f1 is None else f", F1 {self.f1:.2f}"
+        return f"<TaggerScores: accuracy {self.accuracy:.2f}% of {plural(self.tokens, 'token')}{of_entities}>"
+
 
 def compare(gold: Column, predicted: Column, starts: Ints, is_unknown: Bools) -> TaggerScores:
-    """Words that have no gold label do not count, and nor do entities whose extent they leave open."""
+    """Score some labels. Words with no gold label do not count, nor entities whose extent they leave open."""
     both = joined_columns([gold, predicted])
-    is_labelled = gold.where(lambda label: label != NO_LABEL)
+    is_labelled = gold.is_given()
     gold, predicted = (Column(both.values, half) for half in np.split(both.numbers, 2))
     if not marks_entities(both.values):
         return _accuracies((gold.numbers == predicted.numbers)[is_labelled], is_unknown[is_labelled])
@@ -46,9 +54,8 @@ def compare(gold: Column, predicted: Column, starts: Ints, is_unknown: Bools) ->
         is_open |= (roles.sum(axis=1) > 1) | (roles.argmax(axis=1) != expected.roles)
         expected = expected._replace(roles=roles.argmax(axis=1))
     letters = np.array([*map(ord, letters_for(both.values)), 0])
-    is_right = (letters[expected.roles] == letters[found.roles]) & (
-        expected.kinds.numbers == found.kinds.numbers
-    )
+    has_right_letter = letters[expected.roles] == letters[found.roles]
+    is_right = has_right_letter & (expected.kinds.numbers == found.kinds.numbers)
     counts = _entity_counts(spans_of(gold, starts), found, is_open)
     names = (type_of(kind) or "_" for kind in expected.kinds.values)
     by_type = {name: matches(*row) for name, row in zip(names, counts.tolist(), strict=True) if any(row)}
@@ -64,17 +71,19 @@ def _accuracies(is_right: Bools, is_unknown: Bools) -> TaggerScores:
 
 
 def _entity_counts(expected: Spans, found: Spans, is_open: Bools) -> Ints:
-    """For each kind, how many entities are right, predicted and expected, of those with no open token."""
+    """Count the right, predicted and expected entities of each kind, among those with no open token."""
     open_before = np.append(0, is_open.cumsum())
-    is_closed = [open_before[each.lasts + 1] == open_before[each.firsts] for each in (expected, found)]
+    is_expected, is_found = (
+        open_before[each.lasts + 1] == open_before[each.firsts] for each in (expected, found)
+    )
     expected_firsts, firsts, lasts = (
-        expected.firsts[is_closed[0]],
-        found.firsts[is_closed[1]],
-        found.lasts[is_closed[1]],
+        expected.firsts[is_expected],
+        found.firsts[is_found],
+        found.lasts[is_found],
     )
     last_of = np.full(len(expected.roles), -1)
     last_of[expected.firsts] = expected.lasts
     kinds = found.kinds.numbers[firsts]
     is_right = (last_of[firsts] == lasts) & (expected.kinds.numbers[firsts] == kinds)
-    tallied = kinds[is_right], kinds, expected.kinds.numbers[expected_firsts]
-    return np.column_stack([np.bincount(each, minlength=len(found.kinds.values)) for each in tallied])
+    counted = kinds[is_right], kinds, expected.kinds.numbers[expected_firsts]
+    return np.column_stack([np.bincount(each, minlength=len(found.kinds.values)) for each in counted])

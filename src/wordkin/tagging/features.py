@@ -1,11 +1,11 @@
 """A tagger's default features, which assume nothing of the language or its script."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from wordkin.counting.bigrams import pack, sorted_bigrams
-from wordkin.loglinear.lexicon import lexicon_of
+from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.scorer import FeatureSet
 from wordkin.loglinear.templates import parse_template
 from wordkin.text.columns import Column
@@ -32,6 +32,7 @@ _LEAST_FOR_USUAL = 3
 
 
 def default_templates(columns: int, groupings: int) -> list[str]:
+    """List the templates for so many input columns, and so many groupings of words into classes."""
     if not columns:
         return []
     return [
@@ -42,20 +43,22 @@ def default_templates(columns: int, groupings: int) -> list[str]:
 
 
 def for_each(attribute: str, numbers: range, patterns: str) -> Iterator[str]:
+    """Spell out some patterns for each number, with the attribute and that number in the place of X."""
     return (
         pattern.replace("X", f"{attribute}{number}") for number in numbers for pattern in patterns.split()
     )
 
 
 def feature_set(
-    templates: Iterable[str], columns: int, groupings: Sequence[Mapping[str, int]], usual: Mapping[str, int]
+    templates: Iterable[str], columns: int, lexicon: Lexicon, usual: Mapping[str, int]
 ) -> FeatureSet:
-    parsed = dict.fromkeys(parse_template(text, columns, len(groupings)) for text in templates)
-    return FeatureSet(list(parsed), lexicon_of([*groupings, usual]))
+    """Parse templates. The words' usual labels become the last grouping of the lexicon."""
+    parsed = dict.fromkeys(parse_template(text, columns, len(lexicon)) for text in templates)
+    return FeatureSet(list(parsed), lexicon.with_grouping(usual))
 
 
 def usual_labels(words: Column, labels: Column) -> dict[str, int]:
-    """The commonest label of each word in lower case."""
+    """Find the commonest label of each word in lower case, if the word is not rare."""
     words = words.mapped(map(str.lower, words.values))
     pairs = sorted_bigrams(
         pack(words.numbers.astype(np.int64), labels.numbers.astype(np.int64)),
@@ -63,10 +66,5 @@ def usual_labels(words: Column, labels: Column) -> dict[str, int]:
     )
     rising = pairs.counts.argsort(kind="stable")
     rising = rising[np.bincount(words.numbers)[pairs.left[rising]] >= _LEAST_FOR_USUAL]
-    return dict(
-        zip(
-            map(words.values.__getitem__, pairs.left[rising].tolist()),
-            pairs.right[rising].tolist(),
-            strict=True,
-        )
-    )
+    common_words = map(words.values.__getitem__, pairs.left[rising].tolist())
+    return dict(zip(common_words, pairs.right[rising].tolist(), strict=True))  # The commonest comes last.

@@ -1,4 +1,4 @@
-"""Decoding for all four models. It knows only scores.
+"""All four kinds of tagger are decoded here, from their scores alone.
 
 A path scores transitions[START, y0] + scores[0, y0] + transitions[y0, y1] + ... + transitions[STOP, yn].
 Minus infinity rules a state or a transition out. Rows are padded, as in `loglinear`.
@@ -25,31 +25,36 @@ _SMALLEST_SAFE = 1e-250
 
 
 class Lattice(NamedTuple):
+    """A lattice has the score of each state at each token, and the score of each transition."""
+
     scores: Float32s
     starts: Ints
-    """Of the sentences."""
+    """Sentence s is the rows of `scores` from `starts[s]` up to `starts[s + 1]`."""
     transitions: Float32s
 
     @property
     def states(self) -> int:
+        """This is the number of states."""
         return len(self.transitions) - 2
 
     def parts(self) -> Iterator[tuple[slice, "Lattice"]]:
-        """Runs of sentences that are short enough for one call of a kernel."""
+        """Yield runs of sentences that are short enough for one call of a kernel."""
         costs = np.diff(self.starts) * self.transitions.size
         for part in slices(costs, range(_WORK_PER_CALL, int(costs.sum()), _WORK_PER_CALL)):
             yield part, self._replace(starts=self.starts[part.start : part.stop + 1])
 
 
 class Marginals(NamedTuple):
+    """These are the results of the forward-backward algorithm."""
+
     probabilities: Floats
-    """Of each state at each token."""
+    """This has a row for each token, with the probability of each state."""
     log_totals: Floats
-    """The log of the sum over each sentence's paths of exp(score)."""
+    """For each sentence, this is the log of the sum over its paths of exp(score)."""
 
 
 def best_paths(lattice: Lattice) -> Ints:
-    """The state of each token by Viterbi's algorithm, or -1 throughout a sentence that has no path."""
+    """Find each token's state by Viterbi's algorithm. A sentence that has no path gets -1 throughout."""
     path = np.empty(len(lattice.scores), np.int64)
     best = np.empty((np.diff(lattice.starts).max(initial=0), lattice.scores.shape[1]), np.float32)
     for _, part in lattice.parts():
@@ -58,9 +63,10 @@ def best_paths(lattice: Lattice) -> Ints:
 
 
 def marginals(lattice: Lattice) -> Marginals:
+    """Run the forward-backward algorithm on every sentence."""
     result = Marginals(np.empty((len(lattice.scores), lattice.states)), np.zeros(len(lattice.starts) - 1))
     square = lattice.transitions[:START, : lattice.states].astype(np.float64)
-    onward, backward = _Moves.of(square), _Moves.of(square.T.copy())
+    onward, backward = _ScaledTransitions.of(square), _ScaledTransitions.of(square.T.copy())
     rows = np.empty((2, lattice.states))
     for sentences, part in lattice.parts():
         _forward_backward(
@@ -70,7 +76,7 @@ def marginals(lattice: Lattice) -> Marginals:
 
 
 def ranked_paths(scores: Float32s, transitions: Float32s, most: int) -> Iterator[tuple[float, list[int]]]:
-    """The best paths through one sentence, with their scores.
+    """Yield the best paths through one sentence, with their scores.
 
     Each leaves an earlier one at some position, and from there takes the best way back to the start.
     """
@@ -108,28 +114,32 @@ def ranked_paths(scores: Float32s, transitions: Float32s, most: int) -> Iterator
 
 
 def lattice_for(model: str, scores: Float32s, starts: Ints, transitions: Float32s) -> Lattice:
-    """In an MEMM each step is a log probability given the state before.
+    """Make a model's lattice. In an MEMM each step is a log probability given the state before.
 
     The log partition function of a step depends only on that state, so it comes off that state's score.
     """
     lattice = Lattice(scores, starts, transitions)
     if model == "memm":
-        backward = _Moves.of(transitions[:START, : lattice.states].T.astype(np.float64, order="C"))
+        backward = _ScaledTransitions.of(
+            transitions[:START, : lattice.states].T.astype(np.float64, order="C")
+        )
         for _, part in lattice.parts():
             _normalise_locally(part, backward, np.empty((2, lattice.states)))
     return lattice
 
 
-class _Moves(NamedTuple):
+class _ScaledTransitions(NamedTuple):
+    """These are the transitions between states, both as logs and as factors that cannot overflow."""
+
     logs: Floats
     factors: Floats
-    """exp(logs - top)."""
+    """These are exp(logs - top)."""
     top: float
 
     @staticmethod
-    def of(logs: Floats) -> "_Moves":
+    def of(logs: Floats) -> "_ScaledTransitions":
         top = float(max(logs.max(), 0))
-        return _Moves(logs, np.exp(logs - top), top)
+        return _ScaledTransitions(logs, np.exp(logs - top), top)
 
 
 @kernel
@@ -176,7 +186,11 @@ def _trace_back(best: Float32s, transitions: Float32s, path: Ints) -> None:
 
 @kernel
 def _forward_backward(
-    lattice: Lattice, onward: _Moves, backward: _Moves, rows: Floats, result: Marginals
+    lattice: Lattice,
+    onward: _ScaledTransitions,
+    backward: _ScaledTransitions,
+    rows: Floats,
+    result: Marginals,
 ) -> None:
     """forward[t, y] = scores[t, y] + log sum over x of exp(forward[t - 1, x] + transitions[x, y])."""
     behind, ahead, states = rows[0], rows[1], rows.shape[1]
@@ -202,7 +216,8 @@ def _forward_backward(
 
 
 @kernel
-def _normalise_locally(lattice: Lattice, backward: _Moves, rows: Floats) -> None:
+def _normalise_locally(lattice: Lattice, backward: _ScaledTransitions, rows: Floats) -> None:
+    """Take the log partition function of each step of an MEMM off the score of the state before it."""
     log_totals, ahead = rows[0], rows[1]
     for sentence in range(len(lattice.starts) - 1):
         scores = lattice.scores[lattice.starts[sentence] : lattice.starts[sentence + 1]]
@@ -215,7 +230,7 @@ def _normalise_locally(lattice: Lattice, backward: _Moves, rows: Floats) -> None
 
 
 @inline
-def _log_product(logs: Floats, moves: _Moves, result: Floats) -> None:
+def _log_product(logs: Floats, moves: _ScaledTransitions, result: Floats) -> None:
     """result[y] = log sum over x of exp(logs[x] + moves.logs[x, y]), scaled where that is safe."""
     top = -1e300
     for state in range(len(logs)):
@@ -233,6 +248,7 @@ def _log_product(logs: Floats, moves: _Moves, result: Floats) -> None:
 
 @inline
 def _log_dot(left: Floats, right: Floats) -> float:
+    """Return the log of the sum of exp(left + right)."""
     top, total = -math.inf, 0.0
     for state in range(len(left)):
         top = max(top, left[state] + right[state])

@@ -1,191 +1,274 @@
-"""`Tagger`: what users hold."""
+"""`Tagger` is the trained tagger that users hold."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from numbers import Integral
-from typing import Final
+from typing import Any, Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.core.archive import Archive, read_model_file
+from wordkin.core.archive import Archive, read_model_file, write_archive
 from wordkin.core.errors import InputError, require_at_least
-from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.options import with_options
+from wordkin.core.progress import Progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import Files, paths_of
-from wordkin.formats.layouts import TableFormat, TableOptions
-from wordkin.formats.options import ColumnName
 from wordkin.tagging.checks import check_gold_labels
-from wordkin.tagging.decoder import FORMAT, Analysis, Decoder, Pins, decoder_from, write_decoder
-from wordkin.tagging.entities import NO_LABEL
+from wordkin.tagging.documents import tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare
-from wordkin.tagging.files import Wishes, blocks_to_tag, tagged_block
-from wordkin.tagging.label_columns import Inputs
+from wordkin.tagging.files import blocks_to_tag, tagged_block
 from wordkin.tagging.lattice import Lattice, marginals
-from wordkin.tagging.reading import Reading, TaggedData, read_labelled
-from wordkin.tagging.tokens import Labels, Token, tokens_of
-from wordkin.text.columns import column_of
+from wordkin.tagging.options import (
+    MOST_NBEST,
+    LabelledDataOptions,
+    TaggerAnnotationOptions,
+    TaggerPredictionOptions,
+)
+from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
+from wordkin.tagging.storage import FORMAT, stored_tagger, tagger_contents
+from wordkin.tagging.tokens import NO_OUTPUT_HINT, Labels, Token, require_sentences_in_memory, tokens_of
+from wordkin.tagging.trained import Labelling, Pins, TrainedTagger
+from wordkin.text.columns import NO_VALUE, column_of
+from wordkin.text.document import Document, require_document
 from wordkin.text.labels import in_one_spelling
 
 Pinned = Mapping[int, str | None] | None
-"""Labels that some positions of a sentence must have."""
-
-MOST_NBEST = 1000
+"""This maps some positions of a sentence, from 0, to the labels that they must have."""
 
 
 class Tagger:
-    """Made by `train_tagger` or `load`."""
+    """A tagger gives each word a label. `train_tagger` makes one, and `load` opens one that was saved.
 
-    def __init__(self, decoder: Decoder) -> None:
-        self._decoder = decoder
-        self.model: Final = decoder.model
-        self.labels: Final = tuple(decoder.states.values)
+    Attributes:
+        model: Its kind: `"crf"`, `"memm"`, `"maxent"` or `"hmm"`.
+        labels: All the labels that it can give.
+    """
+
+    def __init__(self, trained: TrainedTagger) -> None:
+        self._trained = trained
+        self.model: Final = trained.model
+        self.labels: Final = tuple(trained.states.values)
 
     def __repr__(self) -> str:
-        return f"<Tagger: {self.model} with {len(self.labels):,} labels>"
+        return f"<Tagger: {self.model} with {plural(len(self.labels), 'label')}>"
 
     def tag(self, words: Sequence[Token], pinned: Pinned = None) -> list[str]:
-        return self._decoder.best_labels(self._lattice(words, pinned)).tolist()
+        """Label one sentence.
 
-    def tag_all(self, sentences: Iterable[Sequence[Token]]) -> list[list[str]]:
-        tokens = tokens_of(sentences, self._decoder.inputs)
-        return tokens.sentences.split(self._decoder.best_labels(self._decoder.lattice(tokens)).tolist())
+        Args:
+            words: The sentence, with tokens like those of the training data.
+            pinned: A mapping from positions, which count from 0, to the labels that they must have.
+
+        Returns:
+            The best label for each word.
+
+        Example:
+            >>> tagger = wordkin.train_tagger("trees.conllu")
+            >>> tagger.tag(["The", "dog", "naps"])
+            ['DET', 'NOUN', 'VERB']
+            >>> tagger.tag(["The", "dog", "naps"], pinned={2: "NOUN"})[2]
+            'NOUN'
+        """
+        return self._trained.best_labels(self._lattice(words, pinned)).tolist()
+
+    def tag_all(self, sentences: Iterable[Sequence[Token]] | Document) -> list[list[str]]:
+        """Label many sentences, far more quickly than a loop over `tag` would.
+
+        Args:
+            sentences: The sentences, or a `Document`.
+
+        Returns:
+            A list of labels for each sentence, in order.
+        """
+        trained = self._trained
+        if isinstance(sentences, Document):
+            tokens = tokens_in(sentences, trained.inputs)
+        else:
+            tokens = tokens_of(sentences, trained.inputs.width)
+        return tokens.sentences.split(trained.best_labels(trained.lattice(tokens)).tolist())
+
+    @with_options
+    def annotate(self, document: Document, **options: Unpack[TaggerAnnotationOptions]) -> Document:
+        """Label the words of a document.
+
+        The labels go in the column that the tagger learned from. If its data had no named column, entities
+        go in `entity` and other labels in `upos`. Their probabilities, if asked for, go in `confidence`.
+
+        Args:
+            document: The document, which is left as it is.
+            **options: The keywords of `TaggerAnnotationOptions`.
+
+        Returns:
+            A new document, which has the labels too.
+
+        Example:
+            >>> tagger = wordkin.train_tagger("names.tsv")
+            >>> tagger.annotate(wordkin.Document.from_text("Ann Lee lives in Oslo.")).entities
+            (<Entity: PER 'Ann Lee' at 0:7>, <Entity: LOC 'Oslo' at 17:21>)
+        """
+        require_document(document)
+        trained = self._for_column(options["column"])
+        return trained.annotate(document, pinned=options["pinned"], confidence=options["confidence"])
 
     def marginals(self, words: Sequence[Token], pinned: Pinned = None) -> list[dict[str, float]]:
-        """The probability of every label at each word."""
-        rows = self._decoder.label_probabilities(self._lattice(words, pinned)).tolist()
+        """Work out the probability of every label at each word of a sentence.
+
+        Args:
+            words: The sentence.
+            pinned: A mapping from positions, which count from 0, to the labels that they must have.
+
+        Returns:
+            For each word, a dictionary from labels to probabilities that sum to 1.
+        """
+        rows = self._trained.label_probabilities(self._lattice(words, pinned)).tolist()
         return [dict(zip(self.labels, row, strict=True)) for row in rows]
 
-    def nbest(self, words: Sequence[Token], n: int = 5, pinned: Pinned = None) -> list[Analysis]:
-        """The likeliest labellings, best first."""
-        _check_nbest(n)
-        return next(self._decoder.analyses(self._lattice(words, pinned), n))
+    def nbest(self, words: Sequence[Token], n: int = 5, pinned: Pinned = None) -> list[Labelling]:
+        """List the likeliest ways to label a sentence.
+
+        Args:
+            words: The sentence.
+            n: The most to list, up to 1,000.
+            pinned: A mapping from positions, which count from 0, to the labels that they must have.
+
+        Returns:
+            Pairs of `labels` and their `probability`, the best first.
+
+        Example:
+            >>> best, second = wordkin.train_tagger("trees.conllu").nbest(["The", "dog", "naps"], 2)
+            >>> best.labels, best.probability > second.probability
+            (['DET', 'NOUN', 'VERB'], True)
+        """
+        require_at_least(1, n, "`n`")
+        _limit_nbest(n, "`n`")
+        return next(self._trained.best_labellings(self._lattice(words, pinned), n))
 
     def score(self, words: Sequence[Token]) -> float:
-        """The log10 probability of a sentence under an HMM, summed over all of its labellings."""
+        """Work out the probability of a sentence, which only an `hmm` can do.
+
+        Args:
+            words: The sentence.
+
+        Returns:
+            The log10 of its probability, summed over all the ways to label it.
+        """
         if self.model != "hmm":
             raise InputError(f"Only an hmm gives words a probability, and this is a {self.model}.")
-        return float(marginals(self._lattice(words, None)).log_totals[0] / np.log(10))
+        (log_total,) = marginals(self._lattice(words, pinned=None)).log_totals
+        return float(log_total / np.log(10))
 
+    @overload
+    def predict(self, files: Iterable[Sequence[Token]] | Document) -> list[list[str]]: ...
+
+    @overload
+    def predict(self, files: Files, output: FilePath, **options: Unpack[TaggerPredictionOptions]) -> int: ...
+
+    @with_options
     def predict(
-        self,
-        files: Files,
-        output: FilePath,
-        *,
-        input_format: TableFormat | None = None,
-        column: str | None = None,
-        word_column: ColumnName | None = None,
-        label_column: ColumnName | None = None,
-        feature_columns: Sequence[ColumnName] = (),
-        sentence_column: ColumnName | None = None,
-        header: bool | None = None,
-        as_is: bool = False,
-        pinned: bool = False,
-        confidence: bool = False,
-        json: bool = False,
-        nbest: int | None = None,
-        tokenize: bool | None = None,
-        encoding: str = "utf-8",
-        threads: int | None = None,
-        progress: OnProgress = ignore_progress,
-    ) -> int:
-        """Tag files as a stream, as `wordkin tag predict` does. Return the number of tokens."""
-        check_destination(output, paths := paths_of(files))
-        if nbest is not None:
-            _check_nbest(nbest)
-        decoder, tokens = self._for_column(column), 0
-        options = TableOptions(
-            input_format,
-            encoding,
-            word_column=word_column,
-            label_column=label_column,
-            feature_columns=feature_columns,
-            sentence_column=sentence_column,
-            header=header,
-            as_is=as_is,
-            tokenize=tokenize,
-        )
-        wishes = Wishes(options, pinned, confidence, bool(json or nbest), nbest)
-        tag = partial(tagged_block, decoder, wishes)
-        with Workers(threads) as workers, writing(output) as write:
-            for text, count in workers.map(tag, blocks_to_tag(decoder, wishes, paths)):
+        self, files: Any, output: FilePath | None = None, **options: Unpack[TaggerPredictionOptions]
+    ) -> list[list[str]] | int:
+        """Label sentences in memory, or tag files as `wordkin tag predict` does.
+
+        Files are read as a stream, and come back in their own layout.
+
+        Args:
+            files: Without `output`, a list of sentences or a `Document`. With it, a path or a list of paths.
+            output: The file to write. `-` is standard output.
+            **options: The keywords of `TaggerPredictionOptions`. They apply to files.
+
+        Returns:
+            A list of labels for each sentence, in order; or, for files, the number of tokens.
+
+        Example:
+            >>> tagger = wordkin.train_tagger("trees.conllu")
+            >>> tagger.predict([["Ann", "naps"], []])
+            [['PROPN', 'VERB'], []]
+            >>> tagger.predict("new-sentences.txt", "tagged.txt")
+            10
+        """
+        if output is None:
+            require_sentences_in_memory(files, options, TaggerPredictionOptions)
+            return self.tag_all(files)
+        check_destination(output, paths := paths_of(files, NO_OUTPUT_HINT))
+        _limit_nbest(options["nbest"] or 1, "`nbest`")
+        trained, tokens = self._for_column(options["column"]), 0
+        tag = partial(tagged_block, trained, options)
+        with Workers(options["threads"]) as workers, writing(output) as write:
+            for text, count in workers.map(tag, blocks_to_tag(trained, options, paths)):
                 write(text)
                 tokens += count
-                progress(Progress("Tagging", None, f"{tokens:,} tokens"))
+                options["progress"](Progress("Tagging", None, f"{tokens:,} tokens"))
         return tokens
 
+    @with_options
     def evaluate(
-        self,
-        data: TaggedData,
-        labels: Labels | None = None,
-        *,
-        input_format: TableFormat | None = None,
-        column: str | None = None,
-        word_column: ColumnName | None = None,
-        label_column: ColumnName | None = None,
-        feature_columns: Sequence[ColumnName] = (),
-        sentence_column: ColumnName | None = None,
-        header: bool | None = None,
-        as_is: bool = False,
-        encoding: str = "utf-8",
+        self, data: TaggedData, labels: Labels | None = None, **options: Unpack[LabelledDataOptions]
     ) -> TaggerScores:
-        """On labelled data, in any form that `train_tagger` takes."""
-        decoder = self._for_column(column)
-        options = TableOptions(
-            input_format,
-            encoding,
-            word_column=word_column,
-            label_column=label_column,
-            feature_columns=feature_columns,
-            sentence_column=sentence_column,
-            header=header,
-            as_is=as_is,
-        )
-        reading = Reading(options, decoder.column, Inputs(decoder.inputs, decoder.feature_names))
-        name, tokens, gold, *_ = read_labelled(data, labels, reading)
-        assert gold is not None
-        gold = in_one_spelling(gold, self.labels)
-        if not as_is:
-            check_gold_labels(name, gold, self.labels)
+        """Compare the tagger's labels with the right ones.
+
+        Unlabelled words do not count, and nor do the entities whose extent they leave open.
+
+        Args:
+            data: Labelled data, in any form that `train_tagger` takes.
+            labels: A list of labels for each sentence, if `data` is sentences without them.
+            **options: The keywords of `LabelledDataOptions`.
+
+        Returns:
+            The accuracy, and for entities also precision, recall and F1.
+
+        Example:
+            >>> tagger = wordkin.train_tagger("names.tsv")
+            >>> scores = tagger.evaluate([[("Ann", "B-PER"), ("lives", "O"), ("in", "O"), ("Oslo", "B-LOC")]])
+            >>> scores.accuracy, scores.f1, list(scores.by_type)
+            (100.0, 100.0, ['LOC', 'PER'])
+        """
+        trained = self._trained
+        gold = read_labelled(data, labels, LabelRequest(options, trained.inputs, usual_column=trained.column))
+        assert gold.labels is not None
+        right = in_one_spelling(gold.labels, self.labels)
+        if not options["as_is"]:
+            check_gold_labels(gold.name, right, self.labels)
+        sentences = gold.tokens.sentences
         is_unknown = (
-            ~decoder.knows(tokens.sentences.columns[0])
-            if decoder.inputs
-            else np.zeros(len(gold.numbers), bool)
+            ~trained.knows(sentences.words) if sentences.columns else np.zeros(sentences.tokens, bool)
         )
-        return compare(
-            gold, decoder.best_labels(decoder.lattice(tokens)), tokens.sentences.starts, is_unknown
-        )
+        return compare(right, trained.best_labels(trained.lattice(gold.tokens)), sentences.starts, is_unknown)
 
     def save(self, path: FilePath) -> None:
-        write_decoder(path, self._decoder)
+        """Write the tagger to one file, which `load` opens again.
 
-    def _for_column(self, column: str | None) -> Decoder:
-        return self._decoder._replace(column=column or self._decoder.column)
+        Args:
+            path: The file, which is compressed if its name asks for that.
+        """
+        write_archive(path, FORMAT, *tagger_contents(self._trained))
+
+    def _for_column(self, column: str | None) -> TrainedTagger:
+        return self._trained._replace(column=column or self._trained.column)
 
     def _lattice(self, words: Sequence[Token], pinned: Pinned) -> Lattice:
-        tokens = tokens_of([words], self._decoder.inputs)
+        tokens = tokens_of([words], self._trained.inputs.width)
         if not pinned:
-            return self._decoder.lattice(tokens)
+            return self._trained.lattice(tokens)
         length = tokens.sentences.tokens
         if not all(isinstance(place, Integral) and 0 <= place < length for place in pinned):
             raise InputError(f"The pinned positions must be from 0 to {length - 1}, but are {list(pinned)}.")
-        labels = column_of(
-            NO_LABEL if pinned.get(place) is None else str(pinned[place]) for place in range(length)
-        )
-        return self._decoder.lattice(tokens, Pins(labels, "position {}".format))
+        labels = (NO_VALUE if pinned.get(place) is None else str(pinned[place]) for place in range(length))
+        return self._trained.lattice(tokens, Pins(column_of(labels), "position {}".format))
 
 
 def read_tagger(path: FilePath) -> Tagger:
-    return Tagger(decoder_from(read_model_file(path, FORMAT)))
-
-
-def _check_nbest(n: int) -> None:
-    require_at_least(1, n, "--nbest")
-    if n > MOST_NBEST:
-        raise InputError(f"--nbest is {n:,}, and the limit is {MOST_NBEST:,}. Ask for fewer.")
+    """Open a tagger's file, and refuse any other kind."""
+    return tagger_from(read_model_file(path, FORMAT))
 
 
 def tagger_from(archive: Archive) -> Tagger:
-    """Make a model from the contents of its file."""
-    return Tagger(decoder_from(archive))
+    """Make a tagger from the contents of its file."""
+    archive.expect(FORMAT)
+    return Tagger(stored_tagger(archive))
+
+
+def _limit_nbest(n: int, option: str) -> None:
+    if n > MOST_NBEST:
+        raise InputError(f"{option} is {n:,}, and the limit is {MOST_NBEST:,}. Ask for fewer.")

@@ -1,8 +1,8 @@
-"""A tagger's labelled data, from files or from Python."""
+"""Reading a tagger's labelled data: from files, from a `Document`, or from lists."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,149 +11,207 @@ from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
 from wordkin.formats import conllu
 from wordkin.formats.inputs import as_list, is_path, name_of, paths_of
-from wordkin.formats.layouts import TableFormat, TableOptions
 from wordkin.formats.token_files import read_tables
-from wordkin.formats.token_tables import Table
+from wordkin.formats.token_tables import HOW_TO_LABEL, Table, split_at_slashes
 from wordkin.loglinear.scorer import Tokens
+from wordkin.tagging import documents
 from wordkin.tagging.checks import check_columns, check_rows
-from wordkin.tagging.entities import NO_LABEL, marks_entities
-from wordkin.tagging.label_columns import HOW_TO_LABEL, Inputs, Target, input_places, target_in
+from wordkin.tagging.label_columns import ALL_INPUTS, InputColumns, LabelPlace, input_places, label_place_in
+from wordkin.tagging.options import LabelledDataOptions
 from wordkin.tagging.tokens import Labels, Token, labelled_tokens, tokens_of
-from wordkin.text.columns import Column, Sentences, joined_columns, joined_sentences
+from wordkin.text.columns import NO_VALUE, Column, Sentences, column_of, joined_columns, joined_sentences
+from wordkin.text.document import Document
+from wordkin.text.entities import marks_entities
 
-TaggedData = FilePath | Iterable[FilePath] | Iterable[Sequence[Token]]
+TaggedData = FilePath | Iterable[FilePath] | Document | Iterable[Sequence[Token]]
 
 
-class Labelled(NamedTuple):
+class LabelledTokens(NamedTuple):
+    """These are sentences to learn from or to be judged by. None of them is empty."""
+
     name: str
+    """Messages call the data by this name."""
     tokens: Tokens
     labels: Column | None
-    """None for plain text."""
-    format: TableFormat | None = None
-    """That of the first file, if the data are files."""
+    """Plain text has none."""
+    column: str | None = None
+    """This is CoNLL-U's name for where the labels were, if they came from CoNLL-U or from a document."""
     feature_names: Sequence[str] = ()
-    """What a header calls the input columns after the word."""
+    """These are the names of the input columns after the word's, if they had any."""
 
     @property
-    def is_conllu(self) -> bool:
-        return self.format == "conllu"
+    def words(self) -> Column:
+        """These are the words. Tokens that are only features have none."""
+        return self.tokens.sentences.words if self.tokens.sentences.columns else column_of([])
+
+    @property
+    def inputs(self) -> InputColumns:
+        """A tagger that learns from the data reads these columns."""
+        return InputColumns(len(self.tokens.sentences.columns), self.feature_names)
 
 
-class Reading(NamedTuple):
-    options: TableOptions
-    column: str
-    """Where the labels of CoNLL-U are."""
-    inputs: Inputs
+class LabelRequest(NamedTuple):
+    """A request says what the user has said about some labelled data, and what the caller needs of it."""
+
+    options: LabelledDataOptions
+    inputs: InputColumns = ALL_INPUTS
+    usual_column: str = "upos"
+    """CoNLL-U or a document has the labels here, unless an option says otherwise."""
     takes_plain_text: bool = False
     ignores_labels: bool = False
 
+    @property
+    def column(self) -> str:
+        """This is where to look for the labels in CoNLL-U or in a document."""
+        return str(self.options["label_column"] or self.options["column"] or self.usual_column)
 
-def read_labelled(data: TaggedData, labels: Labels | None, reading: Reading) -> Labelled:
-    items = as_list(data)
-    if items and all(map(is_path, items)):
-        result = _from_files(paths_of(items), reading)
-    elif (
-        reading.takes_plain_text
-        and labels is None
-        and all(isinstance(t, str) for each in items for t in each)
-    ):
-        result = Labelled("the sentences", tokens_of(filter(None, items), 1), None)
+    @property
+    def checks_labels(self) -> bool:
+        """This is true if labels that look like a mistake are to be refused."""
+        return not self.options["as_is"] and not self.ignores_labels
+
+
+def read_labelled(data: TaggedData, labels: Labels | None, request: LabelRequest) -> LabelledTokens:
+    """Read data in any form that `train_tagger` takes, leaving out the sentences that have no label."""
+    if isinstance(data, Document):
+        result = _from_document(data, labels, request)
+    elif (items := as_list(data)) and all(map(is_path, items)):
+        result = _from_files(paths_of(items), request)
     else:
-        result = Labelled("the sentences", *labelled_tokens(items, labels, reading.inputs.width))
-    result = result._replace(labels=None) if reading.ignores_labels else _without_unlabelled(result)
+        result = _from_lists(items, labels, request)
+    result = result._replace(labels=None) if request.ignores_labels else _without_unlabelled(result)
     if not result.tokens.sentences.tokens:
-        cure = "Name their column with --column." if result.is_conllu else HOW_TO_LABEL
+        cure = "Name their column with `column`." if result.column else HOW_TO_LABEL
         raise InputError(f"{result.name}: there are no labelled words in it. {cure}")
     return result
 
 
-def _from_files(paths: Sequence[FilePath], reading: Reading) -> Labelled:
-    files = [data for path in paths if (data := _from_file(path, reading))]
+def _from_lists(sentences: list[Any], labels: Labels | None, request: LabelRequest) -> LabelledTokens:
+    may_be_plain = request.takes_plain_text and labels is None
+    if may_be_plain and all(isinstance(token, str) for sentence in sentences for token in sentence):
+        return LabelledTokens("the sentences", tokens_of(filter(None, sentences), inputs=1), labels=None)
+    return LabelledTokens("the sentences", *labelled_tokens(sentences, labels, request.inputs.width))
+
+
+def _from_document(document: Document, given: Labels | None, request: LabelRequest) -> LabelledTokens:
+    inputs, options = request.inputs, request.options
+    if inputs.width is None or (inputs.width > 1 and options["feature_columns"]):
+        inputs = documents.input_columns_of(document, options["feature_columns"])
+    names = documents.input_names(document, inputs)
+    if given is None:
+        column, labels = _labels_of_document(document, request)
+    else:
+        column, (_, labels) = None, labelled_tokens(document.to_lists("form"), given, inputs=1)
+    if column in names:
+        raise InputError("the document would have its labels read as input. Name other columns.")
+    sentences = Sentences(np.unique(document.starts), [document.columns[name].renumbered() for name in names])
+    return LabelledTokens(
+        "the document", Tokens(sentences), labels, column and conllu.name_in_conllu(column), inputs.names
+    )
+
+
+def _labels_of_document(document: Document, request: LabelRequest) -> tuple[str | None, Column | None]:
+    """Find the name and the values of a document's column of labels. Plain text may have none."""
+    name = documents.column_named(document, request.column)
+    is_named = request.options["label_column"] or request.options["column"]
+    if not is_named and documents.labels_in(document, name) is None:
+        name = documents.likely_label_column(document) or name
+    if (labels := documents.labels_in(document, name)) is None:
+        if request.takes_plain_text:
+            return None, None
+        raise InputError(
+            f"the document has no labels in the column {excerpt(name)}. Its columns are "
+            f"{', '.join(document.columns)}. Name that of the labels with `column`."
+        )
+    if documents.key_in_misc(document, name) is not None:
+        labels = _with_outside_label(labels, missing=NO_VALUE)
+    return name, labels.renumbered()
+
+
+def _from_files(paths: Sequence[FilePath], request: LabelRequest) -> LabelledTokens:
+    files = [data for path in paths if (data := _from_file(path, request))]
     if not files:
-        return Labelled(name_of(paths), *labelled_tokens([], None, None))
-    first, parts = files[0], [file.tokens.sentences for file in files]
-    for file, part in zip(files, parts, strict=True):
-        if len(part.columns) != len(parts[0].columns) or (file.labels is None) != (first.labels is None):
+        return LabelledTokens(name_of(paths), tokens_of([], inputs=None), labels=None)
+    first = files[0]
+    for file in files:
+        if file.inputs.width != first.inputs.width or (file.labels is None) != (first.labels is None):
             raise InputError(f"{file.name}: this has other columns than {first.name}. Give like files.")
     labels = first.labels and joined_columns([file.labels for file in files if file.labels])
-    return first._replace(name=name_of(paths), tokens=Tokens(joined_sentences(parts)), labels=labels)
+    sentences = joined_sentences([file.tokens.sentences for file in files])
+    return first._replace(name=name_of(paths), tokens=Tokens(sentences), labels=labels)
 
 
-def _from_file(path: FilePath, reading: Reading) -> Labelled | None:
-    """It is None for a file with no tokens."""
-    tables = read_tables([path], reading.options, needs_labels=not reading.takes_plain_text)
+def _from_file(path: FilePath, request: LabelRequest) -> LabelledTokens | None:
+    """Read one file, or return None if it has no tokens."""
+    options = request.options
+    tables = read_tables([path], options, needs_labels=not request.takes_plain_text)
     if (first := next(tables, None)) is None:
         return None
     layout, name, tables = first.layout, first.layout.head.name, chain([first], tables)
-    if reading.takes_plain_text and layout.width <= 1 and not layout.has_slashes:
-        starts, words = joined_sentences([table.sentences([0]) for table in tables])
-        return Labelled(name, Tokens(Sentences(np.unique(starts), words)), None)
-    target = None if layout.format == "text" else target_in(layout, reading.options, reading.column)
-    places = input_places(layout, reading.options, reading.inputs, target.place if target else None)
-    parts = [_with_labels(table, places, target, reading) for table in tables]
+    if request.takes_plain_text and layout.width <= 1 and not layout.has_slashes:
+        starts, columns = joined_sentences([table.sentences([layout.word]) for table in tables])
+        return LabelledTokens(name, Tokens(Sentences(np.unique(starts), columns)), labels=None)
+    label = None if layout.format == "text" else label_place_in(layout, options, request.column)
+    places = input_places(layout, options, request.inputs, label.place if label else None)
+    parts = [
+        _with_labels(table, places, label, request) if label else split_at_slashes(table) for table in tables
+    ]
     starts, (*columns, labels) = joined_sentences(parts)
-    if target and target.key:
-        labels = _from_misc(labels, first, target)
-    names = [layout.head.names[place] for place in places[1:] if layout.head.header]
-    if layout.format == "columns" and not reading.options.as_is and not reading.ignores_labels:
-        check_rows(layout, columns[0], labels, reading.options)
-    return Labelled(name, Tokens(Sentences(np.unique(starts), columns)), labels, layout.format, names)
+    sentences = Sentences(np.unique(starts), columns)
+    if label and label.key:
+        _require_key(labels, first, label)
+        labels = _with_outside_label(labels, missing="")
+    if layout.format == "columns" and request.checks_labels:
+        check_rows(layout, sentences.words, labels, options)
+    return LabelledTokens(
+        name,
+        Tokens(sentences),
+        labels,
+        column=request.column if layout.format == "conllu" else None,
+        feature_names=[layout.head.names[place] for place in places[1:]] if layout.head.header else (),
+    )
 
 
-def _with_labels(table: Table, places: list[int], target: Target | None, reading: Reading) -> Sentences:
-    """Read the input columns, and the labels after them. Text has no `target`."""
-    sentences = table.sentences(places)
-    if target is None:
-        return _split_at_slashes(sentences, table)
-    labels = target.read(table)
+def _with_labels(table: Table, places: list[int], label: LabelPlace, request: LabelRequest) -> Sentences:
+    """Read the input columns, and the labels as a last one."""
+    sentences, labels = table.sentences(places), label.read(table)
     if table.layout.format == "columns":
-        _require_labels(table, labels)
-        if not reading.options.as_is and not reading.ignores_labels:
-            check_columns(table, target.place, is_named=reading.options.label_column is not None)
+        if "" in labels.values:
+            where = table.where(int(labels.where(lambda each: not each).argmax()))
+            raise InputError(
+                f"{where}: the label is empty. Fill it in, or write {NO_VALUE} if it is not known."
+            )
+        if request.checks_labels:
+            check_columns(table, label.place, is_named=request.options["label_column"] is not None)
     return sentences._replace(columns=[*sentences.columns, labels])
 
 
-def _require_labels(table: Table, labels: Column) -> None:
-    if "" in labels.values:
-        where = table.where(int(labels.where(lambda label: not label).argmax()))
-        raise InputError(f"{where}: the label is empty. Fill it in, or write {NO_LABEL} if it is not known.")
-
-
-def _from_misc(labels: Column, first: Table, target: Target) -> Column:
-    """In MISC, entities are often marked with no O around them. Otherwise a missing key is no label."""
+def _require_key(labels: Column, first: Table, label: LabelPlace) -> None:
     if list(labels.values) == [""]:
         keys = sorted(
-            {key for cell in first.column(target.place).values for key in conllu.attributes_of(cell)}
+            {key for cell in first.column(label.place).values for key in conllu.attributes_of(cell)}
         )
         listed = f"Its keys are {', '.join(keys[:20])}. " if keys else ""
         raise InputError(
-            f"{first.layout.head.name}: its MISC has no key {excerpt(str(target.key))}. {listed}"
-            "Name the key or column of the labels with --column."
+            f"{first.layout.head.name}: its MISC has no key {excerpt(str(label.key))}. {listed}"
+            "Name the key or column of the labels with `column`."
         )
-    are_outside = marks_entities(list(filter(None, labels.values))) and "O" not in labels.values
-    return labels.mapped(label or ("O" if are_outside else NO_LABEL) for label in labels.values)
 
 
-def _split_at_slashes(sentences: Sentences, table: Table) -> Sentences:
-    (tokens,) = sentences.columns
-    parts = [value.rpartition("/") for value in tokens.values]
-    for number, (word, _, label) in enumerate(parts):
-        if not (word and label):
-            where = table.where(int((tokens.numbers == number).argmax()))
-            raise InputError(f"{where}: {excerpt(tokens.values[number])} has no label. {HOW_TO_LABEL}")
-    return sentences._replace(columns=[tokens.mapped(part[side] for part in parts) for side in (0, 2)])
+def _with_outside_label(labels: Column, missing: str) -> Column:
+    """Fill in the words that lack a key in MISC. They are O among entities that have no O, or unlabelled."""
+    given = [label for label in labels.values if label != missing]
+    filler = "O" if marks_entities(given) and "O" not in given else NO_VALUE
+    return labels.mapped(filler if label == missing else label for label in labels.values)
 
 
-def _without_unlabelled(data: Labelled) -> Labelled:
-    """A sentence with no label at all says nothing."""
-    if data.labels is None or NO_LABEL not in data.labels.values:
+def _without_unlabelled(data: LabelledTokens) -> LabelledTokens:
+    """Leave out the sentences that have no label at all, as they say nothing."""
+    if data.labels is None or NO_VALUE not in data.labels.values:
         return data
-    sentences, dicts = data.tokens.sentences, data.tokens.dicts
-    is_labelled = data.labels.where(lambda label: label != NO_LABEL)
+    sentences, dicts, is_labelled = data.tokens.sentences, data.tokens.dicts, data.labels.is_given()
     log.info(f"{data.name}: there is no label for {plural(int((~is_labelled).sum()), 'word')}.")
     is_kept = np.logical_or.reduceat(is_labelled, sentences.starts[:-1])
     tokens = np.repeat(is_kept, np.diff(sentences.starts))
-    kept_dicts = dicts and [dicts[token] for token in np.flatnonzero(tokens).tolist()]
-    return data._replace(
-        tokens=Tokens(sentences.selected(is_kept), kept_dicts), labels=data.labels.selected(tokens)
-    )
+    kept = Tokens(sentences.selected(is_kept), dicts and list(compress(dicts, tokens.tolist())))
+    return data._replace(tokens=kept, labels=data.labels.selected(tokens))

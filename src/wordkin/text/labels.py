@@ -20,6 +20,7 @@ def in_one_spelling(labels: Column, known: Sequence[str] = ()) -> Column:
 
 
 def refuse_twins(name: str, labels: Collection[str]) -> None:
+    """Refuse labels of which two differ only in case, in punctuation, or as 1 and 1.0 do."""
     first_of: dict[str, str] = {}
     for label in labels:
         if (first := first_of.setdefault(_loose_spelling(label), label)) != label:
@@ -31,27 +32,27 @@ def require_shared_labels(
     name: str,
     labels: Collection[str],
     known: Collection[str],
-    cure: str = "Name the right column with --label-column",
+    cure: str = "Name the right column with `label_column`",
 ) -> None:
     """Refuse labels to be judged by, if they are not the `known` ones or are spelled another way."""
-    twin_of, strangers = {_loose_spelling(label): label for label in known}, sorted({*labels} - {*known})
-    for label in strangers:
-        # One may also be short for the other, as pos is for positive.
-        absent = (each for each in known if each not in labels and each.isalpha() and label.isalpha())
-        short = (
-            each
-            for each in absent
-            if min(len(each), len(label)) > 2 and (each.startswith(label) or label.startswith(each))
-        )
-        if twin := twin_of.get(_loose_spelling(label)) or min(short, default=None):
+    twin_of, unknown = {_loose_spelling(label): label for label in known}, sorted({*labels} - {*known})
+    for label in unknown:
+        similar = (each for each in known if each not in labels and _one_abbreviates_other(each, label))
+        if twin := twin_of.get(_loose_spelling(label)) or min(similar, default=None):
             cause = f"{name}: it has the label {excerpt(label)}, where the training data has {excerpt(twin)}"
             raise suspicion(cause, "Spell them alike")
-    if known and labels and len(strangers) == len(labels):
+    if known and labels and len(unknown) == len(labels):
         raise suspicion(
             f"{name}: it has none of the training data's labels, such as {excerpt(min(known))}, but others, "
-            f"such as {excerpt(strangers[0])}",
+            f"such as {excerpt(unknown[0])}",
             cure,
         )
+
+
+def _one_abbreviates_other(first: str, second: str) -> bool:
+    """Tell whether one label is short for the other, as pos is for positive."""
+    short, long = sorted([first, second], key=len)
+    return len(short) > 2 and long.isalpha() and long.startswith(short)
 
 
 def _loose_spelling(label: str) -> str:

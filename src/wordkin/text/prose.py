@@ -8,10 +8,10 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from wordkin.text.tokenizing import split_punctuation
 
 STOPS = ".,?!。，、？！،؟۔।॥።፣։"
-"""The full stops and commas, and the like, of common scripts."""
+"""These are the full stops, commas and the like of common scripts."""
 
 ends_in_stop = re.compile(rf"[^\W\d](?=\W*+$)\W*?[{STOPS}]").search
-"""Tells whether a token is a word with a stop or comma stuck to it."""
+"""This tells whether a token is a word with a stop or comma stuck to it."""
 
 _ABBREVIATION = re.compile(r"(?:[^\W\d]{1,2}\.){2,}").match
 _CLITIC_CUTS = re.compile(r"(?<=\w)(?=\w?['’]\w)|(?<=\w['’])(?=\w)").finditer
@@ -24,7 +24,7 @@ def is_raw_prose(tokens: Iterable[str] | Mapping[str, int]) -> bool:
 
 
 def is_tokenized(words: Mapping[str, int]) -> bool:
-    """Tell the opposite, of words with these counts. Where there are no stops at all, both are true."""
+    """Tell whether stops and commas stand alone at least as often as they are stuck to these words."""
     stuck, alone = count_stops(words)
     return alone >= stuck
 
@@ -35,9 +35,16 @@ def count_stops(tokens: Iterable[str] | Mapping[str, int]) -> tuple[int, int]:
     return sum(n for token, n in counts.items() if ends_in_stop(token)), sum(counts[stop] for stop in STOPS)
 
 
+def words_of_line(line: str, tokenize: bool | None) -> list[str]:
+    """Split a line with no model to follow: at every mark, at none, or for None at those around words."""
+    if tokenize is None:
+        return [word for token in line.split() for word in split_token(token, known=())]
+    return [word for token in line.split() for word in split_punctuation(token)] if tokenize else line.split()
+
+
 def possible_words(token: str) -> Iterator[str]:
     """List the pieces of a token that `split_token` may ask about."""
-    for piece in _peeled(token):
+    for piece in _candidate_words(token):
         yield piece
         for cut in _CLITIC_CUTS(piece):
             yield from (piece[: cut.start()], piece[cut.start() :])
@@ -48,20 +55,22 @@ def split_token(token: str, known: Container[str]) -> list[str]:
 
     '("Mr.' gives ( " Mr. and "don't!" may give do n't !. Marks inside a word, as in a URL, stay.
     """
-    pieces = list(_peeled(token))
+    pieces = list(_candidate_words(token))
     word = next((piece for piece in pieces if piece in known), pieces[-1])
     before, _, after = token.partition(word)
-    marks = [split_punctuation(each) if each else [] for each in (before, after)]
-    return [*marks[0], *_without_clitic(word, known), *marks[1]]
+    opening, closing = (split_punctuation(marks) if marks else [] for marks in (before, after))
+    return [*opening, *_without_clitic(word, known), *closing]
 
 
-def _peeled(token: str) -> Iterator[str]:
+def _candidate_words(token: str) -> Iterator[str]:
     """Yield the token, its core with a dot or an apostrophe that may belong to it, and its core alone."""
     yield token
     inner = [place for place, character in enumerate(token) if not _is_mark(character)]
     if not inner:
         return
-    start, stop = inner[0] - token[: inner[0]].endswith(("#", "@")), inner[-1] + 1
+    start, stop = inner[0], inner[-1] + 1
+    if token[:start].endswith(("#", "@")):
+        start -= 1
     if (abbreviation := _ABBREVIATION(token, start)) and abbreviation.end() == stop + 1:
         stop += 1
     if token[stop : stop + 1] in (".", "'", "’") and not token.startswith("..", stop):

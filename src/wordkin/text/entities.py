@@ -1,18 +1,16 @@
 """Labels that mark spans, such as B-PER and I-PER, in any of the usual schemes and spellings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
-from wordkin.text.columns import Column
+from wordkin.text.columns import NO_VALUE, Column
 
 BEGIN, INSIDE, END, SINGLE, OUTSIDE = range(5)
-
-NO_LABEL = "_"
-"""Stands for a label that nobody has given."""
+"""A word has one of these roles: it is first, inner or last in an entity, is all of one, or is in none."""
 
 _BARE_SCHEMES = "BI", "BIES", "BMES", "BILU"
 _ROLE_OF = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE}
@@ -29,35 +27,58 @@ _IS_USUAL = re.compile("[BIMELSU]-.+").fullmatch
 
 
 class Spans(NamedTuple):
+    """These are the entities of some sentences, in one scheme whatever scheme their labels had."""
+
     kinds: Column
-    """Of each token: the label that starts an entity of its type, or else its own."""
+    """A token's kind is the label that starts an entity of its type, or else its own label."""
     roles: Ints
-    """Of each token in its span, however the labels spelled it."""
+    """This is each token's role in its entity."""
 
     @property
     def firsts(self) -> Ints:
-        return np.flatnonzero((self.roles == BEGIN) | (self.roles == SINGLE))
+        """These are the places of the entities' first tokens."""
+        return np.flatnonzero(_among(self.roles, BEGIN, SINGLE))
 
     @property
     def lasts(self) -> Ints:
-        return np.flatnonzero((self.roles == END) | (self.roles == SINGLE))
+        """These are the places of the entities' last tokens."""
+        return np.flatnonzero(_among(self.roles, END, SINGLE))
+
+
+def usual_column(labels: Sequence[str]) -> str:
+    """Name the column of a document that labels go in, if nothing else says. Entities must spare `upos`."""
+    return "entity" if marks_entities(labels) or "O" in labels else "upos"
+
+
+def entity_spans(labels: Column, starts: Ints) -> Iterator[tuple[str, int, int]]:
+    """Yield each entity's type, the place of its first token, and the place after its last."""
+    if marks_entities(labels.values) or any(map(type_of, labels.values)):
+        spans = spans_of(labels, starts)
+        types = map(type_of, spans.kinds.taken(spans.firsts).tolist())
+        yield from zip(types, spans.firsts.tolist(), (spans.lasts + 1).tolist(), strict=True)
 
 
 def marks_entities(labels: Sequence[str]) -> bool:
-    others = [label for label in labels if label not in ("O", "o", NO_LABEL)]
+    """Tell whether a set of labels marks spans, and is not just a tag set with some similar names."""
+    others = [label for label in labels if label not in ("O", "o", NO_VALUE)]
     if set(others) in map(set, _BARE_SCHEMES):
         return True
     marked = [label for label in others if type_of(label)]
     openings = [label for label in marked if _letter_of(label) in "BI"]
     # Parts of speech may look like B_PER or PER-B too, but they have no O, and no pairs of B and I.
-    has_pairs = len({parts_of(label)[1] for label in openings}) < len(openings)
+    has_pairs = len({kind_of(label) for label in openings}) < len(openings)
     is_sure = any(map(_IS_USUAL, openings)) or has_pairs or not {"O", "o"}.isdisjoint(labels)
     return bool(openings) and is_sure and 2 * len(marked) > len(others)
 
 
-def parts_of(label: str) -> tuple[int, str]:
-    """Split a label into its role and its kind, as `Spans` has them."""
-    return (_ROLE_OF[letter], with_letter(label, "B")) if (letter := _letter_of(label)) else (OUTSIDE, label)
+def role_of(label: str) -> int:
+    """Give the role that a label's letter stands for."""
+    return _ROLE_OF.get(_letter_of(label), OUTSIDE)
+
+
+def kind_of(label: str) -> str:
+    """Give B-PER for any label of that type of entity, and any other label as it is."""
+    return with_letter(label, "B") if _letter_of(label) else label
 
 
 def type_of(label: str) -> str:
@@ -95,7 +116,7 @@ def spans_of(labels: Column, starts: Ints) -> Spans:
 def possible_roles(labels: Column, starts: Ints) -> Bools:
     """Tell, by token and role, what a word of an entity may be, given that its neighbours may lack labels."""
     (kinds, written), roles = _as_written(labels), spans_of(labels, starts).roles
-    is_free = labels.where(lambda label: label == NO_LABEL)
+    is_free = ~labels.is_given()
     is_first = np.isin(np.arange(len(roles)), starts)
     after_free, before_free = np.roll(is_free, 1) & ~is_first, np.roll(is_free & ~is_first, -1)
     may_continue = after_free & _among(written, INSIDE, END)
@@ -106,21 +127,19 @@ def possible_roles(labels: Column, starts: Ints) -> Bools:
     # If the scheme marks ends, then a word that is none has another after it, unless that one is taken.
     is_taken = np.roll(must_continue, -2) & (np.roll(kinds.numbers, -2) != kinds.numbers)
     must_go_on = may_go_on & (letters_for(labels.values) != "BIIB") & ~is_taken
-    opens, continues = (
-        _among(roles, BEGIN, SINGLE) & ~must_continue,
-        _among(roles, INSIDE, END) | may_continue,
-    )
-    closes, goes_on = _among(roles, END, SINGLE) & ~must_go_on, _among(roles, BEGIN, INSIDE) | may_go_on
+    opens = _among(roles, BEGIN, SINGLE) & ~must_continue
+    continues = _among(roles, INSIDE, END) | may_continue
+    closes = _among(roles, END, SINGLE) & ~must_go_on
+    goes_on = _among(roles, BEGIN, INSIDE) | may_go_on
     return np.column_stack(
         [opens & goes_on, continues & goes_on, continues & closes, opens & closes, roles == OUTSIDE]
     )
 
 
 def _as_written(labels: Column) -> tuple[Column, Ints]:
-    parts = list(map(parts_of, labels.values))
-    return labels.mapped(kind for _, kind in parts), np.array([role for role, _ in parts], np.int64)[
-        labels.numbers
-    ]
+    """Give each token's kind, and the role that its label's own letter stands for."""
+    roles = np.array(list(map(role_of, labels.values)), np.int64)
+    return labels.mapped(map(kind_of, labels.values)), roles[labels.numbers]
 
 
 def _match(label: str) -> re.Match[str] | None:

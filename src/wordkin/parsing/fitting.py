@@ -1,0 +1,122 @@
+"""`fit_parser` is the one function that trains a parser: its tagger, and a tree model for each view."""
+
+import threading
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.options import select
+from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.threads import Workers
+from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.scorer import Tokens
+from wordkin.parsing.decoding import TreeWeights
+from wordkin.parsing.first_order import first_order_passes, reaches_in
+from wordkin.parsing.mira import second_order_passes
+from wordkin.parsing.options import FIRST_ORDER_EPOCHS, SECOND_ORDER_EPOCHS, ParserFittingOptions
+from wordkin.parsing.relation_training import train_labeller
+from wordkin.parsing.trained import TrainedParser, TreeModel
+from wordkin.parsing.treebank import crossing_share
+from wordkin.parsing.views import encoded_text, plain_view, rich_view
+from wordkin.tagging.fitting import fit_tagger
+from wordkin.tagging.options import TaggerFittingOptions
+from wordkin.tagging.reading import LabelledTokens
+from wordkin.tagging.trained import TrainedTagger
+from wordkin.text.columns import joined_columns, merged_columns
+from wordkin.text.document import Document, sentences_in
+
+_FOLDS, _EPOCHS_FOR_A_FOLD = 4, 6
+_MOST_CROSSING = 0.025
+"""With a smaller share of its edges in crossings, a treebank is parsed better as projective."""
+_LEAST_SHARE_OF = {"xpos": 0.5, "feats": 0.1}
+"""The rich model needs a column if more than this share of the treebank's words have a value in it."""
+_WEIGHTS_PER_TOKEN, _MOST_WEIGHTS = 32, 1 << 22
+
+
+def fit_parser(treebank: Document, lexicon: Lexicon, options: ParserFittingOptions) -> TrainedParser:
+    """Train a parser on a treebank that has been checked and put in NFC. All its parts share the lexicon."""
+    decode, progress = options["decode"], options["progress"]
+    is_projective = decode == "eisner" or (decode == "auto" and crossing_share(treebank) < _MOST_CROSSING)
+    trees = plural(treebank.sentence_count, "tree")
+    log.info(f"Training on {trees}, for a parser whose edges {'never' if is_projective else 'may'} cross.")
+    # A tagger's last grouping is of the words' usual labels. The tree models leave that one empty.
+    trainer = _PartTrainer(lexicon, lexicon.with_grouping({}), options, is_projective)
+    treebank = trainer.with_all_tags(treebank)
+    rich_columns = [
+        name for name, least in _LEAST_SHARE_OF.items() if treebank.columns[name].is_given().mean() > least
+    ]
+    stopping = threading.Event()
+
+    def stop_if_asked(_: Progress) -> None:
+        if stopping.is_set():
+            raise InterruptedError
+
+    def train_the_rest() -> tuple[TrainedTagger, TreeModel | None]:
+        rich = trainer.tree_model(treebank, rich_view(treebank), stop_if_asked) if rich_columns else None
+        return trainer.tagger(treebank, epochs=None, progress=stop_if_asked), rich
+
+    with Workers(options["threads"]) as workers:
+        the_rest = workers.start(train_the_rest)  # These do not depend on the plain model.
+        try:
+            plain = trainer.tree_model(treebank, plain_view(trainer.jackknifed(treebank)), progress)
+            tagger, rich = the_rest()
+        finally:
+            stopping.set()
+    return TrainedParser(tagger, plain, rich, rich_columns)
+
+
+class _PartTrainer(NamedTuple):
+    """This trains the taggers and the tree models of one parser."""
+
+    lexicon: Lexicon
+    tree_lexicon: Lexicon
+    options: ParserFittingOptions
+    is_projective: bool
+
+    def tagger(self, treebank: Document, *, epochs: int | None, progress: OnProgress) -> TrainedTagger:
+        """Train a tagger of UPOS, with the defaults of `train_tagger`."""
+        words = Tokens(sentences_in(treebank, ["form"]))
+        data = LabelledTokens("the treebank", words, treebank.columns["upos"], column="upos")
+        options = {"epochs": epochs, "seed": self.options["seed"], "progress": progress}
+        return fit_tagger(data, self.lexicon, select(TaggerFittingOptions, options))
+
+    def with_all_tags(self, treebank: Document) -> Document:
+        """Fill in any missing UPOS, by a tagger that learns from the others."""
+        tags = treebank.columns["upos"]
+        if tags.is_given().all() or not tags.is_given().any():
+            return treebank
+        tagger = self.tagger(treebank, epochs=_EPOCHS_FOR_A_FOLD, progress=self.options["progress"])
+        guessed = tagger.annotate(treebank).columns["upos"]
+        return treebank.with_columns(upos=merged_columns(tags.is_given(), tags, guessed).renumbered())
+
+    def jackknifed(self, treebank: Document) -> Document:
+        """Tag each fold with a tagger that has not seen it, so that it has the errors that new text will."""
+        if treebank.sentence_count < _FOLDS:
+            return treebank
+        folds, parts = np.arange(treebank.sentence_count) * _FOLDS // treebank.sentence_count, []
+        for fold in range(_FOLDS):
+            self.options["progress"](Progress("Tagging the treebank", fold / _FOLDS, f"part {fold + 1}"))
+            others = treebank.select(folds != fold)
+            tagger = self.tagger(others, epochs=_EPOCHS_FOR_A_FOLD, progress=ignore_progress)
+            parts.append(tagger.annotate(treebank.select(folds == fold)).columns["upos"])
+        return treebank.with_columns(upos=joined_columns(parts))
+
+    def tree_model(self, treebank: Document, view: Document, progress: OnProgress) -> TreeModel:
+        """Train a model of the treebank's heads and relations, from one view of its words."""
+        heads, seed = treebank.columns["head"].whole_numbers(), self.options["seed"]
+        text = encoded_text(view, self.tree_lexicon, sorted(treebank.columns["upos"].values))
+        first = np.zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
+        weights = TreeWeights(first, np.zeros(0, np.float32), reaches_in(text, heads), self.is_projective)
+        status, epochs = plural(treebank.word_count, "word"), self.options["epochs"] or FIRST_ORDER_EPOCHS
+        for done, _ in enumerate(
+            islice(first_order_passes(text, heads, first, weights.reaches, seed), epochs), 1
+        ):
+            progress(Progress("Learning edges", done / epochs, status))
+        if self.options["order"] == 2:
+            epochs = self.options["epochs"] or SECOND_ORDER_EPOCHS
+            for done, second in enumerate(islice(second_order_passes(text, heads, weights, seed), epochs), 1):
+                weights = weights._replace(second=second)
+                progress(Progress("Learning siblings and grandparents", done / epochs, status))
+        labeller = train_labeller(view, heads, treebank.columns["relation"], self.tree_lexicon, seed)
+        return TreeModel(weights, labeller)

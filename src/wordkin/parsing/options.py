@@ -1,0 +1,74 @@
+"""The options of training, using and evaluating a parser."""
+
+from typing import Annotated, Literal, TypedDict
+
+from wordkin.classes.options import UnlabeledOptions
+from wordkin.core.common_options import TRAINING, InputOptions, RunOptions, Seed, Threads
+from wordkin.core.options import Option
+from wordkin.formats.options import TokenFileOptions
+from wordkin.text.options import TokenizeAsTrained
+
+ParserOrder = Literal[1, 2]
+TreeDecoding = Literal["auto", "eisner", "mst"]
+TreeFormat = Literal["conllu", "tree"]
+
+FIRST_ORDER_EPOCHS, SECOND_ORDER_EPOCHS = 3, 5
+
+Retag = Annotated[bool, Option("Ignore the input's tags, and use the parser's own.", False)]
+
+
+class ParserFittingOptions(RunOptions, total=False):
+    """The options of fitting a parser to a treebank that has been read."""
+
+    order: Annotated[
+        int,
+        Option(
+            "1 scores edges alone, and 2 also siblings and grandparents.", 2, metavar="1|2", heading=TRAINING
+        ),
+    ]
+    decode: Annotated[
+        TreeDecoding,
+        Option(
+            "eisner never crosses edges, mst may, and auto follows the treebank.", "auto", heading=TRAINING
+        ),
+    ]
+    epochs: Annotated[
+        int | None,
+        Option(
+            "The passes over the treebank for each order.",
+            default_in_words=f"{FIRST_ORDER_EPOCHS} and {SECOND_ORDER_EPOCHS}",
+            least=1,
+            heading=TRAINING,
+        ),
+    ]
+    seed: Seed
+
+
+class ParserTrainingOptions(ParserFittingOptions, UnlabeledOptions, InputOptions, total=False):
+    """The options of `train_parser`."""
+
+
+class ParserAnnotationOptions(TypedDict, total=False):
+    """The options of parsing a document or a file."""
+
+    retag: Retag
+    confidence: Annotated[bool, Option("Add the probability of each word's head.", False)]
+
+
+class ParserPredictionOptions(ParserAnnotationOptions, TokenFileOptions, RunOptions, total=False):
+    """The options of parsing files."""
+
+    format: Annotated[TreeFormat, Option("Write CoNLL-U, or draw each tree.", "conllu")]
+    tokenize: TokenizeAsTrained
+
+
+class GoldTreeOptions(InputOptions, total=False):
+    """The options of reading and parsing the trees that a parser is judged by."""
+
+    threads: Threads
+
+
+class ParserEvaluationOptions(GoldTreeOptions, total=False):
+    """The options of `Parser.evaluate`."""
+
+    retag: Retag

@@ -1,0 +1,118 @@
+"""The parts of a trained parser, and how it fills in a document. `Parser` wraps one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Floats, Ints
+from wordkin.parsing.decoding import TreeWeights, find_heads
+from wordkin.parsing.parts import LONGEST
+from wordkin.parsing.relations import RelationLabeller
+from wordkin.parsing.views import INPUT_COLUMNS, encoded_text, plain_view, rich_view
+from wordkin.tagging.trained import TrainedTagger
+from wordkin.text.columns import Column, blank_column, column_of_numbers, joined_columns, merged_columns
+from wordkin.text.document import Document, composed, narrowed
+
+
+class Attachments(NamedTuple):
+    """These say how each of some words is attached to its tree."""
+
+    heads: Ints
+    relations: Column
+    confidences: Floats
+
+
+class TreeModel(NamedTuple):
+    """A tree model finds heads and relations from one view of the words."""
+
+    weights: TreeWeights
+    labeller: RelationLabeller
+
+    def parse(self, view: Document, tags: Sequence[str]) -> Attachments:
+        """Attach every word. A sentence of over `LONGEST` words is parsed in equal pieces."""
+        long = [view.starts[n : n + 2].tolist() for n in np.flatnonzero(np.diff(view.starts) > LONGEST)]
+        pieces = [_piece_edges(start, stop) for start, stop in long]
+        text = encoded_text(view, self.labeller.scorer.features.lexicon, tags)
+        text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
+        heads, confidences = find_heads(text, self.weights)
+        for (start, stop), edges in zip(long, pieces, strict=True):
+            _join_pieces(heads[start:stop], confidences[start:stop], edges - start)
+        return Attachments(heads, self.labeller.label(view, heads), confidences)
+
+
+class TrainedParser(NamedTuple):
+    """This is everything that a parser has learned, and that its file holds."""
+
+    tagger: TrainedTagger
+    plain: TreeModel
+    """This model has learned from the tagger's own UPOS."""
+    rich: TreeModel | None
+    """This one has learned from the treebank's UPOS, XPOS and FEATS, if it had more than UPOS."""
+    rich_columns: Sequence[str]
+    """The rich model needs these columns, out of `xpos` and `feats`."""
+
+    def annotate(self, document: Document, *, retag: bool, confidence: bool) -> Document:
+        """Fill in `head`, `relation`, and any `upos` that is missing, or all of it if `retag`."""
+        if document.word_count:
+            tags, (heads, relations, confidences) = self._tag_and_attach(document, retag)
+        else:
+            tags, heads, relations, confidences = (
+                blank_column(0),
+                np.zeros(0, np.int64),
+                blank_column(0),
+                np.zeros(0),
+            )
+        parsed = document.with_columns(upos=tags, head=column_of_numbers(heads), relation=relations)
+        return parsed.with_columns(confidence=confidences) if confidence else parsed
+
+    def _tag_and_attach(self, document: Document, retag: bool) -> tuple[Column, Attachments]:
+        words = narrowed(document, INPUT_COLUMNS)
+        if not self.tagger.is_literal:
+            words = composed(words, ["form", "xpos", "feats"])
+        if retag:
+            words = self.tagger.annotate(words)
+            return words.columns["upos"], self._attach(words, is_rich=np.zeros(words.sentence_count, bool))
+        # No weight fits a tag that the treebank lacked, so the tagger's stands in for it.
+        given, known_tags = words.columns["upos"], set(self.tagger.states.values)
+        is_given, is_known = given.is_given(), given.where(lambda tag: tag in known_tags)
+        guessed = given if is_known.all() else self.tagger.annotate(words).columns["upos"]
+        words = words.with_columns(upos=merged_columns(is_known, given, guessed))
+        is_rich = self._suits_rich_model(words, has_upos=is_given | is_known)
+        return merged_columns(is_given, given, guessed), self._attach(words, is_rich)
+
+    def _suits_rich_model(self, words: Document, has_upos: Bools) -> Bools:
+        """Tell which sentences have UPOS throughout, and some of each column that the rich model needs."""
+        if self.rich is None:
+            return np.zeros(words.sentence_count, bool)
+        is_rich: Bools = np.logical_and.reduceat(has_upos, words.starts[:-1])
+        for name in self.rich_columns:
+            is_rich &= np.logical_or.reduceat(words.columns[name].is_given(), words.starts[:-1])
+        return is_rich
+
+    def _attach(self, words: Document, is_rich: Bools) -> Attachments:
+        """Give each sentence to the model that suits it, and put their results back in order."""
+        tags, parts = self.tagger.states.values, []
+        if not is_rich.all():
+            parts.append(self.plain.parse(plain_view(words.select(~is_rich)), tags))
+        if self.rich and is_rich.any():
+            parts.append(self.rich.parse(rich_view(words.select(is_rich)), tags))
+        places = np.repeat(is_rich, np.diff(words.starts)).argsort(kind="stable").argsort()
+        return Attachments(
+            np.concatenate([part.heads for part in parts])[places],
+            joined_columns([part.relations for part in parts]).taken(places),
+            np.concatenate([part.confidences for part in parts])[places],
+        )
+
+
+def _piece_edges(start: int, stop: int) -> Ints:
+    """Cut a long sentence into the fewest equal pieces that are short enough."""
+    pieces = -(-(stop - start) // LONGEST)
+    return np.linspace(start, stop, pieces + 1).round().astype(np.int64)
+
+
+def _join_pieces(heads: Ints, confidences: Floats, edges: Ints) -> None:
+    """Make one tree of the pieces' trees. The other roots go under the first one, with no confidence."""
+    first, *others = np.flatnonzero(heads == 0)
+    heads += np.repeat(edges[:-1], np.diff(edges))
+    heads[others], confidences[others] = first + 1, 0

@@ -1,0 +1,110 @@
+"""The options of training, using and evaluating a tagger."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
+
+from wordkin.classes.options import UnlabeledOptions
+from wordkin.core.common_options import INPUT, TRAINING, ProgressOptions, RunOptions
+from wordkin.core.options import Option
+from wordkin.formats.options import TableOptions
+from wordkin.loglinear.options import TrainerOptions, dropout_option
+from wordkin.text.options import TokenizeAsTrained
+
+if TYPE_CHECKING:
+    from wordkin.tagging.reading import TaggedData
+    from wordkin.tagging.tokens import Labels
+
+TaggerKind = Literal["crf", "memm", "maxent", "hmm"]
+
+MOST_NBEST = 1000
+
+FEATURES = "Features"
+
+LabelsInConllu = Annotated[
+    str | None,
+    Option(
+        "Where CoNLL-U or a document has the labels: upos, xpos, a key in MISC, or a further column.",
+        default_in_words="upos, or as in training",
+        metavar="NAME",
+        heading=INPUT,
+    ),
+]
+
+
+class LabelledDataOptions(TableOptions, total=False):
+    """The options of reading labelled sentences."""
+
+    column: LabelsInConllu
+
+
+class TaggerFittingOptions(TrainerOptions, ProgressOptions, total=False):
+    """The options of fitting a tagger to sentences that have been read."""
+
+    model: Annotated[TaggerKind, Option("The kind of tagger.", "crf")]
+    dropout: Annotated[float, dropout_option(0.25)]
+    margin: Annotated[
+        float,
+        Option(
+            "How far the right label must win in training. 0 is no margin.", 4, below=100, heading=TRAINING
+        ),
+    ]
+    templates: Annotated[
+        Sequence[str] | str,
+        Option(
+            "Features to add, such as 'suffix2[-1]+lower[0]'.",
+            (),
+            metavar="TERMS",
+            flags=("--template",),
+            repeats=True,
+            heading=FEATURES,
+        ),
+    ]
+    default_features: Annotated[
+        bool, Option("Use the usual features, besides any of `templates`.", True, heading=FEATURES)
+    ]
+
+
+class TaggerTrainingOptions(
+    TaggerFittingOptions, UnlabeledOptions, LabelledDataOptions, RunOptions, total=False
+):
+    """The options of `train_tagger`."""
+
+    words_only: Annotated[
+        bool, Option("Ignore any input columns other than the words.", False, heading=FEATURES)
+    ]
+    dev: Annotated[
+        "TaggedData | None",
+        Option(
+            "Labelled data that tells training when to stop.", metavar="DATA", repeats=True, heading=TRAINING
+        ),
+    ]
+    dev_labels: Annotated[
+        "Labels | None", Option("The labels of `dev`, if its sentences lack them.", in_python_only=True)
+    ]
+    states: Annotated[
+        int | None,
+        Option(
+            "For an hmm: learn this many labels from the words alone, by Baum-Welch.",
+            least=2,
+            heading=TRAINING,
+        ),
+    ]
+
+
+class TaggerAnnotationOptions(TypedDict, total=False):
+    """The options of tagging a document or a file."""
+
+    column: LabelsInConllu
+    pinned: Annotated[bool, Option("Keep the input's labels, and tag only the words that have none.", False)]
+    confidence: Annotated[bool, Option("Add the probability of each label.", False)]
+
+
+class TaggerPredictionOptions(TaggerAnnotationOptions, TableOptions, RunOptions, total=False):
+    """The options of tagging files."""
+
+    json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]
+    nbest: Annotated[
+        int | None,
+        Option(f"Write JSON, with this many of the best labellings, up to {MOST_NBEST:,}.", least=1),
+    ]
+    tokenize: TokenizeAsTrained

@@ -1,0 +1,140 @@
+"""The parts of a trained tagger, and how it labels tokens. `Tagger` wraps one, and a parser carries one."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Float32s, Floats
+from wordkin.core.errors import InputError, excerpt
+from wordkin.kernels.keys import KeyTable, string_keys
+from wordkin.loglinear.rows import NEVER
+from wordkin.loglinear.scorer import Scorer, Tokens
+from wordkin.tagging.documents import column_named, labels_in, tokens_in
+from wordkin.tagging.hmm import EmissionModel
+from wordkin.tagging.label_columns import InputColumns
+from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
+from wordkin.tagging.options import TaggerKind
+from wordkin.text.columns import NO_VALUE, Column, column_of
+from wordkin.text.document import Document, describe_word
+from wordkin.text.labels import in_one_spelling
+
+
+class Pins(NamedTuple):
+    """Pins are labels that some tokens must be given."""
+
+    labels: Column
+    """A token that has `NO_VALUE` is free."""
+    where: Callable[[int], str]
+    """This names a token in a message."""
+
+
+class Labelling(NamedTuple):
+    """A labelling is one of the ways to label a sentence that `Tagger.nbest` lists.
+
+    Attributes:
+        labels: A label for each word.
+        probability: The probability of all those labels together, given the words.
+    """
+
+    labels: list[str]
+    probability: float
+
+
+class TrainedTagger(NamedTuple):
+    """This is everything that a tagger has learned, and that its file holds."""
+
+    model: TaggerKind
+    states: Column
+    """This has the label of each state of the lattice. Several states may have one label."""
+    scorer: Scorer | EmissionModel
+    transitions: Float32s
+    words: KeyTable
+    """These are the hashes of the training data's words."""
+    inputs: InputColumns
+    takes_dicts: bool
+    """This is true if its tokens had dictionaries of features."""
+    column: str
+    """Its labels go in this column of CoNLL-U, or under this key in MISC."""
+    is_tokenized: bool = True
+    """This is true if the training data had its punctuation split off its words."""
+    is_literal: bool = False
+    """A tagger from a version 1 file does not put words in NFC, or read lists of numbers as vectors."""
+
+    def annotate(self, document: Document, *, pinned: bool = False, confidence: bool = False) -> Document:
+        """Fill in the tagger's column of a document."""
+        pins = None
+        if pinned and (given := labels_in(document, self.column)):
+            pins = Pins(
+                in_one_spelling(given, self.states.values), lambda word: describe_word(document, word)
+            )
+        lattice = self.lattice(tokens_in(document, self.inputs), pins)
+        labels = self.best_labels(lattice)
+        tagged = document.with_columns(**{column_named(document, self.column): labels})
+        return tagged.with_columns(confidence=self.confidences(lattice, labels)) if confidence else tagged
+
+    def knows(self, words: Column) -> Bools:
+        """Tell whether each token's word was in the training data."""
+        values, numbers = words if self.is_literal else words.composed()
+        is_known: Bools = (self.words.find(string_keys(values)) > 0)[numbers]
+        return is_known
+
+    def known_among(self, words: Sequence[str]) -> set[str]:
+        """Pick out the words that were in the training data."""
+        return set(compress(words, self.knows(column_of(words)).tolist()))
+
+    def lattice(self, tokens: Tokens, pins: Pins | None = None) -> Lattice:
+        """Score every state at every token, and rule out the states that do not fit the pins."""
+        if tokens.sentences.tokens and (tokens.dicts is not None) != self.takes_dicts:
+            given = "with" if self.takes_dicts else "without"
+            raise InputError(f"The tagger was trained {given} dictionaries of features. Give it like tokens.")
+        sentences = tokens.sentences if self.is_literal else tokens.sentences.composed()
+        scores = self.scorer.scores(Tokens(sentences, tokens.dicts, self.is_literal))
+        lattice = lattice_for(self.model, scores, sentences.starts, self.transitions)
+        if self.model == "hmm":
+            lattice.scores[lattice.scores == NEVER] = -np.inf
+        if pins is not None:
+            self._pin(lattice, pins)
+        return lattice
+
+    def best_labels(self, lattice: Lattice) -> Column:
+        """Find the labels on the best path through each sentence."""
+        return self.states.taken(best_paths(lattice))
+
+    def label_probabilities(self, lattice: Lattice) -> Floats:
+        """Work out the marginal probability of every label, in a row for each token."""
+        of_states = marginals(lattice).probabilities
+        of_labels = np.zeros((len(of_states), len(self.states.values)))
+        for state, label in enumerate(self.states.numbers):
+            of_labels[:, label] += of_states[:, state]
+        return of_labels.clip(max=1)
+
+    def confidences(self, lattice: Lattice, labels: Column) -> Floats:
+        """Work out the marginal probability of each of the `best_labels`."""
+        own: Floats = self.label_probabilities(lattice)[np.arange(len(labels.numbers)), labels.numbers]
+        return own
+
+    def best_labellings(self, lattice: Lattice, most: int) -> Iterator[list[Labelling]]:
+        """Yield the likeliest labellings of each sentence."""
+        names, edges = self.states.tolist(), pairwise(lattice.starts)
+        for (start, stop), total in zip(edges, marginals(lattice).log_totals.tolist(), strict=True):
+            paths = ranked_paths(lattice.scores[start:stop], lattice.transitions, most)
+            yield [
+                Labelling([names[state] for state in path], math.exp(min(score - total, 0)))
+                for score, path in paths
+            ]
+
+    def _pin(self, lattice: Lattice, pins: Pins) -> None:
+        for number, label in enumerate(pins.labels.values):
+            tokens = np.flatnonzero(pins.labels.numbers == number)
+            if label == NO_VALUE or not len(tokens):
+                continue
+            if label not in self.states.values:
+                raise InputError(f"{pins.where(tokens[0])}: the tagger has no label {excerpt(label)} to pin.")
+            other_states = np.flatnonzero(self.states.numbers != self.states.values.index(label))
+            lattice.scores[np.ix_(tokens, other_states)] = -np.inf
+        if (has_no_path := best_paths(lattice) < 0).any():
+            where = pins.where(int(has_no_path.argmax()))
+            raise InputError(f"{where}: this sentence's pins break an entity. Start each with B-.")

@@ -38,6 +38,7 @@ def test_calls_of_the_wrong_form_get_a_cure(tagger, file):
         (lambda: tagger.predict(file("Ann naps\n")), "Give an `output`"),
         (lambda: tagger.predict(["see", "Ann"]), "list of words"),
         (lambda: tagger.predict(WORDS, file("")), "and no output"),
+        (lambda: tagger.predict(wordkin.Document(WORDS), file("")), "write_document"),
         (lambda: tagger.predict(WORDS, nbest=2), "`nbest` is for files"),
         (lambda: tagger.annotate("see Ann"), "Document.from_text"),
         (lambda: tagger.nbest(["Ann"], 0), "`n` must be"),

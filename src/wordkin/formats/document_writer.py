@@ -36,8 +36,9 @@ def write_document(document: Document, path: FilePath, **options: Unpack[Documen
         **options: The keywords of `DocumentWritingOptions`.
 
     Example:
+        >>> from pathlib import Path
         >>> wordkin.write_document(wordkin.Document.from_text("Hi!"), "hi.conllu")
-        >>> print(open("hi.conllu").read())
+        >>> print(Path("hi.conllu").read_text())
         # sent_id = 1
         # text = Hi!
         1   Hi  _   _   _   _   _   _   _   SpaceAfter=No

@@ -13,7 +13,7 @@ from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.formats.inputs import Files, paths_of
+from wordkin.formats.inputs import Files
 from wordkin.parsing.evaluation import ParserScores, read_gold_trees, score_parser
 from wordkin.parsing.files import blocks_to_parse, parsed_block
 from wordkin.parsing.options import (
@@ -27,7 +27,7 @@ from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.storage import FORMAT, parser_contents, stored_parser
 from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.treebank import Trees
-from wordkin.tagging.tokens import NO_OUTPUT_HINT, require_sentences_in_memory, tokens_of
+from wordkin.tagging.tokens import paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.text.document import Document, document_of, require_document
 
 WordLists = Iterable[Sequence[str]]
@@ -144,7 +144,7 @@ class Parser:
             return parsed_words(
                 self._trained.annotate(_as_document(files), retag=options["retag"], confidence=True)
             )
-        check_destination(output, paths := paths_of(files, NO_OUTPUT_HINT))
+        check_destination(output, paths := paths_to_predict(files))
         parse = partial(parsed_block, self._trained, options)
         done = long_sentences = 0
         with Workers(options["threads"]) as workers, writing(output) as write:

@@ -14,7 +14,7 @@ from wordkin.core.progress import Progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.formats.inputs import Files, paths_of
+from wordkin.formats.inputs import Files
 from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.documents import tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare
@@ -28,7 +28,7 @@ from wordkin.tagging.options import (
 )
 from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
 from wordkin.tagging.storage import FORMAT, stored_tagger, tagger_contents
-from wordkin.tagging.tokens import NO_OUTPUT_HINT, Labels, Token, require_sentences_in_memory, tokens_of
+from wordkin.tagging.tokens import Labels, Token, paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.tagging.trained import Labelling, Pins, TrainedTagger
 from wordkin.text.columns import NO_VALUE, column_of
 from wordkin.text.document import Document, require_document
@@ -191,7 +191,7 @@ class Tagger:
         if output is None:
             require_sentences_in_memory(files, options, TaggerPredictionOptions)
             return self.tag_all(files)
-        check_destination(output, paths := paths_of(files, NO_OUTPUT_HINT))
+        check_destination(output, paths := paths_to_predict(files))
         _limit_nbest(options["nbest"] or 1, "`nbest`")
         trained, tokens = self._for_column(options["column"]), 0
         tag = partial(tagged_block, trained, options)

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import select
 from wordkin.core.progress import plural
-from wordkin.formats.inputs import is_path
+from wordkin.core.reading import FilePath
+from wordkin.formats.inputs import is_path, paths_of
 from wordkin.loglinear.dicts import FeatureDict
 from wordkin.loglinear.scorer import Tokens
 from wordkin.text.columns import NO_VALUE, Column, Sentences, column_of, starts_of
+from wordkin.text.document import Document
 from wordkin.text.document_input import sentence_as_list
 
 Token = str | FeatureDict | NDArray[Any] | Sequence[str | FeatureDict | None]
@@ -21,9 +23,18 @@ Token = str | FeatureDict | NDArray[Any] | Sequence[str | FeatureDict | None]
 Labels = Iterable[Sequence[str | None]]
 """Labels are given as a list for each sentence, with None for a word that has none."""
 
-NO_OUTPUT_HINT = "In Python, give each sentence as a list of words, and no output."
+_NO_OUTPUT_HINT = "In Python, give each sentence as a list of words, and no output."
 
 _HARMLESS_IN_MEMORY = "threads", "progress", "as_is"
+
+
+def paths_to_predict(files: object) -> list[FilePath]:
+    """List the files in a call of `predict` that has an output, and refuse sentences in their place."""
+    if isinstance(files, Document):
+        raise InputError(
+            "A Document takes no `output`. Give it to annotate, and the result to write_document."
+        )
+    return paths_of(files, _NO_OUTPUT_HINT)
 
 
 def require_sentences_in_memory(

@@ -143,7 +143,7 @@ def _gaps_after(tokens: Sequence[SurfaceToken], comments: Sequence[str]) -> list
     gaps = ["" if "SpaceAfter=No" in token.misc.split("|") else " " for token in tokens]
     line = next((match[1] for match in map(_TEXT_COMMENT, comments) if match), "")
     offsets = find_words(line, [token.form for token in tokens])
-    if len(offsets) == len(tokens):
+    if len(offsets) == len(tokens) and is_blank(line[offsets[-1][1] :]):
         gaps[:-1] = [line[end:start] for (_, end), (start, _) in pairwise(offsets)]
     return [_stated_spaces(token, "SpacesAfter", gap) for token, gap in zip(tokens, gaps, strict=True)]
 

@@ -22,15 +22,17 @@ _VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
 
 
 def printable(text: str) -> str:
+    """Write out the control characters in a user's text, so that they cannot command the terminal."""
     return text.translate(_VISIBLE)
 
 
 def say(*lines: str) -> None:
+    """Print lines to standard error."""
     print(*map(printable, lines), sep="\n", file=sys.stderr, flush=True)
 
 
 def print_result(lines: Iterable[str], output: str = "-") -> None:
-    """Write UTF-8 whatever the locale, and as the lines come."""
+    """Write lines as UTF-8, whatever the locale, and as they come."""
     from wordkin.core.writing import writing
 
     if not lines and output == "-":  # A command with nothing to print has no need of standard output.
@@ -53,7 +55,7 @@ class _Pace:
         self._older = self._newer = (now, 0.0)
 
     def seconds_left(self, now: float, fraction: float) -> float | None:
-        """None while it is too early to tell."""
+        """Estimate the time that is left, or return None while it is too early to tell."""
         if fraction >= 1.5 * self._newer[1]:
             self._older, self._newer = self._newer, (now, fraction)
         then, done_then = self._older
@@ -63,7 +65,7 @@ class _Pace:
 
 
 class Console(logging.Handler):
-    """Shows the library's notices and progress during a `with` block.
+    """The console shows the library's notices and progress during a `with` block.
 
     A terminal gets a live bar. A log file gets a line now and then, less often as time goes on.
     """

@@ -27,16 +27,21 @@ _CHECKSUM = "__checksum__"
 
 
 Contents = tuple[dict[str, Any], dict[str, NDArray[Any]]]
-"""Settings and arrays."""
+"""The contents of a file are its settings and its arrays."""
 
 
 class Format(NamedTuple):
+    """A kind of file, such as "tagger", and the version of its layout."""
+
     kind: str
     version: int
 
 
 class Archive(NamedTuple):
-    """What a file held. Its reader must still check the values, since kernels trust them."""
+    """An archive holds the settings and arrays of a file.
+
+    Its reader must still check the values, since kernels trust them.
+    """
 
     name: str
     format: Format
@@ -44,6 +49,7 @@ class Archive(NamedTuple):
     arrays: dict[str, NDArray[Any]]
 
     def expect(self, expected: Format) -> None:
+        """Refuse a file of another kind, or of a later version."""
         if self.format.kind != expected.kind:
             raise InputError(
                 f"{self.name}: expected a {expected.kind} file, but its kind is {self.format.kind!r}."
@@ -62,6 +68,7 @@ class Archive(NamedTuple):
         return self._replace(settings=self.setting(name, dict), arrays=own)
 
     def require(self, condition: object, fault: str) -> None:
+        """Refuse the file as damaged unless a condition holds. `fault` says what is wrong with it."""
         if not condition:
             raise self.damaged(fault)
 
@@ -69,18 +76,19 @@ class Archive(NamedTuple):
         return _damaged(self.name, fault)
 
     def setting(self, key: str, kind: type) -> Any:
+        """Return a setting, which must be of the given type."""
         self.require(type(self.settings.get(key)) is kind, f"the setting {key!r} is missing or wrong")
         return self.settings[key]
 
     def vector(self, key: str, dtype: type[np.generic], mapped: bool = False) -> NDArray[Any]:
-        """A `mapped` one stays in the file, whose pages all processes share."""
+        """Return an array of one dimension. A `mapped` one stays in the file, which processes share."""
         array = self.arrays.get(key)
         self.require(array is not None and array.ndim == 1, f"the array {key!r} is missing")
         self.require(self.arrays[key].dtype == dtype, f"the array {key!r} has the wrong type")
         return np.require(self.arrays[key], requirements=["ALIGNED"] if mapped else ["ALIGNED", "OWNDATA"])
 
     def words(self, key: str) -> tuple[str, ...]:
-        """One or more distinct words, as `packed_words` stored them."""
+        """Return one or more distinct words, as `packed_words` stored them."""
         stored = self.vector(key, np.uint8).tobytes()
         words = stored.decode(errors="replace").split(" ")
         is_clean = " ".join(words).encode() == stored and not any(map(stored.count, b"\t\n\r\v\f"))
@@ -91,20 +99,23 @@ class Archive(NamedTuple):
 
 
 def nested(sections: Mapping[str, Contents]) -> Contents:
+    """Put the contents of several parts of a model in one file, each under its name."""
     arrays = {f"{name}.{key}": array for name, (_, own) in sections.items() for key, array in own.items()}
     return {name: settings for name, (settings, _) in sections.items()}, arrays
 
 
 def packed_words(words: Sequence[str]) -> Bytes:
+    """Store words that hold no white space as one array of bytes."""
     return np.frombuffer(" ".join(words).encode(), np.uint8)
 
 
 def write_archive(
     path: FilePath, file_format: Format, settings: dict[str, Any], arrays: Mapping[str, NDArray[Any]]
 ) -> None:
+    """Write settings and arrays to a file, with a checksum, and without copying the arrays whole."""
     ours = json.dumps({**file_format._asdict(), "settings": settings})
     entries: dict[str, object] = {"__metadata__": {"wordkin": ours}}
-    keys = sorted(arrays, key=lambda key: -arrays[key].itemsize)  # Which keeps each array aligned.
+    keys = sorted(arrays, key=lambda key: -arrays[key].itemsize)  # This order keeps each array aligned.
     end = 0
     for key in keys:
         array = arrays[key]
@@ -128,7 +139,7 @@ def write_archive(
 
 
 def is_archive(source: Source) -> bool:
-    """Safetensors files start with a small 64-bit length and a brace, as no text does.
+    """Tell whether a file starts as safetensors does: with a small 64-bit length and a brace.
 
     A file that starts with zeros counts as one, so that a lost first block is reported as damage.
     """
@@ -137,7 +148,7 @@ def is_archive(source: Source) -> bool:
 
 
 def is_archive_file(path: FilePath) -> bool:
-    """A pipe is not looked into, as that would use it up."""
+    """Tell whether a path is an archive. A pipe is not looked into, as that would use it up."""
     if not Path(path).is_file():
         return False
     with open_source(path) as source:
@@ -171,6 +182,7 @@ def read_archive(source: Source, *, verify: bool = True) -> Archive:
 
 
 def read_model_file(path: FilePath, expected: Format) -> Archive:
+    """Open the file that a user named as a model, and refuse it if it is text."""
     with open_source(path) as source:
         if not is_archive(source):
             raise InputError(
@@ -189,6 +201,7 @@ def _header(metadata: Any) -> tuple[Format | None, dict[str, Any]]:
 
 
 def _content(source: Source) -> memoryview:
+    """Map a file into memory, or read it whole if it is compressed or a pipe."""
     if source.path is not None and is_stored_plainly(source):
         with Path(source.path).open("rb") as file:
             return mapped(file)

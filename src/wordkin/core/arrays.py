@@ -16,5 +16,5 @@ Floats = NDArray[np.float64]
 
 
 def for_kernels(array: NDArray[Any]) -> NDArray[Any]:
-    """One that came from another process may be read-only, for which a kernel would compile again."""
+    """Copy an array if need be, so that it is contiguous, aligned and writable."""
     return np.require(array, requirements=["C", "ALIGNED", "WRITEABLE"])

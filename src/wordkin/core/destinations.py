@@ -11,7 +11,7 @@ from wordkin.core.writing import check_destination, is_stream
 def check_destinations(
     outputs: Iterable[str], inputs: Sequence[str | None], folder: Path | None = None
 ) -> None:
-    """Each must be writable, and be neither an input nor one of the others.
+    """Refuse an output that cannot be written, or that is an input or another output.
 
     `folder` is to be made after the work, so that a run that fails leaves none behind.
     """

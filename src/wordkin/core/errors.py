@@ -5,11 +5,11 @@ from typing import get_args
 
 
 class WordkinError(Exception):
-    """A failure that the command line prints without a traceback."""
+    """The base class of the errors that wordkin raises, each with a message of one line."""
 
 
 class InputError(WordkinError, ValueError):
-    """A file, a sentence or an option cannot be used."""
+    """A file, a sentence or an option cannot be used. It is also a `ValueError`."""
 
 
 class OutputError(WordkinError):
@@ -22,17 +22,19 @@ def suspicion(cause: str, cure: str) -> InputError:
 
 
 def require_at_least(least: int, value: object, option: str) -> None:
+    """Refuse a value unless it is a whole number, no less than `least`."""
     if not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{option} must be a whole number, {least} or more, but is {value!r}.")
 
 
 def require_in_range(value: float, limit: float, option: str) -> None:
+    """Refuse a value unless it is from 0 up to `limit`, but not equal to it."""
     if not (isinstance(value, Real) and 0 <= float(value) < limit):
         raise InputError(f"{option} must be at least 0 and below {limit:g}, but is {value!r}.")
 
 
 def require_one_of(choices: object, value: object, option: str) -> None:
-    """`choices` is a Literal type."""
+    """Refuse a value that is not one of those of a `Literal` type."""
     if value not in get_args(choices):
         raise InputError(
             f"{option} must be one of {', '.join(map(str, get_args(choices)))}, but is {value!r}."
@@ -40,5 +42,5 @@ def require_one_of(choices: object, value: object, option: str) -> None:
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """Users' text, quoted and cut to fit in a message."""
+    """Quote a user's text, and cut it to fit in a message."""
     return repr(text) if len(text) <= length else f"{text[:length]!r}..."

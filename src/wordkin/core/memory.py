@@ -7,16 +7,19 @@ from wordkin.core.cgroups import memory_limit
 from wordkin.core.errors import InputError
 
 Size = int | str
-"""Bytes, or text such as "500M" or "4GB"."""
+"""A size is a number of bytes, or text such as "500M" or "4GB"."""
 
 _RUNTIME_BYTES = 150_000_000
-"""For Python, NumPy and Numba."""
+"""Python, NumPy and Numba take this much by themselves."""
 
 _SIZE = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i)?)?b?\s*", re.IGNORECASE | re.ASCII)
 
 
 class Budget:
-    """The parts of a job each say what they hold. The default limit is the container's or the machine's."""
+    """A limit on memory, against which each part of a job says what it holds.
+
+    The default limit is the container's or the machine's.
+    """
 
     def __init__(self, limit: Size | None = None) -> None:
         if limit is not None:
@@ -29,15 +32,19 @@ class Budget:
 
     @property
     def free(self) -> int:
+        """The number of bytes that no part holds yet."""
         return self._limit - sum(self._held.values())
 
     def hold(self, part: str, size: int, job: str, cure: str) -> None:
-        """`size` replaces what the part held before. `cure` is a way to need less."""
+        """Record that a part now holds `size` bytes, and refuse the job if that is too much.
+
+        `cure` tells the user a way to need less.
+        """
         self._held[part] = size
         if self.free < 0:
             raise InputError(
-                f"{job} needs {_text(self._limit - self.free)} of memory, "
-                f"but {self._whose} {_text(self._limit)}. {self._cure}, or {cure}."
+                f"{job} needs {_size_in_words(self._limit - self.free)} of memory, "
+                f"but {self._whose} {_size_in_words(self._limit)}. {self._cure}, or {cure}."
             )
 
 
@@ -53,8 +60,8 @@ def _machine_bytes() -> int:
     return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else 1 << 60
 
 
-def _text(size: int) -> str:
-    """Rounded up, so that what is said to be needed is enough."""
+def _size_in_words(size: int) -> str:
+    """Write a size for a message, rounded up, so that what is said to be needed is enough."""
     if size > 10**10:
         return f"{-(-size // 10**9):,} GB"
     return f"{-(-size // 10**6):,} MB" if size >= 10**6 else f"{size:,} bytes"

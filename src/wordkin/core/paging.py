@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 
 
 def mapped(file: IO[bytes]) -> memoryview:
-    """Writable, as kernels would compile again for read-only arrays. No write reaches the file."""
+    """Map a file into memory. It is marked as writable, as kernels expect, but no write reaches the file."""
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
 
 
 def is_mapped(array: NDArray[Any]) -> bool:
+    """Tell whether an array lies in a mapped file."""
     return _mapping_of(array) is not None
 
 
 def in_blocks(array: NDArray[Any], length: int) -> Iterator[NDArray[Any]]:
-    """Slices. If they are of a file, its pages are given back on the way, so it must not be changed."""
+    """Yield slices of an array. A mapped file's pages are given back on the way, so it must not change."""
     mapping = _mapping_of(array) if hasattr(mmap, "MADV_DONTNEED") else None
     for start in range(0, len(array), length):
         yield array[start : start + length]

@@ -20,7 +20,7 @@ _BLOCK_CHARACTERS = 1 << 16
 
 
 class Source(NamedTuple):
-    """An open input, with the name that messages give it."""
+    """An input that is open, with the name that messages give it."""
 
     name: str
     stream: io.BufferedReader
@@ -28,22 +28,27 @@ class Source(NamedTuple):
 
 
 class Encoding(NamedTuple):
+    """How the bytes of a file are turned into lines of text."""
+
     name: str
     option: str | None = "--encoding"
-    """How users choose it, or None if the file's format fixes it."""
+    """The option by which users choose the encoding, or None if the file's format fixes it."""
     counts_lines: bool = False
     """Whether results must match the file line for line. A stray CR among LFs then ends no line."""
 
     def refusal(self, where: str) -> InputError:
+        """Make the error for bytes that are not valid in this encoding."""
         cure = f"Name its encoding with {self.option}." if self.option else f"Save the file as {self.name}."
         return InputError(f"{where}: this is not valid {self.name}. {cure}")
 
 
 def display_name(path: FilePath) -> str:
+    """Name an input in a message."""
     return "standard input" if path == "-" else os.fspath(path)
 
 
 def check_inputs(paths: Sequence[FilePath]) -> None:
+    """Refuse a list of inputs that names standard input twice."""
     if paths.count("-") > 1:
         raise InputError("Standard input would be read twice. Give a file for all of the inputs but one.")
 
@@ -59,18 +64,20 @@ def open_source(path: FilePath) -> Iterator[Source]:
     except OSError as error:
         raise InputError(f"{name}: cannot read it: {error.strerror}. Check the path.") from error
     with unpacked:
-        yield Source(name, io.BufferedReader(_Explained(name, unpacked)), None if path == "-" else path)
+        yield Source(
+            name, io.BufferedReader(_ExplainingStream(name, unpacked)), None if path == "-" else path
+        )
 
 
 def is_stored_plainly(source: Source) -> bool:
-    """Whether a source that is still at its start is a regular file, and not a compressed one."""
+    """Tell whether a source that is still at its start is a regular file, and not a compressed one."""
     if source.path is None or not Path(source.path).is_file():
         return False
     with Path(source.path).open("rb") as file:
         return file.read(9) == source.stream.peek(9)[:9]
 
 
-class _Explained(io.RawIOBase):
+class _ExplainingStream(io.RawIOBase):
     """A stream whose failures name the file."""
 
     def __init__(self, name: str, stream: Any) -> None:
@@ -88,7 +95,7 @@ class _Explained(io.RawIOBase):
 
 
 def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
-    """The text as UTF-8 with "\\n" line ends, in blocks that are cut at any character.
+    """Yield a text as UTF-8 with line feeds, in blocks that are cut at any character.
 
     A BOM is dropped at the start of any line, which is where `cat` leaves those of joined files.
     """
@@ -115,6 +122,7 @@ def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
 
 
 def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
+    """Do as `utf8_blocks` does, but refuse a file that is plainly no text."""
     blocks = utf8_blocks(source, encoding)
     first = next(blocks, b"")
     # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.
@@ -132,5 +140,5 @@ def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
 
 
 def numbered_lines(source: Source, encoding: Encoding) -> Iterator[tuple[int, str]]:
-    """The lines of a file that fits in memory, without their ends, numbered from 1."""
+    """List the lines of a file that fits in memory, without their ends, numbered from 1."""
     return enumerate(b"".join(utf8_blocks(source, encoding)).decode().split("\n"), start=1)

@@ -13,7 +13,7 @@ _creating = threading.RLock()
 
 @contextmanager
 def temporary_beside(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new, open file in the target's folder. It is removed afterwards, unless it has been renamed."""
+    """Open a new file in the target's folder. It is removed afterwards, unless it has been renamed."""
     path = target.with_name(f".wordkin-{os.urandom(6).hex()}.tmp")
     try:
         with _creating:
@@ -28,7 +28,7 @@ def temporary_beside(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
 
 
 def abandon_temporaries() -> None:
-    """Remove them all and let no other thread make one, for a process that is about to exit abruptly."""
+    """Remove all temporary files and let no thread make another, as the process is about to exit."""
     _creating.acquire()
     for path in list(_existing):
         path.unlink(missing_ok=True)

@@ -28,7 +28,7 @@ def usable_cores() -> int:
 
 
 def slices(costs: Ints, cuts: Sequence[int]) -> list[slice]:
-    """Slices of some work that end where its running cost passes each cut."""
+    """Cut some work into slices that end where its running cost passes each cut."""
     ends = costs.cumsum().searchsorted(cuts).tolist()
     return [slice(start, stop) for start, stop in pairwise([0, *ends, len(costs)]) if start < stop]
 
@@ -74,7 +74,7 @@ class Workers:
         return task if self.threads == 1 else self._pool.submit(task).result
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Results in order. Items are drawn on the calling thread, and only a few ahead."""
+        """Yield the results in order. Items are drawn on the calling thread, and only a few ahead."""
         if self.threads == 1:
             yield from map(function, items)
             return

@@ -20,6 +20,7 @@ _OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
 
 def output_name(path: FilePath) -> str:
+    """Name an output in a message."""
     return "standard output" if path == "-" else os.fspath(path)
 
 
@@ -45,11 +46,12 @@ def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
 
 
 def encode_lines(lines: Iterable[str]) -> bytes:
-    """As UTF-8. Readers drop a BOM at the start of a line, so a line that starts with one gets another."""
+    """Encode lines as UTF-8. Readers drop a BOM that starts a line, so such a line gets a second one."""
     return "".join(["\n", *lines]).replace("\n\ufeff", "\n\ufeff\ufeff")[1:].encode()
 
 
 def write_file(path: FilePath, content: bytes) -> None:
+    """Replace a file with some bytes, as `writing` does."""
     with writing(path) as write:
         write(content)
 
@@ -100,13 +102,14 @@ def _is_same_file(source: FilePath, output: FilePath) -> bool:
 
 
 def is_stream(path: FilePath) -> bool:
+    """Tell whether an output is a pipe, a device or the like, which cannot be replaced by renaming."""
     if path == "-" or os.fspath(path).startswith(_OPEN_DESCRIPTORS):
         return True
     return Path(path).exists() and not Path(path).is_file() and not Path(path).is_dir()
 
 
 def _file_behind(path: FilePath) -> Path:
-    """The file to replace: a link's target rather than the link."""
+    """Find the file to replace, which is a link's target rather than the link."""
     target = Path(os.path.realpath(path))
     if target.is_dir() or os.fspath(path).endswith(os.sep):
         raise OutputError(f"{path}: this names a folder. Give the name of a file.")

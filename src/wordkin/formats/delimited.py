@@ -29,11 +29,12 @@ class Role(NamedTuple):
     """A column that a task needs."""
 
     option: str
+    """This is the option by which users name the column, or what messages call it."""
     names: tuple[str, ...]
-    """Patterns of the names that it usually has. A column that fits an earlier one is preferred."""
+    """These patterns match the column's usual names. A column that fits an earlier one is preferred."""
     given: ColumnName | None = None
     is_telling: bool = True
-    """Whether its name suggests a header. Names such as `id` and `no` are as likely to be data."""
+    """Whether the name suggests a header. Names such as `id` and `no` are as likely to be data."""
 
     def places(self, header: Sequence[str]) -> list[int]:
         """List the columns of a header that have the given name, or else the likeliest usual one."""
@@ -49,14 +50,14 @@ class Role(NamedTuple):
 
 @dataclass(frozen=True)
 class Head:
-    """How a table starts."""
+    """What the start of a table shows: its separator, its header and its first rows."""
 
     name: str
     separator: str | None
-    """None stands for white space."""
+    """The separator is None if it is any white space."""
     header: Row | None
     sample: list[Row]
-    """The first rows of data that are not blank."""
+    """These are the first rows of data that are not blank."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -203,7 +204,7 @@ def _header_place(
 
 
 def _heads_lone_column(name: str, cells: list[str], roles: Sequence[Role]) -> bool:
-    """A first line such as `text` is a header if an option, or the file's name, says that this is a table."""
+    """Take a first line such as `text` for a header if an option or the file's name implies a table."""
     is_table = _IS_TABLE_FILE(name) or any(role.given is not None for role in roles)
     is_usual = any(role.is_telling and role.usual_places(cells) for role in roles)
     return len(cells) == 1 and (
@@ -216,7 +217,7 @@ def _is_named_by_user(role: Role, cells: list[str]) -> bool:
 
 
 def _are_placeholders(cells: list[str]) -> bool:
-    """R and pandas make up names for columns that have none."""
+    """Tell whether cells are the names that R and pandas make up for columns that have none."""
     names = cells if cells[0] else cells[1:]
     return all(map(_IS_PLACEHOLDER, names)) or cells == ["", *map(str, range(len(cells) - 1))]
 
@@ -255,7 +256,7 @@ def is_name(cell: str) -> bool:
 
 
 def _usual_separator(samples: dict[str | None, list[Row]], text: str) -> str | None:
-    """It is the tab if most rows have one, or else the most regular of those that nearly all rows have."""
+    """Choose the tab if most rows have one, or else the most regular separator that nearly all have."""
     lines = text.rstrip().split("\n")
 
     def share(separator: str) -> float:

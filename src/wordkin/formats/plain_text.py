@@ -60,6 +60,7 @@ def require_spaced_words(name: str, lines: Sequence[str]) -> None:
 
 
 def _kind_of_table(name: str, start: bytes) -> str | None:
+    """Return "CSV" or "TSV" if a file starts as a table does, and otherwise None."""
     head, lines = read_head(name, start, _USUAL_COLUMNS), first_lines(start)
     if not head.header and _USUAL_COLUMNS[0].places(lines[:1]) and any(map(_IS_QUOTED_TEXT, lines)):
         return "CSV"
@@ -69,7 +70,7 @@ def _kind_of_table(name: str, start: bytes) -> str | None:
 
 
 def _has_regular_rows(head: Head, lines: Sequence[str]) -> bool:
-    """A table's rows are nearly all as wide, and its separators are not where prose would have them."""
+    """Tell whether the rows are nearly all as wide, with separators where prose would have none."""
     rows = [row for row in head.sample if len(row.cells) >= head.width > 1]
     if len(rows) < max(0.9 * len(head.sample), 2):
         return False

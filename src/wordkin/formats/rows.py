@@ -17,8 +17,10 @@ _WORDS = re.compile(r"\S+", re.ASCII).findall
 
 
 class Row(NamedTuple):
+    """The cells of one row of a table."""
+
     line: int
-    """The line on which it starts."""
+    """The row starts on this line of its file."""
     cells: list[str]
 
 

@@ -16,13 +16,16 @@ _BLOCK = 1 << 13
 
 
 class Children(NamedTuple):
+    """The sorted symbols under each parent, in one array."""
+
     starts: UInt32s
-    """Those of parent i are numbered from starts[i] up to starts[i + 1]."""
+    """The children of parent i are numbered from starts[i] up to starts[i + 1]."""
     symbols: UInt32s
-    """In rising order under each parent."""
+    """The symbols of each parent's children are in rising order."""
 
 
 def stored_children(archive: Archive, key: str) -> Children:
+    """Map the lists that a file has under a key, and check that no search can run out of bounds."""
     starts, symbols = (archive.vector(f"{key}.{field}", np.uint32, mapped=True) for field in Children._fields)
     archive.require(len(starts) > 1 and (starts[0], starts[-1]) == (1, len(symbols)), "a table is cut short")
     for first in range(0, len(starts), 1 << 20):
@@ -32,7 +35,7 @@ def stored_children(archive: Archive, key: str) -> Children:
 
 
 class Searches(NamedTuple):
-    """Room for many look-ups at once."""
+    """A workspace for many binary searches at once."""
 
     parents: UInt32s
     keys: UInt32s
@@ -46,7 +49,7 @@ def empty_searches(size: int) -> Searches:
 
 
 def find(children: Children, parents: UInt32s, keys: UInt32s) -> UInt32s:
-    """The child of each parent that has its key, or 0."""
+    """Find the child of each parent that has its key, or 0 if there is none."""
     found, searches = np.empty(len(keys), np.uint32), empty_searches(min(len(keys), _BLOCK))
     for start in range(0, len(keys), _BLOCK):
         part = slice(start, start + _BLOCK)
@@ -57,7 +60,7 @@ def find(children: Children, parents: UInt32s, keys: UInt32s) -> UInt32s:
 
 @kernel
 def find_all(children: Children, searches: Searches, count: int) -> None:
-    """Binary searches that take a step each in turn, with no branches, so their cache misses overlap."""
+    """Run binary searches a step each in turn, with no branches, so that their cache misses overlap."""
     parents, keys, found, widths, waiting = searches
     unfinished = 0
     for i in range(count):
@@ -77,5 +80,5 @@ def find_all(children: Children, searches: Searches, count: int) -> None:
             found[search], widths[search], waiting[np.uint64(unfinished)] = first, width, search
             unfinished += width > 1
     for i in range(count):
-        candidate = np.uint32(found[i] * widths[i])
+        candidate = np.uint32(found[i] * widths[i])  # The width is 1, or 0 if there are no children.
         found[i] = either(children.symbols[candidate] == keys[i], candidate, 0)

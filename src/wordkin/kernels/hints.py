@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Number = TypeVar("Number")
 
 AHEAD = 32
-"""How many turns of a short loop it takes for the memory to arrive."""
+"""Memory takes about this many turns of a short loop to arrive."""
 
 _BYTE, _INT = ir.IntType(8).as_pointer(), ir.IntType(32)
 _FOR_READING, _KEEP_CLOSE, _AS_DATA = _INT(0), _INT(3), _INT(1)
@@ -22,7 +22,7 @@ def prefetch(array: NDArray[Any], place: Any) -> None:
 
 
 def either(condition: object, if_true: Number, if_false: Any) -> Number:
-    """A choice that is never compiled to a branch, for a condition that cannot be predicted."""
+    """Choose between two numbers with no branch, for a condition that cannot be predicted."""
     return if_true if condition else if_false
 
 

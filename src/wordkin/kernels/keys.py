@@ -18,7 +18,7 @@ _NEWLINE = ord("\n")
 
 
 class Strings(NamedTuple):
-    """String i is codes[starts[i]:stops[i]]."""
+    """Strings as one array of code points. String i is codes[starts[i]:stops[i]]."""
 
     codes: UInt32s
     starts: Ints
@@ -26,29 +26,32 @@ class Strings(NamedTuple):
 
 
 def strings_of(lines: str) -> Strings:
-    """Each line must end with a line feed."""
+    """Turn lines, each of which ends with a line feed, into `Strings`."""
     codes = np.frombuffer(bytearray(lines.encode("utf-32-le", "surrogatepass")), np.uint32)
     stops = np.flatnonzero(codes == _NEWLINE)
     return Strings(codes, np.append(0, stops + 1)[:-1], stops)
 
 
 def as_lines(strings: Sequence[str]) -> str:
+    """Join strings, with a line feed after each."""
     return "\n".join([*strings, ""])
 
 
 def keys_of(strings: Strings) -> UInt64s:
+    """Hash each string to a key."""
     keys = np.empty(len(strings.starts), np.uint64)
     _hash_strings(strings, keys)
     return keys
 
 
 def string_keys(strings: Sequence[str]) -> UInt64s:
-    """Of strings that hold no line feed."""
+    """Hash each of some strings, which hold no line feed, to a key."""
     return keys_of(strings_of(as_lines(strings)))
 
 
 @inline
 def mixed(key: np.uint64, value: np.uint64) -> np.uint64:
+    """Combine a key and a value into a new key."""
     bits = (key + value + np.uint64(1)) * _ODD
     bits = (bits ^ bits >> np.uint64(32)) * _ODD
     return bits ^ bits >> np.uint64(32)
@@ -70,18 +73,20 @@ def _hash_strings(strings: Strings, keys: UInt64s) -> None:
         keys[i] = key
 
 
-class _Table(NamedTuple):
+class _KeySlots(NamedTuple):
+    """A hash table with open addressing, which is at most a quarter full."""
+
     slots: UInt32s
-    """Open addressing, at most a quarter full: a key's number, or 0 where empty."""
+    """Each slot has a key's number, or 0 if it is empty."""
     keys: UInt64s
-    """By number."""
+    """Key number n is keys[n]."""
 
 
 class KeyTable:
-    """Numbers keys from 1 as they first appear."""
+    """A table that numbers keys from 1 as they first appear."""
 
     def __init__(self, keys: UInt64s | None = None) -> None:
-        self._table, self._size = _Table(np.zeros(4, np.uint32), np.zeros(1, np.uint64)), 0
+        self._table, self._size = _KeySlots(np.zeros(4, np.uint32), np.zeros(1, np.uint64)), 0
         if keys is not None:
             self._reserve(len(keys))
             self.add(keys)
@@ -94,12 +99,13 @@ class KeyTable:
         return self._table.keys[1 : self._size + 1]
 
     def find(self, keys: UInt64s) -> UInt32s:
-        """Each key's number, or 0."""
+        """Look up the number of each key, which is 0 for a key that is not there."""
         numbers = np.empty(len(keys), np.uint32)
         _number(self._table, keys, numbers, -1)
         return numbers
 
     def add(self, keys: UInt64s) -> UInt32s:
+        """Look up the number of each key, and give new keys the next numbers."""
         numbers = np.empty(len(keys), np.uint32)
         for start in range(0, len(keys), _KEYS_PER_CALL):
             part = slice(start, start + _KEYS_PER_CALL)
@@ -110,13 +116,13 @@ class KeyTable:
     def _reserve(self, size: int) -> None:
         if size >= len(self._table.keys):
             known, room = self.keys, 1 << size.bit_length()
-            self._table = _Table(np.zeros(4 * room, np.uint32), np.zeros(room, np.uint64))
+            self._table = _KeySlots(np.zeros(4 * room, np.uint32), np.zeros(room, np.uint64))
             _number(self._table, known, np.empty(len(known), np.uint32), 0)
 
 
 @kernel
-def _number(table: _Table, keys: UInt64s, numbers: UInt32s, size: int) -> int:
-    """Add new keys unless `size` is -1. Return the new size."""
+def _number(table: _KeySlots, keys: UInt64s, numbers: UInt32s, size: int) -> int:
+    """Look up keys, and add the new ones unless `size` is -1. Return the new size."""
     last = len(keys) - 1
     for i in range(len(keys)):
         prefetch(table.slots, _first_slot(table, keys[min(i + AHEAD, last)]))
@@ -132,5 +138,5 @@ def _number(table: _Table, keys: UInt64s, numbers: UInt32s, size: int) -> int:
 
 
 @inline
-def _first_slot(table: _Table, key: np.uint64) -> np.uint64:
+def _first_slot(table: _KeySlots, key: np.uint64) -> np.uint64:
     return ((key ^ key >> np.uint64(29)) * _ODD >> np.uint64(32)) & np.uint64(len(table.slots) - 1)

@@ -49,7 +49,7 @@ def _lanes_among(*kinds: Any) -> _LanesType | None:
     return next((kind for kind in kinds if isinstance(kind, _LanesType)), None)
 
 
-class _Call:
+class _LanesCall:
     """One call that is being compiled: where to emit code, and the arguments in vector form."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -58,7 +58,7 @@ class _Call:
         self.floats, self.ints = ir.VectorType(ir.FloatType(), self.width), ir.VectorType(_INT, self.width)
 
     def lanes(self, position: int) -> Any:
-        """An argument, copied to every lane if it is a number."""
+        """Return an argument, copied to every lane if it is a number."""
         value, kind = self.values[position], self.types[position]
         if isinstance(kind, _LanesType):
             return value
@@ -70,7 +70,7 @@ class _Call:
         return self.emit.bitcast(self.lanes(position), self.ints)
 
     def address(self, vector: Any) -> Any:
-        """&array[start], where those are the first two arguments."""
+        """Return the address of array[start], where those are the first two arguments."""
         array = self.context.make_array(self.types[0])(self.context, self.emit, self.values[0])
         start = self.context.cast(self.emit, self.values[1], self.types[1], types.intp)
         if self.context.enable_boundscheck:
@@ -86,12 +86,12 @@ class _Call:
         return self.emit.call(function, arguments, **options)
 
 
-def _compiles_to(returns: Any, generate: Callable[[_Call], Any]) -> Callable[[Function], Function]:
-    """If `returns` is None, the result has the type of the first argument."""
+def _compiles_to(returns: Any, generate: Callable[[_LanesCall], Any]) -> Callable[[Function], Function]:
+    """Give a function its machine code. If `returns` is None, its result is typed as its first argument."""
 
     def register(function: Function) -> Function:
         type_callable(function)(lambda _: lambda first, second=None, third=None: returns or first)
-        lower_builtin(function, types.VarArg(types.Any))(lambda *call: generate(_Call(*call)))
+        lower_builtin(function, types.VarArg(types.Any))(lambda *call: generate(_LanesCall(*call)))
         return function
 
     return register
@@ -99,7 +99,7 @@ def _compiles_to(returns: Any, generate: Callable[[_Call], Any]) -> Callable[[Fu
 
 def _add_operator(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
     def generate(*arguments: Any) -> Any:
-        call = _Call(*arguments)
+        call = _LanesCall(*arguments)
         return getattr(call.emit, instruction)(call.lanes(0), call.lanes(1), flags=["contract"])
 
     type_callable(symbol)(lambda _: lambda left, right: _lanes_among(left, right))
@@ -113,53 +113,56 @@ _add_operator(operator.mul, "fmul")
 _add_operator(operator.truediv, "fdiv")
 
 
-def _emit_store(call: _Call) -> Any:
+def _emit_store(call: _LanesCall) -> Any:
     call.emit.store(call.lanes(2), call.address(call.floats), align=4)
     return call.context.get_dummy_value()
 
 
-def _emit_load_halves(call: _Call) -> Any:
+def _emit_load_halves(call: _LanesCall) -> Any:
     pairs = call.emit.load(call.address(_PAIRS), align=2)
     even, odd = call.emit.shl(pairs, _PAIRS(16)), call.emit.and_(pairs, _PAIRS(-(1 << 16)))
     return call.emit.bitcast(call.emit.shuffle_vector(even, odd, _INTS(list(range(WIDTH)))), _FLOATS)
 
 
-def _emit_mantissa(call: _Call) -> Any:
+def _emit_mantissa(call: _LanesCall) -> Any:
     fraction = call.emit.and_(call.bits(0), _INTS(0x007FFFFF))
     return call.emit.bitcast(call.emit.or_(fraction, _INTS(0x3F800000)), _FLOATS)
 
 
-def _emit_maximum(call: _Call) -> Any:
+def _emit_maximum(call: _LanesCall) -> Any:
     left, right = call.lanes(0), call.lanes(1)
     return call.emit.select(call.emit.fcmp_ordered(">", left, right), left, right)
 
 
-def _emit_largest(call: _Call) -> Any:
+def _emit_largest(call: _LanesCall) -> Any:
     return call.intrinsic("vector.reduce.fmax", ir.FloatType(), call.lanes(0), fastmath=["nnan"])
 
 
-def _emit_total(call: _Call) -> Any:
+def _emit_total(call: _LanesCall) -> Any:
     zero = ir.FloatType()(0)
     return call.intrinsic("vector.reduce.fadd", ir.FloatType(), zero, call.lanes(0), fastmath=["reassoc"])
 
 
-def _emit_find(call: _Call) -> Any:
+def _emit_find(call: _LanesCall) -> Any:
     equal = call.emit.fcmp_ordered("==", call.lanes(0), call.lanes(1))
     return call.emit.cttz(call.emit.bitcast(equal, ir.IntType(WIDTH)), cgutils.false_bit)
 
 
 @_compiles_to(_LANES, lambda call: call.emit.load(call.address(_FLOATS), align=4))
 def load(array: Float32s, start: int) -> Lanes:
+    """Read WIDTH values from an array."""
     return array[start : start + WIDTH].copy()
 
 
 @_compiles_to(_SHORT_LANES, lambda call: call.emit.load(call.address(call.floats), align=4))
 def load_short(array: Float32s, start: int) -> Lanes:
+    """Read SHORT values from an array."""
     return array[start : start + SHORT].copy()
 
 
 @_compiles_to(_SHORT_LANES, lambda call: call.lanes(0))
 def repeat_short(number: float) -> Lanes:
+    """Put a number in each of SHORT lanes."""
     return np.full(SHORT, number, np.float32)
 
 
@@ -177,7 +180,7 @@ def load_halves(array: UInt16s, start: int) -> Lanes:
 
 @inline
 def place_of_half(lane: int) -> int:
-    """Where `load_halves` reads a lane from."""
+    """Find the place from which `load_halves` reads a lane."""
     return (2 * lane + (lane >= WIDTH // 2)) & (WIDTH - 1)
 
 
@@ -191,30 +194,31 @@ def pack_halves(counts: Ints, halves: UInt16s) -> None:
 
 @inline
 def to_half(count: float) -> np.int32:
-    """The upper 16 bits of a float32 (a bfloat16), rounded: all the range, and 8 bits of precision."""
+    """Round to the upper 16 bits of a float32 (a bfloat16): all the range, and 8 bits of precision."""
     return (np.float32(count).view(np.int32) + 0x8000) >> 16
 
 
 def add_to_halves(halves: UInt16s, amounts: Floats) -> None:
+    """Add amounts to 16-bit values in place, from Python."""
     sums = (halves.astype(np.uint32) << 16).view(np.float32) + amounts.astype(np.float32)
     halves[:] = (sums.view(np.uint32) + 0x8000) >> 16
 
 
 @_compiles_to(_LANES, lambda call: call.emit.sitofp(call.bits(0), _FLOATS))
 def bit_pattern(values: Lanes) -> Lanes:
-    """Each value's bits read as an integer, which is close to 2²³ (log2(value) + 127)."""
+    """Read each value's bits as an integer, which is close to 2²³ (log2(value) + 127)."""
     return np.asarray(values, np.float32).view(np.int32).astype(np.float32)
 
 
 @_compiles_to(_LANES, _emit_mantissa)
 def mantissa(values: Lanes) -> Lanes:
-    """Each positive value scaled by a power of two into [1, 2)."""
+    """Scale each positive value by a power of two into [1, 2)."""
     return np.asarray(2 * np.frexp(values)[0], np.float32)
 
 
 @inline
 def finer_bit_pattern(values: Lanes) -> Lanes:
-    """Ten times closer to the logarithm."""
+    """Correct `bit_pattern` by a parabola, which brings it ten times closer to the logarithm."""
     fraction = mantissa(values)
     bulge: Lanes = (fraction - 1) * (2 - fraction) * np.float32(0.346 * 2**23)
     return bit_pattern(values) + bulge
@@ -232,7 +236,7 @@ def sqrt(values: Lanes) -> Lanes:
 
 @inline
 def exp(values: Lanes) -> Lanes:
-    """Of values up to 0, to five digits, as exp(x / 32) ** 32. Those under -20 count as -20."""
+    """Exponentiate values up to 0, to five digits, as exp(x / 32) ** 32. Those under -20 count as -20."""
     x = maximum(values, -20.0) * (1 / 32)
     power: Any = x * (1 / 5040) + 1 / 720
     for coefficient in 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0:
@@ -255,13 +259,13 @@ def largest(values: Lanes) -> float:
 
 @_compiles_to(types.int64, _emit_find)
 def find(values: Lanes, wanted: float) -> int:
-    """The first lane that equals `wanted`, or WIDTH if none does."""
+    """Find the first lane that equals `wanted`, or WIDTH if none does."""
     return int(np.append(values == wanted, True).argmax())
 
 
 @inline
 def argmax(array: Float32s) -> int:
-    """The first position of the largest value, in an array of whole Lanes."""
+    """Find the first position of the largest value, in an array of whole Lanes."""
     tops = load(array, 0)
     for start in range(WIDTH, len(array), WIDTH):
         tops = maximum(tops, load(array, start))
@@ -274,7 +278,7 @@ def argmax(array: Float32s) -> int:
 
 
 def aligned_zeros(length: int, dtype: type[Scalar]) -> np.ndarray[Any, np.dtype[Scalar]]:
-    """An array that starts on a cache line, so that no vector load straddles two."""
+    """Allocate an array that starts on a cache line, so that no vector load straddles two."""
     size = length * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64

@@ -15,14 +15,16 @@ _LINE_END = b" \xff "
 
 
 class Passage(NamedTuple):
+    """Some whole lines, as a list of words and a number for each token."""
+
     words: list[str]
     """Word n is at n - 1. Text settings can list a word more than once."""
     numbers: UInt32s
-    """The words in order, with a 0 at the end of every line."""
+    """Each token has its word's number, and a 0 ends every line."""
 
 
 def passage_of(lines: bytes, settings: TextSettings, untouched: Container[str] = ()) -> Passage:
-    """The settings apply to every token but those in `untouched`."""
+    """Number the words of some lines. The settings apply to every token but those in `untouched`."""
     vocabulary = Vocabulary(capacity=1 << min(len(lines).bit_length(), 16))
     numbers = vocabulary.encode(_LINE_END + lines.replace(b"\n", _LINE_END))[1:] - np.uint32(1)
     tokens = vocabulary.as_text()[2:].decode().split(" ")[:-1]

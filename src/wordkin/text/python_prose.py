@@ -14,7 +14,7 @@ _PLAIN_WORD = re.compile(r"[A-Za-z][a-z'’-]*[,.;:]?").fullmatch
 
 
 def sentences() -> list[str]:
-    """Distinct sentences, untokenized, in a fixed order."""
+    """List the distinct sentences, untokenized, in a fixed order."""
     found = (
         sentence
         for document in _documents()

@@ -6,16 +6,19 @@ from typing import NamedTuple
 
 
 class TextSettings(NamedTuple):
+    """What is done to the tokens of a text to make them words."""
+
     lowercase: bool = False
     tokenize: bool = False
 
     def apply(self, token: str) -> list[str]:
-        """The words that a run of characters between white space stands for."""
+        """List the words that a run of characters between white space stands for."""
         # Lowering goes last: a Greek sigma's form depends on whether it ends the word.
         words = split_punctuation(token) if self.tokenize else [token]
         return [word.lower() for word in words] if self.lowercase else words
 
     def union(self, other: "TextSettings") -> "TextSettings":
+        """Turn on each setting that is on in either."""
         return TextSettings(self.lowercase or other.lowercase, self.tokenize or other.tokenize)
 
     def flags(self) -> str:
@@ -27,7 +30,7 @@ _INVISIBLE_BREAKS = "\u200b\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202
 
 
 class _Roles(dict[int, str]):
-    """Each character's part in `_WORD`, looked up when it is first seen."""
+    """A table of each character's part in `_WORD`, which is filled in as characters are seen."""
 
     def __missing__(self, code: int) -> str:
         self[code] = _role(chr(code))

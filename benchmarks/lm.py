@@ -1,4 +1,6 @@
-"""Language models against KenLM's lmplz, build_binary and query. docs/benchmarks.md describes the data.
+"""Measure language models against KenLM's lmplz, build_binary and query.
+
+docs/benchmarks.md describes the data.
 
 python benchmarks/lm.py DATA [--only JOB...]
 """
@@ -8,22 +10,24 @@ import shlex
 from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
 
 DEV_COPIES = 44
-"""Which make ten million tokens."""
+"""This many copies of the dev text make ten million tokens."""
 
 
 def compile_kernels(bench: Bench) -> None:
+    """Train a small model, so that no timed run has to compile."""
     text, model = bench.unpacked("text/en-dev.txt.gz"), bench.scratch / "warm.lm"
     measure([*WORDKIN, "lm", "train", text, "--sizes", 10, "-o", model])
 
 
 def speed(bench: Bench) -> None:
+    """Time training and scoring, side by side with KenLM if it is installed."""
     compile_kernels(bench)
     text, dev = bench.unpacked("text/en-13m.txt.gz"), bench.unpacked("text/en-dev.txt.gz")
     ours, arpa, theirs, long = (bench.scratch / name for name in ("lm", "arpa", "binary", "long.txt"))
     long.write_bytes(dev.read_bytes() * DEV_COPIES)
     training = {"wordkin": [[*WORDKIN, "lm", "train", text, "-o", ours]]}
-    scoring = {"wordkin": [[*WORDKIN, "lm", "eval", ours, long]]}
-    scoring["wordkin, one thread"] = [[*scoring["wordkin"][0], "--threads", 1]]
+    evaluate = [*WORDKIN, "lm", "eval", ours, long]
+    scoring = {"wordkin": [evaluate], "wordkin, one thread": [[*evaluate, "--threads", 1]]}
     if all(map(has_peer, ["lmplz", "build_binary", "query"])):
         lmplz = ["lmplz", "-o", 5, "-S", "2G", "-T", bench.scratch, "--text", text, "--arpa", arpa]
         training["KenLM"] = [["sh", "-c", f"{quoted(*lmplz)} && {quoted('build_binary', arpa, theirs)}"]]
@@ -42,6 +46,7 @@ def quoted(*arguments: object) -> str:
 
 
 def perplexity(bench: Bench) -> None:
+    """Show what a higher order and induced classes gain, and what they cost."""
     compile_kernels(bench)
     model, rows = bench.scratch / "lm", []
     for name in "en-1m", "en-13m":

@@ -1,4 +1,4 @@
-"""Language models by their definitions, over dictionaries. They share no code with the package."""
+"""These language models follow their definitions, over dictionaries. They share no code with the package."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,7 +7,7 @@ START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 
 
 class KneserNey:
-    """P(target | history), where `see` and `predict` say what the model makes of a word on each side."""
+    """A model of P(target | history), where `see` and `predict` say what it makes of a word on each side."""
 
     def __init__(self, sentences, targets, thresholds, see=str, predict=str):
         self.order, self.targets, self.see, self.predict = len(thresholds), set(targets), see, predict
@@ -25,7 +25,8 @@ class KneserNey:
         self.discounts = [self.discounts_at(length) for length in range(self.order)]
 
     def context(self, history):
-        return tuple([START, *map(self.see, history)][::-1][: self.order - 1][::-1])
+        seen = (START, *map(self.see, history))
+        return seen[max(len(seen) - (self.order - 1), 0) :]
 
     def discounts_at(self, length):
         n = Counter(
@@ -56,7 +57,7 @@ def word_scores(probability, sentence):
 
 
 def backed_off(table, order, sentence):
-    """ARPA's rule, over {n-gram: (log probability, back-off)}."""
+    """Score each word by ARPA's rule, from {n-gram: (log probability, back-off)}."""
 
     def score(ngram):
         return table[ngram][0] if ngram in table else table.get(ngram[:-1], (0, 0))[1] + score(ngram[1:])

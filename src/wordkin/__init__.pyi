@@ -29,7 +29,11 @@ from .counting.summary import TextSummary as TextSummary
 from .display.report.writing import write_report as write_report
 from .lm.model import LanguageModel as LanguageModel
 from .lm.model import read_lm as read_lm
-from .lm.prediction import Perplexities as Perplexities
+from .lm.results import LanguageModelTraining as LanguageModelTraining
+from .lm.results import MixturePart as MixturePart
+from .lm.results import MixtureTrial as MixtureTrial
+from .lm.results import Perplexities as Perplexities
+from .lm.results import WordScores as WordScores
 from .lm.training import train_lm as train_lm
 from .loading import load as load
 from .parsing.model import Parser as Parser

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 from helpers import BASE, CASES, MESSY, SHARED, fail, needs_shared, planted_text, small_texts, succeed
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from lm_oracles import backed_off
 
@@ -102,6 +102,15 @@ def test_an_export_lists_one_unknown_word_s_share(tmp_path):
     assert back.distribution(back.start()).sum() == pytest.approx(1)
 
 
+def test_a_wrong_encoding_is_named_as_the_caller_would_give_it(file):
+    path = file(ARPA.replace("\tb\t", "\té\t").replace(" b", " é").replace("\tb ", "\té ").encode("latin-1"))
+    with pytest.raises(wordkin.InputError, match="with `encoding`"):
+        wordkin.read_lm(path)
+    assert "é" in wordkin.read_lm(path, encoding="latin-1")
+    assert "with --arpa-encoding." in fail("lm", "eval", path, BASE)
+    assert "with --encoding." in fail("lm", "eval", path, MESSY / "latin1.txt", "--arpa-encoding", "latin-1")
+
+
 def test_a_model_without_an_unknown_word(read, caplog):
     model = read(ARPA.replace("1=5", "1=4").replace("-1.5\t<unk>\t0\n", ""))
     assert model.score(["z"]) == -100.25 - 0.75
@@ -133,17 +142,16 @@ def test_faults_are_named(content, message, read):
         read(content)
 
 
-@given(st.data())
-def test_a_damaged_file_is_read_or_refused(tmp_path_factory, data):
-    start = data.draw(st.integers(0, len(ARPA)))
-    damage, lost = data.draw(st.text("\n\t \\-.e019ab<s>", max_size=4)), data.draw(st.integers(0, 30))
-    (path := tmp_path_factory.getbasetemp() / "damaged").write_text(
-        ARPA[:start] + damage + ARPA[start + lost :]
-    )
+@given(st.integers(0, len(ARPA)), st.text("\n\t \\-.e019ab<s>", max_size=4), st.integers(0, 30))
+@example(0, "", 0)
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, start, damage, lost):
+    content = ARPA[:start] + damage + ARPA[start + lost :]
+    (path := tmp_path_factory.getbasetemp() / "damaged").write_text(content)
     try:
         scores = list(wordkin.read_lm(path).predict(LINES))
     except wordkin.InputError as error:
         assert str(path) in str(error)  # noqa: PT017
+        assert content != ARPA
     else:
         assert all(-2000 < score < 2000 for score in scores)
 

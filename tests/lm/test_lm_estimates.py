@@ -70,7 +70,7 @@ def test_a_text_that_takes_many_calls_of_each_kernel(monkeypatch):
     for module, name in (
         (counting, "_POSITIONS_PER_CALL"),
         (kneser_ney, "_NODES_PER_CALL"),
-        (scoring, "_BLOCK"),
+        (scoring, "_POSITIONS_PER_CALL"),
     ):
         monkeypatch.setattr(module, name, 37)
     text = planted_text(6, 40, 320)

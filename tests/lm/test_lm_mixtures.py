@@ -55,11 +55,8 @@ def test_induced_classes_help_and_the_table_finds_their_number():
 
 
 def test_held_out_text_shapes_no_classes_and_then_rejoins_the_text(monkeypatch):
-    text, clustered, cluster = (
-        [[f"w{n}", "x", f"w{n}"] for n in range(300)],
-        [],
-        induction.induce_classes,
-    )
+    text = [[f"w{n}", "x", f"w{n}"] for n in range(300)]
+    clustered, cluster = [], induction.induce_classes
 
     def spy(counts, *others, **options):
         clustered.append(counts)
@@ -79,7 +76,7 @@ def test_classes_made_from_the_training_text_do_not_win_weight_by_that():
     assert perplexity(wordkin.train_lm(TRAIN, 3, classes=classes)) < 1.01 * best
 
 
-def test_that_holds_when_most_words_are_left_out(caplog):
+def test_only_classes_that_may_be_from_the_text_are_checked(caplog):
     caplog.set_level("INFO")
     wordkin.train_lm(TRAIN, 2, classes=wordkin.cluster(TRAIN, 12), min_count=30)
     assert "its weight is checked" in caplog.text
@@ -111,15 +108,8 @@ def test_the_same_bytes_on_any_number_of_threads(tmp_path):
 
 
 def test_the_table(tmp_path):
-    arguments = (
-        "lm",
-        "train",
-        write_text(tmp_path / "text", TRAIN),
-        "--sizes",
-        "2,12",
-        "-o",
-        tmp_path / "model",
-    )
+    text = write_text(tmp_path / "text", TRAIN)
+    arguments = "lm", "train", text, "--sizes", "2,12", "-o", tmp_path / "model"
     figures = json.loads(succeed(*arguments, "--json").stdout)
     _, header, *rows = succeed(*arguments, "--quiet").stdout.decode().splitlines()
     assert header.split() == ["model", "classes", "alone", "with", "words", "weight"]
@@ -133,12 +123,14 @@ def test_the_table(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"words": False}, "--no-words is for models with classes"),
+        ({"words": False}, "`words=False` is for models with classes"),
+        ({"class_order": 2}, "`class_order` is for models with classes. Add `classes` or `induce=True`"),
+        ({"induce": True, "class_order": 33}, "`class_order` is 33, and the limit is 32"),
         ({"classes": {"zebra": 1}}, "none of the text's words"),
-        ({"sizes": [1]}, "--sizes"),
+        ({"sizes": [1]}, "`sizes`"),
         ({"sizes": [10**6]}, "the limit"),
         ({"sizes": [50], "words": False}, "too few words"),
-        ({"induce": True, "form": "sideways"}, "--form must be"),
+        ({"induce": True, "form": "sideways"}, "`form` must be"),
     ],
 )
 def test_refusals(options, message):

@@ -191,14 +191,14 @@ def test_predict_and_eval(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"order": 0}, "--order must be"),
+        ({"order": 0}, "`order` must be"),
         ({"order": 10**9}, "the limit is 32"),
-        ({"prune": [1]}, "--min-count"),
+        ({"prune": [1]}, "`min_count`"),
         ({"prune": [0, 2, 1]}, "may not fall"),
-        ({"min_count": 1000}, "reaches --min-count 1000"),
+        ({"min_count": 1000}, "reaches `min_count=1000`"),
         ({"vocab": ["the"], "min_count": 2}, "only one"),
-        ({"word_column": 2}, "a column of the --vocab file"),
-        ({"vocab": ["zebra"]}, "is in --vocab"),
+        ({"word_column": 2}, "a column of the `vocab` file"),
+        ({"vocab": ["zebra"]}, "is in `vocab`"),
         ({"vocab": ["two words"]}, "white space"),
         ({"dev": MESSY / "empty.txt"}, "empty.txt: there are no words"),
     ],
@@ -215,4 +215,8 @@ def test_refusals_on_the_command_line(tmp_path):
     assert "with commas" in fail("lm", "train", BASE, "--prune", 0, 0, 1, *output)
     assert "--encoding" in fail("lm", "train", MESSY / "latin1.txt", *output)
     assert "not a language model" in fail("lm", "eval", BASE, BASE)
+    assert "--no-words is for models with classes. Add --classes or --induce." in fail(
+        "lm", "train", BASE, "--no-words", *output
+    )
+    assert "reaches --min-count 1000" in fail("lm", "train", BASE, "--min-count", 1000, *output)
     assert not (tmp_path / "model").exists()

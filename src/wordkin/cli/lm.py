@@ -1,31 +1,39 @@
-"""`wordkin lm`: the commands that use a language model."""
+"""The group `wordkin lm`, with the commands that use a language model."""
 
-import json
 import re
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from typer import Argument, Option
+import click
 
 import wordkin
-from wordkin.cli import lm_train
-from wordkin.cli import typer_options as options
+from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result, printable
+from wordkin.cli.flags import with_flags
+from wordkin.cli.lm_train import train
+from wordkin.cli.options import Json, Output, Quiet, check_binary_output
+from wordkin.core.common_options import RunOptions
+from wordkin.core.options import Option, declarations_in
 from wordkin.core.progress import log
-
-app = options.command_group(
-    """Train and use language models, of words and of classes.
-
-    \b
-    Example:
-      wordkin lm train corpus.txt --induce -o model.lm
-      wordkin lm eval model.lm test.txt
-    """
+from wordkin.lm.options import (
+    ArpaEncoding,
+    LmPredictionOptions,
+    LmReadingOptions,
+    LmSamplingOptions,
+    LmTextOptions,
+    ModelFormat,
+    sentences_option,
 )
-app.command()(lm_train.train)
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A model of wordkin's, or an ARPA file.")]
-ArpaEncoding = Annotated[str, Option(metavar="NAME", help="The encoding of an ARPA file.")]
+ExportFormat = Annotated[
+    ModelFormat, Option("wordkin's own format opens far faster than ARPA.", "arpa", flags=("--format",))
+]
+SentencesToWrite = Annotated[int, sentences_option(10)]
+
+_model_argument = argument("model_file", "MODEL", "A model of wordkin's, or an ARPA file.")
+_texts_argument = argument(
+    "texts", "[TEXT]...", "Text with a sentence on each line.  [default: standard input]"
+)
 
 _FIGURES = {
     "perplexity": "perplexity           {:.2f}",
@@ -37,24 +45,26 @@ _FIGURES = {
 }
 
 
-@app.command()
+@click.group(cls=Group)
+def lm() -> None:
+    """Train and use language models, of words and of classes.
+
+    \b
+    Example:
+      wordkin lm train corpus.txt --induce -o model.lm
+      wordkin lm eval model.lm test.txt
+    """
+
+
+lm.add_command(train)
+
+
+@lm.command()
+@_model_argument
+@_texts_argument
+@options_from(LmPredictionOptions, output=Output, arpa_encoding=ArpaEncoding, quiet=Quiet)
 def predict(
-    model_file: Model,
-    texts: options.InputTexts = None,
-    output: options.Output = "-",
-    by_word: Annotated[
-        bool, Option("--words", help="A number for each word, and one for the end of the sentence.")
-    ] = False,
-    lowercase: options.Lowercase = False,
-    tokenize: options.Tokenize = False,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    arpa_encoding: ArpaEncoding = "utf-8",
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-    as_json: Annotated[
-        bool, Option("--json", help="For each line, its words and their scores as JSON.")
-    ] = False,
+    model_file: str, texts: list[str], output: str, arpa_encoding: str, quiet: bool, **options: Any
 ) -> None:
     """Print the log10 probability of each line.
 
@@ -63,41 +73,20 @@ def predict(
       wordkin lm predict model.lm candidates.txt > scores.txt
     """
     from wordkin.core.writing import check_destination
-    from wordkin.lm.model import TextOptions
 
-    check_destination(output, [model_file, *(texts or "-")])
+    texts = texts or ["-"]
+    check_destination(output, [model_file, *texts])
     with Console(quiet) as console:
-        model = wordkin.read_lm(model_file, encoding=arpa_encoding, progress=console.progress)
-        reading = TextOptions(
-            lowercase=lowercase,
-            tokenize=tokenize,
-            as_is=as_is,
-            encoding=encoding,
-            threads=threads,
-            progress=console.progress,
-        )
-        if as_json:
-            scores = model.predict_words(texts or "-", **reading)
-            print_result((json.dumps(line._asdict(), ensure_ascii=False) for line in scores), output)
-        elif by_word:
-            scores = model.predict_words(texts or "-", **reading)
-            print_result(((" %.6f" * len(line.log10) % tuple(line.log10))[1:] for line in scores), output)
-        else:
-            print_result((f"{total:.6f}" for total in model.predict(texts or "-", **reading)), output)
+        model = _read_model(model_file, arpa_encoding, console)
+        model.predict(texts, output, progress=console.progress, **options)
 
 
-@app.command("eval")
+@lm.command("eval")
+@_model_argument
+@_texts_argument
+@options_from(LmTextOptions, as_json=Json, arpa_encoding=ArpaEncoding, quiet=Quiet)
 def evaluate(
-    model_file: Model,
-    texts: options.InputTexts = None,
-    lowercase: options.Lowercase = False,
-    tokenize: options.Tokenize = False,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    arpa_encoding: ArpaEncoding = "utf-8",
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-    as_json: options.Json = False,
+    model_file: str, texts: list[str], as_json: bool, arpa_encoding: str, quiet: bool, **options: Any
 ) -> None:
     """Measure perplexity, with and without the unknown words.
 
@@ -109,34 +98,24 @@ def evaluate(
     """
     from wordkin.core.reading import check_inputs
 
-    check_inputs([model_file, *(texts or "-")])
+    texts = texts or ["-"]
+    check_inputs([model_file, *texts])
     with Console(quiet) as console:
-        model = wordkin.read_lm(model_file, encoding=arpa_encoding, progress=console.progress)
-        figures = model.evaluate(
-            texts or "-",
-            lowercase=lowercase,
-            tokenize=tokenize,
-            as_is=as_is,
-            encoding=encoding,
-            threads=threads,
-            progress=console.progress,
-        )._asdict()
+        model = _read_model(model_file, arpa_encoding, console)
+        figures = model.evaluate(texts, progress=console.progress, **options)._asdict()
     if as_json:
         print_json(figures)
     else:
         print_result(_FIGURES[name].format(figure) for name, figure in figures.items())
 
 
-@app.command()
+@lm.command()
+@_model_argument
+@options_from(
+    LmSamplingOptions, output=Output, sentences=SentencesToWrite, arpa_encoding=ArpaEncoding, quiet=Quiet
+)
 def sample(
-    model_file: Model,
-    sentences: Annotated[int, Option("--sentences", "-n", metavar="N", help="How many to write.")] = 10,
-    prompt: Annotated[str, Option(metavar="WORDS", help="The words that each starts with.")] = "",
-    max_words: Annotated[int, Option(metavar="N", help="Cut a sentence off after N new words.")] = 1000,
-    output: options.Output = "-",
-    seed: options.Seed = 0,
-    arpa_encoding: ArpaEncoding = "utf-8",
-    quiet: options.Quiet = False,
+    model_file: str, output: str, prompt: str | None, arpa_encoding: str, quiet: bool, **options: Any
 ) -> None:
     """Write random sentences.
 
@@ -148,23 +127,17 @@ def sample(
 
     check_destination(output, [model_file])
     with Console(quiet) as console:
-        model = wordkin.read_lm(model_file, encoding=arpa_encoding, progress=console.progress)
-    words = re.findall(r"\S+", prompt, re.ASCII)
-    lines = map(" ".join, model.sample(sentences, prompt=words, seed=seed, max_words=max_words))
+        model = _read_model(model_file, arpa_encoding, console)
+    words = re.findall(r"\S+", prompt or "", re.ASCII)
+    lines = map(" ".join, model.sample(prompt=words, **options))
     print_result(map(printable, lines) if output == "-" and sys.stdout.isatty() else lines, output)
 
 
-@app.command()
+@lm.command()
+@_model_argument
+@options_from(RunOptions, output=Output, file_format=ExportFormat, arpa_encoding=ArpaEncoding, quiet=Quiet)
 def export(
-    model_file: Model,
-    output: options.Output = "-",
-    file_format: Annotated[
-        Literal["arpa", "wordkin"],
-        Option("--format", help="wordkin's own format opens far faster than ARPA."),
-    ] = "arpa",
-    arpa_encoding: ArpaEncoding = "utf-8",
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    model_file: str, output: str, file_format: ModelFormat, arpa_encoding: str, quiet: bool, **options: Any
 ) -> None:
     """Write a word model as ARPA, or ARPA as wordkin's format.
 
@@ -176,9 +149,17 @@ def export(
     from wordkin.core.writing import check_destination, output_name
 
     if file_format == "wordkin":
-        options.check_binary_output(output, is_shared=False)
+        check_binary_output(output, is_shared=False)
     check_destination(output, [model_file])
     with Console(quiet) as console:
-        model = wordkin.read_lm(model_file, encoding=arpa_encoding, progress=console.progress)
-        model.save(output, file_format, threads=threads, progress=console.progress)
+        model = _read_model(model_file, arpa_encoding, console)
+        model.save(output, file_format, progress=console.progress, **options)
         log.info(f"Wrote the model to {output_name(output)} in {console.seconds:.1f} s.")
+
+
+def _read_model(path: str, encoding: str, console: Console) -> "wordkin.LanguageModel":
+    """Open a model. The `encoding` that its errors name is --arpa-encoding here, and not --encoding."""
+    try:
+        return wordkin.read_lm(path, encoding=encoding, progress=console.progress)
+    except wordkin.InputError as error:
+        raise wordkin.InputError(with_flags(str(error), declarations_in(LmReadingOptions))) from error

@@ -7,9 +7,9 @@ import numpy as np
 from wordkin.core.arrays import Bytes, Float32s, Ints
 from wordkin.kernels.decorators import inline, kernel
 
-NEVER = -99.0
-"""ARPA's customary logarithm of 0."""
-UNKNOWN_TYPES = b"# Each probability of <unk> is that of one unknown word out of "
+LOG_OF_ZERO = -99.0
+"""By custom, ARPA files give this as the logarithm of 0."""
+UNKNOWN_TYPES_COMMENT = b"# Each probability of <unk> is that of one unknown word out of "
 """This comment, and then a number, is the first line of a model that was trained with words left out."""
 
 _SPACE, _NEWLINE, _PLUS, _MINUS, _POINT, _ZERO, _E = b" \n+-.0e"
@@ -20,29 +20,35 @@ _ROUNDING = 1e-4
 """Some tools write a probability of 1 as a logarithm just over 0."""
 
 
-class Rows(NamedTuple):
+class ArpaNumbers(NamedTuple):
+    """The numbers in some rows of an ARPA file."""
+
     lines: Ints
-    """The line of each row, from 0."""
+    """Each row is on this line, counted from 0."""
     log_probs: Float32s
     backoffs: Float32s
 
 
-class BadRowError(Exception):
+class BadArpaRowError(Exception):
+    """A row has the wrong number of fields, or a number that cannot be right."""
+
     def __init__(self, line: int) -> None:
         self.line = line
 
 
-def split_rows(lines: bytes, length: int) -> tuple[Rows, bytes]:
-    """The numbers of rows that have `length` words, and the text with spaces in their place."""
-    text, room = np.frombuffer(bytearray(lines), np.uint8), lines.count(b"\n")
-    rows = Rows(np.empty(room, np.int64), np.empty(room, np.float32), np.empty(room, np.float32))
+def split_rows(lines: bytes, length: int) -> tuple[ArpaNumbers, bytes]:
+    """Parse rows that have `length` words. Return their numbers, and the text with spaces in their place."""
+    text, max_rows = np.frombuffer(bytearray(lines), np.uint8), lines.count(b"\n")
+    rows = ArpaNumbers(
+        np.empty(max_rows, np.int64), np.empty(max_rows, np.float32), np.empty(max_rows, np.float32)
+    )
     if (count := _split_rows(text, length, rows)) < 0:
-        raise BadRowError(~count)
-    return Rows(rows.lines[:count], rows.log_probs[:count], rows.backoffs[:count]), text.tobytes()
+        raise BadArpaRowError(~count)
+    return ArpaNumbers(rows.lines[:count], rows.log_probs[:count], rows.backoffs[:count]), text.tobytes()
 
 
 @kernel
-def _split_rows(text: Bytes, length: int, rows: Rows) -> int:
+def _split_rows(text: Bytes, length: int, rows: ArpaNumbers) -> int:
     """Return the number of rows, or ~line for the first bad one."""
     row = line = fields = start = 0
     log_prob = backoff = 0.0
@@ -58,10 +64,11 @@ def _split_rows(text: Bytes, length: int, rows: Rows) -> int:
         start = end + 1
         if text[end] == _NEWLINE:
             if fields:
-                if not (1 <= fields - length <= 2 and log_prob <= _ROUNDING and backoff <= -NEVER):
+                if not (1 <= fields - length <= 2 and log_prob <= _ROUNDING and backoff <= -LOG_OF_ZERO):
                     return ~line
                 rows.lines[row] = line
-                rows.log_probs[row], rows.backoffs[row] = max(min(log_prob, 0), NEVER), max(backoff, NEVER)
+                rows.log_probs[row] = max(min(log_prob, 0), LOG_OF_ZERO)
+                rows.backoffs[row] = max(backoff, LOG_OF_ZERO)
                 row += 1
             line, fields = line + 1, 0
     return row
@@ -69,8 +76,8 @@ def _split_rows(text: Bytes, length: int, rows: Rows) -> int:
 
 @inline
 def _take_number(field: Bytes) -> float:
-    """NaN if it is not one."""
-    number = NEVER if _is_minus_infinity(field) else _scientific(field)
+    """Parse a field and overwrite it with spaces. Return NaN if it is no number."""
+    number = LOG_OF_ZERO if _is_minus_infinity(field) else _scientific(field)
     for place in range(len(field)):
         field[place] = _SPACE
     return number
@@ -86,6 +93,7 @@ def _is_minus_infinity(field: Bytes) -> bool:
 
 @inline
 def _scientific(field: Bytes) -> float:
+    """Parse a number that may have an exponent, such as -2.5e-01."""
     for place in range(len(field)):
         if field[place] | _LOWER_CASE == _E:
             scale: float = np.power(10.0, min(_decimal(field[place + 1 :]), 300))
@@ -95,6 +103,7 @@ def _scientific(field: Bytes) -> float:
 
 @inline
 def _decimal(field: Bytes) -> float:
+    """Parse digits with perhaps a sign and a point. Return NaN for anything else."""
     is_signed = len(field) > 0 and (field[0] == _MINUS or field[0] == _PLUS)
     digits, has_point, value, scale = 0, False, 0.0, 1.0
     for byte in field[int(is_signed) :]:

@@ -14,7 +14,7 @@ from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import writing
 from wordkin.kernels.decorators import inline, kernel
-from wordkin.lm.arpa_rows import UNKNOWN_TYPES
+from wordkin.lm.arpa_rows import LOG_OF_ZERO, UNKNOWN_TYPES_COMMENT
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, UNKNOWN
 from wordkin.lm.trie import Ngrams
@@ -30,58 +30,70 @@ _NUMBER_BYTES = _DECIMALS + 6
 _TAB, _NEWLINE, _MINUS, _POINT, _ZERO = b"\t\n-.0"
 
 
-class _Spellings(NamedTuple):
+class _PackedWords(NamedTuple):
+    """A vocabulary in one array of bytes, which a kernel can copy from."""
+
     text: Bytes
     starts: Ints
     """Word n and a space are text[starts[n]:starts[n + 1]]. The last word is <s>."""
 
 
-class _Rows(NamedTuple):
+class _ArpaRows(NamedTuple):
+    """Some n-grams of one order, each a row of `words`, with their numbers."""
+
     words: Ints
     log_probs: Float32s
     backoffs: Float32s
-    """Empty at the top order."""
+    """There are none at the top order."""
 
 
 def write_arpa(path: FilePath, mixture: Mixture, workers: Workers, progress: OnProgress) -> None:
+    """Write a mixture that is just one model of words, and refuse any other."""
     component, *others = mixture.components
     if others or component.view.form != "words":
         raise InputError(NO_CLASSES_IN_ARPA)
     if any(mixture.settings):
         log.warning(f"ARPA does not record {mixture.settings.flags()}, so prepare text that way to score it.")
     ngrams, text = component.ngrams, packed_words([*mixture.names, "<s>", ""]).copy()
-    spellings = _Spellings(text, np.append(0, np.flatnonzero(text == ord(" ")) + 1))
-    # KenLM wants two orders or more, but takes an empty one.
-    sections = [*ngrams.event_ranges(), *[range(0)] * (ngrams.order == 1)]
+    packed = _PackedWords(text, np.append(0, np.flatnonzero(text == ord(" ")) + 1))
+    sections = ngrams.event_ranges()
+    if ngrams.order == 1:  # KenLM wants two orders or more, but takes an empty one.
+        sections.append(range(0))
     with writing(path) as write:
-        sizes = (b"ngram %d=%d\n" % (n, len(events) + (n == 1)) for n, events in enumerate(sections, start=1))
-        if mixture.unknown_types > 1:
-            write(b"%s%d\n" % (UNKNOWN_TYPES, mixture.unknown_types))
-        write(b"".join([b"\\data\\\n", *sizes]))
+        write(_header(sections, mixture.unknown_types))
         for length, events in enumerate(sections, start=1):
             write(b"\n\\%d-grams:\n" % length)
             blocks = _rows(ngrams, length, events, sentence_start=len(mixture.names))
             blocks = map(partial(_with_unknown_share, mixture.unknown_share), blocks)
             for start, lines in zip(
-                _starts(events), workers.map(partial(_lines, spellings), blocks), strict=True
+                _starts(events), workers.map(partial(_lines, packed), blocks), strict=True
             ):
                 write(lines)
                 progress(Progress("Writing", start / len(ngrams.log_probs), f"{length}-grams"))
         write(b"\n\\end\\\n")
 
 
+def _header(sections: list[range], unknown_types: int) -> bytes:
+    sizes = list(map(len, sections))
+    sizes[0] += 1  # The unigrams gain <s>.
+    comment = b"%s%d\n" % (UNKNOWN_TYPES_COMMENT, unknown_types) if unknown_types > 1 else b""
+    lines = (b"ngram %d=%d\n" % (length, size) for length, size in enumerate(sizes, start=1))
+    return b"".join([comment, b"\\data\\\n", *lines])
+
+
 def _starts(events: range) -> range:
     return events[::_ROWS_PER_CALL]
 
 
-def _rows(ngrams: Ngrams, length: int, events: range, sentence_start: int) -> Iterator[_Rows]:
+def _rows(ngrams: Ngrams, length: int, events: range, sentence_start: int) -> Iterator[_ArpaRows]:
+    """Spell out the events of one order, a block at a time, by climbing from each to the trie's root."""
     for start in _starts(events):
         block = slice(start, min(start + _ROWS_PER_CALL, events.stop))
         words, nodes = np.empty((block.stop - start, length), np.int64), np.arange(start, block.stop)
         for place in reversed(range(length)):
             words[:, place] = ngrams.events.symbols[nodes]
             nodes = ngrams.events.starts.searchsorted(nodes.astype(np.uint32), "right") - 1
-        rows = _Rows(words, ngrams.log_probs[block], ngrams.backoffs[block])
+        rows = _ArpaRows(words, ngrams.log_probs[block], ngrams.backoffs[block])
         if length > 1:
             words[words[:, 0] == BOUNDARY, 0] = sentence_start
         elif start == BOUNDARY + 1:
@@ -89,34 +101,35 @@ def _rows(ngrams: Ngrams, length: int, events: range, sentence_start: int) -> It
         yield rows
 
 
-def _with_unknown_share(share: float, rows: _Rows) -> _Rows:
+def _with_unknown_share(share: float, rows: _ArpaRows) -> _ArpaRows:
     """Other tools give each unknown word the probability that is listed for <unk>, so list one word's."""
     shares = np.float32(share) * (rows.words[:, -1] == UNKNOWN)
     return rows._replace(log_probs=rows.log_probs + shares)
 
 
-def _with_sentence_start(rows: _Rows, sentence_start: int) -> _Rows:
+def _with_sentence_start(rows: _ArpaRows, sentence_start: int) -> _ArpaRows:
     """Our one boundary is two of ARPA's words: <s> has its back-off, and </s> its probability."""
-    never, no_backoff = np.float32(-99), np.float32(0)
+    never, no_backoff = np.float32(LOG_OF_ZERO), np.float32(0)
     backoffs = np.insert(rows.backoffs, 1, no_backoff) if len(rows.backoffs) else rows.backoffs
-    return _Rows(np.vstack([[sentence_start], rows.words]), np.append(never, rows.log_probs), backoffs)
+    return _ArpaRows(np.vstack([[sentence_start], rows.words]), np.append(never, rows.log_probs), backoffs)
 
 
-def _lines(spellings: _Spellings, rows: _Rows) -> bytes:
-    lengths = spellings.starts[rows.words + 1] - spellings.starts[rows.words]
+def _lines(packed: _PackedWords, rows: _ArpaRows) -> bytes:
+    lengths = packed.starts[rows.words + 1] - packed.starts[rows.words]
     text = np.empty(lengths.sum() + 2 * _NUMBER_BYTES * len(rows.words), np.uint8)
-    return text[: _write_rows(spellings, rows, text)].tobytes()
+    return text[: _write_rows(packed, rows, text)].tobytes()
 
 
 @kernel
-def _write_rows(spellings: _Spellings, rows: _Rows, text: Bytes) -> int:
+def _write_rows(packed: _PackedWords, rows: _ArpaRows, text: Bytes) -> int:
+    """Write the rows as lines of text, and return where they end."""
     end = 0
     for row in range(len(rows.words)):
         end = _write_number(rows.log_probs[row], text, end)
         text[end] = _TAB
         end += 1
         for word in rows.words[row]:
-            for byte in spellings.text[spellings.starts[word] : spellings.starts[word + 1]]:
+            for byte in packed.text[packed.starts[word] : packed.starts[word + 1]]:
                 text[end] = byte
                 end += 1
         if len(rows.backoffs):
@@ -128,13 +141,14 @@ def _write_rows(spellings: _Spellings, rows: _Rows, text: Bytes) -> int:
 
 @inline
 def _write_number(number: float, text: Bytes, end: int) -> int:
-    """In fixed point. Return where it ends."""
+    """Write a number in fixed point, and return where it ends."""
     units = int(abs(np.float64(number)) * 10**_DECIMALS + 0.5)
     text[end] = _MINUS
-    end += number < 0 and units > 0
+    end += number < 0 and units > 0  # This keeps the sign or lets it be overwritten, with no branch.
     if units == 0:
         text[end] = _ZERO
         return end + 1
+    # There is a point, and one to three digits before it. Adding the comparisons saves branches.
     length: int = _DECIMALS + 2 + (units >= 10 ** (_DECIMALS + 1)) + (units >= 10 ** (_DECIMALS + 2))
     for place in range(length):
         if place == _DECIMALS:

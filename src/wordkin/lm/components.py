@@ -8,19 +8,21 @@ from typing import Literal
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.lm.kneser_ney import estimate
+from wordkin.lm.options import Form
 from wordkin.lm.scoring import score_symbols
-from wordkin.lm.symbols import BOUNDARY, UNKNOWN
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, UNKNOWN
 from wordkin.lm.trie import Ngrams
-
-Form = Literal["two-sided", "predictive", "conditional"]
 
 _EMISSION_DISCOUNT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """What a model sees of each word, where it conditions on it and where it predicts it."""
+class SymbolView:
+    """How a model sees each word: as itself, or as its class.
+
+    What it sees of a word that it conditions on is a history symbol. What it sees of a word that it predicts
+    is a target.
+    """
 
     form: Form | Literal["words"]
     class_of: UInt32s
@@ -28,22 +30,26 @@ class View:
 
     @cached_property
     def history_of(self) -> UInt32s:
+        """The history symbol of each word."""
         return self._identity() if self.form == "predictive" else self.class_of
 
     @cached_property
     def target_of(self) -> UInt32s:
+        """The target of each word."""
         return self._identity() if self.form == "conditional" else self.class_of
 
     @property
     def is_shared(self) -> bool:
+        """Whether a word's history symbol is also its target."""
         return self.form in ("words", "two-sided")
 
     @property
-    def alphabets(self) -> tuple[int, int]:
+    def alphabet_sizes(self) -> tuple[int, int]:
+        """The number of history symbols, and that of targets."""
         return int(self.history_of.max()) + 1, int(self.target_of.max()) + 1
 
     def apply(self, symbols: UInt32s) -> tuple[UInt32s, UInt32s]:
-        """The histories and the targets."""
+        """Turn a text into history symbols and targets, which are one array if the view is shared."""
         classes = symbols if self.form == "words" else self.class_of[symbols]
         histories = symbols if self.form == "predictive" else classes
         return histories, symbols if self.form == "conditional" else classes
@@ -54,44 +60,55 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class Component:
-    """P(word | history) = P(word | its target) P(that target | the history as the view sees it)."""
+    """One n-gram model of a mixture.
+
+    P(word | history) = P(word | its target) P(that target | the history as the view sees it).
+    """
 
     name: str
-    view: View
+    view: SymbolView
     emissions: Float32s
-    """log10 P(word | its target)."""
+    """For each word, this holds log10 P(word | its target)."""
     ngrams: Ngrams
 
     def score(self, symbols: UInt32s) -> Float32s:
-        """The log10 probability of each symbol but the first."""
+        """Find the log10 probability of each symbol but the first."""
         log_probs = score_symbols(self.ngrams, *self.view.apply(symbols))
         return log_probs if self.view.form == "words" else log_probs + self.emissions[symbols[1:]]
 
 
-def word_view(words: int) -> View:
-    return View("words", np.arange(words, dtype=np.uint32))
+def word_view(words: int) -> SymbolView:
+    """Make the view of a model without classes, whose vocabulary has this many symbols."""
+    return SymbolView("words", np.arange(words, dtype=np.uint32))
 
 
-def class_view(form: Form, classes: Mapping[str, int], names: Sequence[str], frequencies: Ints) -> View:
-    """The words that `classes` lack share one more. If the text has no <unk>, that joins the rarest words."""
+def class_view(form: Form, classes: Mapping[str, int], names: Sequence[str], frequencies: Ints) -> SymbolView:
+    """Make the view of a class model.
+
+    The words that `classes` lack share one more class. If the text has no <unk>, that joins the class with
+    the most rare words.
+    """
     number_of: dict[int | None, int] = {}
     numbers = [BOUNDARY, *(number_of.setdefault(classes.get(name), len(number_of) + 1) for name in names[1:])]
     class_of = np.array(numbers)
     if not frequencies[UNKNOWN]:
-        rarities = 1 / np.maximum(frequencies[UNKNOWN + 1 :], 1) ** 2
-        class_of[UNKNOWN] = np.bincount(class_of[UNKNOWN + 1 :], rarities).argmax()
-    return View(form, np.unique(class_of, return_inverse=True)[1].astype(np.uint32))
+        rarities = 1 / np.maximum(frequencies[FIRST_WORD:], 1) ** 2
+        class_of[UNKNOWN] = np.bincount(class_of[FIRST_WORD:], rarities).argmax()
+    return SymbolView(form, np.unique(class_of, return_inverse=True)[1].astype(np.uint32))
 
 
 def train_component(
-    name: str, view: View, symbols: UInt32s, frequencies: Ints, thresholds: Sequence[int]
+    name: str, view: SymbolView, symbols: UInt32s, frequencies: Ints, thresholds: Sequence[int]
 ) -> Component:
-    ngrams = estimate(*view.apply(symbols), view.alphabets, thresholds)
+    """Estimate a Kneser-Ney model of a text as a view sees it, with an order for each pruning threshold."""
+    from wordkin.lm.kneser_ney import estimate  # A program that only loads a model has no need of this.
+
+    ngrams = estimate(*view.apply(symbols), view.alphabet_sizes, thresholds)
     return Component(name, view, _emissions(view.target_of, frequencies), ngrams)
 
 
 def _emissions(class_of: UInt32s, frequencies: Ints) -> Float32s:
-    """Relative frequencies, discounted in favour of an even share for every word of the class."""
+    """Estimate P(word | class) by relative frequency, discounted in favour of an even share for each word."""
     is_seen = frequencies > 0
     words, seen = np.bincount(class_of), np.bincount(class_of, is_seen)
     even_shares = _EMISSION_DISCOUNT * np.maximum(seen, 1) / words

@@ -5,80 +5,69 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Floats, UInt32s
+from wordkin.core.arrays import Floats
 from wordkin.core.progress import OnProgress, Progress, log
-from wordkin.lm.components import Component, Form, class_view, train_component, word_view
+from wordkin.lm.components import Component, class_view, train_component, word_view
+from wordkin.lm.corpus import Corpus
+from wordkin.lm.heldout import HeldOutSplit
 from wordkin.lm.mixture import probabilities
-from wordkin.lm.symbols import UNKNOWN, Corpus
+from wordkin.lm.options import Form
+from wordkin.lm.results import MixtureTrial
+from wordkin.lm.symbols import UNKNOWN
 from wordkin.lm.weighting import choose, fit_weights
 
 
-class Candidate(NamedTuple):
+class MixtureCandidate(NamedTuple):
+    """A model that is yet to be trained, and that may get a place in the mixture."""
+
     name: str
     classes: Mapping[str, int] | None
-    """None for the word model."""
+    """The model of words has None."""
     form: Form
     thresholds: Sequence[int]
+    """The model has an order for each of these, and drops its n-grams that occur no more often."""
     is_optional: bool = False
-    """Those that are come last."""
-    may_flatter: bool = False
-    """Whether the training text may have shaped `classes`."""
-    stand_in: Mapping[str, int] | None = None
-    """Like classes, which the held-out text has not shaped."""
-
-
-class Trial(NamedTuple):
-    """How one model did on the known words of the held-out text."""
-
-    name: str
-    classes: int | None
-    alone: float
-    """Its perplexity."""
-    with_words: float | None
-    """That of its mixture with the word model."""
-    weight: float
-    """In the final mixture. It is 0 for a model that was left out."""
+    """An optional model is kept only if it helps. Such candidates come after all the others."""
+    may_leak: bool = False
+    """This is true if `classes` may have been made from the training text, held-out part and all."""
+    control: Mapping[str, int] | None = None
+    """These classes are like `classes`, but were made without the held-out text."""
 
 
 class Interpolation(NamedTuple):
+    """The models that were kept and their weights, with any results on held-out text."""
+
     components: list[Component]
     weights: Floats
-    trials: Sequence[Trial] = ()
+    trials: Sequence[MixtureTrial] = ()
     perplexity: float | None = None
 
 
-def _without_trials(candidates: Sequence[Candidate], corpus: Corpus, progress: OnProgress) -> Interpolation:
-    if len(candidates) > 1:
-        log.warning(
-            "There is too little held-out text to fit weights, so they are equal. Pass more as --dev."
-        )
-    weights = np.full(len(candidates), 1 / len(candidates))
-    return Interpolation(list(_trained(candidates, corpus, "Training", progress)), weights)
-
-
 def interpolate(
-    candidates: Sequence[Candidate], whole: Corpus, part: Corpus, heldout: UInt32s, progress: OnProgress
+    candidates: Sequence[MixtureCandidate], whole: Corpus, split: HeldOutSplit, progress: OnProgress
 ) -> Interpolation:
-    """Fit weights to models of `part`, which `heldout` is no part of, and give them to models of `whole`."""
-    is_known = ((part.frequencies()[heldout] > 0) & (heldout != UNKNOWN))[1:]
+    """Choose and weight the candidates by trying them on `split`, and train the chosen ones on `whole`."""
+    rest, heldout = split
+    is_known = ((rest.frequencies()[heldout] > 0) & (heldout != UNKNOWN))[1:]
     if not is_known.any():
         return _without_trials(candidates, whole, progress)
+
     probs, components = [], []
-    for component in _trained(candidates, part, "Trying models", progress):
+    for component in _trained(candidates, rest, "Trying models", progress):
         probs.append(probabilities(component.score(heldout)[is_known]))
-        components += [component] * (part is whole)
+        if rest is whole:  # Then it need not be trained again.
+            components.append(component)
         del component  # Or two large models would be in memory at once.
     for number, candidate in enumerate(candidates):
-        # Classes flatter the text that shaped them, so the worse of the two results is the one to believe.
-        if candidate.stand_in:
-            (component,) = _trained(
-                [candidate._replace(classes=candidate.stand_in)], part, "Checking", progress
-            )
-            honest = probabilities(component.score(heldout)[is_known])
-            probs[number] = min(probs[number], honest, key=lambda each: float(np.log(each).sum()))
+        # Classes overfit the text that they were made from, so the worse result is the one to believe.
+        if candidate.control:
+            (control,) = _trained([candidate._replace(classes=candidate.control)], rest, "Checking", progress)
+            control_probs = probabilities(control.score(heldout)[is_known])
+            probs[number] = min(probs[number], control_probs, key=_log_likelihood)
+
     chosen = choose(probs, required=sum(not candidate.is_optional for candidate in candidates))
     fit = fit_weights([probs[number] for number in chosen])
-    if part is whole:
+    if rest is whole:
         components = [components[number] for number in chosen]
     else:
         components = list(_trained([candidates[number] for number in chosen], whole, "Training", progress))
@@ -87,22 +76,43 @@ def interpolate(
     return Interpolation(components, fit.weights, list(_trials(candidates, probs, weights)), fit.perplexity)
 
 
+def _without_trials(
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, progress: OnProgress
+) -> Interpolation:
+    """Train all the candidates, and give them equal weights."""
+    if len(candidates) > 1:
+        log.warning(
+            "There is too little held-out text to fit weights, so they are equal. Pass more as `dev`."
+        )
+    weights = np.full(len(candidates), 1 / len(candidates))
+    return Interpolation(list(_trained(candidates, corpus, "Training", progress)), weights)
+
+
 def _trained(
-    candidates: Sequence[Candidate], corpus: Corpus, task: str, progress: OnProgress
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, task: str, progress: OnProgress
 ) -> Iterator[Component]:
     frequencies = corpus.frequencies()
-    for done, (name, classes, form, thresholds, *_) in enumerate(candidates):
-        progress(Progress(task, done / len(candidates), name))
-        if classes is None:
+    for done, candidate in enumerate(candidates):
+        progress(Progress(task, done / len(candidates), candidate.name))
+        if candidate.classes is None:
             view = word_view(len(corpus.names))
         else:
-            view = class_view(form, classes, corpus.names, frequencies)
-        yield train_component(name, view, corpus.symbols, frequencies, thresholds)
+            view = class_view(candidate.form, candidate.classes, corpus.names, frequencies)
+        yield train_component(candidate.name, view, corpus.symbols, frequencies, candidate.thresholds)
 
 
-def _trials(candidates: Sequence[Candidate], probs: Sequence[Floats], weights: Floats) -> Iterator[Trial]:
-    has_words = candidates[0].classes is None
-    for (name, classes, *_), own, weight in zip(candidates, probs, weights.tolist(), strict=True):
-        size = len(set(classes.values())) if classes else None
-        with_words = fit_weights([probs[0], own]).perplexity if classes and has_words else None
-        yield Trial(name, size, fit_weights([own]).perplexity, with_words, weight)
+def _log_likelihood(probs: Floats) -> float:
+    return float(np.log(probs).sum())
+
+
+def _trials(
+    candidates: Sequence[MixtureCandidate], probs: Sequence[Floats], weights: Floats
+) -> Iterator[MixtureTrial]:
+    word_probs = probs[0] if candidates[0].classes is None else None  # Any model of words comes first.
+    for candidate, own_probs, weight in zip(candidates, probs, weights.tolist(), strict=True):
+        size = with_words = None
+        if candidate.classes:
+            size = len(set(candidate.classes.values()))
+            if word_probs is not None:
+                with_words = fit_weights([word_probs, own_probs]).perplexity
+        yield MixtureTrial(candidate.name, size, fit_weights([own_probs]).perplexity, with_words, weight)

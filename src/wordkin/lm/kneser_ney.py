@@ -18,54 +18,60 @@ from wordkin.core.arrays import Bools, Float32s, Floats, UInt32s
 from wordkin.kernels.children import Children
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.hints import AHEAD, prefetch
-from wordkin.lm.counting import Level, count_levels
-from wordkin.lm.trie import Builder, Ngrams
+from wordkin.lm.counting import NgramCounts, count_levels
+from wordkin.lm.trie import Ngrams, TrieBuilder
 
 _FALLBACK_DISCOUNTS = 0.5, 1.0, 1.5
 _NODES_PER_CALL = 1 << 21
 
 
-class _Estimates(NamedTuple):
+class _LevelEstimates(NamedTuple):
+    """The probabilities of the events of one order, and the back-off weights of their contexts."""
+
     probs: Float32s
     backoffs: Float32s
 
 
-class _Evidence(NamedTuple):
-    level: Level
+class _LevelStatistics(NamedTuple):
+    """All that the estimates of one order are made from."""
+
+    level: NgramCounts
     adjusted: UInt32s
     is_kept: Bools
     lower: Float32s
-    """The probabilities of the level below."""
+    """These are the probabilities of the level below."""
     discounts: Floats
-    """For adjusted counts of 0, 1, 2, and 3 or more."""
+    """There is a discount for each adjusted count of 0, 1, 2, and 3 or more."""
 
 
 def estimate(
-    histories: UInt32s, targets: UInt32s, alphabets: tuple[int, int], thresholds: Sequence[int]
+    histories: UInt32s, targets: UInt32s, alphabet_sizes: tuple[int, int], thresholds: Sequence[int]
 ) -> Ngrams:
-    """Keep the n-grams that occur more than thresholds[n - 1] times, and every unigram.
+    """Estimate a model with every unigram, and the n-grams that occur more than thresholds[n - 1] times.
 
     Pass one array twice for a model that predicts the symbols that it conditions on.
     """
-    builder, order = Builder(is_shared=histories is targets), len(thresholds)
-    probs, parents = np.full(1, 1 / alphabets[1], np.float32), np.ones(1, bool)
-    levels = chain(count_levels(histories, targets, alphabets, order), [None])
+    builder, order = TrieBuilder(is_shared=histories is targets), len(thresholds)
+    _, target_alphabet = alphabet_sizes
+    probs, parents = np.full(1, 1 / target_alphabet, np.float32), np.ones(1, bool)
+    levels = chain(count_levels(histories, targets, alphabet_sizes, order), [None])
     for length, (level, above) in enumerate(pairwise(levels), start=1):
         assert level is not None
         contexts, events = level
-        least = thresholds[length - 1] + 1 if length > 1 else 0
-        is_kept = events.counts >= least
-        probs, backoffs = _estimate_level(events, above[1] if above else None, is_kept, probs)
+        _, longer_events = above or (None, None)
+        min_count = thresholds[length - 1] + 1 if length > 1 else 0
+        is_kept = events.counts >= min_count
+        probs, backoffs = _estimate_level(events, longer_events, is_kept, probs)
         builder.add_events(_kept(events, parents, is_kept), _log10(probs[is_kept]), _log10(backoffs[parents]))
         if not builder.is_shared and length < order:
-            is_kept = contexts.counts >= least
+            is_kept = contexts.counts >= min_count
             builder.add_contexts(_kept(contexts, parents, is_kept))
         parents = is_kept
     return builder.finished()
 
 
 def discounts_for(counts_of_counts: Sequence[int]) -> tuple[float, ...]:
-    """From how many n-grams have an adjusted count of 1, 2, 3 and 4. Chen and Goodman's equation 26."""
+    """Apply Chen and Goodman's equation 26 to how many n-grams have an adjusted count of 1, 2, 3 and 4."""
     n = [0, *counts_of_counts]
     if all(n[1:4]):
         y = n[1] / (n[1] + 2 * n[2])
@@ -75,7 +81,10 @@ def discounts_for(counts_of_counts: Sequence[int]) -> tuple[float, ...]:
     return _FALLBACK_DISCOUNTS
 
 
-def _estimate_level(level: Level, above: Level | None, is_kept: Bools, lower: Float32s) -> _Estimates:
+def _estimate_level(
+    level: NgramCounts, above: NgramCounts | None, is_kept: Bools, lower: Float32s
+) -> _LevelEstimates:
+    """Estimate one order, from the counts of the order above and the probabilities of the one below."""
     adjusted = level.counts
     if above is not None:
         adjusted = np.zeros_like(level.counts)
@@ -83,15 +92,16 @@ def _estimate_level(level: Level, above: Level | None, is_kept: Bools, lower: Fl
             _count_extensions(above.suffixes[start : start + _NODES_PER_CALL], adjusted)
         np.copyto(adjusted, level.counts, where=adjusted == 0)
     discounts = discounts_for([int(np.count_nonzero(adjusted == k)) for k in (1, 2, 3, 4)])
-    evidence = _Evidence(level, adjusted, is_kept, lower, np.array([0, *discounts]))
+    statistics = _LevelStatistics(level, adjusted, is_kept, lower, np.array([0, *discounts]))
     contexts = len(level.starts) - 1
-    estimates = _Estimates(np.empty(len(adjusted), np.float32), np.empty(contexts, np.float32))
+    estimates = _LevelEstimates(np.empty(len(adjusted), np.float32), np.empty(contexts, np.float32))
     for start in range(0, contexts, _NODES_PER_CALL):
-        _interpolate(evidence, estimates, start, min(start + _NODES_PER_CALL, contexts))
+        _interpolate(statistics, estimates, start, min(start + _NODES_PER_CALL, contexts))
     return estimates
 
 
-def _kept(level: Level, parents: Bools, is_kept: Bools) -> Children:
+def _kept(level: NgramCounts, parents: Bools, is_kept: Bools) -> Children:
+    """Leave the pruned n-grams out of a level. `parents` marks the contexts that were kept."""
     if is_kept.all() and parents.all():
         return Children(level.starts, level.symbols)
     before = np.append(np.uint32(0), is_kept.cumsum(dtype=np.uint32))
@@ -99,7 +109,7 @@ def _kept(level: Level, parents: Bools, is_kept: Bools) -> Children:
 
 
 def _log10(probs: Float32s) -> Float32s:
-    """In place. Rounding may have left a probability at 0, or just over 1."""
+    """Take logarithms in place. Rounding may have left a probability at 0, or just over 1."""
     return np.log10(probs.clip(np.finfo(np.float32).tiny, 1, out=probs), out=probs)
 
 
@@ -110,8 +120,9 @@ def _count_extensions(suffixes: UInt32s, extensions: UInt32s) -> None:
 
 
 @kernel
-def _interpolate(evidence: _Evidence, estimates: _Estimates, start: int, stop: int) -> None:
-    level, adjusted, is_kept, lower, discounts = evidence
+def _interpolate(statistics: _LevelStatistics, estimates: _LevelEstimates, start: int, stop: int) -> None:
+    """Apply the formula at the top of this file to the contexts from `start` up to `stop`."""
+    level, adjusted, is_kept, lower, discounts = statistics
     for context in range(start, stop):
         events = range(level.starts[context], level.starts[context + 1])
         total = freed = 0.0

@@ -1,4 +1,4 @@
-"""A weighted sum of models over one vocabulary. A model by itself is a mixture of one."""
+"""Linear interpolation, which scores a word by a weighted sum of several models' probabilities."""
 
 import math
 from collections.abc import Sequence
@@ -13,13 +13,15 @@ from wordkin.text.tokenizing import TextSettings
 
 
 class Mixture(NamedTuple):
+    """Some models over one vocabulary, and their weights. A model by itself is a mixture of one."""
+
     names: tuple[str, ...]
-    """Of each symbol."""
+    """Each symbol is spelled as the name at its index."""
     settings: TextSettings
     components: Sequence[Component]
     weights: Floats
     unknown_types: int = 1
-    """How many distinct words were trained as <unk>, or 1 if none was."""
+    """This many distinct words were trained as <unk>. It is 1 if none was."""
 
     @property
     def unknown_share(self) -> float:
@@ -27,7 +29,7 @@ class Mixture(NamedTuple):
         return -math.log10(self.unknown_types)
 
     def score(self, symbols: UInt32s) -> Floats:
-        """The log10 probability of each symbol but the first."""
+        """Find the log10 probability of each symbol but the first."""
         if len(self.components) == 1:
             return self.components[0].score(symbols).astype(np.float64)
         total = np.zeros(len(symbols) - 1)
@@ -37,5 +39,6 @@ class Mixture(NamedTuple):
 
 
 def probabilities(log_probs: NDArray[np.floating[Any]]) -> Floats:
+    """Turn logarithms to base 10 into 64-bit probabilities."""
     result: Floats = np.exp(log_probs * np.float64(np.log(10)))
     return result

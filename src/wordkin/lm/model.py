@@ -1,4 +1,4 @@
-"""`LanguageModel`: what users hold, whether it was trained, saved or read from ARPA."""
+"""`LanguageModel` is what users hold, whether it was trained, loaded or read from an ARPA file."""
 
 import math
 import sys
@@ -6,73 +6,61 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Final, Literal, NamedTuple, TypedDict, Unpack
+from typing import Final, Unpack, overload
 
 import numpy as np
 
 from wordkin.core.archive import Archive, is_archive, read_archive
 from wordkin.core.arrays import Floats
-from wordkin.core.errors import InputError, require_at_least, require_one_of
-from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.common_options import RunOptions
+from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
+from wordkin.core.options import default_of, with_options
+from wordkin.core.progress import Progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
+from wordkin.core.writing import check_destination
 from wordkin.counting.inputs import Inputs, Text, as_line
-from wordkin.formats.inputs import whole_lines
+from wordkin.formats.inputs import is_path, whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
-from wordkin.lm.arpa_writer import write_arpa
-from wordkin.lm.interpolation import Trial
+from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model_file import mixture_from, write_mixture
-from wordkin.lm.prediction import Perplexities, ScoredPassage, WordScores, perplexities, score_passage
+from wordkin.lm.options import (
+    LmPredictionOptions,
+    LmReadingOptions,
+    LmSamplingOptions,
+    LmTextOptions,
+    ModelFormat,
+    SampleSize,
+)
+from wordkin.lm.prediction import ScoredPassage, perplexities, score_passage, write_scores
+from wordkin.lm.results import LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import State, Stepper, state_after
 from wordkin.lm.symbols import BOUNDARY, MARKERS, UNKNOWN, marked_passage, numbering
 from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
 
-ModelFormat = Literal["wordkin", "arpa"]
-
-_MOST_EMPTY_SAMPLES = 1000
-
-
-class TextOptions(TypedDict, total=False):
-    """The model's own text settings always apply. These can add to them."""
-
-    lowercase: bool
-    tokenize: bool
-    as_is: bool
-    encoding: str
-    threads: int | None
-    progress: OnProgress
-
-
-class Training(NamedTuple):
-    tokens: int
-    sentences: int
-    trials: Sequence[Trial]
-    perplexity: float | None
-    """Of the mixture, on the text that the trials were on."""
-
-
-class Part(NamedTuple):
-    """One of the models in a mixture."""
-
-    name: str
-    form: str
-    weight: float
-    ngrams: list[int]
-    """How many there are of each order."""
+_MAX_EMPTY_SAMPLES = 1000
 
 
 class LanguageModel:
-    """Made by `train_lm` or `read_lm`. All its logarithms are to base 10."""
+    """An n-gram model, or a mixture of them, that gives a probability to any sentence.
 
-    def __init__(self, mixture: Mixture, training: Training | None = None) -> None:
+    Get one from `train_lm`, `read_lm` or `load`. All its logarithms are to base 10. If it was trained with
+    `lowercase` or `tokenize`, it applies them to all that it is given. `word in model` tells whether it knows
+    a word.
+
+    Attributes:
+        vocabulary: A tuple of `</s>`, `<unk>` and then the words that it knows.
+        order: The highest order of any of its parts.
+        training: A `LanguageModelTraining`, or None for a model from a file.
+    """
+
+    def __init__(self, mixture: Mixture, training: LanguageModelTraining | None = None) -> None:
         self._mixture = mixture
         self.training: Final = training
-        """None for a model from a file."""
         self.vocabulary: Final = mixture.names
-        """</s>, <unk> and then the words."""
         self.order: Final = max(component.ngrams.order for component in mixture.components)
 
     def __repr__(self) -> str:
@@ -83,45 +71,159 @@ class LanguageModel:
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and all(
-            self._number_of.get(part, UNKNOWN) != UNKNOWN for part in self._spelled(word)
+            self._number_of.get(part, UNKNOWN) != UNKNOWN for part in self._words_in(word)
         )
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[MixturePart]:
+        """The models in the mixture, with their weights and sizes."""
         return [
-            Part(each.name, each.view.form, weight, list(map(len, each.ngrams.event_ranges())))
+            MixturePart(each.name, each.view.form, weight, list(map(len, each.ngrams.event_ranges())))
             for each, weight in zip(self._mixture.components, self._weights, strict=True)
         ]
 
     def score(self, sentence: Sequence[str]) -> float:
-        """The log probability of a list of words as a whole sentence, its end included."""
-        return self._scored(as_line(1, sentence), self._mixture.settings).by_line()[0]
+        """Find the log probability of one sentence.
 
-    def predict(self, text: Text, **options: Unpack[TextOptions]) -> Iterator[float]:
-        """The log probability of each line, as a stream."""
-        return (total for passage in self._passages(text, **options) for total in passage.by_line())
+        Like `step`, it takes any words, and never refuses them for being cased or tokenized unlike the
+        model's. For many sentences, `predict` is far quicker.
 
-    def predict_words(self, text: Text, **options: Unpack[TextOptions]) -> Iterator[WordScores]:
-        """The log probability of each word, line by line."""
-        return (line for passage in self._passages(text, **options) for line in passage.by_word())
+        Args:
+            sentence: A list of words.
 
-    def evaluate(self, text: Text, **options: Unpack[TextOptions]) -> Perplexities:
-        if (result := perplexities(self._passages(text, **options))) is None:
-            raise InputError(
-                "There are no words in the text to evaluate. Give one with a sentence on each line."
-            )
-        return result
+        Returns:
+            The log probability of the words and then of the end of the sentence.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> model.score(["the", "cat", "naps"]) > model.score(["naps", "cat", "the"])
+            True
+        """
+        (log_prob,) = self._scored(as_line(1, sentence), self._mixture.settings).by_line()
+        return log_prob
+
+    @overload
+    def predict(
+        self, text: Text, output: None = None, **options: Unpack[LmTextOptions]
+    ) -> Iterator[float]: ...
+
+    @overload
+    def predict(self, text: Text, output: FilePath, **options: Unpack[LmPredictionOptions]) -> int: ...
+
+    @with_options
+    def predict(
+        self, text: Text, output: FilePath | None = None, **options: Unpack[LmPredictionOptions]
+    ) -> Iterator[float] | int:
+        """Find the log probability of each sentence, or write what `wordkin lm predict` writes.
+
+        The text is read in blocks, so it may be of any length. A blank line is an empty sentence.
+
+        Args:
+            text: Sentences as lists of words, a path, or a list of paths.
+            output: The file to write, or `"-"` for standard output. `words` and `as_json` need it.
+            **options: The keywords of `LmPredictionOptions`.
+
+        Returns:
+            An iterator of each sentence's log probability, its end included. With `output`, the number of
+            lines that were written.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> [round(score, 2) for score in model.predict([["the", "cat", "naps"], ["cat", "the"]])]
+            [-0.68, -3.24]
+            >>> model.predict([["the", "cat", "naps"], ["cat", "the"]], "scores.txt")
+            2
+        """
+        inputs = _inputs(text, options)
+        if output is None:
+            if options["words"] or options["as_json"]:
+                raise InputError(
+                    "`words` and `as_json` say what to write, so give an `output`. "
+                    "To get each word's score in memory, call predict_words()."
+                )
+            return (total for passage in self._passages(inputs, options) for total in passage.by_line())
+        if not is_path(output):
+            raise InputError(f"`output` is {excerpt(str(output))}. Give the path of a file, or leave it out.")
+        check_destination(output, inputs.files)
+        return write_scores(self._passages(inputs, options), output, options)
+
+    @with_options
+    def predict_words(self, text: Text, **options: Unpack[LmTextOptions]) -> Iterator[WordScores]:
+        """Find the log probability of each word of each sentence.
+
+        Args:
+            text: Sentences as lists of words, a path, or a list of paths.
+            **options: The keywords of `LmTextOptions`.
+
+        Returns:
+            An iterator with a `WordScores` for each sentence.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> next(model.predict_words([["the", "fox"]]))
+            WordScores(words=['the', 'fox', '</s>'], log10=[-0.23, -1.68, -0.78], unknown=1)
+        """
+        passages = self._passages(_inputs(text, options), options)
+        return (line for passage in passages for line in passage.by_word())
+
+    @with_options
+    def evaluate(self, text: Text, **options: Unpack[LmTextOptions]) -> Perplexities:
+        """Measure the perplexity of a text, with and without its unknown words.
+
+        Two models can be compared only if they know the same words: see `vocab` in `train_lm`.
+
+        Args:
+            text: Sentences as lists of words, a path, or a list of paths. Blank lines are skipped.
+            **options: The keywords of `LmTextOptions`.
+
+        Returns:
+            The perplexities, and the counts behind them.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> result = model.evaluate([["the", "fox", "naps"]])
+            >>> round(result.perplexity, 1), round(result.perplexity_known, 1), result.unknown
+            (4.9, 2.3, 1)
+        """
+        return perplexities(self._passages(_inputs(text, options), options))
 
     def start(self, in_sentence: bool = False) -> State:
-        """The state at the start of a sentence, or with `in_sentence`, that of no history at all."""
+        """Make the state from which `step` scores a first word.
+
+        A state is a hashable tuple. It keeps only as much of the history as can matter, so a decoder may
+        merge the hypotheses whose states are equal.
+
+        Args:
+            in_sentence: Whether to start with no history at all, as for a fragment from inside a sentence.
+
+        Returns:
+            The state at the start of a sentence, or that of no history.
+        """
         return tuple(() if in_sentence else stepper.after((), BOUNDARY) for stepper in self._steppers)
 
     def step(self, state: State, word: str) -> tuple[float, State]:
-        """The log probability of a word, or of "</s>", and the state after it."""
+        """Score one more word, as a decoder does.
+
+        Args:
+            state: A state from this model's `start` or `step`.
+            word: The next word, or `"</s>"` for the end of the sentence.
+
+        Returns:
+            The word's log probability, and the state after it.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> state = model.start()
+            >>> for word in ["the", "cat"]:
+            ...     log10, state = model.step(state, word)
+            ...     print(word, round(log10, 2))
+            the -0.23
+            cat -0.38
+        """
         if word not in self._number_of:
-            as_line(1, [word])  # Refuses what is no word.
+            as_line(1, [word])  # This refuses what cannot be a word.
         total = 0.0
-        for part in self._spelled(word):
+        for part in self._words_in(word):
             symbol, mixed = self._number_of.get(part, UNKNOWN), 0.0
             if part not in self._number_of:
                 total += self._mixture.unknown_share
@@ -131,49 +233,91 @@ class LanguageModel:
         return total, state
 
     def distribution(self, state: State) -> Floats:
-        """The probability that each symbol of `vocabulary` comes next. <unk> is any unknown word."""
+        """Find the probability of every word that could come next.
+
+        Args:
+            state: A state from this model's `start` or `step`.
+
+        Returns:
+            An array with the probability of each entry of `vocabulary`. That of `<unk>` is for all the
+            unknown words together, so the array sums to 1.
+        """
         total = np.zeros(len(self.vocabulary))
         for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
             total += weight * stepper.distribution(contexts)
         return total
 
     def next_words(self, history: Sequence[str], top: int | None = 10) -> dict[str, float]:
-        """The likeliest words after the start of a sentence, or all of them, with their probabilities."""
+        """List the words that are likeliest to come next.
+
+        Args:
+            history: The words of the sentence so far.
+            top: How many words to list, or None for the whole vocabulary.
+
+        Returns:
+            A dictionary from words to their probabilities, highest first.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> list(model.next_words(["the"], top=2))
+            ['cat', 'dog']
+        """
         if top is not None:
-            require_at_least(1, top, "top")
+            require_at_least(1, top, "`top`")
         probs = self.distribution(self._state_after(history))
         return {self.vocabulary[n]: float(probs[n]) for n in np.argsort(-probs, kind="stable")[:top].tolist()}
 
+    @with_options
     def sample(
-        self, sentences: int = 1, *, prompt: Sequence[str] = (), seed: int = 0, max_words: int = 1000
+        self, sentences: SampleSize = default_of(SampleSize), **options: Unpack[LmSamplingOptions]
     ) -> Iterator[list[str]]:
-        """Random sentences, none empty, that go on from the words of `prompt` for up to `max_words` more."""
-        require_at_least(0, sentences, "the number of sentences (-n)")
-        require_at_least(0, seed, "--seed")
-        require_at_least(1, max_words, "--max-words")
-        prompt = [word.decode() for word in as_line(1, prompt).split()]
-        drawn = sample_sentences(
-            self._steppers, self._weights, self._state_after(prompt), int(seed), max_words
-        )
-        lines = ([*prompt, *map(self.vocabulary.__getitem__, symbols)] for symbols in drawn)
+        """Draw random sentences, none of them empty.
+
+        Words are drawn from the model as it is, so `<unk>` may come up.
+
+        Args:
+            sentences: How many sentences to draw.
+            **options: The keywords of `LmSamplingOptions`.
+
+        Returns:
+            An iterator of lists of words, each of which starts with `prompt`.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["a", "dog", "barks"]] * 100)
+            >>> list(model.sample(prompt=["a"]))
+            [['a', 'dog', 'barks']]
+        """
+        given = () if options["prompt"] is None else options["prompt"]
+        prompt = [word.decode() for word in as_line(1, given).split()]
+        start, seed = self._state_after(prompt), int(options["seed"])
+        drawn = sample_sentences(self._steppers, self._weights, start, seed, options["max_words"])
+        lines = (prompt + [self.vocabulary[symbol] for symbol in symbols] for symbols in drawn)
         return islice(_not_empty(lines), min(sentences, sys.maxsize))
 
-    def save(
-        self,
-        path: FilePath,
-        format: ModelFormat | None = None,
-        *,
-        threads: int | None = None,
-        progress: OnProgress = ignore_progress,
-    ) -> None:
-        """In wordkin's format, or by default as ARPA if the name ends in .arpa, compressed or not."""
-        format = format or format_for(path)
-        require_one_of(ModelFormat, format, "--format")
+    @with_options
+    def save(self, path: FilePath, format: ModelFormat | None = None, **options: Unpack[RunOptions]) -> None:
+        """Write the model to a file, in wordkin's own format or as ARPA.
+
+        ARPA, which other tools read, cannot hold a model with classes.
+
+        Args:
+            path: The file, which is compressed if its name ends in the likes of `.gz`.
+            format: This is `"wordkin"` or `"arpa"`. By default it is ARPA if the name ends in `.arpa`, or in
+                the likes of `.arpa.gz`.
+            **options: The keywords of `RunOptions`.
+
+        Example:
+            >>> wordkin.train_lm([["the", "cat", "naps"]], order=3).save("model.lm")
+            >>> wordkin.load("model.lm")
+            <LanguageModel: order 3, 5 symbols>
+        """
+        format = format or _format_for(path)
+        require_one_of(ModelFormat, format, "`format`")
         if format == "wordkin":
             write_mixture(path, self._mixture)
         else:
-            with Workers(threads) as workers:
-                write_arpa(path, self._mixture, workers, progress)
+            with Workers(options["threads"]) as workers:
+                write_arpa(path, self._mixture, workers, options["progress"])
 
     @cached_property
     def _number_of(self) -> dict[str, int]:
@@ -187,8 +331,9 @@ class LanguageModel:
     def _weights(self) -> list[float]:
         return list(map(float, self._mixture.weights))
 
-    def _spelled(self, word: str) -> list[str]:
-        return [word] if word in MARKERS else self._mixture.settings.apply(word)
+    def _words_in(self, token: str) -> list[str]:
+        """Apply the model's text settings, which may split a token into several words."""
+        return [token] if token in MARKERS else self._mixture.settings.apply(token)
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()
@@ -199,51 +344,70 @@ class LanguageModel:
     def _scored(self, lines: bytes, settings: TextSettings) -> ScoredPassage:
         return score_passage(self._mixture, self._number_of, marked_passage(lines, settings))
 
-    def _passages(
-        self,
-        text: Text,
-        lowercase: bool = False,
-        tokenize: bool = False,
-        as_is: bool = False,
-        encoding: str = "utf-8",
-        threads: int | None = None,
-        progress: OnProgress = ignore_progress,
-    ) -> Iterator[ScoredPassage]:
-        settings = self._mixture.settings.union(TextSettings(bool(lowercase), bool(tokenize)))
-        inputs = Inputs(text, encoding, as_is=as_is)
+    def _passages(self, inputs: Inputs, options: LmTextOptions) -> Iterator[ScoredPassage]:
+        """Score a text on several threads. The options can add to the model's own text settings."""
+        asked_for = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+        settings = self._mixture.settings.union(asked_for)
         inputs.check_against(KnownWords("the model", self._number_of, settings))
         chunks, tokens = whole_lines(inputs.running_text()), 0
-        with Workers(threads) as workers:
+        with Workers(options["threads"]) as workers:
             for passage in workers.map(lambda lines: self._scored(lines, settings), chunks):
                 tokens += len(passage.symbols)
-                progress(Progress("Scoring", None, f"{tokens:,} tokens"))
+                options["progress"](Progress("Scoring", None, f"{tokens:,} tokens"))
                 yield passage
 
 
-def read_lm(
-    path: FilePath, *, encoding: str = "utf-8", progress: OnProgress = ignore_progress
-) -> LanguageModel:
-    """Open a model of wordkin's, or any tool's ARPA file, which is in `encoding`."""
+@with_options
+def read_lm(path: FilePath, **options: Unpack[LmReadingOptions]) -> LanguageModel:
+    """Open a language model that wordkin saved, or any tool's ARPA file.
+
+    This is `load` for language models alone. Unlike `load`, it finds an ARPA file's header however long the
+    comments before it are.
+
+    Args:
+        path: The file, which may be compressed.
+        **options: The keywords of `LmReadingOptions`.
+
+    Returns:
+        The model. An ARPA file is parsed each time, so save a large one in wordkin's format.
+
+    Example:
+        >>> wordkin.train_lm([["the", "cat", "naps"]], order=3).save("model.arpa")
+        >>> wordkin.read_lm("model.arpa").vocabulary
+        ('</s>', '<unk>', 'the', 'cat', 'naps')
+    """
     with open_source(path) as source:
         if is_archive(source):
-            return LanguageModel(mixture_from(read_archive(source)))
+            return language_model_from(read_archive(source))
         if source.stream.peek().startswith(b"mmap lm "):
             raise InputError(
                 f"{source.name}: this is KenLM's binary format. Give the ARPA file that it came from."
             )
-        return LanguageModel(parse_arpa(source, Encoding(encoding, "--arpa-encoding"), progress))
-
-
-def format_for(path: FilePath) -> ModelFormat:
-    return "arpa" if ".arpa" in Path(path).suffixes[-2:] else "wordkin"
-
-
-def _not_empty(sentences: Iterator[list[str]]) -> Iterator[list[str]]:
-    while sentence := next(filter(None, islice(sentences, _MOST_EMPTY_SAMPLES)), None):
-        yield sentence
-    raise InputError("The model ends nearly every sentence before its first word. Give a --prompt.")
+        encoding = Encoding(options["encoding"], "`encoding`")
+        return LanguageModel(parse_arpa(source, encoding, options["progress"]))
 
 
 def language_model_from(archive: Archive) -> LanguageModel:
     """Make a model from the contents of its file."""
     return LanguageModel(mixture_from(archive))
+
+
+def check_can_hold_classes(path: FilePath) -> None:
+    """Fail now, before training, if `save` would refuse to write a model with classes under this name."""
+    if _format_for(path) == "arpa":
+        raise InputError(f"{path}: {NO_CLASSES_IN_ARPA}")
+
+
+def _format_for(path: FilePath) -> ModelFormat:
+    return "arpa" if ".arpa" in Path(path).suffixes[-2:] else "wordkin"
+
+
+def _inputs(text: Text, options: LmTextOptions) -> Inputs:
+    return Inputs(text, options["encoding"], as_is=options["as_is"])
+
+
+def _not_empty(sentences: Iterator[list[str]]) -> Iterator[list[str]]:
+    """Skip the empty sentences of an endless stream, but give up if too many come in a row."""
+    while sentence := next(filter(None, islice(sentences, _MAX_EMPTY_SAMPLES)), None):
+        yield sentence
+    raise InputError("The model ends nearly every sentence before its first word. Give a `prompt`.")

@@ -1,4 +1,4 @@
-"""The file of a language model, whose large arrays are mapped and not read."""
+"""Writing and checking the file of a language model, whose large arrays are mapped and not read."""
 
 from typing import Any, get_args
 
@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from wordkin.core.archive import Archive, Format, packed_words, write_archive
 from wordkin.core.reading import FilePath
 from wordkin.kernels.children import stored_children
-from wordkin.lm.components import Component, Form, View, word_view
+from wordkin.lm.components import Component, SymbolView, word_view
 from wordkin.lm.mixture import Mixture
-from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MOST_TOKENS, NAMES
-from wordkin.lm.trie import MOST_ORDER, Ngrams
+from wordkin.lm.options import MAX_ORDER, Form
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MAX_TOKENS, NAMES
+from wordkin.lm.trie import Ngrams
 from wordkin.text.tokenizing import TextSettings
 
 FORMAT = Format("language model", 2)
@@ -20,11 +21,13 @@ _Arrays = dict[str, NDArray[Any]]
 
 
 def write_mixture(path: FilePath, mixture: Mixture) -> None:
+    """Save a mixture as the file of a language model."""
     settings, arrays = mixture_contents(mixture)
     write_archive(path, FORMAT, {**settings, "unknown_types": mixture.unknown_types}, arrays)
 
 
 def mixture_contents(mixture: Mixture) -> tuple[dict[str, Any], _Arrays]:
+    """Give the settings and arrays that store a mixture, in this file or in a classifier's."""
     arrays: _Arrays = {"words": packed_words(mixture.names), "weights": mixture.weights}
     for number, component in enumerate(mixture.components):
         arrays |= {f"{number}.{key}": array for key, array in _arrays(component).items()}
@@ -43,16 +46,18 @@ def _arrays(component: Component) -> _Arrays:
 
 
 def mixture_from(archive: Archive) -> Mixture:
+    """Make a mixture from the file of a language model."""
     archive.expect(FORMAT)
     mixture = stored_mixture(archive)
     if "unknown_types" not in archive.settings:  # Version 1 gave each unknown word the whole of <unk>.
         return mixture
     unknown_types = archive.setting("unknown_types", int)
-    archive.require(1 <= unknown_types <= MOST_TOKENS, "its number of unknown words is out of range")
+    archive.require(1 <= unknown_types <= MAX_TOKENS, "its number of unknown words is out of range")
     return mixture._replace(unknown_types=unknown_types)
 
 
 def stored_mixture(archive: Archive) -> Mixture:
+    """Make a mixture from what `mixture_contents` put in a file of any kind."""
     names = archive.words("words")
     archive.require(names[:FIRST_WORD] == NAMES, "its list of words is broken")
     listed = archive.setting("components", list)
@@ -72,7 +77,7 @@ def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) 
     view, emissions = word_view(words), np.zeros(words, np.float32)
     if form != "words":
         archive.require(form in get_args(Form), f"it has the unknown form {form!r}")
-        view = View(form, archive.vector(f"{prefix}class_of", np.uint32))
+        view = SymbolView(form, archive.vector(f"{prefix}class_of", np.uint32))
         emissions = archive.vector(f"{prefix}emissions", np.float32)
         archive.require(len(view.class_of) == len(emissions) == words, "its classes do not match its words")
         is_numbered = view.class_of.max() < words and view.class_of[BOUNDARY] == BOUNDARY
@@ -86,13 +91,14 @@ def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) 
         backoffs=archive.vector(f"{prefix}backoffs", np.float32, mapped=True),
         levels=archive.vector(f"{prefix}levels", np.int64),
     )
-    _check_ngrams(archive, ngrams, *view.alphabets)
+    _check_ngrams(archive, ngrams, *view.alphabet_sizes)
     return Component(name, view, emissions, ngrams)
 
 
 def _check_ngrams(archive: Archive, ngrams: Ngrams, histories: int, targets: int) -> None:
+    """Refuse arrays that would lead the kernels, which check no bounds, outside them."""
     contexts, events, log_probs, backoffs, levels = ngrams
-    has_levels = 1 <= ngrams.order <= MOST_ORDER and levels[:2].tolist() == [0, 1]
+    has_levels = 1 <= ngrams.order <= MAX_ORDER and levels[:2].tolist() == [0, 1]
     archive.require(has_levels and (np.diff(levels) >= 0).all(), "its orders are broken")
     sizes = {int(levels[-1]), len(backoffs), len(events.starts) - 1, len(contexts.starts) - 1}
     archive.require(len(sizes) == 1 and len(log_probs) == len(events.symbols), "its arrays differ in length")

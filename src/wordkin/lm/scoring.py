@@ -11,32 +11,39 @@ from wordkin.kernels.hints import AHEAD, either, prefetch
 from wordkin.lm.symbols import BOUNDARY
 from wordkin.lm.trie import Ngrams
 
-_BLOCK = 1 << 12
+_POSITIONS_PER_CALL = 1 << 12
 
 
-class _Text(NamedTuple):
+class _ViewedText(NamedTuple):
+    """A stretch of text as a model's view sees it."""
+
     histories: UInt32s
     targets: UInt32s
     is_shared: bool
 
 
 def score_symbols(ngrams: Ngrams, histories: UInt32s, targets: UInt32s) -> Float32s:
-    """The log10 probability of each target but the first, after the histories that come before it."""
+    """Find the log10 probability of each target but the first, after the histories that come before it."""
     size, order = len(targets), ngrams.order
-    searches = empty_searches(min(_BLOCK, size) + order)
+    searches = empty_searches(min(_POSITIONS_PER_CALL, size) + order)
     positions, block = np.empty_like(searches.keys), np.empty_like(searches.keys, np.float32)
     log_probs = np.empty(size, np.float32)
-    for start in range(1, size, _BLOCK):
-        first, stop = max(start - order + 1, 0), min(start + _BLOCK, size)
-        text = _Text(histories[first:stop], targets[first:stop], ngrams.is_shared)
+    for start in range(1, size, _POSITIONS_PER_CALL):
+        first, stop = max(start - order + 1, 0), min(start + _POSITIONS_PER_CALL, size)
+        text = _ViewedText(histories[first:stop], targets[first:stop], ngrams.is_shared)
         _score(ngrams, text, searches, positions, block)
         log_probs[start:stop] = block[start - first : stop - first]
     return log_probs[1:]
 
 
 @kernel
-def _score(ngrams: Ngrams, text: _Text, searches: Searches, positions: UInt32s, scores: Float32s) -> None:
-    """Search i asks what the context searches.parents[i] says of the symbol at positions[i]."""
+def _score(
+    ngrams: Ngrams, text: _ViewedText, searches: Searches, positions: UInt32s, scores: Float32s
+) -> None:
+    """Start each position at its unigram's score, and refine that with ever longer contexts.
+
+    Search i looks for the symbol at positions[i] among the children of the context searches.parents[i].
+    """
     for position in range(len(text.targets)):
         scores[position] = ngrams.log_probs[np.uint32(text.targets[position] + 1)]
     count = len(text.targets) - 1
@@ -74,10 +81,11 @@ def _set_keys(searches: Searches, symbols: UInt32s, positions: UInt32s) -> None:
 
 @inline
 def _lengthen_contexts(searches: Searches, positions: UInt32s, end: int) -> int:
-    """Each context that was found moves on to the next position. Return how many there are."""
+    """Move each context that was found on to the next position. Return how many there are."""
     count = 0
     for i in range(len(positions)):
         context, following = searches.found[i], positions[i] + 1
         searches.parents[np.uint64(count)], positions[np.uint64(count)] = context, following
+        # Every context is written, and only those that go on are counted, so there is no branch.
         count += (context != 0) & (searches.keys[i] != BOUNDARY) & (following < end)
     return count

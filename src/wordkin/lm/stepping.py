@@ -12,12 +12,14 @@ from wordkin.lm.mixture import probabilities
 from wordkin.lm.symbols import BOUNDARY
 
 Contexts = tuple[int, ...]
-"""The nodes of the ends of a history that a model has, shortest first, without the empty one."""
+"""These are the trie's nodes for the suffixes of a history, shortest first, without the empty one."""
 State = tuple[Contexts, ...]
-"""Those of each model in a mixture. Histories with equal states have the same future."""
+"""A state has the contexts of each model in a mixture. Histories with equal states have the same future."""
 
 
-class _Table:
+class _ChildLookup:
+    """A table of `Children` behind memory views, which Python indexes faster than arrays."""
+
     def __init__(self, children: Children) -> None:
         self._starts, self._symbols = children.starts.data, children.symbols.data
 
@@ -28,35 +30,41 @@ class _Table:
         return self._starts[parent] < self._starts[parent + 1]
 
     def find(self, parent: int, symbol: int) -> int:
+        """Find the child of `parent` that has this symbol, or return 0."""
         stop = self._starts[parent + 1]
         child = bisect_left(self._symbols, symbol, self._starts[parent], stop)
         return child if child < stop and self._symbols[child] == symbol else 0
 
 
 class Stepper:
+    """One model of a mixture, made ready to score a word at a time."""
+
     def __init__(self, component: Component) -> None:
         self.component, ngrams = component, component.ngrams
-        self.events, self._contexts = _Table(ngrams.events), _Table(ngrams.contexts)
+        self.events, self._contexts = _ChildLookup(ngrams.events), _ChildLookup(ngrams.contexts)
         self._history_of, self._target_of = component.view.history_of.data, component.view.target_of.data
         self._log_probs, self._backoffs = ngrams.log_probs.data, ngrams.backoffs.data
         self._emissions, self._first_of_longest = component.emissions.data, int(ngrams.levels[-2])
 
     def after(self, contexts: Contexts, word: int) -> Contexts:
+        """Find the contexts after one more word, without the longest ones if they cannot matter."""
         if not self._first_of_longest:  # A unigram model has only the root.
             return ()
         symbol = self._history_of[word]
         longer = (self._contexts.find(node, symbol) for node in contexts if node < self._first_of_longest)
         nodes = [symbol + 1, *filter(None, () if word == BOUNDARY else longer)]
-        while nodes and self._is_idle(nodes[-1]):
+        while nodes and self._is_dead_end(nodes[-1]):
             nodes.pop()
         return tuple(nodes)
 
-    def _is_idle(self, node: int) -> bool:
+    def _is_dead_end(self, node: int) -> bool:
+        """Tell whether a context changes no probability, and leads to no longer context."""
         return not (
             self.events.has_children(node) or self._backoffs[node] or self._contexts.has_children(node)
         )
 
     def log_prob(self, contexts: Contexts, word: int) -> float:
+        """Back off from the longest context until one predicts the word."""
         target, total = self._target_of[word], float(self._emissions[word])
         for node in reversed(contexts):
             if event := self.events.find(node, target):
@@ -65,7 +73,7 @@ class Stepper:
         return total + self._log_probs[target + 1]
 
     def distribution(self, contexts: Contexts) -> Floats:
-        """The probability of every word."""
+        """Find the probability of every word."""
         ngrams = self.component.ngrams
         log_probs = ngrams.log_probs[self.events.span(0)].astype(np.float64)
         for node in contexts:
@@ -76,4 +84,5 @@ class Stepper:
 
 
 def state_after(steppers: Sequence[Stepper], state: State, word: int) -> State:
+    """Move each model of a mixture on by one word."""
     return tuple([stepper.after(contexts, word) for stepper, contexts in zip(steppers, state, strict=True)])

@@ -1,206 +1,173 @@
-"""`train_lm`: from text and options to a finished language model."""
+"""`train_lm` goes from a text and options to a finished language model."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
-from wordkin.classes.class_file import Classes, each_given, given_classes
+from wordkin.classes.class_file import each_given, given_classes
 from wordkin.classes.word_classes import as_word_classes
-from wordkin.clustering.job import Job, check_limit
-from wordkin.core.errors import InputError, require_at_least, require_one_of, suspicion
-from wordkin.core.progress import OnProgress, ignore_progress, log, plural
+from wordkin.clustering.job import Job
+from wordkin.core.errors import InputError
+from wordkin.core.options import default_of, with_options
+from wordkin.core.progress import log
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
 from wordkin.counting.inputs import Inputs, Text
-from wordkin.formats.inputs import is_path
-from wordkin.formats.options import ColumnName
-from wordkin.lm.components import Form
-from wordkin.lm.induction import induce_classes, may_be_shaped_by, stand_in_for
-from wordkin.lm.interpolation import Candidate, interpolate
+from wordkin.lm import checks
+from wordkin.lm.corpus import Corpus, read_corpus
+from wordkin.lm.heldout import HeldOutSplit, hold_out
+from wordkin.lm.induction import control_classes, induce_classes, may_come_from
+from wordkin.lm.interpolation import MixtureCandidate, interpolate
 from wordkin.lm.mixture import Mixture
-from wordkin.lm.model import LanguageModel, Training
-from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, Corpus, read_corpus
-from wordkin.lm.trie import MOST_ORDER
-from wordkin.lm.vocabulary import Vocab, given_vocabulary, with_vocabulary
-from wordkin.lm.weighting import hold_out
-from wordkin.text.mismatch import KnownWords, require_same_spelling
+from wordkin.lm.model import LanguageModel
+from wordkin.lm.options import LmTrainingOptions, Order
+from wordkin.lm.results import LanguageModelTraining
+from wordkin.lm.symbols import BOUNDARY
+from wordkin.lm.vocabulary import given_vocabulary, with_vocabulary
+from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
 
 _LONGEST_INDUCED_SINGLETON = 3
 """Longer n-grams that occur once would be most of an induced model, and add nothing to a mixture."""
 
 
+@with_options
 def train_lm(
-    text: Text,
-    order: int = 5,
-    *,
-    classes: Classes | Sequence[Classes] = (),
-    induce: bool = False,
-    sizes: Iterable[int] | int = (),
-    form: Form = "two-sided",
-    class_order: int | None = None,
-    words: bool = True,
-    dev: Text | None = None,
-    prune: Iterable[int] | int = (),
-    vocab: Vocab | None = None,
-    word_column: ColumnName | None = None,
-    min_count: int = 1,
-    seed: int = 0,
-    lowercase: bool = False,
-    tokenize: bool = False,
-    as_is: bool = False,
-    encoding: str = "utf-8",
-    classes_encoding: str = "utf-8",
-    threads: int | None = None,
-    progress: OnProgress = ignore_progress,
+    text: Text, order: Order = default_of(Order), **options: Unpack[LmTrainingOptions]
 ) -> LanguageModel:
-    """Train a Kneser-Ney model of words, and interpolate it with models of any given or induced classes.
+    """Train a Kneser-Ney model of words, and mix it with models of any given or induced word classes.
 
-    The weights are fitted on `dev`, or else on slices of the text, which then rejoin it.
-    The options are those of `wordkin lm train`.
+    The mixture's weights are fitted on `dev`, or else on slices that are held out of the text and then rejoin
+    it. Besides files, `classes` may be mappings from words to class numbers, and `vocab` may be a
+    `LanguageModel` or any collection of words. The model keeps `lowercase` and `tokenize`, and applies them
+    to all that it is later given.
+
+    Args:
+        text: Sentences as lists of words, a path, or a list of paths. Blank lines are skipped.
+        order: The length of the longest n-grams, from 1 to 32.
+        **options: The keywords of `LmTrainingOptions`.
+
+    Returns:
+        The model. Its `training` tells how each of its parts did on the held-out text.
+
+    Example:
+        >>> sentences = [["the", "cat", "naps"], ["the", "dog", "naps"], ["a", "dog", "barks"]]
+        >>> wordkin.train_lm(sentences, order=3)
+        <LanguageModel: order 3, 8 symbols>
+        >>> classes = {"the": 0, "a": 0, "cat": 1, "dog": 1, "naps": 2, "barks": 2}
+        >>> mixed = wordkin.train_lm(sentences, order=3, classes=classes, dev=[["a", "cat", "barks"]])
+        >>> [(trial.name, round(trial.alone, 1)) for trial in mixed.training.trials]
+        [('words', 8.4), ('classes 1', 3.1)]
     """
-    sizes, prune = (list(each) if isinstance(each, Iterable) else [each] for each in (sizes, prune))
-    settings, induce = TextSettings(bool(lowercase), bool(tokenize)), bool(induce or sizes)
-    _check_numbers(sizes, prune, min_count, seed)
-    of_words = _thresholds(prune, order, "--order")
-    of_classes = of_words if class_order is None else _thresholds(prune, class_order, "--class-order")
-    given = [Candidate(*each, form, of_classes) for each in _named(classes, classes_encoding, as_is)]
-    _check_choices(form, words, class_order, has_classes=bool(given or induce))
-    if vocab is not None and min_count > 1:
-        raise InputError("--vocab and --min-count each choose the words to know. Give only one of them.")
-    if word_column is not None and not is_path(vocab):
-        raise InputError("--word-column names a column of the --vocab file. Give one, or leave it out.")
-    vocabulary = None if vocab is None else given_vocabulary(vocab, settings, encoding, word_column)
-    inputs = Inputs(text, encoding, as_is=as_is)
-    dev_inputs = None if dev is None else Inputs(dev, encoding, as_is=as_is)
-    if dev_inputs and not as_is:
-        _require_other_files(dev_inputs, inputs)
-    for candidate in given:
-        inputs.check_against(KnownWords(candidate.name, candidate.classes or {}, settings))
-    if vocabulary is not None:  # In a fixed order, since the check takes a sample of the words.
-        inputs.check_against(KnownWords("--vocab", dict.fromkeys(sorted(vocabulary)), settings))
+    sizes, prune = _listed(options["sizes"]), _listed(options["prune"])
+    induce = bool(options["induce"] or sizes)
+    checks.check_numbers(order, options["class_order"], sizes, prune)
+    form, class_thresholds = options["form"], _thresholds(prune, options["class_order"] or order)
+    given = list(_given_classes(options))
+    checks.check_combination(options, has_classes=bool(given or induce))
+    settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+    vocabulary = given_vocabulary(options, settings, options["encoding"])
 
-    with Workers(threads) as workers:
-        dev_corpus = read_corpus(dev_inputs, settings, workers, progress) if dev_inputs else None
-        corpus = read_corpus(inputs, settings, workers, progress)
-        if dev_corpus and not as_is:
-            _require_like_text(dev_corpus, corpus)
-        given = [each._replace(may_flatter=may_be_shaped_by(each.classes or {}, corpus)) for each in given]
-        corpus, unknown_types = with_vocabulary(corpus, vocabulary, min_count)
-        _check_coverage(given, corpus)
-        candidates = [Candidate("words", None, form, of_words)] * bool(words) + given
-        job = Job(seed, workers, progress)
-        part, heldout = corpus, np.array([BOUNDARY], np.uint32)
-        if dev_corpus:
-            heldout = dev_corpus.in_numbers_of(corpus)
+    known = [KnownWords(name, classes, settings) for name, classes in given]
+    if vocabulary is not None:  # They are sorted, since the check takes a sample of the words.
+        known.append(KnownWords("`vocab`", dict.fromkeys(sorted(vocabulary)), settings))
+
+    with Workers(options["threads"]) as workers:
+        job = Job(options["seed"], workers, options["progress"])
+        corpus, dev = _read_texts(text, known, settings, options, workers)
+        candidates = [
+            MixtureCandidate(name, classes, form, class_thresholds, may_leak=may_come_from(classes, corpus))
+            for name, classes in given
+        ]
+        if options["words"]:
+            candidates.insert(0, MixtureCandidate("words", None, form, _thresholds(prune, order)))
+        corpus, unknown_types = with_vocabulary(corpus, vocabulary, options["min_count"])
+        for name, classes in given:
+            checks.check_coverage(name, classes, corpus)
+
+        if dev is not None:
+            split = HeldOutSplit(rest=corpus, heldout=dev.in_numbers_of(corpus))
         elif induce or len(candidates) > 1:
-            part, heldout = hold_out(corpus)
-            candidates = [
-                _with_stand_in(each, part, job) if each.may_flatter else each for each in candidates
-            ]
+            split = hold_out(corpus)
+            candidates = [_with_control(candidate, split.rest, job) for candidate in candidates]
+        else:  # A lone model has no weight to fit.
+            split = HeldOutSplit(rest=corpus, heldout=np.array([BOUNDARY], np.uint32))
         if induce:
-            pruned = [
-                max(least, n > _LONGEST_INDUCED_SINGLETON) for n, least in enumerate(of_classes, start=1)
+            thresholds = _without_long_singletons(class_thresholds)
+            candidates += [
+                MixtureCandidate("induced", classes, form, thresholds, is_optional=True)
+                for classes in induce_classes(split.rest, sizes, form, job)
             ]
-            induced = induce_classes(part, sizes, form, job)
-            candidates += [Candidate("induced", each, form, pruned, is_optional=True) for each in induced]
     if not candidates:
         raise InputError(
-            "There are too few words to make classes of. Give more text, or leave out --no-words."
+            "There are too few words to make classes of. Give more text, or leave out `words=False`."
         )
-    result = interpolate(candidates, corpus, part, heldout, progress)
-    sentences = int(np.count_nonzero(corpus.symbols[1:] == BOUNDARY))
-    training = Training(len(corpus.symbols) - 1 - sentences, sentences, result.trials, result.perplexity)
+
+    result = interpolate(candidates, corpus, split, options["progress"])
+    training = LanguageModelTraining(corpus.tokens(), corpus.sentences(), result.trials, result.perplexity)
     mixture = Mixture(corpus.names, settings, result.components, result.weights, max(unknown_types, 1))
     return LanguageModel(mixture, training)
 
 
-def _require_other_files(dev: Inputs, text: Inputs) -> None:
-    if set(map(os.path.realpath, dev.files)) & set(map(os.path.realpath, text.files)):
-        raise suspicion(
-            "--dev is also training text, so the word model would get nearly all the weight",
-            "Leave --dev out",
-        )
+def _listed(numbers: Iterable[int] | int | None) -> list[int]:
+    if numbers is None:
+        return []
+    return list(numbers) if isinstance(numbers, Iterable) else [numbers]
 
 
-def _require_like_text(dev: Corpus, text: Corpus) -> None:
-    tokens = dict(zip(dev.names[FIRST_WORD:], dev.frequencies()[FIRST_WORD:].tolist(), strict=True))
-    words = dict.fromkeys(text.names)
-    require_same_spelling("--dev", tokens, KnownWords("the training text", words, TextSettings()))
-    if not any(token in words for token in tokens):
-        raise suspicion(
-            "--dev has none of the training text's words, so it cannot judge the models", "Leave --dev out"
-        )
-
-
-def _with_stand_in(candidate: Candidate, part: Corpus, job: Job) -> Candidate:
-    stand_in = stand_in_for(candidate.classes or {}, part, candidate.form, job)
-    if stand_in:
-        log.info(
-            f"{candidate.name} may be from this text, so its weight is checked. --dev would be more exact."
-        )
-    return candidate._replace(stand_in=stand_in)
-
-
-def _check_numbers(sizes: Sequence[int], prune: Sequence[int], min_count: int, seed: int) -> None:
-    require_at_least(1, min_count, "--min-count")
-    require_at_least(0, seed, "--seed")
-    for size in sizes:
-        require_at_least(2, size, "each of --sizes")
-        check_limit(size)
-    for threshold in prune:
-        require_at_least(0, threshold, "each of --prune")
-    if prune and prune[0]:
-        raise InputError(
-            "--prune must start with 0, as every word needs a unigram. To drop words, use --min-count."
-        )
-    if any(lower > higher for lower, higher in pairwise(prune)):
-        raise InputError(
-            "The numbers of --prune may not fall, as an n-gram needs its shorter ones. Try 0,0,1."
-        )
-
-
-def _thresholds(prune: Sequence[int], order: int, option: str) -> list[int]:
-    """One for each order. The last that is given goes on."""
-    require_at_least(1, order, option)
-    if order > MOST_ORDER:
-        raise InputError(f"{option} is {order:,}, and the limit is {MOST_ORDER}. Use a lower one.")
+def _thresholds(prune: Sequence[int], order: int) -> list[int]:
+    """Give each order its threshold for pruning. The last that is given holds for the higher orders."""
     return [int(prune[min(n, len(prune) - 1)]) if prune else 0 for n in range(order)]
 
 
-def _check_choices(form: Form, words: bool, class_order: int | None, has_classes: bool) -> None:
-    require_one_of(Form, form, "--form")
-    choices = {
-        "--no-words": not words,
-        "--form": form != "two-sided",
-        "--class-order": class_order is not None,
-    }
-    for option, is_given in choices.items():
-        if is_given and not has_classes:
-            raise InputError(f"{option} is for models with classes. Add --classes FILE or --induce.")
+def _without_long_singletons(thresholds: Sequence[int]) -> list[int]:
+    return [
+        max(threshold, 1) if length > _LONGEST_INDUCED_SINGLETON else threshold
+        for length, threshold in enumerate(thresholds, start=1)
+    ]
 
 
-def _named(
-    classes: Classes | Sequence[Classes], encoding: str, as_is: bool
-) -> Iterator[tuple[str, Mapping[str, int]]]:
-    for number, each in enumerate(each_given(classes)):
-        name = f"classes {number + 1}" if isinstance(each, Mapping) else Path(display_name(each)).name
-        yield name, as_word_classes(given_classes(each, encoding, as_is))
+def _given_classes(options: LmTrainingOptions) -> Iterator[tuple[str, Mapping[str, int]]]:
+    """Yield each set of classes, with the name that its model will have."""
+    for number, each in enumerate(each_given(options["classes"]), start=1):
+        name = f"classes {number}" if isinstance(each, Mapping) else Path(display_name(each)).name
+        yield name, as_word_classes(given_classes(each, options["classes_encoding"], options["as_is"]))
 
 
-def _check_coverage(given: Sequence[Candidate], corpus: Corpus) -> None:
-    for name, classes, *_ in given:
-        assert classes is not None
-        is_unlisted = np.array([word not in classes for word in corpus.names[FIRST_WORD:]])
-        if is_unlisted.all():
-            raise InputError(f"{name}: it lists none of the text's words. Check that it is for this text.")
-        if is_unlisted.any():
-            frequencies = corpus.frequencies()[FIRST_WORD:]
-            share = frequencies[is_unlisted].sum() / frequencies.sum()
-            (log.warning if share > 0.1 else log.info)(
-                f"{name}: it lacks {plural(int(is_unlisted.sum()), 'word')} ({share:.1%} of the tokens), "
-                "which share one more class."
-            )
+def _read_texts(
+    text: Text,
+    known: Sequence[KnownWords],
+    settings: TextSettings,
+    options: LmTrainingOptions,
+    workers: Workers,
+) -> tuple[Corpus, Corpus | None]:
+    """Read the training text, which must be spelled like the known words, and any `dev` text."""
+    encoding, as_is, progress = options["encoding"], options["as_is"], options["progress"]
+    inputs = Inputs(text, encoding, as_is=as_is)
+    for words in known:
+        inputs.check_against(words)
+    if options["dev"] is None:
+        return read_corpus(inputs, settings, workers, progress), None
+
+    dev_inputs = Inputs(options["dev"], encoding, as_is=as_is)
+    if not as_is:
+        checks.check_dev_files(dev_inputs.files, inputs.files)
+    dev = read_corpus(dev_inputs, settings, workers, progress)  # It is short, so its faults show early.
+    corpus = read_corpus(inputs, settings, workers, progress)
+    if not as_is:
+        checks.check_dev_words(dev, corpus)
+    return corpus, dev
+
+
+def _with_control(candidate: MixtureCandidate, rest: Corpus, job: Job) -> MixtureCandidate:
+    """If a candidate's classes may have seen the held-out text, add like ones that have not."""
+    if candidate.classes is None or not candidate.may_leak:
+        return candidate
+    control = control_classes(candidate.classes, rest, candidate.form, job)
+    if control:
+        log.info(
+            f"{candidate.name} may be from this text, so its weight is checked. `dev` would be more exact."
+        )
+    return candidate._replace(control=control)

@@ -13,19 +13,22 @@ from wordkin.formats.inputs import as_list, chunks_of, is_path
 from wordkin.formats.options import ColumnName
 from wordkin.formats.signatures import is_arpa
 from wordkin.lm.arpa_reader import parse_arpa
+from wordkin.lm.corpus import Corpus, ranked_words
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.model_file import mixture_from
-from wordkin.lm.symbols import FIRST_WORD, MARKERS, NAMES, UNKNOWN, Corpus
+from wordkin.lm.options import LmVocabularyOptions
+from wordkin.lm.symbols import FIRST_WORD, MARKERS, NAMES, UNKNOWN
 from wordkin.lm.word_lists import listed_words
 from wordkin.text.tokenizing import TextSettings
 
 Vocab = Iterable[str] | FilePath | LanguageModel
 
 
-def given_vocabulary(
-    vocab: Vocab, settings: TextSettings, encoding: str, column: ColumnName | None
-) -> set[str]:
-    """The words of a list or of a model, as the text settings would spell them."""
+def given_vocabulary(options: LmVocabularyOptions, settings: TextSettings, encoding: str) -> set[str] | None:
+    """Collect the words of any `vocab`, as the text settings would spell them."""
+    vocab, column = options["vocab"], options["word_column"]
+    if vocab is None:
+        return None
     if isinstance(vocab, LanguageModel):
         vocab = vocab.vocabulary
     tokens = _words_in(vocab, encoding, column) if is_path(vocab) else as_list(vocab)
@@ -37,6 +40,7 @@ def given_vocabulary(
 
 
 def _words_in(path: Any, encoding: str, column: ColumnName | None) -> list[str]:
+    """Read the words of a model, an ARPA file, a table or a list."""
     with open_source(path) as source:
         if is_archive(source):
             return list(mixture_from(read_archive(source)).names)
@@ -51,20 +55,19 @@ def _words_in(path: Any, encoding: str, column: ColumnName | None) -> list[str]:
 def with_vocabulary(corpus: Corpus, vocabulary: set[str] | None, min_count: int) -> tuple[Corpus, int]:
     """Number the words by falling count, and count those that are left out, which become <unk>."""
     frequencies = corpus.frequencies()
-    ranked = FIRST_WORD + np.argsort(-frequencies[FIRST_WORD:], kind="stable")
-    ranked = ranked[frequencies[ranked] >= min_count]
+    ranked = ranked_words(frequencies, min_count)
     if vocabulary is not None:
         ranked = ranked[np.array([corpus.names[number] in vocabulary for number in ranked], bool)]
     if not len(ranked):
-        cause = "is in --vocab" if vocabulary is not None else f"reaches --min-count {min_count}"
+        cause = "is in `vocab`" if vocabulary is not None else f"reaches `min_count={min_count}`"
         raise InputError(f"No word of the text {cause}, so there is nothing to model. Check that option.")
     numbers = np.full(len(frequencies), UNKNOWN, np.uint32)
     numbers[:FIRST_WORD], numbers[ranked] = range(FIRST_WORD), FIRST_WORD + np.arange(len(ranked))
     left_out = frequencies[FIRST_WORD:][numbers[FIRST_WORD:] == UNKNOWN]
     if left_out.any():
-        say = log.warning if 2 * left_out.sum() > frequencies[FIRST_WORD:].sum() else log.info
+        report = log.warning if 2 * left_out.sum() > frequencies[FIRST_WORD:].sum() else log.info
         tokens = plural(int(left_out.sum()), "token")
-        say(f"Left out, so trained as <unk>: {plural(len(left_out), 'word')} ({tokens}).")
+        report(f"Left out, so trained as <unk>: {plural(len(left_out), 'word')} ({tokens}).")
     words = [corpus.names[number] for number in ranked.tolist()]
     unseen = sorted(vocabulary.difference(words)) if vocabulary else []
     return Corpus((*NAMES, *words, *unseen), numbers[corpus.symbols]), len(left_out)

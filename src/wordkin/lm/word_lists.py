@@ -1,4 +1,4 @@
-"""The words of a list, or of a table such as a frequency list or a class file."""
+"""Reading the words of a list, or of a table such as a frequency list or a class file."""
 
 from itertools import filterfalse
 
@@ -9,9 +9,9 @@ from wordkin.formats.inputs import find_white_space
 from wordkin.formats.options import ColumnName
 from wordkin.formats.rows import Row, columns_of, has_quoted_cells, read_rows
 
-_WORD = Role("--word-column", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
+_WORD = Role("`word_column`", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
 _COUNT = Role("", ("counts?|freq(uency)?|rank|id|class|cluster",))
-"""It is never read. Its names only help to tell a header."""
+"""This column is never read. Its names only help to tell a header."""
 
 
 def listed_words(name: str, content: bytes, column: ColumnName | None) -> list[str]:
@@ -57,6 +57,6 @@ def _most_varied_column(head: Head, rows: list[Row]) -> int:
     ]
     places = [place for place, size in enumerate(sizes) if size == max(sizes)]
     if len(places) > 1:
-        numbers = " or ".join(f"{_WORD.option} {place + 1}" for place in places)
+        numbers = " or ".join(f"`word_column={place + 1}`" for place in places)
         raise InputError(f"{head.describe()} has several columns that could be the words. Pass {numbers}.")
     return places[0]

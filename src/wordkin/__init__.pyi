@@ -11,8 +11,9 @@ from .classes.applying import apply_classes as apply_classes
 from .classes.class_file import read_classes as read_classes
 from .classes.word_classes import WordClasses as WordClasses
 from .classification.estimator import TextClassifier as TextClassifier
+from .classification.evaluation import ClassifierScores as ClassifierScores
+from .classification.explanation import InformativeFeature as InformativeFeature
 from .classification.model import Classifier as Classifier
-from .classification.model import ClassifierScores as ClassifierScores
 from .classification.training import train_classifier as train_classifier
 from .clustering.cluster import cluster as cluster
 from .clustering.extension import extend_classes as extend_classes

@@ -4,6 +4,9 @@ import json
 import math
 import pickle
 import random
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,7 +132,7 @@ def test_layout_makes_no_difference(content, options, file):
     [
         (TSV + "no tab here\n", "file:5: expected 2 columns, found 1"),
         (TSV + "\ttext\n", "file:5: the label is empty"),
-        ("id,body,queue\n" + CSV, "--label-column"),
+        ("id,body,queue\n" + CSV, "`label_column`"),
         ("label,text\ngood,fine, fun\n", "file:2: expected 2 columns, found 3"),
         ('label,text\ngood,fine\nbad,"dull\n', "file:3: its quotation marks"),
         ("__label__a __label__b text\n", "file:1: expected one __label__, found 2"),
@@ -139,8 +142,8 @@ def test_layout_makes_no_difference(content, options, file):
         ("good\t\nbad\t\n", "no words"),
         ("label\t\n", "every text has the label"),
         ("good\tfun\nlabel\ttext\n" + TSV, "file:2: this looks like a header"),
-        ("review,body,label\na,b,good\n", "--text-column 1 or --text-column 2"),
-        ("1\tgood\tfine\n2\tbad\tdull\n", "--label-column and --text-column"),
+        ("review,body,label\na,b,good\n", "`text_column.+1`? or `text_column.+2"),
+        ("1\tgood\tfine\n2\tbad\tdull\n", "`label_column` and `text_column`"),
         ('{"text": "fine", "label": "good"}\n', "JSON Lines"),
     ],
 )
@@ -167,7 +170,7 @@ def test_stray_quotation_marks_join_no_rows(file):
 )
 def test_doubtful_labels_are_refused_unless_the_user_insists(rows, message, file):
     path = file(TSV * 2 + rows)
-    with pytest.raises(wordkin.InputError, match=f"{message}.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=f"{message}.*as.is"):
         wordkin.train_classifier(path, model="nb")
     assert len(wordkin.train_classifier(path, model="nb", as_is=True).labels) > 2
 
@@ -184,7 +187,7 @@ def test_an_empty_cell_still_gets_its_row(content, file):
 def test_dev_data_chooses_the_pass(caplog):
     caplog.set_level("INFO")
     wordkin.train_classifier(TEXTS, LABELS, dev=["fun", "fun"], dev_labels=["good", "bad"])
-    assert "best figure on --dev was 50.00" in caplog.text
+    assert "best figure on `dev` was 50.00" in caplog.text
 
 
 def test_scores_equal_scikit_learns():
@@ -222,7 +225,105 @@ def test_the_commands(file, tmp_path):
     assert succeed("classify", "eval", model, table).stdout.split()[-6:] == b"bad 2 0 good 0 2".split()
     assert b"dull" in succeed("classify", "explain", model).stdout
     assert b" : 1" in succeed("classify", "explain", model, "fun").stdout
-    assert "takes no --bernoulli" in fail("classify", "train", table, "--bernoulli", "-o", model)
+    assert "--model maxent takes no --bernoulli" in fail(
+        "classify", "train", table, "--bernoulli", "-o", model
+    )
+
+
+def test_punctuation_is_split_off_unless_the_last_flag_says_not(file, tmp_path):
+    def trained(*flags):
+        succeed("classify", "train", file(TSV), "-o", tmp_path / "model", *flags)
+        return (tmp_path / "model").read_bytes()
+
+    assert trained() == trained("--no-tokenize", "--tokenize") != trained("--no-tokenize")
+
+
+@pytest.fixture(scope="module")
+def classifier():
+    return wordkin.train_classifier(TEXTS, LABELS)
+
+
+def test_each_text_in_memory_gets_a_label(classifier):
+    texts = ["fun", "", ["dull"], [], "fine\nfun"]
+    empty = classifier.classify("")
+    assert classifier.predict(iter(texts)) == ["good", empty, "bad", empty, "good"]
+    assert classifier.predict([]) == []
+
+
+@pytest.mark.parametrize("options", [{}, {"confidence": True}, {"json": True}])
+def test_files_get_what_the_command_writes(options, classifier, file, tmp_path):
+    classifier.save(model := tmp_path / "model")
+    paths = [file("fun\n\ndull\n" * 100, "lines"), file("id,text,label\n" + CSV, "table")]
+    assert classifier.predict(paths, tmp_path / "out", **options) == 304
+    printed = succeed("classify", "predict", model, *paths, *(f"--{name}" for name in options)).stdout
+    assert (tmp_path / "out").read_bytes() == printed
+    assert len(printed.splitlines()) == 304
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        (["a fine film"], {}, "Put a single text in a list"),
+        ([Path("texts.txt")], {}, "give an `output` too"),
+        ([None], {}, "list of texts"),
+        ([TEXTS], {"confidence": True}, "`confidence` applies only to files"),
+        ([TEXTS, LABELS], {}, "`output` must be the path of a file"),
+        ([TEXTS, "-"], {}, "leave out the output"),
+        ([[["fun"]], "-"], {}, "leave out the output"),
+    ],
+)
+def test_a_call_of_the_wrong_form_gets_its_cure(arguments, options, message, classifier):
+    with pytest.raises(wordkin.InputError, match=message):
+        classifier.predict(*arguments, **options)
+
+
+def test_the_output_may_not_replace_the_input(classifier, file):
+    with pytest.raises(wordkin.OutputError, match="also an input"):
+        classifier.predict(path := file("fun\n"), path)
+    assert path.read_text() == "fun\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "svm"}, "`model` must be one of maxent, nb, lm"),
+        ({"ngrams": 0}, "`ngrams` must be a whole number"),
+        ({"ngrams": 4}, "`ngrams` is 4, and the limit is 3"),
+        ({"input_format": "xls"}, "`input_format` must be one of"),
+        ({"l2": -1}, "`l2` must be at least 0"),
+        ({"model": "lm", "cutoff": 2}, "`model='lm'` takes no `cutoff`"),
+        ({"model": "lm", "classes": {"fun": 1}}, "takes no `classes` or `unlabeled`"),
+        ({"model": "nb", "dev": TEXTS, "dev_labels": LABELS}, "`model='nb'` takes no `dev`"),
+        ({"dev": TEXTS}, "as dev_labels"),
+        ({"dev_labels": LABELS}, "`dev_labels` needs `dev`"),
+    ],
+)
+def test_a_wrong_option_is_named_as_python_spells_it(options, message):
+    with pytest.raises(wordkin.InputError, match=message):
+        wordkin.train_classifier(TEXTS, LABELS, **options)
+
+
+def test_features_are_named_as_the_manual_shows():
+    classifier = wordkin.train_classifier(["Which wonderful Paris 7", "no"], ["X", "Y"])
+    names = {each.feature for each in classifier.explain(top=100)}
+    assert {"<s> which", "paris 0", "wonde*", "wonderful <Xx>", "<s> … paris", "<s> which … 0"} <= names
+    with pytest.raises(wordkin.InputError, match="`top` must be"):
+        classifier.explain(top=0)
+
+
+def test_scores_have_a_short_repr_however_many_labels_there_are():
+    words = [f"w{letter}" for letter in "abcdefghijklmnopqrst"]
+    scores = wordkin.train_classifier(words, words, model="nb").evaluate(words, words)
+    assert repr(scores) == "<ClassifierScores: accuracy 100.00%, mean F1 100.00%, on 20 texts with 20 labels>"
+
+
+def test_loading_imports_no_trainer_and_no_other_kind_of_model(classifier, tmp_path):
+    classifier.save(tmp_path / "model")
+    code = "import sys, wordkin; wordkin.load(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True).split()
+    assert "wordkin.classification.linear" in modules
+    unwanted = "clustering", "lm", "loglinear.training", "loglinear.objective", "classification.fitting"
+    assert [name for name in modules if name.removeprefix("wordkin.").startswith(unwanted)] == []
 
 
 @needs_shared

@@ -1,5 +1,7 @@
 """`TextClassifier` keeps scikit-learn's conventions."""
 
+import inspect
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -47,6 +49,14 @@ def test_the_tags_say_that_it_takes_strings():
     with pytest.warns(SkipTestWarning, match="requires input"):
         results = check_estimator(wordkin.TextClassifier())
     assert {result["status"] for result in results} == {"passed"}
+
+
+def test_the_defaults_are_those_of_train_classifier():
+    parameters, own = (
+        inspect.signature(wordkin.train_classifier).parameters,
+        wordkin.TextClassifier().get_params(),
+    )
+    assert own == {name: parameters[name].default for name in own}
 
 
 @parametrize_with_checks([OnNumbers(tokenize=False)], expected_failed_checks=other_wording)

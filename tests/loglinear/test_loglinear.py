@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 import wordkin
 from wordkin.core.progress import ignore_progress
 from wordkin.kernels.keys import KeyTable
-from wordkin.loglinear import training
+from wordkin.loglinear import limits
 from wordkin.loglinear.dicts import dict_features
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
 from wordkin.loglinear.lbfgs import loss_and_gradient, minimise
@@ -36,8 +36,9 @@ def random_problem(structure, labels, seed, lengths=(1, 3, 2)):
     right, sequences = rng.integers(labels, size=items), starts_of(lengths)
     allowed = empty_rows(0 if structure == INDEPENDENT else labels + 2, labels)
     allowed[:, :labels] = rng.random((len(allowed), labels)) < 0.7
-    for start, stop in pairwise(sequences) if len(allowed) else []:
-        allowed[[-2, *right[start : stop - 1], -1], [*right[start:stop], right[stop - 1]]] = 1
+    if len(allowed):
+        for start, stop in pairwise(sequences):
+            allowed[[-2, *right[start : stop - 1], -1], [*right[start:stop], right[stop - 1]]] = 1
     margins = margins_of(seed % 3 * (1 - np.eye(labels)))
     weights = empty_rows(1 + FEATURES + len(allowed), labels)
     weights[1:, :labels] = rng.normal(size=(len(weights) - 1, labels))
@@ -139,9 +140,9 @@ def test_training_stops_early_and_keeps_the_best_weights():
 
 
 def test_too_many_weights_are_refused_with_their_size(monkeypatch):
-    with pytest.raises(wordkin.InputError, match=r"would need 96\.0 GB.*--cutoff"):
+    with pytest.raises(wordkin.InputError, match=r"would need 96\.0 GB.*`cutoff`"):
         Trainer().fit(random_problem(INDEPENDENT, 3, 0)[0], 10**9, None, ignore_progress)
-    monkeypatch.setattr(training, "MOST_LABELS", 2)
+    monkeypatch.setattr(limits, "MOST_LABELS", 2)
     with pytest.raises(wordkin.InputError, match="3 labels"):
         wordkin.train_tagger([[("a", "X"), ("b", "Y"), ("c", "Z")]])
 
@@ -187,13 +188,9 @@ def prepared(sentences, templates):
 )
 def test_two_tokens_share_a_feature_exactly_when_its_terms_agree(sentences, templates):
     def value(sentence, place, name):
-        return (
-            "before"
-            if place < 0
-            else "after"
-            if place >= len(sentence)
-            else [DEFINITIONS[name](sentence[place])]
-        )
+        if place < 0:
+            return "before"
+        return "after" if place >= len(sentence) else [DEFINITIONS[name](sentence[place])]
 
     expected = [
         repr((template, [value(sentence, place + offset, name) for name, offset in template]))

@@ -1,1 +1,1 @@
-"""Classifiers: a label for a whole text."""
+"""Classifiers, which give a whole text one label."""

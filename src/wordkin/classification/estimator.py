@@ -11,34 +11,60 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from wordkin.classes.class_file import Classes
-from wordkin.classification.model import Model
+from wordkin.classification.options import ClassifierModel, ClassifierOptions
 from wordkin.classification.training import train_classifier
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError
+from wordkin.core.options import select
 from wordkin.counting.inputs import Text
+
+_DEFAULTS = select(ClassifierOptions)
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A text classifier with scikit-learn's interface. The parameters are those of `train_classifier`.
+    """A text classifier for scikit-learn's pipelines, searches and cross-validation.
 
-    X holds a text for each sample. It is a list, array or Series of strings, a data frame or 2-D array
-    with one column of them, or a list of lists of words. y holds a string or a whole number for each.
+    `X` holds a text for each sample. It is a list, array or Series of strings, a data frame or 2-D array
+    with one column of them, or a list of lists of words. `train_classifier` says more of each parameter.
+
+    Args:
+        model: The kind of model, which is `'maxent'`, `'nb'` or `'lm'`.
+        classes: Word classes to use as features. These are not the labels, which are `classes_`.
+        unlabeled: Raw text or counts to learn word classes from, in every call of `fit`.
+        ngrams: The most words in an n-gram.
+        bernoulli: Whether naive Bayes uses the presence and absence of features.
+        l1: The penalty on the size of each weight.
+        l2: The penalty on the square of each weight.
+        cutoff: How many times a feature must be seen.
+        tokenize: Whether to split punctuation off words.
+        seed: The same input and seed give the same result.
+        as_is: Whether to take data that looks like a mistake.
+
+    Attributes:
+        classifier_: The `Classifier` that `fit` has trained.
+        classes_: The distinct labels that `fit` was given, in sorted order.
+
+    Example:
+        >>> from sklearn.model_selection import cross_val_score
+        >>> texts = ["a fine film", "fine, and fun", "far too long", "too dull"]
+        >>> cross_val_score(wordkin.TextClassifier(), texts, [1, 1, 0, 0], cv=2)
+        array([1., 1.])
     """
 
     def __init__(
         self,
-        model: Model = "maxent",
+        model: ClassifierModel = _DEFAULTS["model"],
         *,
-        classes: Classes | Sequence[Classes] = (),
-        unlabeled: Text | None = None,
-        ngrams: int = 2,
-        bernoulli: bool = False,
-        l1: float = 0,
-        l2: float | None = None,
-        cutoff: int = 1,
-        tokenize: bool = True,
-        seed: int = 0,
-        as_is: bool = False,
+        classes: Classes | Sequence[Classes] = _DEFAULTS["classes"],
+        unlabeled: Text | None = _DEFAULTS["unlabeled"],
+        ngrams: int = _DEFAULTS["ngrams"],
+        bernoulli: bool = _DEFAULTS["bernoulli"],
+        l1: float = _DEFAULTS["l1"],
+        l2: float | None = _DEFAULTS["l2"],
+        cutoff: int = _DEFAULTS["cutoff"],
+        tokenize: bool = _DEFAULTS["tokenize"],
+        seed: int = _DEFAULTS["seed"],
+        as_is: bool = _DEFAULTS["as_is"],
     ) -> None:
         self.model, self.classes, self.unlabeled = model, classes, unlabeled
         self.ngrams, self.bernoulli, self.tokenize = ngrams, bernoulli, tokenize
@@ -52,19 +78,51 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+        """Train on some texts and their labels.
+
+        Args:
+            X: The texts.
+            y: A string or a whole number for each text. A missing or continuous label is a `ValueError`.
+
+        Returns:
+            This estimator.
+        """
         classes, numbers = np.unique(_labels(y), return_inverse=True)
         names = list(map(str, classes))
         self.classifier_ = train_classifier(
             _texts(X), [names[number] for number in numbers], **self.get_params()
         )
-        self.classes_, self._columns = classes, list(map(self.classifier_.labels.index, names))
+        self.classes_ = classes
+        # The classifier sorts its labels as strings, so that 10 comes before 2.
+        self._columns = list(map(self.classifier_.labels.index, names))
         return self
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
+        """Give the probability of every label for each text.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            An array with a row for each text, and a column for each of `classes_`.
+        """
         check_is_fitted(self)
         return self.classifier_.predict_proba(_texts(X))[:, self._columns]
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
+        """Choose the likeliest label for each text.
+
+        Args:
+            X: The texts.
+
+        Returns:
+            An array of labels, of the type that `fit` was given.
+
+        Example:
+            >>> estimator = wordkin.TextClassifier().fit(["a fine film", "far too long"], [1, 0])
+            >>> estimator.predict(["Too long!", "Fine."])
+            array([0, 1])
+        """
         best = self.predict_proba(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[best]
         return labels

@@ -1,163 +1,249 @@
-"""`Classifier`: what users hold, and its file."""
+"""The trained classifier that users hold, and its file."""
 
-import math
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Final, Literal, NamedTuple, get_args
+from typing import Final, Unpack, cast, get_args, overload
 
 import numpy as np
 
-from wordkin.classification.by_language import LanguageModels
-from wordkin.classification.documents import (
-    Document,
-    LabelledTexts,
-    documents_in,
-    documents_of,
-    in_lines,
-    read_labelled,
+from wordkin.classification.evaluation import ClassifierScores, check_right_labels, compare_labels
+from wordkin.classification.explanation import InformativeFeature, most_informative
+from wordkin.classification.options import (
+    ClassifierModel,
+    ClassifyFilesOptions,
+    LabelledTextOptions,
+    TextStreamOptions,
+    TopFeatures,
 )
-from wordkin.classification.linear import Linear, linear_from
-from wordkin.classification.reading import Reading, TextFormat, read_texts
+from wordkin.classification.predictions import ranked, write_predictions
+from wordkin.classification.reading import read_texts
+from wordkin.classification.scoring import TextScorer
+from wordkin.classification.texts import (
+    LabelledTexts,
+    TextOrWords,
+    as_chunks,
+    read_labelled,
+    texts_in_chunk,
+    texts_of,
+)
 from wordkin.core.archive import Archive, Format, read_model_file, write_archive
 from wordkin.core.arrays import Floats
-from wordkin.core.errors import excerpt, require_at_least
-from wordkin.core.measures import Matches, matches
-from wordkin.core.progress import log
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import declaration_of, default_of, select, with_options
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.formats.inputs import Files, paths_of
-from wordkin.formats.options import ColumnName
-from wordkin.lm.model_file import stored_mixture
-from wordkin.loglinear.training import check_labels
+from wordkin.core.writing import check_destination
+from wordkin.formats.inputs import Files, is_path, paths_of
 from wordkin.text.columns import Sentences
-from wordkin.text.labels import in_one_spelling, require_shared_labels
-
-Model = Literal["maxent", "nb", "lm"]
+from wordkin.text.labels import in_one_spelling
 
 FORMAT = Format("classifier", 2)
 
-
-class ClassifierScores(NamedTuple):
-    """In percent."""
-
-    accuracy: float
-    f1: float
-    """The mean over the labels."""
-    texts: int
-    by_label: dict[str, Matches]
-    confusion: dict[str, dict[str, int]]
-    """By right label, and then by predicted label."""
-
-
-class Clue(NamedTuple):
-    label: str
-    feature: str
-    ratio: float
-    """The factor by which it raises the odds of the label against the one that it favours next."""
+_DEFAULT_TOP = default_of(TopFeatures)
 
 
 class Classifier:
-    """Made by `train_classifier` or `load`."""
+    """A model that gives a whole text one label. `train_classifier` makes one, and `load` opens one.
+
+    A text is a string, or a list of its words. Several texts may be in any iterable, or in a data frame
+    of one column.
+
+    Attributes:
+        labels: The labels that it can give, in sorted order.
+        model: The kind of model, which is `'maxent'`, `'nb'` or `'lm'`.
+    """
 
     def __init__(
         self,
-        model: Model,
+        model: ClassifierModel,
         labels: Sequence[str],
-        scorer: Linear | LanguageModels,
+        scorer: TextScorer,
+        *,
         tokenize: bool,
         is_literal: bool = False,
     ) -> None:
-        """A model `is_literal` if it comes from version 1, which did not put words in NFC."""
         self.model: Final = model
         self.labels: Final = tuple(labels)
-        self._scorer, self._tokenize, self._is_literal = scorer, tokenize, is_literal
+        self._scorer, self._tokenize = scorer, tokenize
+        self._is_literal = is_literal  # Version 1 of the file did not put words in NFC.
 
     def __repr__(self) -> str:
         return f"<Classifier: {self.model} with {len(self.labels):,} labels>"
 
-    def classify(self, text: Document) -> str:
-        return self.predict([text])[0]
+    def classify(self, text: TextOrWords) -> str:
+        """Choose the likeliest label for one text.
 
-    def probabilities(self, text: Document) -> dict[str, float]:
-        """Of every label, highest first."""
-        return self.ranked(self.predict_proba([text])[0])
+        Args:
+            text: A string, or a list of words.
 
-    def predict(self, texts: Iterable[Document]) -> list[str]:
-        return [self.labels[best] for best in self.predict_proba(texts).argmax(axis=1).tolist()]
+        Returns:
+            One of `labels`.
 
-    def predict_proba(self, texts: Iterable[Document]) -> Floats:
-        """A row for each text, and a column for each of `labels`."""
-        return np.vstack([np.zeros((0, len(self.labels))), *map(self._of_lines, in_lines(texts))])
+        Example:
+            >>> classifier = wordkin.train_classifier(["a fine film", "far too long"], ["good", "bad"])
+            >>> classifier.classify("Too long!")
+            'bad'
+        """
+        (label,) = self._best_labels([text])
+        return label
 
-    def predict_files(
+    def probabilities(self, text: TextOrWords) -> dict[str, float]:
+        """Give the probability of every label for one text.
+
+        Those of the models `'nb'` and `'lm'` are far too sure on long texts.
+
+        Args:
+            text: A string, or a list of words.
+
+        Returns:
+            A dictionary from labels to probabilities, highest first.
+
+        Example:
+            >>> classifier = wordkin.train_classifier(["fine", "dull"], ["good", "bad"], model="nb", ngrams=1)
+            >>> classifier.probabilities("fine")
+            {'good': 0.666..., 'bad': 0.333...}
+        """
+        (row,) = self.predict_proba([text])
+        return ranked(row, self.labels)
+
+    @overload
+    def predict(self, texts: Iterable[TextOrWords]) -> list[str]: ...
+
+    @overload
+    def predict(self, texts: Files, output: FilePath, **options: Unpack[ClassifyFilesOptions]) -> int: ...
+
+    @with_options
+    def predict(
         self,
-        files: Files,
-        *,
-        text_column: ColumnName | None = None,
-        header: bool | None = None,
-        as_is: bool = False,
-        encoding: str = "utf-8",
-        threads: int | None = None,
-    ) -> Iterator[Floats]:
-        """Yield blocks as from `predict_proba`, with a row for each line, or for each row of a table."""
-        reading = Reading(None, None, text_column, encoding, as_is, header)
-        chunks = (chunk for path in paths_of(files) for chunk in read_texts(path, reading) if chunk)
-        with Workers(threads) as workers:
-            yield from workers.map(self._of_lines, chunks)
+        texts: Iterable[TextOrWords] | Files,
+        output: FilePath | None = None,
+        **options: Unpack[ClassifyFilesOptions],
+    ) -> list[str] | int:
+        """Label texts in memory, or write a label for each text in some files.
 
-    def ranked(self, row: Floats) -> dict[str, float]:
-        return {self.labels[n]: float(row[n]) for n in np.argsort(-row, kind="stable").tolist()}
+        Files are read as a stream. Each line is a text, even a blank one, unless the file is a table, when
+        each row below the header is.
 
+        Args:
+            texts: The texts or, if there is an `output`, the path of a file or a list of paths.
+            output: The file in which to write a line for each text, or `'-'` for standard output.
+                The other options apply only if this is given.
+            **options: The keywords of `ClassifyFilesOptions`.
+
+        Returns:
+            The label of each text, in order. With an `output`, the number of lines that were written.
+
+        Example:
+            >>> classifier = wordkin.train_classifier("film-reviews.tsv")
+            >>> classifier.predict(["A warm and funny film.", "Dull, and far too long."])
+            ['good', 'bad']
+            >>> classifier.predict("film-reviews-new.txt", "labels.txt", confidence=True)
+            3
+        """
+        if output is None:
+            _refuse_file_arguments(texts, options)
+            return self._best_labels(cast(Iterable[TextOrWords], texts))
+        if not is_path(output):
+            raise InputError(f"`output` must be the path of a file, but is {excerpt(str(output))}.")
+        paths = paths_of(texts, hint="In Python, leave out the output to label texts that are in memory.")
+        check_destination(output, paths)
+        blocks = self.predict_files(paths, **select(TextStreamOptions, options))
+        return write_predictions(blocks, self.labels, output, options)
+
+    def predict_proba(self, texts: Iterable[TextOrWords]) -> Floats:
+        """Give the probability of every label for each of some texts.
+
+        Args:
+            texts: The texts, each a string or a list of words.
+
+        Returns:
+            An array with a row for each text, and a column for each of `labels`.
+
+        Example:
+            >>> classifier = wordkin.train_classifier(["fine", "dull"], ["good", "bad"], model="nb", ngrams=1)
+            >>> classifier.labels
+            ('bad', 'good')
+            >>> classifier.predict_proba(["fine", "dull dull"]).round(2)
+            array([[0.33, 0.67],
+                   [0.8 , 0.2 ]])
+        """
+        no_rows = np.zeros((0, len(self.labels)))
+        return np.vstack([no_rows, *map(self._probabilities_in, as_chunks(texts))])
+
+    @with_options
+    def predict_files(self, files: Files, **options: Unpack[TextStreamOptions]) -> Iterator[Floats]:
+        """Give the probabilities for the texts in some files, a block of texts at a time.
+
+        Args:
+            files: The path of a file, or a list of paths. They are read as `predict` reads them.
+            **options: The keywords of `TextStreamOptions`.
+
+        Yields:
+            Arrays like those of `predict_proba`, which between them have a row for each text, in order.
+        """
+        chunks = (chunk for path in paths_of(files) for chunk in read_texts(path, options) if chunk)
+        with Workers(options["threads"]) as workers:
+            yield from workers.map(self._probabilities_in, chunks)
+
+    @with_options
     def evaluate(
-        self,
-        data: LabelledTexts,
-        labels: Iterable[str] | None = None,
-        *,
-        input_format: TextFormat | None = None,
-        label_column: ColumnName | None = None,
-        text_column: ColumnName | None = None,
-        header: bool | None = None,
-        as_is: bool = False,
-        encoding: str = "utf-8",
+        self, data: LabelledTexts, labels: Iterable[str] | None = None, **options: Unpack[LabelledTextOptions]
     ) -> ClassifierScores:
-        """On labelled texts, in any form that `train_classifier` takes."""
-        reading = Reading(input_format, label_column, text_column, encoding, as_is, header)
-        name, documents, gold = read_labelled(data, labels, reading, self._tokenize)
-        gold = in_one_spelling(gold, self.labels)
-        if not as_is:
-            require_shared_labels(name, gold.values, self.labels)
-        if strangers := sorted(set(gold.values) - set(self.labels)):
-            check_labels(len(strangers), name)
-            log.warning(f"{name}: the classifier lacks some of its labels, such as {excerpt(strangers[0])}.")
-        names = [*self.labels, *strangers]
-        right = np.array(list(map(names.index, gold.values)))[gold.numbers]
-        table = np.zeros((len(names), len(names)), np.int64)
-        np.add.at(table, (right, self._scorer.scores(self._spelled(documents)).argmax(axis=1)), 1)
-        counts = np.column_stack([table.diagonal(), table.sum(axis=0), table.sum(axis=1)]).tolist()
-        by_label = {label: matches(*row) for label, row in zip(names, counts, strict=True) if any(row)}
-        rows = (dict(zip(self.labels, row, strict=False)) for row in table.tolist())
-        return ClassifierScores(
-            accuracy=100 * int(table.trace()) / len(right),
-            f1=sum(row.f1 for row in by_label.values()) / len(by_label),
-            texts=len(right),
-            by_label=by_label,
-            confusion=dict(zip(names, rows, strict=True)),
-        )
+        """Measure how often the classifier is right, and which labels it confuses.
 
-    def explain(self, text: Document | None = None, top: int = 10) -> list[Clue]:
-        """For each label, the features of the model, or of one text, that favour it most."""
-        require_at_least(1, top, "--top")
-        weights, name_of = self._scorer.evidence(
-            None if text is None else self._spelled(documents_of([text], self._tokenize))
-        )
-        favoured, ordered = weights.argmax(axis=1), np.sort(weights, axis=1)
-        leads, clues = ordered[:, -1] - ordered[:, -2], []
-        for number, label in enumerate(self.labels):
-            places = np.flatnonzero((favoured == number) & (leads > 0))
-            for place in places[np.argsort(-leads[places], kind="stable")[:top]].tolist():
-                clues.append(Clue(label, name_of(place), math.exp(min(leads[place], 700))))
-        return clues
+        Args:
+            data: The path of a labelled file, a list of paths or, if there are `labels`, the texts.
+            labels: The right label of each text, if the texts are in memory.
+            **options: The keywords of `LabelledTextOptions`.
+
+        Returns:
+            The accuracy, each label's precision, recall and F1, and the confusion table.
+
+        Example:
+            >>> classifier = wordkin.train_classifier(["a fine film", "far too long"], ["good", "bad"])
+            >>> scores = classifier.evaluate(["fine", "too long", "not fine"], ["good", "bad", "bad"])
+            >>> scores
+            <ClassifierScores: accuracy 66.67%, mean F1 66.67%, on 3 texts with 2 labels>
+            >>> scores.confusion["bad"]
+            {'bad': 1, 'good': 1}
+        """
+        name, texts, right = read_labelled(data, labels, options, self._tokenize)
+        right = in_one_spelling(right, self.labels)
+        check_right_labels(name, right, self.labels, options["as_is"])
+        predicted = self._scorer.scores(self._normalised(texts)).argmax(axis=1)
+        return compare_labels(right, predicted, self.labels)
+
+    def explain(
+        self, text: TextOrWords | None = None, top: TopFeatures = _DEFAULT_TOP
+    ) -> list[InformativeFeature]:
+        """List the features that most favour each label, in the whole model or in one text.
+
+        Args:
+            text: A string or a list of words. Without one, all the features of the model are compared.
+            top: The most features to list for each label.
+
+        Returns:
+            Tuples of a label, a feature and a ratio, in the order of `labels` and then by falling ratio.
+
+        Example:
+            >>> classifier = wordkin.train_classifier(["fine", "dull"], ["good", "bad"], model="nb", ngrams=1)
+            >>> for label, feature, ratio in classifier.explain():
+            ...     print(f"{feature} favours {label} by {ratio:.1f} to 1")
+            dull favours bad by 2.0 to 1
+            fine favours good by 2.0 to 1
+        """
+        declaration_of("top", TopFeatures).check(top)
+        words = None if text is None else self._normalised(texts_of([text], self._tokenize))
+        return list(most_informative(self._scorer.contributions(words), self.labels, top))
 
     def save(self, path: FilePath) -> None:
+        """Write the classifier to a file, which `load` opens again.
+
+        The file holds the words and n-grams of the training texts.
+
+        Args:
+            path: Where to write. A name that ends in `.gz`, `.bz2`, `.xz` or `.zst` gets a compressed file.
+        """
         settings, arrays = self._scorer.contents()
         own = {
             "model": self.model,
@@ -167,30 +253,60 @@ class Classifier:
         }
         write_archive(path, FORMAT, settings | own, arrays)
 
-    def _spelled(self, documents: Sentences) -> Sentences:
-        return documents if self._is_literal else documents.composed()
+    def _best_labels(self, texts: Iterable[TextOrWords]) -> list[str]:
+        return [self.labels[best] for best in self.predict_proba(texts).argmax(axis=1).tolist()]
 
-    def _of_lines(self, lines: bytes) -> Floats:
-        scores = self._scorer.scores(self._spelled(documents_in(lines, self._tokenize)))
-        shares: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-        shares /= shares.sum(axis=1, keepdims=True)
-        return shares
+    def _probabilities_in(self, chunk: bytes) -> Floats:
+        """Return a row of probabilities for each line of a chunk: the softmax of its scores."""
+        scores = self._scorer.scores(self._normalised(texts_in_chunk(chunk, self._tokenize)))
+        probabilities: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def _normalised(self, texts: Sentences) -> Sentences:
+        """Spell accents as they were spelled in training."""
+        return texts if self._is_literal else texts.composed()
+
+
+def _refuse_file_arguments(texts: object, options: ClassifyFilesOptions) -> None:
+    """Refuse a call of `predict` that has no output, but has a path or an option that is for files."""
+    if isinstance(texts, str | os.PathLike):
+        raise InputError(
+            f"Expected a list of texts, found {excerpt(str(texts))}. Put a single text in a list. "
+            "To label the texts in a file, give an `output` too."
+        )
+    given = dict(options)
+    for name, default in select(ClassifyFilesOptions).items():
+        if given[name] != default:
+            raise InputError(
+                f"`{name}` applies only to files, with an `output`. For texts in memory, leave it out. "
+                "predict_proba gives their probabilities."
+            )
 
 
 def classifier_from(archive: Archive) -> Classifier:
+    """Check the contents of a classifier's file, and make the classifier."""
     archive.expect(FORMAT)
     model, labels = archive.setting("model", str), archive.setting("labels", list)
-    is_listed = len(labels) > 1 and set(map(type, labels)) == {str}
-    archive.require(is_listed and model in get_args(Model), "its settings are broken")
+    are_labels_sound = len(labels) > 1 and set(map(type, labels)) == {str}
+    archive.require(are_labels_sound and model in get_args(ClassifierModel), "its settings are broken")
     tokenize = archive.setting("tokenize", bool)
     is_literal = archive.format.version == 1 or archive.setting("literal", bool)
-    if model != "lm":
-        return Classifier(model, labels, linear_from(archive, len(labels)), tokenize, is_literal)
-    mixture = stored_mixture(archive)
-    is_plain = [component.view.form for component in mixture.components] == ["words"] * len(labels)
-    archive.require(is_plain, "its models do not match its labels")
-    return Classifier(model, labels, LanguageModels(mixture), tokenize, is_literal)
+    scorer = _stored_scorer(archive, model, len(labels))
+    return Classifier(model, labels, scorer, tokenize=tokenize, is_literal=is_literal)
+
+
+def _stored_scorer(archive: Archive, model: ClassifierModel, labels: int) -> TextScorer:
+    """Read the model in a classifier's file, and import only the code for its kind."""
+    if model == "lm":
+        from wordkin.classification.language_models import language_model_scorer_from
+
+        return language_model_scorer_from(archive, labels)
+    from wordkin.classification.linear import linear_scorer_from
+
+    return linear_scorer_from(archive, labels)
 
 
 def read_classifier(path: FilePath) -> Classifier:
+    """Open a classifier's file, and refuse a file of any other kind."""
     return classifier_from(read_model_file(path, FORMAT))

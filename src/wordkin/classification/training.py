@@ -1,132 +1,155 @@
-"""`train_classifier`: from labelled texts, and any raw text, to a finished classifier."""
+"""Training a classifier, from labelled texts and any raw text to a finished model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 
-from wordkin.classes.class_file import Classes
-from wordkin.classification.by_language import train_language_models
-from wordkin.classification.checks import check_training_data
-from wordkin.classification.documents import Labelled, LabelledTexts, read_labelled
-from wordkin.classification.fitting import examples_of, feature_set_for, judge_on, maxent, naive_bayes
-from wordkin.classification.linear import MOST_NGRAM
-from wordkin.classification.model import Classifier, Model
-from wordkin.classification.reading import Reading, TextFormat
+from wordkin.classification.features import feature_set_for
+from wordkin.classification.fitting import (
+    accuracy_on,
+    examples_of,
+    fit_language_models,
+    fit_maxent,
+    fit_naive_bayes,
+)
+from wordkin.classification.label_checks import refuse_doubtful_data, require_labels_and_words
+from wordkin.classification.model import Classifier
+from wordkin.classification.options import DEFAULT_L2, LONGEST_NGRAM, ClassifierOptions
+from wordkin.classification.scoring import TextScorer
+from wordkin.classification.texts import LabelledTexts, TextsWithLabels, read_labelled, words_of
 from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.arrays import Ints
-from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
-from wordkin.core.progress import OnProgress, ignore_progress, log, plural
-from wordkin.counting.inputs import Text
-from wordkin.formats.options import ColumnName
+from wordkin.core.errors import InputError
+from wordkin.core.options import select, with_options
+from wordkin.core.progress import log, plural
 from wordkin.loglinear.lexicon import check_coverage, given_groupings
-from wordkin.loglinear.options import Optimizer
-from wordkin.loglinear.training import Trainer, check_labels, check_size
+from wordkin.loglinear.options import TrainerOptions
+from wordkin.loglinear.training import Trainer
 from wordkin.text.columns import Column
 from wordkin.text.labels import in_one_spelling, require_shared_labels
 
-_L2 = 0.1
+_LBFGS_TOLERANCE = 1e-2
 
 
+@with_options
 def train_classifier(
-    data: LabelledTexts,
-    labels: Iterable[str] | None = None,
-    *,
-    model: Model = "maxent",
-    classes: Classes | Sequence[Classes] = (),
-    unlabeled: Text | None = None,
-    dev: LabelledTexts | None = None,
-    dev_labels: Iterable[str] | None = None,
-    ngrams: int = 2,
-    bernoulli: bool = False,
-    input_format: TextFormat | None = None,
-    label_column: ColumnName | None = None,
-    text_column: ColumnName | None = None,
-    header: bool | None = None,
-    as_is: bool = False,
-    optimizer: Optimizer = "lbfgs",
-    epochs: int | None = None,
-    l1: float = 0,
-    l2: float | None = None,
-    cutoff: int = 1,
-    seed: int = 0,
-    tokenize: bool = True,
-    encoding: str = "utf-8",
-    classes_encoding: str = "utf-8",
-    threads: int | None = None,
-    progress: OnProgress = ignore_progress,
+    data: LabelledTexts, labels: Iterable[str] | None = None, **options: Unpack[ClassifierOptions]
 ) -> Classifier:
-    """Train on files, or on texts and their `labels`. The options are those of `wordkin classify train`."""
-    require_one_of(Model, model, "--model")
-    require_at_least(1, ngrams, "--ngrams")
-    if ngrams > MOST_NGRAM:
-        raise InputError(f"--ngrams is {ngrams:,}, and the limit is {MOST_NGRAM}. Use fewer.")
-    trainer = Trainer(
-        optimizer, epochs, l1, _L2 if l2 is None else l2, cutoff=cutoff, seed=seed, settled=1e-2
+    """Train a model that gives a whole text one label.
+
+    A file is a table of labels and texts, or is in fastText's format. A text in memory is a string or a list
+    of words, and the texts may be in any iterable, or in a data frame of one column. There must be from 2 to
+    2,000 distinct labels.
+
+    Args:
+        data: The path of a labelled file, a list of paths or, if there are `labels`, the texts.
+        labels: A string for each text, if the texts are in memory.
+        **options: The keywords of `ClassifierOptions`.
+
+    Returns:
+        The trained classifier.
+
+    Example:
+        >>> texts = ["A fine film.", "Fine, and fun.", "Far too long.", "Too dull."]
+        >>> classifier = wordkin.train_classifier(texts, ["good", "good", "bad", "bad"])
+        >>> classifier.classify("What fun!")
+        'good'
+        >>> wordkin.train_classifier("film-reviews.tsv", model="nb")
+        <Classifier: nb with 2 labels>
+    """
+    options["tokenize"] = bool(options["tokenize"])  # The model's file must hold true or false.
+    groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
+    _check_options(options, has_classes=bool(groupings) or options["unlabeled"] is not None)
+    training, dev = _read_data(data, labels, options)
+    names = sorted(training.labels.values)
+    log.info(
+        f"Training on {plural(len(training.labels.numbers), 'text')}, with {plural(len(names), 'label')}."
     )
-    groupings, tokenize = list(given_groupings(classes, classes_encoding, as_is)), bool(tokenize)
-    if cutoff > 1 and model == "lm":
-        raise InputError("--model lm takes no --cutoff. Leave it out, or choose another model.")
-    _check_choices(
-        model, bernoulli, has_dev=dev is not None, has_classes=bool(groupings) or unlabeled is not None
-    )
-    reading = Reading(input_format, label_column, text_column, encoding, as_is, header)
-    training = _composed(read_labelled(data, labels, reading, tokenize), ())
-    checking = (
-        None
-        if dev is None
-        else _composed(read_labelled(dev, dev_labels, reading, tokenize), training.labels.values)
-    )
-    if not as_is:
-        check_training_data(*training, is_named=labels is not None or label_column is not None)
-        if checking:
-            require_shared_labels(checking.name, checking.labels.values, training.labels.values)
-    _require_labels_and_words(training)
-    names, documents = sorted(training.labels.values), training.documents
-    right = _numbered(training.labels, names)
-    log.info(f"Training on {plural(len(right), 'text')}, with {plural(len(names), 'label')}.")
-    if model == "lm":
-        check_size(len(documents.columns[0].values), len(names), tables=6, cure="Choose another model.")
-        return Classifier(model, names, train_language_models(documents, right, ngrams), tokenize)
-    if unlabeled is not None:
-        raw = RawText(unlabeled, tokenize, encoding, as_is)
-        groupings += induced_groupings(raw, documents.columns[0], seed, threads, progress)
-    check_coverage(groupings, documents.columns[0])
-    feature_set = feature_set_for(ngrams, groupings, with_extras=model == "maxent")
-    examples = examples_of(documents, right, feature_set, bool(bernoulli) or model == "maxent", cutoff)
-    if model == "nb":
-        return Classifier(model, names, naive_bayes(examples), tokenize)
-    judge = checking and judge_on(checking, _numbered(checking.labels, names), examples)
-    return Classifier(model, names, maxent(examples, trainer, judge, progress), tokenize)
+    scorer = _fit(training, dev, names, groupings, options)
+    return Classifier(options["model"], names, scorer, tokenize=options["tokenize"])
 
 
-def _check_choices(model: Model, bernoulli: bool, has_dev: bool, has_classes: bool) -> None:
+def _check_options(options: ClassifierOptions, has_classes: bool) -> None:
+    """Refuse options that go over a limit, or that do not go together."""
+    model, has_dev = options["model"], options["dev"] is not None
+    if options["ngrams"] > LONGEST_NGRAM:
+        raise InputError(f"`ngrams` is {options['ngrams']:,}, and the limit is {LONGEST_NGRAM}. Use fewer.")
+    if options["dev_labels"] is not None and not has_dev:
+        raise InputError("`dev_labels` needs `dev`. Give the texts too, or leave the labels out.")
     misfits = {
-        "--bernoulli": bernoulli and model != "nb",
-        "--dev": has_dev and model != "maxent",
-        "--classes or --unlabeled": has_classes and model == "lm",
+        "`cutoff`": options["cutoff"] > 1 and model == "lm",
+        "`bernoulli`": options["bernoulli"] and model != "nb",
+        "`dev`": has_dev and model != "maxent",
+        "`classes` or `unlabeled`": has_classes and model == "lm",
     }
     for option, is_misfit in misfits.items():
         if is_misfit:
-            raise InputError(f"--model {model} takes no {option}. Leave it out, or choose another model.")
+            raise InputError(f"`model='{model}'` takes no {option}. Leave it out, or choose another model.")
 
 
-def _composed(data: Labelled, known_labels: Sequence[str]) -> Labelled:
-    return Labelled(data.name, data.documents.composed(), in_one_spelling(data.labels, known_labels))
-
-
-def _require_labels_and_words(training: Labelled) -> None:
-    name, documents, labels = training
-    if len(labels.values) == 1:
-        raise InputError(
-            f"{name}: every text has the label {excerpt(labels.values[0])}. Give two labels or more."
+def _read_data(
+    data: LabelledTexts, labels: Iterable[str] | None, options: ClassifierOptions
+) -> tuple[TextsWithLabels, TextsWithLabels | None]:
+    """Read and check the training data, and the dev data if there is any."""
+    training, dev = _normalised(read_labelled(data, labels, options, options["tokenize"])), None
+    if options["dev"] is not None:
+        hint = "In Python, give the labels of these texts as dev_labels."
+        as_read = read_labelled(options["dev"], options["dev_labels"], options, options["tokenize"], hint)
+        dev = _normalised(as_read, known_labels=training.labels.values)
+    if not options["as_is"]:
+        refuse_doubtful_data(
+            training, are_labels_named=labels is not None or options["label_column"] is not None
         )
-    check_labels(len(labels.values), name)
-    if not documents.tokens:
-        raise InputError(f"{name}: there are no words in its texts. Check that they are in the right column.")
+        if dev is not None:
+            require_shared_labels(dev.name, dev.labels.values, training.labels.values)
+    require_labels_and_words(training)
+    return training, dev
+
+
+def _normalised(data: TextsWithLabels, known_labels: Sequence[str] = ()) -> TextsWithLabels:
+    """Give each accented word, and each accented label, one spelling."""
+    return TextsWithLabels(data.name, data.texts.composed(), in_one_spelling(data.labels, known_labels))
+
+
+def _fit(
+    training: TextsWithLabels,
+    dev: TextsWithLabels | None,
+    names: Sequence[str],
+    groupings: Sequence[Mapping[str, int]],
+    options: ClassifierOptions,
+) -> TextScorer:
+    """Fit the chosen model, with the word classes that were given and any that raw text yields."""
+    texts, labels = training.texts, _numbered(training.labels, names)
+    if options["model"] == "lm":
+        return fit_language_models(texts, labels, order=options["ngrams"])
+
+    groupings = [*groupings, *_induced_groupings(words_of(texts), options)]
+    check_coverage(groupings, words_of(texts))
+    is_maxent = options["model"] == "maxent"
+    feature_set = feature_set_for(options["ngrams"], groupings, with_extras=is_maxent)
+    is_binary = is_maxent or bool(options["bernoulli"])
+    examples = examples_of(texts, labels, feature_set, is_binary=is_binary, cutoff=options["cutoff"])
+    if not is_maxent:
+        return fit_naive_bayes(examples)
+
+    trainer = Trainer(**select(TrainerOptions, options), settled=_LBFGS_TOLERANCE)
+    if trainer.l2 is None:
+        trainer = replace(trainer, l2=DEFAULT_L2)
+    dev_accuracy = None if dev is None else accuracy_on(dev.texts, _numbered(dev.labels, names), examples)
+    return fit_maxent(examples, trainer, dev_accuracy, options["progress"])
+
+
+def _induced_groupings(words: Column, options: ClassifierOptions) -> list[Mapping[str, int]]:
+    if options["unlabeled"] is None:
+        return []
+    raw = RawText(options["unlabeled"], options["tokenize"], options["encoding"], options["as_is"])
+    return induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
 
 
 def _numbered(labels: Column, names: Sequence[str]) -> Ints:
-    """-1 for a label that is not among the names."""
+    """Return the place of each text's label among the names, or -1 if it is not there."""
     number_of = {name: number for number, name in enumerate(names)}
     numbers: Ints = np.array([number_of.get(label, -1) for label in labels.values])[labels.numbers]
     return numbers

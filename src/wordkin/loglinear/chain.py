@@ -1,4 +1,4 @@
-"""Forward-backward for training: in 32 bits, scaled and not in logarithms.
+"""The forward-backward algorithm for training, which rescales 32-bit numbers and takes no logarithms.
 
 Transitions have a row for each previous label, then one for the start and one for the stop. A score more
 than 20 below the best of its row counts as 20 below, which keeps every product in range.
@@ -23,29 +23,44 @@ from wordkin.loglinear.rows import (
 )
 
 START, STOP = -2, -1
+"""These index the rows of the transitions that start and stop a sequence."""
 
 _UNLIKELY = np.float32(1e-5)
+"""A label whose marginal is no more than this adds nothing to the expected counts of transitions."""
 
 
 class Chain(NamedTuple):
+    """The arrays in which forward-backward works."""
+
     moves: Float32s
-    """exp(transitions), up to a factor."""
+    """These are the potentials of the transitions: exp(their scores), up to a factor."""
     moves_back: Float32s
-    """Their transpose."""
+    """This is the transpose of `moves`, without the start and the stop."""
     pairs: Float32s
-    """The expected count of each transition."""
+    """The backward pass leaves the expected count of each transition here."""
     forward: Float32s
+    """Each position has a row of forward probabilities, which sums to 1."""
     backward: Float32s
-    """Two rows: the backward scores of one position, and those times its potentials."""
+    """Its two rows hold the backward scores of one position, and those times its potentials."""
 
 
 def empty_chain(labels: int, longest: int) -> Chain:
-    return Chain(*(empty_rows(rows, labels) for rows in (labels + 2, labels, labels + 2, longest, 2)))
+    """Allocate a chain for sequences of up to `longest` items."""
+    return Chain(
+        moves=empty_rows(labels + 2, labels),
+        moves_back=empty_rows(labels, labels),
+        pairs=empty_rows(labels + 2, labels),
+        forward=empty_rows(longest, labels),
+        backward=empty_rows(2, labels),
+    )
 
 
 @kernel
 def set_moves(chain: Chain, transitions: Float32s, allowed: Float32s) -> float:
-    """`allowed` is 1 or 0 for each transition. Return the logarithm of the factor."""
+    """Give a chain the potentials of some transitions, and return the log of the factor taken out of each.
+
+    `allowed` is 1 for each transition that may occur, and otherwise 0.
+    """
     tops = lanes.repeat_short(0)
     for row in range(len(transitions)):
         for first in range(0, transitions.shape[1], SHORT):

@@ -1,7 +1,8 @@
-"""Labels that are known only in part: the likelihood of a sequence is summed over all that fit.
+"""Training on labels that are known only in part, by summing over all the labellings that fit them.
 
-The loss is log Z less the log of that sum, and the gradient is the expected counts less those expected
-among the labellings that fit. This module works out the second half.
+With Z for the partition function, the loss is log Z less the log of that sum. The gradient is the expected
+counts less the constrained counts, which are those expected among the labellings that fit. This module works
+out the second half of each.
 """
 
 import math
@@ -13,19 +14,19 @@ from wordkin.loglinear.chain import START, STOP, Chain, marginals_of_potentials
 from wordkin.loglinear.rows import NEVER, add_scaled, exponentiate, scale, softmax
 
 
-class Fitting(NamedTuple):
-    """Room for what is expected among the labellings that fit."""
+class ConstrainedCounts(NamedTuple):
+    """The arrays that hold the counts which are expected among the labellings that fit."""
 
     marginals: Float32s
-    """A row for each item of a sequence."""
+    """Each item of a sequence has a row with the probability of each label."""
     pairs: Float32s
-    """A row for each row of the transitions."""
+    """Each transition has its expected count here."""
     next_labels: Float32s
-    """One row."""
+    """This one row holds an MEMM's distribution over the next label, while it is needed."""
 
 
 @kernel
-def keep_fitting(labels: Ints, choices: Float32s, label_count: int, scores: Float32s) -> float:
+def constrain(labels: Ints, choices: Float32s, label_count: int, scores: Float32s) -> float:
     """Turn scores into potentials, which are 0 for labels that do not fit. Return their factor's log."""
     log_factor = 0.0
     for item, label in enumerate(labels):
@@ -42,6 +43,7 @@ def keep_fitting(labels: Ints, choices: Float32s, label_count: int, scores: Floa
 
 @inline
 def _fits(label: int, given: int, choices: Float32s, label_count: int) -> bool:
+    """Tell whether a label is the given one, or is in the set of `choices` that the given one stands for."""
     return label == given if given < label_count else choices[given - label_count, label] > 0
 
 
@@ -60,7 +62,7 @@ def normalise_alone(potentials: Float32s) -> float:
 
 @inline
 def normalise_in_chain(chain: Chain, potentials: Float32s, pairs: Float32s) -> float:
-    """Do the same for a chain, and put the expected count of each transition in `pairs`."""
+    """Turn the potentials of a chain into marginals, and set `pairs`. Return the log of their sum."""
     log_total = marginals_of_potentials(chain, potentials)
     for row in range(len(pairs)):
         scale(chain.pairs[row], 1, pairs[row])
@@ -78,31 +80,36 @@ def next_label_probabilities(
 
 
 @inline
-def divide_locally(allowed: Float32s, transitions: Float32s, scores: Float32s, fitting: Fitting) -> float:
-    """Make an MEMM a chain: the log Z after each label comes off that label's score. Return the first."""
-    row = fitting.next_labels[0]
+def memm_as_chain(
+    allowed: Float32s, transitions: Float32s, scores: Float32s, constrained: ConstrainedCounts
+) -> float:
+    """Make an MEMM a chain, by taking the log Z that follows each label off that label's constrained score.
+
+    Return the log Z of the first item, which follows no label.
+    """
+    row = constrained.next_labels[0]
     for item in range(1, len(scores)):
         for previous in range(len(allowed) - 2):
             log_total = next_label_probabilities(scores[item], transitions[previous], allowed[previous], row)
-            fitting.marginals[item - 1, previous] -= log_total
+            constrained.marginals[item - 1, previous] -= log_total
     return next_label_probabilities(scores[0], transitions[START], allowed[START], row)
 
 
 @inline
-def expect_locally(
-    allowed: Float32s, transitions: Float32s, scores: Float32s, fitting: Fitting, chain: Chain
+def memm_expectations(
+    allowed: Float32s, transitions: Float32s, scores: Float32s, constrained: ConstrainedCounts, chain: Chain
 ) -> None:
     """Replace an MEMM's scores with its probabilities, averaged over the previous labels that fit."""
-    row, sums = fitting.next_labels[0], chain.backward[0]
+    row, sums = constrained.next_labels[0], chain.backward[0]
     for previous in range(len(chain.pairs)):
         scale(chain.pairs[previous], 0, chain.pairs[previous])
-    scale(fitting.pairs[STOP], 0, fitting.pairs[STOP])
+    scale(constrained.pairs[STOP], 0, constrained.pairs[STOP])
     next_label_probabilities(scores[0], transitions[START], allowed[START], chain.pairs[START])
     scale(chain.pairs[START], 1, scores[0])
     for item in range(1, len(scores)):
         scale(sums, 0, sums)
         for previous in range(len(allowed) - 2):
-            share = fitting.marginals[item - 1, previous]
+            share = constrained.marginals[item - 1, previous]
             if share > 0:
                 next_label_probabilities(scores[item], transitions[previous], allowed[previous], row)
                 add_scaled(row, share, sums)

@@ -1,4 +1,4 @@
-"""Arithmetic on rows of scores, which are whole short lanes."""
+"""Vector arithmetic on rows of scores, which have a number for each label and are padded to fill lanes."""
 
 import math
 
@@ -10,18 +10,20 @@ from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT, aligned_zeros
 
 NEVER = -1e4
-"""A score that leaves a label no probability."""
+"""A label with this score has no probability."""
 
 _TINY = 1e-36
+"""A smaller sum counts as this, so that it can be divided by."""
 
 
 def empty_rows(rows: int, labels: int) -> Float32s:
+    """Allocate rows of zeros, each padded to a multiple of `SHORT` and aligned for vector loads."""
     width = -(-labels // SHORT) * SHORT
     return aligned_zeros(rows * width, np.float32).reshape(rows, width)
 
 
 def large_rows(rows: Float32s, least: float) -> Bools:
-    """Whether each has a number further than `least` from 0."""
+    """Tell for each row whether it has a number further than `least` from 0."""
     is_large = np.empty(len(rows), bool)
     _find_large(rows, float(least), is_large)
     return is_large
@@ -29,7 +31,7 @@ def large_rows(rows: Float32s, least: float) -> Bools:
 
 @kernel
 def add_rows(table: Float32s, rows: UInt32s, sums: Float32s) -> None:
-    """sums += table[rows], without the copy."""
+    """Do `sums += table[rows]`, without copying the rows first."""
     for i, row in enumerate(rows):
         add_scaled(table[row], 1, sums[i])
 
@@ -42,7 +44,7 @@ def _find_large(rows: Float32s, least: float, is_large: Bools) -> None:
 
 @inline
 def exponentiate(scores: Float32s) -> float:
-    """Set each to exp(score - the best). Return the best."""
+    """Replace each score with exp(score - the best score), and return the best score."""
     tops = lanes.load_short(scores, 0)
     for first in range(SHORT, len(scores), SHORT):
         tops = lanes.maximum(tops, lanes.load_short(scores, first))
@@ -77,6 +79,7 @@ def normalised_product(left: Float32s, right: Float32s, result: Float32s) -> flo
 
 @inline
 def vector_times_matrix(vector: Float32s, matrix: Float32s, result: Float32s) -> None:
+    """Set `result` to vector @ matrix."""
     for first in range(0, len(result), SHORT):
         total = lanes.repeat_short(0)
         for row in range(len(matrix)):
@@ -86,18 +89,21 @@ def vector_times_matrix(vector: Float32s, matrix: Float32s, result: Float32s) ->
 
 @inline
 def scale(vector: Float32s, factor: float, result: Float32s) -> None:
+    """Set `result` to factor * vector. A factor of 1 copies a row, and one of 0 clears it."""
     for first in range(0, len(result), SHORT):
         lanes.store(result, first, lanes.load_short(vector, first) * factor)
 
 
 @inline
 def add_scaled(vector: Float32s, factor: float, result: Float32s) -> None:
+    """Add factor * vector to `result`."""
     for first in range(0, len(result), SHORT):
         lanes.store(result, first, lanes.load_short(result, first) + lanes.load_short(vector, first) * factor)
 
 
 @inline
 def largest_square(vector: Float32s) -> float:
+    """Return the largest of the squares of a row's numbers."""
     tops = lanes.repeat_short(0)
     for first in range(0, len(vector), SHORT):
         values = lanes.load_short(vector, first)

@@ -1,4 +1,4 @@
-"""From tokens to a score for each label, by templates and their trained weights."""
+"""Scoring each label for each token, by templates and their trained weights, and storing those."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,14 @@ from wordkin.loglinear.dicts import FeatureDict, dict_features
 from wordkin.loglinear.features import Features, scores_of, side_by_side
 from wordkin.loglinear.lexicon import Lexicon, lexicon_from
 from wordkin.loglinear.rows import add_rows, empty_rows, large_rows
-from wordkin.loglinear.templates import Extractor, Template, parse_template, single_place, template_text
+from wordkin.loglinear.templates import (
+    Extractor,
+    Template,
+    TermPlace,
+    parse_template,
+    single_place,
+    template_text,
+)
 from wordkin.text.columns import Sentences
 
 _FEW_FEATURES = 5000
@@ -24,52 +31,66 @@ _FEW_FEATURES = 5000
 
 
 class Tokens(NamedTuple):
+    """The input of a model: sentences, and any features that the user has made for their tokens."""
+
     sentences: Sentences
     dicts: Sequence[FeatureDict] | None = None
-    """One for each token."""
+    """Each token has a dictionary of the user's own features, if any has."""
     is_literal: bool = False
-    """Whether the dictionaries are read as models from version 1 files read them."""
+    """If this is true, the dictionaries are read as models from version 1 files read them."""
 
 
 class FeatureSet(NamedTuple):
+    """The templates of a model, and the word classes that they look up."""
+
     templates: Sequence[Template]
     lexicon: Lexicon
 
     def of(self, tokens: Tokens, number: Callable[[UInt64s], UInt32s]) -> Features:
+        """Extract the features of some tokens.
+
+        `number` turns keys into rows. It is a table's `add` in training, and its `find` afterwards.
+        """
         features = Extractor(tokens.sentences, self.lexicon, number).of_tokens(self.templates)
-        return (
-            features if tokens.dicts is None else side_by_side(features, dict_features(tokens.dicts, number))
-        )
+        if tokens.dicts is None:
+            return features
+        return side_by_side(features, dict_features(tokens.dicts, number))
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
+    """A feature set with trained weights."""
+
     features: FeatureSet
     table: KeyTable
+    """This finds a feature's row in `weights` from its key."""
     weights: Float32s
 
     def scores(self, tokens: Tokens) -> Float32s:
-        """The weights of templates that look at one word are added up once for each distinct word."""
+        """Return a row for each token, with a score for each label.
+
+        The weights of templates that look at one word are added up once for each distinct word.
+        """
         extractor = Extractor(tokens.sentences, self.features.lexicon, self.table.find)
         scores = scores_of(extractor.of_tokens(self._by_place.get(None, [])), self.weights)
         for place, templates in self._by_place.items():
             if place:
-                add_rows(
-                    scores_of(extractor.of_values(templates), self.weights), extractor.places(*place), scores
-                )
+                of_values = scores_of(extractor.of_values(templates), self.weights)
+                add_rows(of_values, extractor.places(*place), scores)
         if tokens.dicts is not None:
             scores += scores_of(dict_features(tokens.dicts, self.table.find, tokens.is_literal), self.weights)
         return scores
 
     @cached_property
-    def _by_place(self) -> dict[tuple[int, int] | None, list[Template]]:
-        groups: dict[tuple[int, int] | None, list[Template]] = {}
+    def _by_place(self) -> dict[TermPlace | None, list[Template]]:
+        """The templates, grouped by the one place that they look at. Those with several are under None."""
+        groups: dict[TermPlace | None, list[Template]] = {}
         for template in self.features.templates:
             groups.setdefault(single_place(template), []).append(template)
         return groups
 
     def contents(self, labels: int) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        """The settings and arrays of a file."""
+        """Return the settings and arrays from which `scorer_from` makes this scorer again."""
         arrays: dict[str, NDArray[Any]] = {
             "keys": self.table.keys,
             "weights": self.weights[1:, :labels].ravel(),
@@ -79,7 +100,7 @@ class Scorer:
 
 
 def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, least: float) -> Scorer:
-    """Without the features that have no weight of `least` or more."""
+    """Make a scorer from trained weights, without the features whose weights are all within `least` of 0."""
     rows = weights[1 : len(table) + 1]
     kept = np.flatnonzero(large_rows(rows, least if len(table) > _FEW_FEATURES else 0))
     compact = empty_rows(len(kept) + 1, weights.shape[1])
@@ -88,6 +109,7 @@ def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, lea
 
 
 def scorer_from(archive: Archive, columns: int, labels: int) -> Scorer:
+    """Read and check the scorer in a model's file, whose input has so many columns."""
     lexicon, texts = lexicon_from(archive), archive.setting("templates", list)
     try:
         templates = [parse_template(str(text), columns, len(lexicon)) for text in texts]
@@ -99,13 +121,14 @@ def scorer_from(archive: Archive, columns: int, labels: int) -> Scorer:
 
 
 def stored_table(archive: Archive, key: str) -> KeyTable:
+    """Read a table of keys, and refuse one in which a key repeats."""
     table = KeyTable(keys := archive.vector(key, np.uint64))
     archive.require(len(table) == len(keys), "a feature is listed twice")
     return table
 
 
 def stored_rows(archive: Archive, key: str, rows: int, labels: int) -> Float32s:
-    """After a row of zeros."""
+    """Read and check some rows of weights. Pad them, and put row 0, which is all zeros, before them."""
     stored = archive.vector(key, np.float32, mapped=True)
     archive.require(len(stored) == rows * labels, f"its {key} do not match its features")
     archive.require(stored.min(initial=0) > -1e9 and stored.max(initial=0) < 1e9, "a weight is out of range")

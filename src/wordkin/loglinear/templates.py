@@ -12,7 +12,7 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.kernels.keys import mix_in, string_keys
 from wordkin.loglinear.features import Features, evenly
 from wordkin.loglinear.lexicon import Lexicon
-from wordkin.loglinear.orthography import Spellings
+from wordkin.loglinear.orthography import SpellingKeys
 from wordkin.text.columns import Sentences
 
 _TERM = re.compile(
@@ -21,25 +21,40 @@ _TERM = re.compile(
 )
 _PLUS = re.compile(r"(?<!\[)\+")
 _OUTSIDE = np.array([2**63, 2**63 + 1], np.uint64)
+"""Every attribute has these two values before the start of a sentence and after its end."""
 
 
-class Term(NamedTuple):
+class TemplateTerm(NamedTuple):
+    """One attribute of one token, such as suffix3[-1]."""
+
     attribute: str
     number: int
+    """This is the 3 of suffix3, or 0 for an attribute that takes no number."""
     offset: int
+    """The term looks this many tokens ahead, or back if it is negative."""
 
     def __str__(self) -> str:
         return f"{self.attribute}{self.number or ''}[{self.offset}]"
 
     @property
     def column(self) -> int:
+        """The input column that the term reads, where the words are column 0."""
         return self.number - 1 if self.attribute == "column" else 0
 
 
-Template = tuple[Term, ...]
+class TermPlace(NamedTuple):
+    """Where a term looks: in which input column, and how far from the current token."""
+
+    column: int
+    offset: int
+
+
+Template = tuple[TemplateTerm, ...]
+"""A template gives a token one feature, which is the values of all its terms together."""
 
 
 def parse_template(text: str, columns: int, groupings: int) -> Template:
+    """Read a template, for a model with so many input columns and sets of classes."""
     terms = []
     for part in _PLUS.split(text):
         if not (match := _TERM.fullmatch(part)):
@@ -47,34 +62,43 @@ def parse_template(text: str, columns: int, groupings: int) -> Template:
                 f"The template {excerpt(text)} has {excerpt(part)}. Join terms such as word[-1], lower[0], "
                 "shape[1], prefix2[0], suffix3[0], column2[0] and class1[0] with +."
             )
-        terms.append(term := Term(match[1] or match[2], int(match[3] or 0), int(match[4] or 0)))
-        most = groupings if term.attribute.endswith("class") else columns
-        if term.column >= columns or (term.attribute.endswith("class") and term.number > groupings):
-            kind = "sets of classes" if term.attribute.endswith("class") else "input columns"
+        term = TemplateTerm(
+            attribute=match[1] or match[2], number=int(match[3] or 0), offset=int(match[4] or 0)
+        )
+        is_class = term.attribute.endswith("class")
+        if term.column >= columns or (is_class and term.number > groupings):
+            kind, most = ("sets of classes", groupings) if is_class else ("input columns", columns)
             raise InputError(f"The template {excerpt(text)} has {term}, but the {kind} number {most}.")
+        terms.append(term)
     return tuple(terms)
 
 
-def single_place(template: Template) -> tuple[int, int] | None:
-    """The column and offset that all of its terms look at, if there is just one."""
-    places = {(term.column, term.offset) for term in template}
+def single_place(template: Template) -> TermPlace | None:
+    """Return the place that all the terms of a template look at, or None if there are several."""
+    places = {TermPlace(term.column, term.offset) for term in template}
     return places.pop() if len(places) == 1 else None
 
 
 def template_text(template: Template) -> str:
+    """Write a template in the form that `parse_template` reads."""
     return "+".join(map(str, template))
 
 
 class Extractor:
-    """Works out each attribute once for each distinct word, so that a token's features are look-ups."""
+    """The extractor of the features that templates give the tokens of some sentences.
+
+    It works out each attribute once for each distinct word, so that a token's features are look-ups.
+    `number` turns the keys of features into their rows in the weights.
+    """
 
     def __init__(self, sentences: Sentences, lexicon: Lexicon, number: Callable[[UInt64s], UInt32s]) -> None:
         self._sentences, self._lexicon, self._number = sentences, lexicon, number
-        self._spellings = [Spellings(column.values) for column in sentences.columns]
+        self._spellings = [SpellingKeys(column.values) for column in sentences.columns]
         self._attributes: dict[tuple[str, int], UInt64s] = {}
         self._places: dict[tuple[int, int], UInt32s] = {}
 
     def of_tokens(self, templates: Sequence[Template]) -> Features:
+        """Give each token one feature from each template."""
         rows = np.empty((len(templates), self._sentences.tokens), np.uint32)
         for template, row in zip(templates, rows, strict=True):
             if place := single_place(template):
@@ -84,10 +108,11 @@ class Extractor:
         return evenly(rows)
 
     def of_values(self, templates: Sequence[Template]) -> Features:
-        """For templates of one place: the features of each value that `places` can give."""
+        """Give features to each number that `places` can return, from templates that look at one place."""
         return evenly(np.array(list(map(self._of_values, templates))))
 
     def places(self, column: int, offset: int) -> UInt32s:
+        """Return, for each token, the number of the value that is `offset` tokens on in a column."""
         if (column, offset) not in self._places:
             self._places[column, offset] = self._sentences.shifted(column, offset)
         return self._places[column, offset]
@@ -97,17 +122,19 @@ class Extractor:
         return self._rows(template, [every_value] * len(template))
 
     def _rows(self, template: Template, places: Sequence[UInt32s]) -> UInt32s:
-        keys = np.full(len(places[0]), _seed(template))
+        """Hash the values of a template's terms, each at its own places, and number the features."""
+        keys = np.full(len(places[0]), _template_key(template))
         for term, of_term in zip(template, places, strict=True):
             mix_in(keys, self._attribute(term), of_term)
         return self._number(keys)
 
-    def _attribute(self, term: Term) -> UInt64s:
-        if (key := term[:2]) not in self._attributes:
+    def _attribute(self, term: TemplateTerm) -> UInt64s:
+        """Return the attribute of each distinct value in a term's column, followed by `_OUTSIDE`."""
+        if (key := (term.attribute, term.number)) not in self._attributes:
             self._attributes[key] = np.append(self._values(term).astype(np.uint64), _OUTSIDE)
         return self._attributes[key]
 
-    def _values(self, term: Term) -> Any:
+    def _values(self, term: TemplateTerm) -> Any:
         spellings = self._spellings[term.column]
         match term.attribute:
             case "bias":
@@ -122,27 +149,34 @@ class Extractor:
                 return spellings.suffix(term.number)
             case "class":
                 return self._classes[term.number - 1]
-            case "lowerclass" | "usual":  # Usual labels are the last grouping, and the term has no number.
+            case "lowerclass":
                 return self._lower_classes[term.number - 1]
+            case "usual":  # The lexicon's last grouping is by each word's usual label.
+                return self._lower_classes[-1]
             case "titleclass":
                 return self._title_classes[term.number - 1]
         return spellings.word
 
+    @property
+    def _word_spellings(self) -> SpellingKeys:
+        return self._spellings[0]
+
     @cached_property
     def _classes(self) -> UInt32s:
-        """Of each word as it is, or failing that in lower case, or with a capital."""
-        exact, lower = self._lexicon.look_up(self._spellings[0].word), self._lower_classes
+        """The classes of each word as it is, or failing that in lower case, or with a capital."""
+        exact, lower = self._lexicon.look_up(self._word_spellings.word), self._lower_classes
         return np.where(exact, exact, np.where(lower, lower, self._title_classes))
 
     @cached_property
     def _lower_classes(self) -> UInt32s:
-        return self._lexicon.look_up(self._spellings[0].lowered)
+        return self._lexicon.look_up(self._word_spellings.lowered)
 
     @cached_property
     def _title_classes(self) -> UInt32s:
-        return self._lexicon.look_up(self._spellings[0].capitalised)
+        return self._lexicon.look_up(self._word_spellings.capitalised)
 
 
 @lru_cache(1024)
-def _seed(template: Template) -> np.uint64:
+def _template_key(template: Template) -> np.uint64:
+    """Hash a template's text, so that two templates never share a feature."""
     return np.uint64(string_keys([template_text(template)])[0])

@@ -11,7 +11,7 @@ from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordki
 
 
 def bitext(bench: Bench, pair: str) -> Path:
-    """Dev, test and training text, joined. None of it has links."""
+    """Join the dev, test and training text of a pair of languages. None of it has links."""
     parts = [bench.data / f"bitext/{pair}.{part}.txt.gz" for part in ("dev", "test", "train")]
     (joined := bench.scratch / pair).write_bytes(
         b"".join(gzip.decompress(p.read_bytes()) for p in parts if p.exists())
@@ -20,6 +20,7 @@ def bitext(bench: Bench, pair: str) -> Path:
 
 
 def error_rates(bench: Bench) -> None:
+    """Score each kind of model on the test links of each pair of languages."""
     model, rows = bench.scratch / "model", []
 
     def error_rate(pair: str, *options: str) -> str:
@@ -38,6 +39,7 @@ def error_rates(bench: Bench) -> None:
 
 
 def speed(bench: Bench) -> None:
+    """Time each tool as it trains in both directions and writes the links."""
     model, forward, reverse = (bench.scratch / name for name in ("model", "forward", "reverse"))
     measure([*WORDKIN, "align", "train", bitext(bench, "en-hu"), "-o", model, "--links", forward])
     peers, rows = list(filter(has_peer, ["fast_align", "eflomal-align"])), []
@@ -64,6 +66,7 @@ def speed(bench: Bench) -> None:
 
 
 def memory(bench: Bench) -> None:
+    """Measure training on a bitext that is too large for all of its cells to be indexed."""
     once, repeated = bitext(bench, "en-fr").read_bytes(), bench.scratch / "repeated"
     with repeated.open("wb") as file:
         file.writelines([once] * 10)

@@ -4,7 +4,10 @@ import gzip
 import json
 import math
 import random
+import subprocess
+import sys
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -14,11 +17,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.alignment import batches, index
-from wordkin.alignment.bitext import read_lines
-from wordkin.alignment.hmm import Jumps, hmm_posteriors, trellis_for
+from wordkin.alignment import batches, cooccurrences
+from wordkin.alignment.bitext import read_blocks
+from wordkin.alignment.hmm import JumpModel, hmm_posteriors, trellis_for
 from wordkin.alignment.pairs import pairs_in
-from wordkin.alignment.positions import Outcome, Prior, position_posteriors
+from wordkin.alignment.positions import DiagonalPrior, DirectionResult, position_posteriors
 
 sides = st.lists(st.sampled_from("abc"), min_size=1, max_size=3)
 
@@ -77,11 +80,11 @@ def random_batch(shape, direction, seed):
     """A longer pair goes first, to leave its traces in the workspace."""
     rng, (given_length, made) = np.random.default_rng(seed), shape
     pair = [str(n) for n in range(given_length)], ["x"] * made
-    lines = next(read_lines([(["0"] * 30, ["x"] * 30), pair[::-1] if direction else pair], "utf-8"))
+    lines = next(read_blocks([(["0"] * 30, ["x"] * 30), pair[::-1] if direction else pair], "utf-8"))
     (batch,) = batches.batches_of(pairs_in(lines))
     cells = rng.uniform(0.01, 1, (batch.cells, 2)).astype(np.float32)
     grid = list(batch.grids(cells[:, direction]))[1]
-    outcome = Outcome(rng.uniform(0.01, 1, 30 + made).astype(np.float32), np.zeros(2))
+    outcome = DirectionResult(rng.uniform(0.01, 1, 30 + made).astype(np.float32), np.zeros(2))
     return batch, cells, grid if direction else grid.T, outcome
 
 
@@ -91,7 +94,7 @@ def test_the_hmm_by_enumeration(shape, direction):
     batch, cells, grid, outcome = random_batch(shape, direction, seed=sum(shape))
     (length, made), rng = shape, np.random.default_rng(0)
     emissions, nulls, end = grid.astype(float), outcome.nulls[30:].astype(float), length + 1
-    jumps = Jumps(
+    jumps = JumpModel(
         rng.dirichlet([2] * 17, 3), rng.integers(1, 3, 30).astype(np.uint32), 0.2, np.zeros((3, 17))
     )
     given_words = (batch.target if direction else batch.source)[30:]
@@ -121,7 +124,12 @@ def test_the_hmm_by_enumeration(shape, direction):
     first = batch._replace(cell_starts=batch.cell_starts[:2].copy())
     alone = jumps._replace(counts=np.zeros((3, 17)))
     hmm_posteriors(
-        first, cells.copy(), direction, alone, Outcome(outcome.nulls.copy(), np.zeros(2)), trellis_for(batch)
+        first,
+        cells.copy(),
+        direction,
+        alone,
+        DirectionResult(outcome.nulls.copy(), np.zeros(2)),
+        trellis_for(batch),
     )
     hmm_posteriors(batch, cells, direction, jumps, outcome, trellis_for(batch))
     assert outcome.log_probs[1] == pytest.approx(math.log(total), abs=1e-4)
@@ -135,20 +143,27 @@ def test_the_diagonal_prior(direction):
     batch, cells, grid, outcome = random_batch((5, 3), direction, seed=0)
     prior = np.exp(-3 * np.abs((np.arange(3)[:, None] + 0.5) / 3 - (np.arange(5) + 0.5) / 5))
     joint = np.column_stack([0.1 * outcome.nulls[30:], 0.9 * grid * prior / prior.sum(axis=1, keepdims=True)])
-    position_posteriors(batch, cells, direction, Prior(3.0, 0.1), outcome, np.empty((3, 30), np.float32))
+    position_posteriors(
+        batch, cells, direction, DiagonalPrior(3.0, 0.1), outcome, np.empty((3, 30), np.float32)
+    )
     assert np.column_stack([outcome.nulls[30:], grid]) == pytest.approx(
         joint / joint.sum(axis=1, keepdims=True), abs=1e-5
     )
     assert outcome.log_probs[1] == pytest.approx(np.log(joint.sum(axis=1)).sum(), abs=1e-4)
 
 
+@cache
+def trained(model):
+    return wordkin.train_aligner(PAIRS, model=model)
+
+
 @pytest.mark.parametrize("model", ["hmm", "diagonal", "ibm1"])
 @pytest.mark.parametrize("decode", ["posterior", "itg", "forward", "reverse", "grow-diag-final-and"])
 def test_a_planted_dictionary_is_found(model, decode):
-    assert wordkin.train_aligner(PAIRS, model=model).evaluate(PAIRS, GOLD, decode=decode).aer < 1
+    assert trained(model).evaluate(PAIRS, GOLD, decode=decode).aer < 1
 
 
-def test_unseen_words_borrow_from_their_kin_and_their_spelling(aligner):
+def test_unseen_words_borrow_from_their_prefixes_and_their_spelling(aligner):
     assert aligner.align(["01XXING", "02xxed", "Budapest"], ["14ys", "07ys", "budapest"]) == [
         (0, 1),
         (1, 0),
@@ -162,8 +177,8 @@ def test_unseen_words_borrow_from_their_kin_and_their_spelling(aligner):
 def test_the_same_bytes_however_the_work_is_cut(tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "_CELLS_PER_BATCH", 500)
     wordkin.train_aligner(PAIRS, threads=1).save(tmp_path / "one")
-    monkeypatch.setattr(index, "_MOST_INDEXED_CELLS", 2000)
-    monkeypatch.setattr(index, "_LEAST_BACKLOG", 100)
+    monkeypatch.setattr(cooccurrences, "_MOST_INDEXED_CELLS", 2000)
+    monkeypatch.setattr(cooccurrences, "_LEAST_BACKLOG", 100)
     wordkin.train_aligner(PAIRS, threads=3).save(tmp_path / "three")
     assert (tmp_path / "one").read_bytes() == (tmp_path / "three").read_bytes()
 
@@ -194,7 +209,7 @@ def test_layout_makes_no_difference(aligner, file):
 
 
 def test_every_line_gets_a_line(aligner, file, caplog, monkeypatch):
-    monkeypatch.setattr(batches, "LONGEST", 40)
+    monkeypatch.setattr(batches, "LONGEST_SENTENCE", 40)
     lines = [
         "01Xx ||| 07y",
         "01Xx |||",
@@ -264,6 +279,84 @@ def test_the_commands(aligner, file, tmp_path):
     assert "outside its pair" in fail("align", "eval", model, bitext, file("2-2\n"))
     assert "past the end" in fail("align", "eval", model, bitext, file("0-0\n1-1\n"))
     assert b"\n01xx\t07y\t" in b"\n" + succeed("align", "lexicon", model, "--top", 1).stdout
+
+
+@pytest.mark.parametrize("extras", [[], ["posteriors"], ["posteriors", "scores"]])
+def test_predicting_to_a_file_writes_what_the_command_does(aligner, file, tmp_path, extras):
+    aligner.save(model := tmp_path / "model")
+    bitext = file(BITEXT + "\n")
+    expected = succeed("align", "predict", model, bitext, *(f"--{name}" for name in extras)).stdout
+    assert (b":" in expected, b"\t" in expected) == ("posteriors" in extras, "scores" in extras)
+    for given_bitext in bitext, iter([*PAIRS, ([], [])]):
+        assert aligner.predict(given_bitext, tmp_path / "links", **dict.fromkeys(extras, True)) == 401
+        assert (tmp_path / "links").read_bytes() == expected
+
+
+def test_no_input_is_overwritten(aligner, file):
+    sources, targets, classes = file("01Xx\n", "a"), file("07y\n", "b"), file("01Xx\t0\n", "classes")
+    with pytest.raises(wordkin.InputError, match="a file for each side"):
+        aligner.predict(sources, targets)
+    with pytest.raises(wordkin.OutputError, match="also an input"):
+        aligner.predict([sources, targets], targets)
+    with pytest.raises(wordkin.OutputError, match="also an input"):
+        wordkin.train_aligner(PAIRS, source_classes=classes, links=classes)
+    assert (targets.read_text(), classes.read_text()) == ("07y\n", "01Xx\t0\n")
+
+
+@pytest.mark.parametrize(
+    ("call", "cure"),
+    [
+        (lambda model: model.predict("the fox ||| a róka"), "list of words"),
+        (lambda model: model.predict(["a ||| x", "b ||| y", "c ||| z"]), "list of words"),
+        (lambda model: model.predict(None), "list of words"),
+        (lambda model: list(model.predict(PAIRS[0])), "list of words"),
+        (lambda model: model.predict(["the", "fox"], ["a", "róka"]), r"align\(source, target\)"),
+        (lambda model: model.evaluate(PAIRS), "links as the second argument"),
+        (lambda model: model.evaluate(PAIRS[:1], GOLD[0]), r"list of \(i, j\) for each pair"),
+        (lambda model: model.evaluate(PAIRS[:1], ["0-0 1-1"]), r"list of \(i, j\) for each pair"),
+        (lambda model: model.predict(PAIRS, decode="best"), "^`decode` must be one of posterior"),
+        (lambda model: model.align(*PAIRS[0], threshold=1), "^`threshold` must be"),
+        (lambda model: model.lexicon(top=0), "^`top` must be"),
+        (lambda _: wordkin.train_aligner(PAIRS, jump_classes=-1), "^`jump_classes` must be"),
+        (lambda _: wordkin.train_aligner(PAIRS, model="ibm1", source_classes={"a": 0}), "^`model='ibm1'`"),
+        (lambda _: wordkin.symmetrize(GOLD, GOLD, "both"), "^`method` must be one of"),
+        (lambda _: wordkin.phrase_table(PAIRS, GOLD, max_length=21), "^`max_length` is 21"),
+    ],
+)
+def test_a_wrong_call_is_told_its_cure(aligner, call, cure):
+    with pytest.raises(wordkin.InputError, match=cure):
+        call(aligner)
+
+
+def test_the_command_names_its_own_flags(file, tmp_path):
+    train = "align", "train", file(BITEXT), "-o", tmp_path / "model"
+    assert "--jump-classes must be" in fail(*train, "--jump-classes", -1)
+    classes = file("01Xx\t0\n", "classes")
+    assert "--model ibm1 has no jumps" in fail(*train, "--model", "ibm1", "--source-classes", classes)
+
+
+@pytest.mark.parametrize(
+    ("flags", "ending"), [([], "xx"), (["--lowercase"], "xx"), (["--no-lowercase"], "Xx")]
+)
+def test_both_flags_of_case(file, tmp_path, flags, ending):
+    succeed("align", "train", file(BITEXT), "-o", tmp_path / "model", "--model", "ibm1", *flags)
+    assert next(wordkin.load(tmp_path / "model").lexicon()).word.endswith(ending)
+
+
+def test_a_long_alignment_has_a_short_repr():
+    alignment = wordkin.Alignment([(n, n) for n in range(2000)], [2 / 3] * 2000, -0.5)
+    assert repr(alignment).startswith("Alignment(links=[(0, 0), (1, 1), ")
+    assert repr(alignment).endswith("0.667, ...], score=-0.5000)")
+    assert len(repr(alignment)) < 200
+
+
+def test_loading_imports_no_training_code(aligner, tmp_path):
+    aligner.save(tmp_path / "model")
+    code = "import sys, wordkin; wordkin.load(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True).split()
+    assert "wordkin.alignment.model" in modules
+    unwanted = "clustering", "alignment.training", "alignment.em", "alignment.cooccurrences"
+    assert [name for name in modules if name.removeprefix("wordkin.").startswith(unwanted)] == []
 
 
 def test_in_place_of_fast_align(file):

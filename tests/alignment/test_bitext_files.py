@@ -117,7 +117,7 @@ def test_a_stray_tab_is_white_space(file):
 def test_a_side_that_is_no_tokenized_text(file, content, name):
     side, other = file(content, "side"), file("a\n" * content.count("\n"), "other")
     for given in side, [side, other], [other, side]:
-        with pytest.raises(InputError, match=f"side: .*{name}.*--as-is"):
+        with pytest.raises(InputError, match=f"side: .*{name}.*as.is"):
             pairs(given)
     assert len(pairs([side, other], as_is=True)) == content.count("\n")
 
@@ -125,7 +125,7 @@ def test_a_side_that_is_no_tokenized_text(file, content, name):
 @pytest.mark.parametrize("layout", ["{} ||| {}\n", "{}\t{}\n", "source,target\n{},{}\n"])
 def test_an_unsegmented_side_of_one_file(file, layout):
     path = file(layout.format("today we are going to Beijing to see our friends", CHINESE))
-    with pytest.raises(InputError, match=r"the target side: its words have no spaces.*--as-is"):
+    with pytest.raises(InputError, match=r"the target side: its words have no spaces.*as.is"):
         pairs(path)
     assert pairs(path, as_is=True)[0][1] == [CHINESE]
 
@@ -153,7 +153,7 @@ def test_every_command_that_refuses_can_be_made_to_go_on(file, model, tmp_path):
 def test_text_that_is_unlike_the_training_text(file, model, line, message):
     aligner, path = wordkin.load(model), file(f"{line}\n")
     for use in lambda: list(aligner.predict(path)), lambda: aligner.evaluate(path, [[(1, 1)]]):
-        with pytest.raises(InputError, match=f"{message}.*--as-is"):
+        with pytest.raises(InputError, match=f"{message}.*as.is"):
             use()
     assert len(list(aligner.predict(path, as_is=True))) == 1
 
@@ -243,12 +243,12 @@ def test_gold_from_one_for_a_model(file, model):
 def test_a_long_file_without_a_zero(file):
     links, gold = file("0-3\n" * 20), file("1-1\n" * 20, "gold")
     with pytest.raises(
-        InputError, match=r"gold:1: the links seem to count from 1.*--one-based-gold.*--as-is"
+        InputError, match=r"gold:1: the links seem to count from 1.*`one_based_gold=True`.*as.is"
     ):
         wordkin.score_links(links, gold)
     assert wordkin.score_links(links, gold, as_is=True).aer == 100
     text = [(list("abc"), list("xyz"))] * 20
-    with pytest.raises(InputError, match="--one-based-links"):
+    with pytest.raises(InputError, match="`one_based_links=True`"):
         wordkin.phrase_table(text, gold)
     assert [row[:2] for row in wordkin.phrase_table(text, gold, max_length=1, as_is=True)] == [("b", "y")]
 
@@ -260,9 +260,10 @@ def test_links_that_are_numbered_alike_need_no_flag(file):
 
 def test_a_zero_among_links_from_one_is_the_null_word(file):
     gold = file("1-1 2-0\n")
-    with pytest.raises(InputError, match="Leave out --one-based-gold"):
+    with pytest.raises(InputError, match="Leave out `one_based_gold`"):
         wordkin.score_links([[(0, 0)]], gold, one_based_gold=True)
     assert wordkin.score_links([[(0, 0)]], gold, one_based_gold=True, as_is=True).aer == 0
+    assert "Leave out --one-based-gold." in fail("align", "eval", gold, gold, "--one-based-gold")
 
 
 def test_links_with_the_target_first(file):

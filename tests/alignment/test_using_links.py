@@ -75,6 +75,7 @@ def test_phrase_probabilities_sum_to_one(links):
         [(list("abaab"), list("xxyxyy"))] * len(links), links
     ):
         sums.update({("target", target): scores[0], ("source", source): scores[2]})
+    assert bool(sums) == any(links)
     assert list(sums.values()) == pytest.approx([1] * len(sums))
 
 
@@ -202,6 +203,13 @@ def test_brackets_in_words_and_either_epsilon(file):
     grammar = file("S -> [<num>/<num> <3/:] \\<a/b\\> the/\u03f5]\n")
     (parse,) = wordkin.biparse(grammar, [(["<num>", "<3", "<a", "the"], ["<num>", ":]", "b>"])])
     assert len(parse.links) == 3
+
+
+def test_a_large_biparse_has_a_short_repr(file):
+    (parse,) = wordkin.biparse(file("S -> [a/x S]\nS -> a/x\n"), [(["a"] * 40, ["x"] * 40)])
+    assert repr(parse).startswith("Biparse(tree=<Bitree: '[S a/x [S a/x ")
+    assert len(repr(parse)) < 350
+    assert parse.tree.children[0] == wordkin.WordPair("a", "x")
 
 
 def test_a_bitext_that_a_spreadsheet_quoted(file):

@@ -5,10 +5,17 @@ from itertools import chain, islice, starmap
 from typing import Any, cast
 
 from wordkin.alignment.layouts import in_blocks, one_file, two_files
-from wordkin.alignment.link_checks import SAMPLE_PAIRS, in_step, require_a_zero, require_inside
-from wordkin.alignment.link_formats import FROM_ZERO, GivenLinks, Links, Numbering, parse_links
+from wordkin.alignment.link_checks import SAMPLE_PAIRS, require_a_zero, require_inside, zip_with_links
+from wordkin.alignment.link_formats import FROM_ZERO, GivenLinks, LinkNumbering, PairLinks, parse_links
 from wordkin.alignment.links import links_of
-from wordkin.alignment.pairs import JOINT, Lines, joined_line, numbered, pairs_in
+from wordkin.alignment.pairs import (
+    INNER_SEPARATOR,
+    BitextBlock,
+    joined_line,
+    numbered_blocks,
+    pairs_in,
+    words_of,
+)
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.counting.inputs import as_line
@@ -20,6 +27,7 @@ Bitext = FilePath | Sequence[FilePath] | Iterable[Pair]
 """A bitext is a file of pairs, a file for each side, or pairs of lists of words."""
 
 _BLOCK_BYTES = 1 << 19
+_PAIR_HINT = "In Python, give each pair as a list of words for the source and one for the target."
 
 
 def files_of(bitext: Any) -> list[FilePath]:
@@ -28,16 +36,23 @@ def files_of(bitext: Any) -> list[FilePath]:
     return list(paths) if all(map(is_path, paths)) else []
 
 
-def read_lines(
+def check_bitext(bitext: Bitext) -> None:
+    """Refuse missing files, too many files, and whatever is neither files nor pairs, without reading."""
+    if len(paths_of(files_of(bitext), _PAIR_HINT)) > 2:
+        raise InputError("Give one file of pairs, or two files: the source and the target.")
+    if not is_path(bitext) and not isinstance(bitext, Iterable):
+        raise InputError(f"Expected a bitext, found {excerpt(str(bitext))}. {_PAIR_HINT}")
+
+
+def read_blocks(
     bitext: Bitext, encoding: str, *, has_links: bool = False, as_is: bool = False
-) -> Iterator[Lines]:
+) -> Iterator[BitextBlock]:
     """Cut a bitext into blocks. Unless `as_is`, files that look like a mistake are refused."""
+    check_bitext(bitext)
     if not (paths := files_of(bitext)):
         lines = starmap(_line_of, enumerate(cast(Any, bitext), start=1))
-        return numbered("the pairs", in_blocks(lines), JOINT)
-    if len(paths) > 2:
-        raise InputError("Give one file of pairs, or two files: the source and the target.")
-    names = list(map(display_name, paths_of(paths)))
+        return numbered_blocks("the pairs", in_blocks(lines), INNER_SEPARATOR)
+    names = list(map(display_name, paths))
     texts = [read_chunks(path, Encoding(encoding, counts_lines=True), _BLOCK_BYTES) for path in paths]
     if len(paths) == 1:
         blocks = one_file(names[0], texts[0], has_links, as_is)
@@ -50,28 +65,32 @@ def read_lines(
     return chain([first], blocks)
 
 
-def first_sentences(lines: Lines) -> tuple[list[list[str]], list[list[str]]]:
+def first_sentences(block: BitextBlock) -> tuple[list[list[str]], list[list[str]]]:
     """Take a sample of a block's sources and targets, by which to tell what kind of text it is."""
-    rows = [fields for line in first_lines(lines.text) if len(fields := line.split(lines.separator)) > 1]
-    return [fields[0].split() for fields in rows], [fields[1].split() for fields in rows]
+    rows = [fields for line in first_lines(block.text) if len(fields := line.split(block.separator)) > 1]
+    return [source.split() for source, *_ in rows], [target.split() for _, target, *_ in rows]
 
 
 def word_pairs(bitext: Bitext, encoding: str, *, as_is: bool = False) -> Iterator[Pair]:
-    for lines in read_lines(bitext, encoding, as_is=as_is):
-        yield from zip(*(side.split(side.columns[0].tolist()) for side in pairs_in(lines)), strict=True)
+    """Yield each pair as two lists of words."""
+    for block in read_blocks(bitext, encoding, as_is=as_is):
+        yield from zip(*(side.split(words_of(side).tolist()) for side in pairs_in(block)), strict=True)
 
 
 def with_links(
-    bitext: Bitext, links: GivenLinks | None, encoding: str, numbering: Numbering = FROM_ZERO
-) -> Iterator[tuple[Pair, Links]]:
+    bitext: Bitext, links: GivenLinks | None, encoding: str, numbering: LinkNumbering = FROM_ZERO
+) -> Iterator[tuple[Pair, PairLinks]]:
     """Yield each pair with its links. If `links` is None, they are the third field of each line."""
+    files = files_of(bitext)
+    if links is None and not files:
+        raise InputError("Pairs of lists of words hold no links. Give their links as the second argument.")
     if links is None:
-        blocks = read_lines(bitext, encoding, has_links=True, as_is=numbering.as_is)
+        blocks = read_blocks(bitext, encoding, has_links=True, as_is=numbering.as_is)
         rows = _with_third_field(blocks, numbering)
     else:
-        names = list(map(display_name, files_of(bitext))) or ["the pairs"]
+        name = display_name(files[0]) if files else "the pairs"
         pairs = word_pairs(bitext, encoding, as_is=numbering.as_is)
-        rows = in_step(pairs, links_of(links, numbering), names[0])
+        rows = zip_with_links(pairs, links_of(links, numbering), name)
     sample = list(islice(rows, SAMPLE_PAIRS))
     for pair, own in sample:
         require_inside(own, *map(len, pair))
@@ -83,25 +102,30 @@ def with_links(
         yield pair, own
 
 
-def _with_third_field(blocks: Iterable[Lines], numbering: Numbering) -> Iterator[tuple[Pair, Links]]:
-    has_links = False  # A last tab with no links after it has been dropped as padding.
+def _with_third_field(
+    blocks: Iterable[BitextBlock], numbering: LinkNumbering
+) -> Iterator[tuple[Pair, PairLinks]]:
+    """Read lines of a source, a target and their links."""
+    has_links = False
     for name, numbers, text, separator in blocks:
         for number, line in zip(numbers, text.split(b"\n"), strict=False):
             fields = line.split(separator.encode())
-            if len(fields) == 2 and separator == JOINT and has_links:
-                fields.append(b"")
+            if len(fields) == 2 and separator == INNER_SEPARATOR and has_links:
+                fields.append(b"")  # A last tab with no links after it has been dropped as padding.
             has_links |= len(fields) == 3
-            if len(fields) != 3 and line.strip():
+            if not line.strip():
+                continue
+            if len(fields) != 3:
                 raise InputError(
                     f"{name}:{number}: expected source ||| target ||| links. Or give the bitext, and then a "
                     "file of its links."
                 )
-            if line.strip():
-                source, target = ([word.decode() for word in field.split()] for field in fields[:2])
-                yield (source, target), parse_links(f"{name}:{number}", fields[2], numbering)
+            *sides, links = fields
+            source, target = ([word.decode() for word in side.split()] for side in sides)
+            yield (source, target), parse_links(f"{name}:{number}", links, numbering)
 
 
 def _line_of(number: int, pair: Any) -> bytes:
     if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
         raise InputError(f"pair {number} is {excerpt(str(pair))}. Give each side as a list of words.")
-    return joined_line(as_line(number, side)[:-1] for side in pair)
+    return joined_line(as_line(number, side).removesuffix(b"\n") for side in pair)

@@ -5,12 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from wordkin.alignment.batches import Batch
-from wordkin.alignment.hmm import NEAR, SHORTEST
-from wordkin.alignment.index import Index
-from wordkin.alignment.languages import PREFIXES, Language
-from wordkin.alignment.parameters import SMOOTHING_OF, Expectations, Model, Side, expect
-from wordkin.alignment.translations import Table, WordPairs, probabilities, table_of
+from wordkin.alignment.batches import PairBatch
+from wordkin.alignment.cooccurrences import CooccurrenceIndex
+from wordkin.alignment.hmm import JUMP_KINDS, LOWEST_JUMP, NEAR_JUMPS
+from wordkin.alignment.options import AlignmentModel
+from wordkin.alignment.parameters import SideParameters
+from wordkin.alignment.posteriors import BatchExpectations, find_posteriors
+from wordkin.alignment.translations import (
+    SMOOTHING_OF,
+    PairedWords,
+    TranslationTable,
+    fill_probabilities,
+    table_of,
+)
+from wordkin.alignment.vocabularies import PREFIX_LENGTHS, WHOLE_WORDS, SideVocabulary
 from wordkin.core.arrays import Float32s, Floats, UInt32s
 from wordkin.core.threads import Workers
 from wordkin.kernels.decorators import kernel
@@ -19,87 +27,110 @@ from wordkin.kernels.hints import AHEAD, prefetch
 _BATCHES_FOR_JUMPS = 16
 """Jumps have few parameters, so a sample of the bitext is enough."""
 _CLASS_PRIOR = 30.0
-"""In jumps, of the kinds that all classes make together."""
+"""Each class gets this many extra jumps, in the proportions that all the classes have together."""
 
 
-class Estimation:
-    """Model 1 has plain counts for each direction. The others share the products of their posteriors."""
+class AlignerEstimation:
+    """The state of EM between its passes.
+
+    Model 1 has plain counts for each direction. The other models train the two directions to agree: both
+    count the product of their posteriors.
+    """
 
     def __init__(
-        self, model: Model, batches: Sequence[Batch], sides: Sequence[Side], workers: Workers
+        self,
+        model: AlignmentModel,
+        batches: Sequence[PairBatch],
+        sides: Sequence[SideParameters],
+        workers: Workers,
     ) -> None:
         self._batches, self._workers = batches, workers
-        self._is_plain, self._smoothing = model == "ibm1", SMOOTHING_OF[model]
-        source, target = (side.language.describe(side.language.words) for side in sides)
+        self._is_model_1, self._smoothing = model == "ibm1", SMOOTHING_OF[model]
+        source, target = (side.vocabulary.properties_of(side.vocabulary.words) for side in sides)
         self._words = source, target
-        self.index = Index(batches, self._words, 1 if self._is_plain else len(PREFIXES), workers)
-        self.sides, self.tables = list(sides), list[Table]()
+        levels = 1 if self._is_model_1 else len(PREFIX_LENGTHS)
+        self.index = CooccurrenceIndex(batches, self._words, levels, workers)
+        self.sides, self.tables = list(sides), list[TranslationTable]()
         self._probabilities = np.zeros((self.index.size, 2), np.float32)
 
-    def iterate(self, model: Model) -> list[float]:
-        """One pass. Return each direction's log likelihood before it."""
+    def iterate(self, model: AlignmentModel) -> list[float]:
+        """Make one pass, and return each direction's log likelihood before it."""
         self._update_probabilities()
-        counts = np.zeros((self.index.size, 2 if self._is_plain else 1))
+        counts = np.zeros((self.index.size, 2 if self._is_model_1 else 1))
         nulls = [np.zeros(len(side.nulls)) for side in self.sides]
-        jumps, likelihoods = [np.zeros_like(side.jumps) for side in self.sides], [0.0, 0.0]
-        steps = self._workers.map(partial(self._expect, model), range(len(self._batches)))
+        jumps = [np.zeros_like(side.jumps) for side in self.sides]
+        log_likelihoods = [0.0, 0.0]
+
+        steps = self._workers.map(partial(self._expect, model), self._batches)
         for batch, (rows, cells, found) in zip(self._batches, steps, strict=True):
             _add_links(rows, cells, counts)
-            for direction, outcome in enumerate(found.outcomes):
-                _add_nulls(batch, direction, outcome.nulls, nulls[1 - direction][1:])
-                jumps[direction][: len(found.jumps[direction])] += found.jumps[direction]
-                likelihoods[direction] += float(outcome.log_probs.sum())
+            for direction, (result, jump_counts) in enumerate(zip(*found, strict=True)):
+                _add_nulls(batch, direction, result.nulls, nulls[1 - direction][1:])
+                if len(jump_counts):
+                    jumps[direction] += jump_counts
+                log_likelihoods[direction] += float(result.log_probs.sum())
+
         for number, side in enumerate(self.sides):
-            nulls[number] += 1e-9 if self._is_plain else 0.1
-            side = side._replace(nulls=(nulls[number] / nulls[number].sum()).astype(np.float32))
-            self.sides[number] = (
-                side._replace(jumps=_smoothed_jumps(jumps[number])) if model == "hmm" else side
+            nulls[number] += 1e-9 if self._is_model_1 else 0.1
+            self.sides[number] = side._replace(
+                nulls=(nulls[number] / nulls[number].sum()).astype(np.float32),
+                jumps=_smoothed_jumps(jumps[number]) if model == "hmm" else side.jumps,
             )
-        self.tables.clear()
+        self.tables.clear()  # The old tables are freed before the new ones are made.
         self.tables = list(self._workers.map(partial(self._table, counts), range(len(self.index.levels))))
-        return likelihoods
+        return log_likelihoods
 
-    def _expect(self, model: Model, number: int) -> tuple[UInt32s, Float32s, Expectations]:
-        rows, cells = self.index.cells(number, self._probabilities)
-        counts_jumps = number % (len(self._batches) // _BATCHES_FOR_JUMPS + 1) == 0
-        return rows, cells, expect(model, self.sides, self._words, self._batches[number], cells, counts_jumps)
+    def _expect(self, model: AlignmentModel, batch: PairBatch) -> tuple[UInt32s, Float32s, BatchExpectations]:
+        """Find a batch's rows in the index, the posteriors of its cells, and its other expected counts."""
+        rows, cells = self.index.gather(batch.number, self._probabilities)
+        counts_jumps = batch.number % (len(self._batches) // _BATCHES_FOR_JUMPS + 1) == 0
+        found = find_posteriors(model, self.sides, self._words, batch, cells, counts_jumps=counts_jumps)
+        return rows, cells, found
 
-    def _table(self, counts: Floats, level: int) -> Table:
+    def _table(self, word_counts: Floats, level: int) -> TranslationTable:
+        """Make a level's table from the counts of links between whole words."""
         pairs, rows = self.index.levels[level]
-        if level:
-            of_words, counts = counts, np.zeros((len(pairs.symbols), 1))
-            _add_rows(rows, of_words[1:], counts)
-        return table_of(pairs, counts, len(self.sides[1].language.group_counts[level]), self._smoothing)
+        if level == WHOLE_WORDS:
+            counts = word_counts
+        else:
+            counts = np.zeros((len(pairs.symbols), 1))
+            _add_rows(rows, word_counts[1:], counts)
+        _, target = self.sides
+        return table_of(pairs, counts, len(target.vocabulary.group_counts[level]), self._smoothing)
 
     def _update_probabilities(self) -> None:
-        def update(part: slice, words: WordPairs) -> None:
+        """Work out the translation probabilities of all the pairs of words. At first they are uniform."""
+
+        def update(part: slice, words: PairedWords) -> None:
             rows = [level.rows[part] for level in self.index.levels[: len(self.tables)]]
-            probabilities(
-                self.tables, rows, self._words, words, self._smoothing, self._probabilities[1:][part]
-            )
+            out = self._probabilities[1:][part]
+            fill_probabilities(self.tables, rows, self._words, words, self._smoothing, out)
 
         self._workers.run([partial(update, *part) for part in self.index.parts()])
         if not self.tables:
-            self._probabilities += np.array([1 / len(side.known) for side in self._words[::-1]], np.float32)
+            source, target = self._words
+            self._probabilities += np.array([1 / len(target.numbers), 1 / len(source.numbers)], np.float32)
 
 
-def first_side(language: Language, class_of: UInt32s) -> Side:
-    nulls = np.full(len(language.counts), 1 / len(language.words), np.float32)
-    near = 0.5 ** np.abs(np.arange(NEAR) + SHORTEST - 1)
-    return Side(
-        language, nulls, class_of, np.tile(np.append(0.9 * near / near.sum(), 0.1), (class_of.max() + 1, 1))
-    )
+def initial_side(vocabulary: SideVocabulary, class_of: UInt32s) -> SideParameters:
+    """Start a side with uniform nulls, and with jumps that favour the next word."""
+    nulls = np.full(len(vocabulary.counts), 1 / len(vocabulary.words), np.float32)
+    near = 0.5 ** np.abs(np.arange(NEAR_JUMPS) + LOWEST_JUMP - 1)
+    jumps = np.append(0.9 * near / near.sum(), 0.1)
+    return SideParameters(vocabulary, nulls, class_of, np.tile(jumps, (class_of.max() + 1, 1)))
 
 
 def _smoothed_jumps(counts: Floats) -> Floats:
+    """Turn each class's counts into probabilities, drawn towards those of all classes and away from 0."""
     together = counts.sum(axis=0) + 1
     counts = counts + _CLASS_PRIOR * together / together.sum()
-    jumps: Floats = 0.999 * counts / counts.sum(axis=1, keepdims=True) + 0.001 / (NEAR + 1)
+    jumps: Floats = 0.999 * counts / counts.sum(axis=1, keepdims=True) + 0.001 / JUMP_KINDS
     return jumps
 
 
 @kernel
 def _add_links(rows: UInt32s, cells: Float32s, counts: Floats) -> None:
+    """Add each cell's two posteriors to its row: apart if there are two columns, or else their product."""
     if counts.shape[1] == 2:
         for cell, row in enumerate(rows):
             counts[row, 0] += cells[cell, 0]
@@ -117,7 +148,8 @@ def _add_rows(rows: UInt32s, counts: Floats, sums: Floats) -> None:
 
 
 @kernel
-def _add_nulls(batch: Batch, direction: int, nulls: Float32s, counts: Floats) -> None:
+def _add_nulls(batch: PairBatch, direction: int, nulls: Float32s, counts: Floats) -> None:
+    """Add each generated token's posterior of coming from null to the count of its word."""
     words, starts = (batch.source, batch.source_starts) if direction else (batch.target, batch.target_starts)
     for pair in range(len(starts) - 1):
         if batch.cell_starts[pair] < batch.cell_starts[pair + 1]:

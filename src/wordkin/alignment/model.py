@@ -1,157 +1,220 @@
-"""`Aligner`: what users hold."""
+"""The trained aligner that users hold."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import chain
-from typing import Final, NamedTuple
+from typing import Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.alignment.batches import Skipped, batches_of
-from wordkin.alignment.bitext import Bitext, files_of, first_sentences, read_lines, with_links
-from wordkin.alignment.bracketing import LONGEST_BRACKETED
-from wordkin.alignment.decoding import Alignment, Decoder, Decoding
+from wordkin.alignment.batches import batches_of
+from wordkin.alignment.bitext import Bitext, check_bitext, files_of, read_blocks, with_links
+from wordkin.alignment.decoding import Alignment, LinkDecoder
+from wordkin.alignment.evaluation import AlignmentScores, compare_with_gold
+from wordkin.alignment.lexicon import Translation, likeliest_translations
 from wordkin.alignment.link_checks import SAMPLE_PAIRS
-from wordkin.alignment.link_formats import GivenLinks, Link, Links, Numbering
-from wordkin.alignment.links import AlignmentScores, compare
+from wordkin.alignment.link_formats import GivenLinks, Link, LinkNumbering, PairLinks
 from wordkin.alignment.mismatches import require_suitable
 from wordkin.alignment.model_file import FORMAT, parameters_from, write_parameters
-from wordkin.alignment.pairs import Lines, Pairs, pairs_in
-from wordkin.alignment.parameters import Parameters
+from wordkin.alignment.options import (
+    AlignerEvaluationOptions,
+    AligningOptions,
+    LexiconOptions,
+    LinkDecodingOptions,
+    LinkWritingOptions,
+)
+from wordkin.alignment.pairs import pairs_in
+from wordkin.alignment.parameters import AlignerParameters
+from wordkin.alignment.prediction import align_bitext, write_alignments
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Float32s
-from wordkin.core.errors import require_at_least, require_in_range, require_one_of
-from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import select, with_options
 from wordkin.core.reading import FilePath, display_name
-from wordkin.core.threads import Workers
-
-
-class Translation(NamedTuple):
-    word: str
-    translation: str
-    probability: float
+from wordkin.core.writing import check_destination
+from wordkin.formats.inputs import is_path
 
 
 class Aligner:
-    """Made by `train_aligner` or `load`."""
+    """A model that links the words of a sentence to those of its translation.
 
-    def __init__(self, parameters: Parameters, log_likelihoods: Sequence[Sequence[float]] = ()) -> None:
+    Get one from `train_aligner` or `load`. A link is a pair `(i, j)`: the positions, from 0, of a source
+    word and a target word.
+
+    Attributes:
+        model: The kind of model, which is `'hmm'`, `'diagonal'` or `'ibm1'`.
+        log_likelihoods: For each pass of training, the natural log likelihoods of the forward and the
+            reverse direction before that pass. It is empty for a model from a file.
+    """
+
+    def __init__(
+        self, parameters: AlignerParameters, log_likelihoods: Sequence[Sequence[float]] = ()
+    ) -> None:
         self._parameters = parameters
         self.model: Final = parameters.model
         self.log_likelihoods: Final = log_likelihoods
-        """Of both directions before each pass of training. It is empty for a model from a file."""
 
     def __repr__(self) -> str:
-        source, target = (len(side.language.words) for side in self._parameters.sides)
+        source, target = (len(side.vocabulary.words) for side in self._parameters.sides)
         return f"<Aligner: {self.model} between {source:,} and {target:,} words>"
 
+    @with_options
     def align(
-        self,
-        source: Sequence[str],
-        target: Sequence[str],
-        *,
-        decode: Decoding = "posterior",
-        threshold: float | None = None,
+        self, source: Sequence[str], target: Sequence[str], **options: Unpack[LinkDecodingOptions]
     ) -> list[Link]:
-        (alignment,) = self.predict([(source, target)], decode=decode, threshold=threshold, threads=1)
+        """Link the words of one sentence pair.
+
+        Args:
+            source: The words of the source sentence.
+            target: The words of its translation.
+            **options: The keywords of `LinkDecodingOptions`.
+
+        Returns:
+            The links, in order.
+
+        Example:
+            >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+            >>> wordkin.train_aligner(pairs * 5).align(["red", "fox"], ["zorro", "rojo"])
+            [(0, 1), (1, 0)]
+        """
+        on_one_thread = select(AligningOptions, {**options, "threads": 1})
+        (alignment,) = align_bitext(self._parameters, [(source, target)], on_one_thread)
         return alignment.links
 
     def posteriors(self, source: Sequence[str], target: Sequence[str]) -> Float32s:
-        """The probability of a link, with a row for each source word and a column for each target word."""
-        pairs = pairs_in(next(read_lines([(source, target)], "utf-8")))
+        """Find the probability of every link that one sentence pair could have.
+
+        Args:
+            source: The words of the source sentence.
+            target: The words of its translation.
+
+        Returns:
+            An array with a row for each source word and a column for each target word. Each probability is
+            the mean of the two directions'.
+
+        Example:
+            >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+            >>> wordkin.train_aligner(pairs * 5).posteriors(["red", "fox"], ["zorro", "rojo"]).round()
+            array([[0., 1.],
+                   [1., 0.]], dtype=float32)
+        """
+        pairs = pairs_in(next(read_blocks([(source, target)], "utf-8")))
         (batch,) = batches_of(pairs)
-        cells, _ = Decoder(self._parameters, pairs).posteriors(batch)
+        cells, _ = LinkDecoder(self._parameters, pairs).posteriors(batch)
         shape = len(batch.source), len(batch.target)
         return cells.mean(axis=1).reshape(shape) if batch.cells else np.zeros(shape, np.float32)
 
+    @overload
+    def predict(self, bitext: Bitext, **options: Unpack[AligningOptions]) -> Iterator[Alignment]: ...
+
+    @overload
+    def predict(self, bitext: Bitext, output: FilePath, **options: Unpack[LinkWritingOptions]) -> int: ...
+
+    @with_options
     def predict(
-        self,
-        bitext: Bitext,
-        *,
-        decode: Decoding = "posterior",
-        threshold: float | None = None,
-        as_is: bool = False,
-        encoding: str = "utf-8",
-        threads: int | None = None,
-        progress: OnProgress = ignore_progress,
-    ) -> Iterator[Alignment]:
-        """Yield an alignment for each pair.
+        self, bitext: Bitext, output: FilePath | None = None, **options: Unpack[LinkWritingOptions]
+    ) -> Iterator[Alignment] | int:
+        """Align each pair of a bitext.
 
-        Unless `as_is`, a file that looks like a mistake is refused, such as raw prose for a model of
-        tokenized text.
+        The bitext is read a block at a time, so it may be of any size. Unless `as_is`, a file that looks
+        like a mistake is refused, such as raw prose for a model of tokenized text. Words that are given as
+        lists are taken as they are.
+
+        Args:
+            bitext: Pairs of lists of words, the path of a file of pairs, or a list of the paths of a
+                source file and a target file.
+            output: Where to write a line of links for each pair, as `wordkin align predict` does.
+                `posteriors` and `scores` apply only to these lines.
+            **options: The keywords of `LinkWritingOptions`.
+
+        Returns:
+            An iterator of an `Alignment` for each pair, in order. With `output`, the number of pairs.
+
+        Example:
+            >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+            >>> aligner = wordkin.train_aligner(pairs * 5)
+            >>> [alignment.links for alignment in aligner.predict(pairs)]
+            [[(0, 1), (1, 0)], [(0, 0)], [(0, 0)]]
+            >>> aligner.predict("animals-test.bitext", "animals.links")
+            4
         """
-        require_one_of(Decoding, decode, "--decode")
-        require_in_range(threshold or 0, 1, "--threshold")
-        skipped, done, too_long = Skipped(), 0, 0
-        blocks = read_lines(bitext, encoding, as_is=as_is)
-        if files_of(bitext) and not as_is and (first := next(blocks, None)):
-            require_suitable(first.name, first_sentences(first), self._parameters)
-            blocks = chain([first], blocks)
-        with Workers(threads) as workers:
-            for lines, pairs, alignments in workers.map(partial(self._of_lines, decode, threshold), blocks):
-                skipped.note(lines, pairs)
-                done += len(alignments)
-                too_long += int(np.count_nonzero(np.maximum(*pairs.lengths) > LONGEST_BRACKETED))
-                progress(Progress("Aligning", None, plural(done, "pair")))
-                yield from alignments
-        skipped.warn()
-        if decode == "itg" and too_long:
-            log.warning(
-                f"{plural(too_long, 'pair')} of over {LONGEST_BRACKETED} words got the ordinary decoder."
+        if output is not None and not is_path(output):
+            raise InputError(
+                f"Expected the path of a file to write, found {excerpt(str(output))}. "
+                "Give the pairs in one list, or call align(source, target) for one pair."
             )
+        check_bitext(bitext)
+        alignments = align_bitext(self._parameters, bitext, options)
+        if output is None:
+            return alignments
+        check_destination(output, files_of(bitext))
+        return write_alignments(alignments, output, options)
 
+    @with_options
     def evaluate(
-        self,
-        bitext: Bitext,
-        gold: GivenLinks | None = None,
-        *,
-        decode: Decoding = "posterior",
-        threshold: float | None = None,
-        one_based_gold: bool = False,
-        as_is: bool = False,
-        encoding: str = "utf-8",
-        threads: int | None = None,
+        self, bitext: Bitext, gold: GivenLinks | None = None, **options: Unpack[AlignerEvaluationOptions]
     ) -> AlignmentScores:
-        """Score the model's links. Without `gold`, each line of the bitext has its links as a third field."""
-        rows = list(with_links(bitext, gold, encoding, Numbering("--one-based-gold", one_based_gold, as_is)))
-        pairs = [pair for pair, _ in rows]
-        if (files := files_of(bitext)) and not as_is:
-            sides = [[pair[side] for pair in pairs[:SAMPLE_PAIRS]] for side in (0, 1)]
-            require_suitable(display_name(files[0]), sides, self._parameters)
-        alignments = self.predict(pairs, decode=decode, threshold=threshold, threads=threads)
-        found = (Links("the model", set(), set(each.links)) for each in alignments)
-        return compare(zip(found, (right for _, right in rows), strict=True), as_is)
+        """Compare the model's links with gold ones.
 
-    def lexicon(
-        self, *, reverse: bool = False, top: int = 10, threshold: float = 0.01
-    ) -> Iterator[Translation]:
-        """Each source or target word's likeliest translations, by their share of its links."""
-        require_at_least(1, top, "--top")
-        require_in_range(threshold, 1, "--threshold")
-        (starts, symbols), counts, *_ = self._parameters.tables[0]
-        ends = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), symbols[1:].astype(np.int64)
-        words, others = (side.language.words for side in self._parameters.sides[:: -1 if reverse else 1])
-        (given, made), own = ends[:: -1 if reverse else 1], counts[1:, -1 if reverse else 0]
-        shares = own / np.bincount(given, own)[given].clip(1e-30)
-        order = np.flatnonzero(shares >= max(threshold, 1e-30))
-        order = order[np.lexsort((-shares[order], given[order]))]
-        order = order[np.arange(len(order)) - given[order].searchsorted(given[order]) < top]
-        rows = zip(given[order].tolist(), made[order].tolist(), shares[order].tolist(), strict=True)
-        return (Translation(words[word - 1], others[other - 1], share) for word, other, share in rows)
+        Args:
+            bitext: The pairs, in any form that `predict` takes.
+            gold: The path of a file of links, or a list of sure links `(i, j)` for each pair. Without it,
+                the bitext is a file whose lines have their links as a third field.
+            **options: The keywords of `AlignerEvaluationOptions`.
+
+        Returns:
+            The alignment error rate, precision and recall.
+
+        Example:
+            >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+            >>> gold = [[(0, 1), (1, 0)], [(0, 0)], [(0, 0)]]
+            >>> wordkin.train_aligner(pairs * 5).evaluate(pairs, gold)
+            AlignmentScores(aer=0.0, precision=100.0, recall=100.0, pairs=3)
+        """
+        as_is = options["as_is"]
+        numbering = LinkNumbering("one_based_gold", options["one_based_gold"], as_is)
+        rows = list(with_links(bitext, gold, options["encoding"], numbering))
+        pairs, gold_links = [pair for pair, _ in rows], [links for _, links in rows]
+        if (files := files_of(bitext)) and not as_is:
+            sample = pairs[:SAMPLE_PAIRS]
+            sides = [source for source, _ in sample], [target for _, target in sample]
+            require_suitable(display_name(files[0]), sides, self._parameters)
+        found = (
+            PairLinks("the model", sure=set(), possible=set(alignment.links))
+            for alignment in align_bitext(self._parameters, pairs, options)
+        )
+        return compare_with_gold(zip(found, gold_links, strict=True), as_is)
+
+    @with_options
+    def lexicon(self, **options: Unpack[LexiconOptions]) -> Iterator[Translation]:
+        """List the likeliest translations of each word.
+
+        Words are spelled as the model compares them: in NFC, and by default in lower case.
+
+        Args:
+            **options: The keywords of `LexiconOptions`.
+
+        Returns:
+            An iterator of translations, word by word, with each word's likeliest first.
+
+        Example:
+            >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+            >>> aligner = wordkin.train_aligner(pairs * 5)
+            >>> {row.word: row.translation for row in aligner.lexicon(top=1)}
+            {'red': 'rojo', 'fox': 'zorro'}
+        """
+        return likeliest_translations(self._parameters, options)
 
     def save(self, path: FilePath) -> None:
-        write_parameters(path, self._parameters)
+        """Write the model to one file, which `load` opens.
 
-    def _of_lines(
-        self, decode: Decoding, threshold: float | None, lines: Lines
-    ) -> tuple[Lines, Pairs, list[Alignment]]:
-        decoder = Decoder(self._parameters, pairs := pairs_in(lines))
-        batches = (decoder.alignments(batch, decode, threshold) for batch in batches_of(pairs))
-        return lines, pairs, [alignment for alignments in batches for alignment in alignments]
+        Args:
+            path: Where to write it. The file holds the vocabularies of both sides.
+        """
+        write_parameters(path, self._parameters)
 
 
 def read_aligner(path: FilePath) -> Aligner:
-    return Aligner(parameters_from(read_model_file(path, FORMAT)))
+    """Open a saved aligner, and refuse a file of any other kind."""
+    return aligner_from(read_model_file(path, FORMAT))
 
 
 def aligner_from(archive: Archive) -> Aligner:

@@ -6,34 +6,47 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
 from operator import itemgetter
 from sys import intern
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from wordkin.alignment.bitext import Bitext, Pair, with_links
-from wordkin.alignment.link_formats import GivenLinks, Link, Numbering, links_text
-from wordkin.core.errors import InputError, require_at_least
-from wordkin.core.progress import OnProgress, Progress, ignore_progress, plural
+from wordkin.alignment.link_formats import GivenLinks, Link, LinkNumbering, links_text
+from wordkin.alignment.options import LONGEST_PHRASE, PhraseTableOptions
+from wordkin.core.errors import InputError
+from wordkin.core.options import with_options
+from wordkin.core.progress import Progress, plural
 
 Span = tuple[int, int]
+_LinkedPhrases = tuple[str, str, tuple[Link, ...]]
+"""This is a source phrase, a target phrase and the links between them."""
 
-LONGEST_PHRASE = 20
-
+_SOURCE, _TARGET = 0, 1
 _NULL = ""
+_without_links = itemgetter(_SOURCE, _TARGET)
 # Moses takes bars for factors and fields, square brackets for a non-terminal, and angle brackets for XML.
 _ESCAPES = str.maketrans({"|": "&#124;", "[": "&#91;", "]": "&#93;", "<": "&lt;", ">": "&gt;"})
 
 
 class PhrasePair(NamedTuple):
+    """One row of a phrase table. Its `str` is the row as Moses reads it.
+
+    Attributes:
+        source: The words of the source phrase, with spaces between them.
+        target: The words of the target phrase, with spaces between them.
+        scores: `p(source | target)`, its lexical weight, `p(target | source)` and its lexical weight.
+        links: The links between the two, counted from their starts. Phrases that were linked in several
+            ways are given the commonest.
+        counts: How often the target, the source and the two together were extracted.
+    """
+
     source: str
     target: str
     scores: tuple[float, float, float, float]
-    """p(source | target), its lexical weight, p(target | source), and its lexical weight."""
     links: tuple[Link, ...]
     counts: tuple[int, int, int]
-    """Of the target, the source and the pair."""
 
     def __str__(self) -> str:
         """Write a row of Moses' phrase table, with the characters that Moses would misread escaped."""
-        phrases = (phrase.translate(_ESCAPES) for phrase in self[:2])
+        phrases = (phrase.translate(_ESCAPES) for phrase in (self.source, self.target))
         figures = (
             " ".join(map("{:.6g}".format, self.scores)),
             links_text(self.links),
@@ -45,7 +58,7 @@ class PhrasePair(NamedTuple):
 def consistent_spans(
     sources: int, targets: int, links: Set[Link], longest: int
 ) -> Iterator[tuple[Span, Span]]:
-    """Those with a link between them, and none from either to outside the other."""
+    """Yield the pairs of spans with a link between them, and none from either to outside the other."""
     of_source, of_target = [list[int]() for _ in range(sources)], [list[int]() for _ in range(targets)]
     for i, j in links:
         of_source[i].append(j)
@@ -62,7 +75,7 @@ def consistent_spans(
 
 
 def _widened(left: int, right: int, of_target: Sequence[list[int]], longest: int) -> Iterator[Span]:
-    """Over the unlinked words on both sides."""
+    """Yield a target span, and each span that adds only unlinked words to its ends."""
     for start in range(left, max(right - longest, 0) - 1, -1):
         if start < left and of_target[start]:
             return
@@ -72,80 +85,104 @@ def _widened(left: int, right: int, of_target: Sequence[list[int]], longest: int
             yield start, stop
 
 
-class _WordWeights:
-    """How often each word is linked to each other. An unlinked word counts once against null."""
+class _LexicalWeights:
+    """Counts of how often each word is linked to each other. An unlinked word counts once against null."""
 
     def __init__(self) -> None:
         self._pairs: Counter[tuple[str, str]] = Counter()
         self._totals = Counter[str](), Counter[str]()
 
     def add(self, pair: Pair, links: Set[Link]) -> None:
-        (source, target), linked = pair, ({i for i, _ in links}, {j for _, j in links})
+        """Count the links of one sentence pair."""
+        source, target = pair
+        linked_sources, linked_targets = {i for i, _ in links}, {j for _, j in links}
         found = [(source[i], target[j]) for i, j in links]
-        found += [(word, _NULL) for i, word in enumerate(source) if i not in linked[0]]
-        found += [(_NULL, word) for j, word in enumerate(target) if j not in linked[1]]
+        found += [(word, _NULL) for i, word in enumerate(source) if i not in linked_sources]
+        found += [(_NULL, word) for j, word in enumerate(target) if j not in linked_targets]
         self._pairs.update(found)
         for side, totals in enumerate(self._totals):
             totals.update([words[side] for words in found])
 
     def weight(self, phrases: Sequence[list[str]], links: Sequence[Link], side: int) -> float:
-        """The product over one side's words of their mean probability given their partners."""
-        made, given, totals = phrases[side], phrases[1 - side], self._totals[1 - side]
-        partners: list[list[str]] = [[] for _ in made]
+        """Multiply together, for one side's words, their mean probabilities given their partners."""
+        generated, given, totals = phrases[side], phrases[1 - side], self._totals[1 - side]
+        partners: list[list[str]] = [[] for _ in generated]
         for link in links:
             partners[link[side]].append(given[link[1 - side]])
         weight = 1.0
-        for word, others in zip(made, partners, strict=True):
-            shares = [self._pairs[(o, word) if side else (word, o)] / totals[o] for o in others or [_NULL]]
+        for word, others in zip(generated, partners, strict=True):
+            shares = [
+                self._pairs[(word, other) if side == _SOURCE else (other, word)] / totals[other]
+                for other in others or [_NULL]
+            ]
             weight *= sum(shares) / len(shares)
         return weight
 
 
+@with_options
 def phrase_table(
-    bitext: Bitext,
-    links: GivenLinks | None = None,
-    *,
-    max_length: int = 7,
-    one_based_links: bool = False,
-    as_is: bool = False,
-    encoding: str = "utf-8",
-    progress: OnProgress = ignore_progress,
+    bitext: Bitext, links: GivenLinks | None = None, **options: Unpack[PhraseTableOptions]
 ) -> Iterator[PhrasePair]:
-    """Sorted by source and target. A pair that was linked in several ways is given its commonest."""
-    require_at_least(1, max_length, "--max-length")
-    if max_length > LONGEST_PHRASE:
-        raise InputError(f"--max-length is {max_length:,}, and the limit is {LONGEST_PHRASE}. Use less.")
-    words, found, shapes = _WordWeights(), Counter[tuple[str, str, tuple[Link, ...]]](), dict[Any, Any]()
-    rows = with_links(bitext, links, encoding, Numbering("--one-based-links", one_based_links, as_is))
+    """Extract and score every pair of phrases that is consistent with some links, as Moses does.
+
+    Two phrases are consistent if a link joins them, and no link leads from either to outside the other.
+
+    Args:
+        bitext: Pairs of lists of words, the path of a file of pairs, or a list of the paths of a source
+            file and a target file.
+        links: The path of a file of links, or for each pair a list of links `(i, j)` or an `Alignment`.
+            Without it, the bitext is a file whose lines have their links as a third field.
+        **options: The keywords of `PhraseTableOptions`.
+
+    Returns:
+        An iterator of the table's rows, sorted by source and then by target.
+
+    Example:
+        >>> for row in wordkin.phrase_table([(["red", "fox"], ["zorro", "rojo"])], [[(0, 1), (1, 0)]]):
+        ...     print(row)
+        fox ||| zorro ||| 1 1 1 1 ||| 0-0 ||| 1 1 1
+        red ||| rojo ||| 1 1 1 1 ||| 0-0 ||| 1 1 1
+        red fox ||| zorro rojo ||| 1 1 1 1 ||| 0-1 1-0 ||| 1 1 1
+    """
+    longest = options["max_length"]
+    if longest > LONGEST_PHRASE:
+        raise InputError(f"`max_length` is {longest:,}, and the limit is {LONGEST_PHRASE}. Use less.")
+    numbering = LinkNumbering("one_based_links", options["one_based_links"], options["as_is"])
+    rows = with_links(bitext, links, options["encoding"], numbering)
+    weights, found = _LexicalWeights(), Counter[_LinkedPhrases]()
+    interned_links: dict[tuple[Link, ...], tuple[Link, ...]] = {}
     for done, ((source, target), own) in enumerate(rows, start=1):
         if source and target:
-            words.add((source, target), own.possible)
+            weights.add((source, target), own.possible)
         ordered = sorted(own.possible)
-        for (start, stop), (left, right) in consistent_spans(
-            len(source), len(target), own.possible, max_length
-        ):
+        for (start, stop), (left, right) in consistent_spans(len(source), len(target), own.possible, longest):
             inside = ordered[bisect_left(ordered, (start, 0)) : bisect_left(ordered, (stop, 0))]
-            shape = tuple([(i - start, j - left) for i, j in inside])
+            relative = tuple([(i - start, j - left) for i, j in inside])
             found[
                 intern(" ".join(source[start:stop])),
                 intern(" ".join(target[left:right])),
-                shapes.setdefault(shape, shape),
+                interned_links.setdefault(relative, relative),
             ] += 1
         if done % 1000 == 0:
-            progress(Progress("Extracting phrases", None, plural(done, "pair")))
-    return _scored(found, words)
+            options["progress"](Progress("Extracting phrases", None, plural(done, "pair")))
+    return _scored(found, weights)
 
 
-def _scored(found: Counter[tuple[str, str, tuple[Link, ...]]], words: _WordWeights) -> Iterator[PhrasePair]:
+def _scored(found: Counter[_LinkedPhrases], weights: _LexicalWeights) -> Iterator[PhrasePair]:
+    """Make a row of each pair of phrases, from the counts of all the ways in which they were linked."""
     sources, targets = Counter[str](), Counter[str]()
     for (source, target, _), count in found.items():
         sources[source] += count
         targets[target] += count
-    for (source, target), group in groupby(sorted(found), itemgetter(0, 1)):
+    for (source, target), group in groupby(sorted(found), _without_links):
         ways = list(group)
-        count, links = sum(map(found.__getitem__, ways)), max(ways, key=found.__getitem__)[2]
-        backward, forward = (
-            words.weight([source.split(" "), target.split(" ")], links, side) for side in (0, 1)
+        count = sum(map(found.__getitem__, ways))
+        _, _, links = max(ways, key=found.__getitem__)
+        words = source.split(" "), target.split(" ")
+        scores = (
+            count / targets[target],
+            weights.weight(words, links, _SOURCE),
+            count / sources[source],
+            weights.weight(words, links, _TARGET),
         )
-        scores = count / targets[target], backward, count / sources[source], forward
         yield PhrasePair(source, target, scores, links, (targets[target], sources[source], count))

@@ -1,172 +1,170 @@
-"""`train_aligner`: from a bitext to a finished model."""
+"""Training an aligner, from a bitext to a finished model."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
-from wordkin.alignment.batches import Batch, Skipped, batches_of
-from wordkin.alignment.bitext import Bitext, files_of, read_lines
-from wordkin.alignment.decoding import Decoder, IndexedDecoder
-from wordkin.alignment.em import Estimation, first_side
-from wordkin.alignment.index import Index
-from wordkin.alignment.jump_classes import jump_classes_of
-from wordkin.alignment.languages import folded, language_of
+from wordkin.alignment.batches import PairBatch, batches_of
+from wordkin.alignment.bitext import Bitext, files_of, read_blocks
+from wordkin.alignment.cooccurrences import CooccurrenceIndex
+from wordkin.alignment.decoding import LinkDecoder
+from wordkin.alignment.em import AlignerEstimation, initial_side
+from wordkin.alignment.jump_classes import given_jump_classes, induced_jump_classes
 from wordkin.alignment.mismatches import has_tokenized_words
 from wordkin.alignment.model import Aligner
-from wordkin.alignment.pairs import Lines, Pairs, pairs_in
-from wordkin.alignment.parameters import Model, Parameters
-from wordkin.alignment.translations import pruned
-from wordkin.classes.class_file import Classes, given_classes
+from wordkin.alignment.options import AlignerModelOptions, AlignerTrainingOptions, AlignmentModel
+from wordkin.alignment.pairs import SentencePairs, words_of
+from wordkin.alignment.parameters import AlignerParameters, SideParameters
+from wordkin.alignment.training_pairs import read_training_pairs
+from wordkin.alignment.translations import PairedWords, pruned
+from wordkin.alignment.vocabularies import vocabulary_of
+from wordkin.classes.class_file import given_classes
 from wordkin.clustering.job import Job, check_limit
-from wordkin.core.errors import InputError, require_at_least, require_one_of
-from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
-from wordkin.core.reading import FilePath
+from wordkin.core.arrays import Float32s
+from wordkin.core.errors import InputError
+from wordkin.core.options import with_options
+from wordkin.core.progress import Progress, log, plural
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.text.columns import Column, Sentences, joined_sentences
+from wordkin.text.columns import Sentences
 
 Result = TypeVar("Result")
 
+_MOST_EPOCHS = 5
 _LARGE_CELLS = 8_000_000, 25_000_000
-"""A large bitext settles in fewer passes: one less than 5 for each of these that it reaches."""
-_LEAST_SHARE = {"ibm1": 1e-7, "diagonal": 1e-4, "hmm": 1e-4}
+"""A large bitext converges sooner, so it gets one pass fewer for each of these sizes that it reaches."""
+_PRUNING_SHARE_OF = {"ibm1": 1e-7, "diagonal": 1e-4, "hmm": 1e-4}
 
 
-class Recipe(NamedTuple):
-    model: Model = "hmm"
-    epochs: int | None = None
-    lowercase: bool = True
-    classes: Sequence[Mapping[str, int] | int] = (30, 30)
-    """For each side, given ones or how many to make."""
+class FittedAligner(NamedTuple):
+    """A model's parameters, with what is left of their training."""
+
+    parameters: AlignerParameters
+    log_likelihoods: list[list[float]]
+    cooccurrences: CooccurrenceIndex
 
 
-class Fitted(NamedTuple):
-    parameters: Parameters
-    likelihoods: list[list[float]]
-    word_pairs: Index
+@with_options
+def train_aligner(bitext: Bitext, **options: Unpack[AlignerTrainingOptions]) -> Aligner:
+    """Learn which words translate which, from sentence pairs alone.
 
+    Unless `as_is`, a file that looks like a mistake is refused, such as JSON or Chinese with no spaces
+    between its words. Words that are given as lists are taken as they are.
 
-def train_aligner(
-    bitext: Bitext,
-    *,
-    model: Model = "hmm",
-    links: FilePath | None = None,
-    epochs: int | None = None,
-    jump_classes: int = 30,
-    source_classes: Classes | None = None,
-    target_classes: Classes | None = None,
-    lowercase: bool = True,
-    seed: int = 0,
-    as_is: bool = False,
-    encoding: str = "utf-8",
-    classes_encoding: str = "utf-8",
-    threads: int | None = None,
-    progress: OnProgress = ignore_progress,
-) -> Aligner:
-    """Learn from pairs of sentences, with no labels. If `links` names a file, write their links there.
+    Args:
+        bitext: Pairs of lists of words, the path of a file of pairs, or a list of the paths of a source
+            file and a target file.
+        **options: The keywords of `AlignerTrainingOptions`.
 
-    Unless `as_is`, a file that looks like a mistake, such as JSON or unsegmented Chinese, is refused.
+    Returns:
+        The trained model.
+
+    Example:
+        >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+        >>> aligner = wordkin.train_aligner(pairs * 5)
+        >>> aligner
+        <Aligner: hmm between 2 and 2 words>
+        >>> aligner.align(["red", "fox"], ["zorro", "rojo"])
+        [(0, 1), (1, 0)]
     """
-    require_one_of(Model, model, "--model")
-    require_at_least(1, 1 if epochs is None else epochs, "--epochs")
-    require_at_least(0, jump_classes, "--jump-classes")
-    require_at_least(0, seed, "--seed")
-    check_limit(jump_classes)
-    if model != "hmm" and (source_classes or target_classes):
-        raise InputError(f"--model {model} has no jumps, so it takes no classes. Leave them out.")
+    model, links, as_is = options["model"], options["links"], options["as_is"]
+    given = options["source_classes"], options["target_classes"]
+    check_limit(options["jump_classes"])
+    if model != "hmm" and any(given):
+        raise InputError(f"`model={model!r}` has no jumps, so it takes no classes. Leave them out.")
     if links is not None:
-        check_destination(links, files_of(bitext))
+        class_files = [each for each in given if each is not None and not isinstance(each, Mapping)]
+        check_destination(links, [*files_of(bitext), *class_files])
     classes = [
-        jump_classes * (model == "hmm") if given is None else given_classes(given, classes_encoding, as_is)
-        for given in (source_classes, target_classes)
+        None if each is None else given_classes(each, options["classes_encoding"], as_is) for each in given
     ]
-    with Workers(threads) as workers:
-        job = Job(seed, workers, progress)
-        pairs = read_pairs(read_lines(bitext, encoding, as_is=as_is), lowercase, job)
-        fitted = fit(pairs, Recipe(model, epochs, bool(lowercase), classes), job)
-        if not all(has_tokenized_words(side.language) for side in fitted.parameters.sides):
+    with Workers(options["threads"]) as workers:
+        job = Job(options["seed"], workers, options["progress"])
+        blocks = read_blocks(bitext, options["encoding"], as_is=as_is)
+        pairs = read_training_pairs(blocks, options["lowercase"], job)
+        fitted = fit_aligner(pairs, options, job, classes)
+        if not all(has_tokenized_words(side.vocabulary) for side in fitted.parameters.sides):
             log.info("The text is raw prose, so marks count as parts of words. Tokenized text aligns better.")
         if links is not None:
             with writing(links) as write:
-                for lines in aligned(fitted, pairs, Decoder.lines, job):
+                for lines in decode_training_pairs(fitted, pairs, LinkDecoder.default_lines, job):
                     write(lines)
-    return Aligner(fitted.parameters, fitted.likelihoods)
+    return Aligner(fitted.parameters, fitted.log_likelihoods)
 
 
-def read_pairs(blocks: Iterable[Lines], lowercase: bool, job: Job) -> Pairs:
-    parts, skipped, name = list[Pairs](), Skipped(), "the input"
-    spellings: dict[str, str] = {}
-    done = 0
-    for lines, pairs in job.workers.map(_parsed, blocks):
-        skipped.note(lines, pairs)
-        parts.append(Pairs(*(_sharing(spellings, side) for side in pairs)))
-        name, done = lines.name, done + len(lines.numbers)
-        job.progress(Progress("Reading", None, plural(done, "pair")))
-    if not any(batch.cells for pairs in parts for batch in batches_of(pairs)):
-        raise InputError(f"{name}: there are no pairs of sentences in it. Give lines of source ||| target.")
-    skipped.warn()
-    sides = map(joined_sentences, zip(*parts, strict=True))
-    return Pairs(*(_folded_side(side, lowercase) for side in sides))
-
-
-def _parsed(lines: Lines) -> tuple[Lines, Pairs]:
-    return lines, Pairs(*map(_in_own_order, pairs_in(lines)))
-
-
-def _in_own_order(side: Sentences) -> Sentences:
-    """Number a side's words as they first appear in it, so that where blocks are cut changes no result."""
-    ((words, numbers),) = side.columns
-    firsts = np.full(len(words), len(numbers))
-    np.minimum.at(firsts, numbers, np.arange(len(numbers)))
-    order = firsts.argsort()
-    column = Column([words[number] for number in order.tolist()], order.argsort().astype(np.uint32)[numbers])
-    return side._replace(columns=[column])
-
-
-def _sharing(spellings: dict[str, str], side: Sentences) -> Sentences:
-    """Or each block would keep a string of its own for each of its words."""
-    ((words, numbers),) = side.columns
-    return side._replace(columns=[Column(list(map(spellings.setdefault, words, words)), numbers)])
-
-
-def _folded_side(side: Sentences, lowercase: bool) -> Sentences:
-    (words,) = side.columns
-    return side._replace(columns=[words.mapped(folded(words.values, lowercase, composes_accents=True))])
-
-
-def fit(pairs: Pairs, recipe: Recipe, job: Job) -> Fitted:
-    sides = []
-    for side, classes in zip(pairs, recipe.classes, strict=True):
-        words, numbers = side.columns[0]
-        language = language_of(words, np.bincount(numbers).astype(np.float64))
-        sides.append(first_side(language, jump_classes_of(side, classes, job)))
-    batches, likelihoods = batches_of(pairs), []
-    cells = sum(batch.cells for batch in batches) * (recipe.model != "ibm1")
-    epochs = recipe.epochs or 5 - sum(cells >= large for large in _LARGE_CELLS)
-    estimation = Estimation(recipe.model, batches, sides, job.workers)
-    passes: list[Model] = ["ibm1" if recipe.model == "ibm1" else "diagonal"] * epochs
-    passes += [recipe.model] * max(epochs - 1, 1) * (recipe.model == "hmm")
-    for done, model in enumerate(passes, start=1):
-        likelihoods.append(estimation.iterate(model))
-        job.progress(Progress("Training", done / len(passes), model))
-    tables = [pruned(table, _LEAST_SHARE[recipe.model]) for table in estimation.tables]
+def fit_aligner(
+    pairs: SentencePairs,
+    options: AlignerModelOptions,
+    job: Job,
+    classes: Sequence[Mapping[str, int] | None] = (None, None),
+) -> FittedAligner:
+    """Run EM over some pairs. `classes` has the user's word classes for each side, where there are any."""
+    model = options["model"]
+    sides = [_side_to_fit(side, own, options, job) for side, own in zip(pairs, classes, strict=True)]
+    batches = batches_of(pairs)
+    estimation = AlignerEstimation(model, batches, sides, job.workers)
+    passes = _passes(model, options["epochs"] or _default_epochs(model, batches))
+    log_likelihoods = []
+    for done, model_of_pass in enumerate(passes, start=1):
+        log_likelihoods.append(estimation.iterate(model_of_pass))
+        job.progress(Progress("Training", done / len(passes), model_of_pass))
+    tables = [pruned(table, _PRUNING_SHARE_OF[model]) for table in estimation.tables]
     source, target = estimation.sides
     log.info(f"Trained on {plural(len(pairs.source.starts) - 1, 'pair')}.")
-    return Fitted(
-        Parameters(recipe.model, recipe.lowercase, (source, target), tables), likelihoods, estimation.index
-    )
+    parameters = AlignerParameters(model, bool(options["lowercase"]), (source, target), tables)
+    return FittedAligner(parameters, log_likelihoods, estimation.index)
 
 
-def aligned(
-    fitted: Fitted, pairs: Pairs, decode: Callable[[Decoder, Batch], Result], job: Job
+def _side_to_fit(
+    side: Sentences, classes: Mapping[str, int] | None, options: AlignerModelOptions, job: Job
+) -> SideParameters:
+    words, numbers = words_of(side)
+    vocabulary = vocabulary_of(words, np.bincount(numbers).astype(np.float64))
+    if classes is not None:
+        return initial_side(vocabulary, given_jump_classes(words, classes))
+    size = options["jump_classes"] if options["model"] == "hmm" else 0
+    return initial_side(vocabulary, induced_jump_classes(side, size, job))
+
+
+def _default_epochs(model: AlignmentModel, batches: Sequence[PairBatch]) -> int:
+    if model == "ibm1":
+        return _MOST_EPOCHS
+    cells = sum(batch.cells for batch in batches)
+    return _MOST_EPOCHS - sum(cells >= large for large in _LARGE_CELLS)
+
+
+def _passes(model: AlignmentModel, epochs: int) -> list[AlignmentModel]:
+    """List the model of each pass. An HMM starts from what the diagonal model has learned."""
+    if model != "hmm":
+        return [model] * epochs
+    return _passes("diagonal", epochs) + [model] * max(epochs - 1, 1)
+
+
+def decode_training_pairs(
+    fitted: FittedAligner, pairs: SentencePairs, decode: Callable[[LinkDecoder, PairBatch], Result], job: Job
 ) -> Iterator[Result]:
-    """As `Aligner.predict` would align them, a batch at a time."""
-    batches, decoder = (
-        batches_of(pairs),
-        IndexedDecoder(fitted.parameters, pairs, fitted.word_pairs, job.workers),
-    )
+    """Yield what `decode` makes of each batch of the pairs that a model was fitted to."""
+    batches, decoder = batches_of(pairs), _IndexedDecoder(fitted, pairs, job.workers)
     for done, result in enumerate(job.workers.map(partial(decode, decoder), batches)):
         job.progress(Progress("Aligning", done / len(batches), "the training text"))
         yield result
+
+
+class _IndexedDecoder(LinkDecoder):
+    """A decoder for the training text. It finds the same links, but looks each pair of words up only once."""
+
+    def __init__(self, fitted: FittedAligner, pairs: SentencePairs, workers: Workers) -> None:
+        super().__init__(fitted.parameters, pairs)
+        self._index = fitted.cooccurrences
+        self._probabilities = np.zeros((self._index.size, 2), np.float32)
+
+        def fill(rows: slice, words: PairedWords) -> None:
+            self._look_up(words, self._probabilities[1:][rows])
+
+        workers.run([partial(fill, *part) for part in self._index.parts()])
+
+    def _translation_probabilities(self, batch: PairBatch) -> Float32s:
+        _, cells = self._index.gather(batch.number, self._probabilities)
+        return cells

@@ -1,36 +1,30 @@
 """The commands of `wordkin align` that need no model."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from typer import Argument, Option
+import click
 
 import wordkin
-from wordkin.cli import typer_options as options
+from wordkin.alignment.options import PhraseTableOptions, SymmetrizingMethod, SymmetrizingOptions
+from wordkin.cli.commands import Command, argument, options_from
 from wordkin.cli.console import Console, print_result
+from wordkin.cli.options import Output, Quiet
+from wordkin.core.common_options import InputOptions
+from wordkin.core.options import Option
 from wordkin.core.progress import log
 
-Heuristic = Literal["intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"]
 BITEXT_HELP = "Lines of source ||| target, a table of the two, or a file for each side."
-InputBitext = Annotated[
-    list[str] | None, Argument(metavar="[BITEXT]...", help=f"{BITEXT_HELP}  [default: standard input]")
-]
-OneBasedLinks = Annotated[bool, Option("--one-based-links", help="LINKS counts words from 1.")]
+bitext_or_standard_input = argument("files", "[BITEXT]...", f"{BITEXT_HELP}  [default: standard input]")
+
+JsonForEachPair = Annotated[bool, Option("Write a JSON object for each pair.", False, flags=("--json",))]
 
 
-def symmetrize(
-    forward: Annotated[str, Argument(metavar="FORWARD", help="A line of i-j links for each pair.")],
-    reverse: Annotated[str, Argument(metavar="REVERSE", help="Likewise, also with the source first.")],
-    output: options.Output = "-",
-    method: Annotated[
-        Heuristic,
-        Option(metavar="NAME", help="intersect, union, or grow-diag[-final[-and]]."),
-    ] = "grow-diag-final-and",
-    one_based_forward: Annotated[bool, Option("--one-based-forward", help="FORWARD counts from 1.")] = False,
-    one_based_reverse: Annotated[bool, Option("--one-based-reverse", help="REVERSE counts from 1.")] = False,
-    as_is: options.AsIs = False,
-    quiet: options.Quiet = False,
-) -> None:
+@click.command(cls=Command)
+@argument("forward", "FORWARD", "A line of i-j links for each pair.")
+@argument("reverse", "REVERSE", "The links of the other direction, also with the source first.")
+@options_from(SymmetrizingOptions, output=Output, method=SymmetrizingMethod, quiet=Quiet)
+def symmetrize(forward: str, reverse: str, output: str, quiet: bool, **options: Any) -> None:
     """Join the links of two directions.
 
     \b
@@ -42,26 +36,13 @@ def symmetrize(
 
     check_destination(output, [forward, reverse])
     with Console(quiet):
-        links = wordkin.symmetrize(
-            forward,
-            reverse,
-            method,
-            one_based_forward=one_based_forward,
-            one_based_reverse=one_based_reverse,
-            as_is=as_is,
-        )
-        print_result(map(links_text, links), output)
+        print_result(map(links_text, wordkin.symmetrize(forward, reverse, **options)), output)
 
 
-def phrases(
-    files: Annotated[list[str], Argument(metavar="BITEXT... LINKS", help=f"{BITEXT_HELP} Then their links.")],
-    output: options.Output = "-",
-    max_length: Annotated[int, Option(metavar="N", help="The most words on either side.")] = 7,
-    one_based_links: OneBasedLinks = False,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    quiet: options.Quiet = False,
-) -> None:
+@click.command(cls=Command)
+@argument("files", "FILE...", "BITEXT and then LINKS, or one file of source ||| target ||| links.")
+@options_from(PhraseTableOptions, output=Output, quiet=Quiet)
+def phrases(files: list[str], output: str, quiet: bool, **options: Any) -> None:
     """Write a Moses phrase table.
 
     \b
@@ -73,28 +54,18 @@ def phrases(
     check_destination(output, files)
     bitext, links = (files[:-1], files[-1]) if len(files) > 1 else (files, None)
     with Console(quiet) as console:
-        table = wordkin.phrase_table(
-            bitext,
-            links,
-            max_length=max_length,
-            one_based_links=one_based_links,
-            as_is=as_is,
-            encoding=encoding,
-            progress=console.progress,
-        )
+        table = wordkin.phrase_table(bitext, links, progress=console.progress, **options)
         print_result(map(str, table), output)
 
 
-def biparse(
-    grammar: Annotated[str, Argument(metavar="GRAMMAR", help="A weighted inversion transduction grammar.")],
-    files: InputBitext = None,
-    output: options.Output = "-",
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    quiet: options.Quiet = False,
-    as_json: Annotated[bool, Option("--json", help="Write a JSON object for each pair.")] = False,
-) -> None:
-    """Parse both sides at once. Print tree<TAB>links<TAB>log10 inside probability.
+@click.command(cls=Command)
+@argument("grammar", "GRAMMAR", "A weighted inversion transduction grammar.")
+@bitext_or_standard_input
+@options_from(InputOptions, output=Output, as_json=JsonForEachPair, quiet=Quiet)
+def biparse(grammar: str, files: list[str], output: str, as_json: bool, quiet: bool, **options: Any) -> None:
+    """Parse both sides of each pair at once.
+
+    Each pair gets a line of tree<TAB>links<TAB>log10 inside probability.
 
     \b
     Example:
@@ -111,7 +82,8 @@ def biparse(
             return json.dumps({**parse._asdict(), "tree": str(parse.tree)}, ensure_ascii=False)
         return f"{parse.tree}\t{links_text(parse.links)}\t{parse.inside:.6f}"
 
-    check_destination(output, [grammar, *(files or "-")])
+    files = files or ["-"]
+    check_destination(output, [grammar, *files])
     with Console(quiet):
-        parses = wordkin.biparse(grammar, files or "-", as_is=as_is, encoding=encoding)
-        print_result((line(*numbered) for numbered in enumerate(parses, start=1)), output)
+        parses = wordkin.biparse(grammar, files, **options)
+        print_result((line(number, parse) for number, parse in enumerate(parses, start=1)), output)

@@ -4,6 +4,7 @@ from wordkin.compat.flags import Parser, file_name, whole_number
 
 
 def parser() -> Parser:
+    """Declare fast_align's flags: those that are used, those that are ignored and those that are refused."""
     flags = Parser(
         "fast_align",
         usage="-i FILE [-d -o -v] [-r] [-I N] [-s]",

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.alignment.batches import Batch
-from wordkin.alignment.languages import Words
-from wordkin.alignment.translations import WordPairs
+from wordkin.alignment.batches import PairBatch
+from wordkin.alignment.translations import PairedWords
+from wordkin.alignment.vocabularies import WHOLE_WORDS, WordProperties
 from wordkin.core.arrays import Float32s, Ints, UInt32s
 from wordkin.core.errors import InputError
 from wordkin.core.threads import Workers
@@ -18,67 +18,77 @@ from wordkin.kernels.hints import AHEAD, prefetch
 MOST_WORD_PAIRS = 300_000_000
 
 _MOST_INDEXED_CELLS = 64_000_000
-"""Each takes 4 bytes. The cells beyond are looked up again in every pass."""
+"""The index keeps the rows of this many cells, at 4 bytes each. The rest are looked up in every pass."""
 _LEAST_BACKLOG = 8_000_000
+"""At least this many pairs of words are collected before they are merged with those that are known."""
 _BYTES_PER_PAIR = 80
 _PAIRS_PER_TASK = 1 << 16
 
 
-class Level(NamedTuple):
+class GroupPairs(NamedTuple):
+    """The pairs of groups that meet, at one level of prefix."""
+
     pairs: Children
     rows: UInt32s
-    """The row of each pair of words among those pairs of groups."""
+    """For each pair of words, this is the row of its pair of groups."""
 
 
-class Index:
+class CooccurrenceIndex:
+    """A row number, from 1, for each source word and target word that occur in the same sentence pair."""
+
     def __init__(
-        self, batches: Sequence[Batch], sides: tuple[Words, Words], levels: int, workers: Workers
+        self,
+        batches: Sequence[PairBatch],
+        sides: tuple[WordProperties, WordProperties],
+        levels: int,
+        workers: Workers,
     ) -> None:
         self._batches, self._sides = batches, sides
         keys = _meeting_words(batches, workers)
-        self.words = WordPairs((keys >> 32).astype(np.uint32), keys.astype(np.uint32))
+        self.words = PairedWords((keys >> 32).astype(np.uint32), keys.astype(np.uint32))
         self.size = len(keys) + 1
-        """With row 0, which is no pair."""
+        """The size counts row 0, which is no pair."""
         del keys
         self.levels = list(workers.map(self._level, range(levels)))
         indexed = int(np.cumsum([batch.cells for batch in batches]).searchsorted(_MOST_INDEXED_CELLS))
-        self._rows: list[UInt32s] = []
+        self._rows: list[UInt32s] = []  # While this is empty, `rows_of` searches.
         self._rows = list(workers.map(self.rows_of, range(indexed)))
 
-    def cells(self, batch: int, of_pairs: Float32s) -> tuple[UInt32s, Float32s]:
-        """A batch's rows, and what a table with two columns has in them."""
+    def gather(self, batch: int, table: Float32s) -> tuple[UInt32s, Float32s]:
+        """Find the rows of a batch's cells, and copy those rows out of a table with two columns."""
         rows = self.rows_of(batch)
         cells = np.empty((len(rows), 2), np.float32)
-        _gather(of_pairs, rows, cells)
+        _gather(table, rows, cells)
         return rows, cells
 
-    def parts(self) -> list[tuple[slice, WordPairs]]:
-        """The pairs of words, in pieces for threads. Slices do not count row 0."""
+    def parts(self) -> list[tuple[slice, PairedWords]]:
+        """Cut the pairs of words into pieces for threads. The slices do not count row 0."""
         parts = (slice(start, start + _PAIRS_PER_TASK) for start in range(0, self.size, _PAIRS_PER_TASK))
-        return [(part, WordPairs(self.words.sources[part], self.words.targets[part])) for part in parts]
+        return [(part, PairedWords(self.words.sources[part], self.words.targets[part])) for part in parts]
 
     def rows_of(self, batch: int) -> UInt32s:
-        """The row of each cell's pair of words."""
+        """Find the row of each cell's pair of words."""
         if batch < len(self._rows):
             return self._rows[batch]
         sources, targets = self._batches[batch].words_of_cells()
-        return find(self.levels[0].pairs, sources + np.uint32(1), targets + np.uint32(1))
+        return find(self.levels[WHOLE_WORDS].pairs, sources + np.uint32(1), targets + np.uint32(1))
 
-    def _level(self, level: int) -> Level:
+    def _level(self, level: int) -> GroupPairs:
         sources, targets = (
             side.groups[level][words] for side, words in zip(self._sides, self.words, strict=True)
         )
-        groups = int(self._sides[0].groups[level].max(initial=0)) + 1
-        if level == 0:
-            return Level(_children(sources, targets, groups), np.arange(1, self.size, dtype=np.uint32))
+        source_side, _ = self._sides
+        groups = int(source_side.groups[level].max(initial=0)) + 1
+        if level == WHOLE_WORDS:
+            return GroupPairs(_children(sources, targets, groups), np.arange(1, self.size, dtype=np.uint32))
         keys = _distinct(_packed(sources, targets))
         pairs = _children((keys >> 32).astype(np.uint32), keys.astype(np.uint32), groups)
         del keys
-        return Level(pairs, find(pairs, sources, targets))
+        return GroupPairs(pairs, find(pairs, sources, targets))
 
 
-def _meeting_words(batches: Sequence[Batch], workers: Workers) -> Ints:
-    """Packed, in rising order."""
+def _meeting_words(batches: Sequence[PairBatch], workers: Workers) -> Ints:
+    """List the distinct pairs of words that meet, each packed into one number, in rising order."""
     known = np.zeros(0, np.int64)
     waiting: list[Ints] = []
     for part in workers.map(lambda batch: _distinct(_packed(*batch.words_of_cells())), batches):
@@ -96,6 +106,7 @@ def _packed(sources: UInt32s, targets: UInt32s) -> Ints:
 
 
 def _distinct(keys: Ints) -> Ints:
+    """Sort some keys in place, and copy out one of each."""
     keys.sort()
     if (count := _drop_repeats(keys)) > MOST_WORD_PAIRS:
         raise InputError(
@@ -119,6 +130,7 @@ def _gather(table: Float32s, rows: UInt32s, cells: Float32s) -> None:
 
 @kernel
 def _drop_repeats(keys: Ints) -> int:
+    """Move one of each of some sorted keys to the front, without a branch, and count them."""
     count, previous = 0, -1
     for key in keys:
         keys[np.uint64(count)] = key

@@ -5,7 +5,6 @@ python benchmarks/semantics.py DATA [--only JOB...]
 
 import random
 import re
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -22,6 +21,7 @@ the => NP/N {\P.the(P)}
 dog => N {\x.dog(x)}
 of => (N\N)/NP {\y P x.(P(x) & of(x,y))}
 """
+SENTENCE = "ann sees the dog of the dog of the dog"
 FORMULAS = [
     "exists x y z.(see(x,y) & see(y,z) & see(z,x))",
     "all x y z.(see(x,y) & see(y,z) -> -see(z,x))",
@@ -32,6 +32,7 @@ FORMULAS = [
 
 
 def large_grammars(bench: Bench) -> None:
+    """Time the parsing of the test sentences of ATIS and CommandTalk."""
     rows, sentences = [], bench.scratch / "sentences"
     for grammar in bench.data / "grammars/atis.cfg", bench.unpacked("grammars/commandtalk.cfg.gz"):
         cases = (bench.data / f"grammars/{grammar.stem}_sentences.txt").read_text("latin-1")
@@ -55,36 +56,30 @@ def large_grammars(bench: Bench) -> None:
     print_table("Large grammars", ["Grammar", "Seconds", "NLTK", "Speed"], rows)
 
 
-def seconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
 
 
 def ccg(bench: Bench) -> None:
-    """In one process, once each, so that no cache of ours is warm."""
+    """Time both CCG parsers in this process, once each, so that none of wordkin's caches is warm."""
     from nltk.ccg import chart, lexicon
 
     import wordkin
 
     (path := bench.scratch / "lexicon").write_text(LEXICON)
-    words, grammar = (
-        ["ann", "sees", "the", "dog", "of", "the", "dog", "of", "the", "dog"],
-        wordkin.read_grammar(path),
-    )
+    words, grammar = SENTENCE.split(), wordkin.read_grammar(path)
     parser = chart.CCGChartParser(lexicon.fromstring(LEXICON, True), chart.DefaultRuleSet)
-    ours = seconds(lambda: list(grammar.parse(words).meanings()), 1)
-    theirs = seconds(lambda: list(parser.parse(words)), 1)
+    ours = seconds(lambda: list(grammar.parse(words).meanings()))
+    theirs = seconds(lambda: list(parser.parse(words)))
     print_table(
         "CCG", ["Seconds", "NLTK", "Speed"], [[f"{ours:.4f}", f"{theirs:.1f}", f"{theirs / ours:.0f}"]]
     )
 
 
 def models(bench: Bench) -> None:
-    """Each entity is related to three later ones, so there is no cycle to end a search early."""
+    """Time formulas in models where each entity sees three later ones, so no cycle ends a search early."""
     rng, rows = random.Random(0), []
     for size in 50, 1000:
         pairs = sorted({(a, rng.randrange(a + 1, size)) for a in range(size - 1) for _ in range(3)})

@@ -35,6 +35,7 @@ from .loading import load as load
 from .parsing.model import Parser as Parser
 from .parsing.model import ParserScores as ParserScores
 from .parsing.training import train_parser as train_parser
+from .semantics.example_grammars import copy_example_grammars as copy_example_grammars
 from .semantics.grammars.forest import Forest as Forest
 from .semantics.grammars.grammar import Grammar as Grammar
 from .semantics.grammars.reading import read_grammar as read_grammar

@@ -8,7 +8,7 @@ import random
 import pytest
 
 from wordkin import InputError, read_term
-from wordkin.semantics.logic.terms import Kind, spine
+from wordkin.semantics.logic.nodes import Kind, spine
 
 LEXICON = r"""
     :- S, NP, N
@@ -170,8 +170,8 @@ def test_the_normal_form_derives_every_reading_once(grammar, seed):
         categories.insert(rng.randrange(len(categories)), categories.pop())
     lines = [f"w{n} => {written(category)} {{word{n}}}" for n, category in enumerate(categories)]
     forest = grammar("\n".join([":- S, NP, N", *lines])).parse([f"w{n}" for n in range(len(categories))])
-    expected = set(map(without_eta, all_readings(categories)))
-    assert (set(map(without_eta, forest.meanings())), forest.count) == (expected, len(expected))
+    expected = {without_eta(term.root) for term in all_readings(categories)}
+    assert ({without_eta(term.root) for term in forest.meanings()}, forest.count) == (expected, len(expected))
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_counting_and_the_first_results_need_no_list(grammar):
 
 
 def test_the_search_for_another_meaning_ends(grammar, monkeypatch):
-    monkeypatch.setattr("wordkin.semantics.grammars.forest._MOST_IN_VAIN", 200)
+    monkeypatch.setattr("wordkin.semantics.grammars.forest._MOST_UNUSED_VALUES", 200)
     rules = "X[SEM=<f(?a,?b)>] -> X[SEM=?a] X[SEM=?b]\nX[SEM=<a>] -> 'a'"
     assert len(list(grammar(rules).parse(["a"] * 8).meanings())) == 429
     meanings = grammar(f"S[SEM=<ok>] -> X\n{rules}").parse(["a"] * 30).meanings()
@@ -90,27 +90,8 @@ def test_the_search_for_another_meaning_ends(grammar, monkeypatch):
 
 
 def test_lazy_meanings_are_those_of_the_trees():
-    words = [
-        "every",
-        "heron",
-        "near",
-        "a",
-        "rock",
-        "near",
-        "Otto",
-        "sees",
-        "a",
-        "goldfish",
-        "near",
-        "a",
-        "rock",
-        "near",
-        "a",
-        "heron",
-        "near",
-        "Gilly",
-    ]
-    forest = read_grammar(POND / "pond.fcfg").parse(words)
+    sentence = "every heron near a rock near Otto sees a goldfish near a rock near a heron near Gilly"
+    forest = read_grammar(POND / "pond.fcfg").parse(sentence.split())
     meanings = list(forest.meanings())
     assert set(meanings) == {tree.meaning for tree in forest.trees()}
     assert len(meanings) == forest.count == 2 * 5

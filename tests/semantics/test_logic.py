@@ -2,7 +2,10 @@
 
 import copy
 import itertools
+import os
 import pickle
+import subprocess
+import sys
 
 import pytest
 from helpers import fail, succeed
@@ -84,6 +87,7 @@ def test_printing_and_reading_round_trip(tree, unicode):
     term = read_term(written(tree))
     again = read_term(term.text(unicode))
     assert (again, hash(again)) == (term, hash(term))
+    assert str(pickle.loads(pickle.dumps(term))) == str(term)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +139,8 @@ def test_equality_is_up_to_bound_names_alone():
     assert pickle.loads(pickle.dumps(free)) == copy.deepcopy(free) == free
     with pytest.raises(AttributeError):
         free.name = "z"
+    with pytest.raises(AttributeError):
+        free.root = captured.root
 
 
 @pytest.mark.parametrize(
@@ -185,7 +191,7 @@ def test_endless_and_exploding_terms():
     with pytest.raises(InputError, match="steps"):
         read_term(r"(\P.f(P(P)))(\P.f(P(P)))").reduce(10_000)
     with pytest.raises(InputError, match="steps"):
-        read_term(r"(\x.f(x,x))(" * 40 + "a" + ")" * 40).reduce()
+        read_term(r"(\x.f(x,x))(" * 40 + "a" + ")" * 40).reduce(50_000)
 
 
 def test_very_deep_terms():
@@ -194,7 +200,8 @@ def test_very_deep_terms():
     assert str(term.reduce()) == "-" * depth + "rain"
     assert term.type() == "t"
     nested = read_term("all x." * depth + "P(x)")
-    assert read_term(str(nested)) == nested
+    assert read_term(str(nested)) == pickle.loads(pickle.dumps(nested)) == nested
+    assert len(repr(nested)) < 100
 
 
 def test_the_command():
@@ -202,3 +209,15 @@ def test_the_command():
     assert result.stdout.decode() == "λQ.∀x.(dog(x) → Q(x))\n<<e,t>,t>\n"
     assert "nothing binds x" in succeed("meaning", "reduce", "all x.dog(x) -> bark(x)").stderr
     assert "nothing binds x" in succeed("meaning", "reduce", r"\x.see(ann)(x)").stderr
+
+
+def test_a_pickled_term_is_equal_in_another_process():
+    code = "import pickle, sys, wordkin; print(pickle.load(sys.stdin.buffer) in {wordkin.read_term('f(a)')})"
+    pickled, environment = pickle.dumps(read_term("f(a)")), {**os.environ, "PYTHONHASHSEED": "1"}
+    assert subprocess.check_output([sys.executable, "-c", code], input=pickled, env=environment) == b"True\n"
+
+
+def test_bad_steps_are_named_as_the_caller_gave_them():
+    with pytest.raises(InputError, match="`steps` must be a whole number"):
+        read_term("ann").reduce(0)
+    assert "--steps must be a whole number" in fail("meaning", "reduce", "ann", "--steps", 0)

@@ -161,7 +161,11 @@ def test_a_folder_of_tables(tmp_path, separator):
     (tmp_path / "tall.csv").write_text("name\nAnn\n\n")
     question = r"\x y.(see(x,y) & tall(x))"
     assert succeed("meaning", "check", tmp_path, question, "--header").stdout == b"Ann\tLee, Bob\n"
-    assert "could be a header" in fail("meaning", "check", tmp_path, question)
+    refusal = fail("meaning", "check", tmp_path, question)
+    assert "could be a header" in refusal
+    assert "with --header or --no-header" in refusal
+    with pytest.raises(InputError, match="with `header=True` or `header=False`"):
+        read_world(tmp_path)
     assert read_world(tmp_path, header=False).check("tall") == {"name", "Ann"}
 
 

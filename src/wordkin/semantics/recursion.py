@@ -1,6 +1,6 @@
 """Recursion to any depth.
 
-A function that returns `Steps` writes each recursive call as `result = yield function(...)`, and `run`
+A function that returns `Recursive` writes each recursive call as `result = yield function(...)`. `run`
 keeps the stack, so users' terms and trees never meet Python's limit.
 """
 
@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 from wordkin.core.errors import InputError
 
 Result = TypeVar("Result")
-Steps = Generator[Any, Any, Result]
+Recursive = Generator[Any, Any, Result]
 
 MOST_CALLS = 5_000_000
 
 
-def run(steps: Steps[Result]) -> Result:
-    stack: list[Steps[Any]] = [steps]
+def run(call: Recursive[Result]) -> Result:
+    """Run a recursive function to its end, and return its result."""
+    stack: list[Recursive[Any]] = [call]
     result: Any = None
     for _ in range(2 * MOST_CALLS):
         try:
@@ -30,8 +31,8 @@ def run(steps: Steps[Result]) -> Result:
     raise InputError(f"one result takes over {MOST_CALLS:,} steps to build. Give a smaller input.")
 
 
-def each(calls: Iterable[Steps[Result]]) -> Steps[list[Result]]:
-    """For `yield from`, since a comprehension cannot yield."""
+def each(calls: Iterable[Recursive[Result]]) -> Recursive[list[Result]]:
+    """Make several calls, and list their results. It stands in for a comprehension, which cannot yield."""
     results = []
     for call in calls:
         results.append((yield call))

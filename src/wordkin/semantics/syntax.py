@@ -16,14 +16,14 @@ _MOST_CHOICES = 4
 
 
 class Syntax(Protocol):
-    """A node of Lark's tree. Its children are nodes, tokens, and None for an option that is left out."""
+    """A node of Lark's tree, whose children are nodes, tokens, and None for a part that is left out."""
 
     data: str
     children: list[Any]
 
 
 class Place(NamedTuple):
-    """Where some text starts."""
+    """A position in a file, at which some text starts."""
 
     name: str
     line: int = 1
@@ -33,9 +33,12 @@ class Place(NamedTuple):
         return f"{self.name}:{self.line}:{self.column}"
 
     def at(self, line: int, column: int) -> "Place":
-        return Place(self.name, self.line + line - 1, column + (self.column - 1) * (line == 1))
+        """Turn a line and column of the text that starts here into a position in the file."""
+        indent = self.column - 1 if line == 1 else 0
+        return Place(self.name, self.line + line - 1, indent + column)
 
     def of(self, token: Token, skipping: int = 0) -> "Place":
+        """Find a token of the text that starts here, or the character `skipping` places into it."""
         return self.at(token.line or 1, (token.column or 1) + skipping)
 
     def error(self, message: str) -> InputError:
@@ -43,8 +46,8 @@ class Place(NamedTuple):
 
 
 @contextmanager
-def blamed_on(where: object) -> Iterator[None]:
-    """Say where an error comes from, for code that cannot know."""
+def errors_located_at(where: object) -> Iterator[None]:
+    """Put a file and line in front of the errors of code that cannot know them."""
     try:
         yield
     except InputError as error:
@@ -52,12 +55,13 @@ def blamed_on(where: object) -> Iterator[None]:
 
 
 def read_text(path: FilePath, encoding: str) -> tuple[str, Place]:
+    """Read a whole file, and give the place where it starts."""
     with open_source(path) as source:
         return b"".join(text_blocks(source, Encoding(encoding))).decode(), Place(source.name)
 
 
 def parse(notation: str, text: str, place: Place, cure: str, start: str = "start") -> Syntax:
-    """`notation` names a .lark file, from this folder."""
+    """Parse a text by the .lark file that `notation` names. An error's message ends with `cure`."""
     parser = _parser(notation, start)
     try:
         return parser.parse(text)
@@ -83,7 +87,7 @@ def _parser(notation: str, start: str) -> Lark:
 
 
 def _describe(parser: Lark, terminal: str) -> str:
-    """Empty for an operator with several spellings."""
+    """Name a terminal in a message. An operator with several spellings gets no name."""
     if terminal in _ENDS:
         return _ENDS[terminal]
     if (pattern := parser.get_terminal(terminal).pattern).type == "str":

@@ -1,70 +1,139 @@
-"""`Grammar`: what users hold, whatever the formalism."""
+"""`Grammar`, which parses sentences in the same way whatever the formalism."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence, Set
-from difflib import get_close_matches
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Unpack, overload
 from unicodedata import normalize
 
 from wordkin.core.errors import InputError, excerpt
-from wordkin.semantics.grammars.chart import Chart, Node
-from wordkin.semantics.grammars.forest import Forest, Interpreter
+from wordkin.core.options import select, with_options
+from wordkin.core.progress import plural
+from wordkin.core.reading import FilePath
+from wordkin.formats.inputs import as_list, is_path
+from wordkin.semantics.grammars.failures import explain_partial_parse, explain_unknown_words
+from wordkin.semantics.grammars.forest import Forest
+from wordkin.semantics.grammars.formalism import Formalism
+from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
+from wordkin.semantics.grammars.sentences import SentenceOrFile, checked_words, read_sentences
+from wordkin.semantics.grammars.writing import write_parses
+from wordkin.semantics.syntax import errors_located_at
+from wordkin.text.options import WordOptions
 
-LONGEST = 5000
-
-_MOST_SHOWN = 8
+MOST_WORDS = 5000
 
 
-class Grammar(Interpreter, ABC):
-    """Made by `read_grammar`."""
+class Grammar:
+    """A context-free, tree-adjoining or combinatory categorial grammar, as `read_grammar` gives it.
 
-    def __init__(self, start: str, words: Set[str], has_meanings: bool) -> None:
-        self.start, self.words, self.has_meanings = start, frozenset(words), has_meanings
+    Attributes:
+        start: The category of a whole sentence, such as S.
+        words: The set of all the grammar's words, in NFC.
+        has_meanings: Whether the rules build meanings, and not only trees.
+    """
+
+    def __init__(self, formalism: Formalism) -> None:
+        self._formalism = formalism
+        self.start, self.words, self.has_meanings = formalism.start, formalism.words, formalism.has_meanings
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self.words):,} words>"
+        meanings = "with meanings" if self.has_meanings else "without meanings"
+        return f"<Grammar: {self._formalism.name}, {plural(len(self.words), 'word')}, {meanings}>"
 
     def parse(self, words: Sequence[str]) -> Forest:
-        """Parse a sentence. Its words are compared in NFC, and trees keep them as they are given."""
-        words = words if isinstance(words, str) else list(words)
-        if isinstance(words, str) or not all(isinstance(word, str) for word in words):
-            raise InputError("Give the sentence as a list of words, such as line.split().")
-        if len(words) > LONGEST:
-            raise InputError(f"the sentence has over {LONGEST:,} words, which is the limit. Split it.")
-        composed = [normalize("NFC", word) for word in words]
-        if unknown := [
-            word for word, own in dict(zip(words, composed, strict=True)).items() if own not in self.words
-        ]:
-            return Forest([], self, self._name_unknown(unknown))
-        chart = self._chart(composed)
-        failure = None if chart.roots else self._explain(chart, words)
-        return Forest(chart.roots, self, failure, words if words != composed else ())
+        """Find all the parses of one sentence.
 
-    @abstractmethod
-    def _chart(self, words: Sequence[str]) -> Chart: ...
+        Args:
+            words: The sentence. Its words are compared in NFC, and trees keep them as they are given.
 
-    def _name_unknown(self, unknown: list[str]) -> str:
-        likely = get_close_matches(normalize("NFC", unknown[0][:100]), self.words, n=1, cutoff=0.7)
-        hint = f" Did you mean {excerpt(likely[0])}?" if likely else ""
-        return f"the grammar lacks {_some(list(map(excerpt, unknown)), ', ')}.{hint}"
+        Returns:
+            The parses, packed. The forest is false if there are none, and its `failure` then says why.
 
-    def _explain(self, chart: Chart, words: Sequence[str]) -> str:
-        if not words:
-            return "the sentence is empty."
-        longest: dict[int, Node] = {}
-        for node in chart.phrases:
-            if node.end > node.start and node.end >= longest.get(node.start, node).end:
-                longest[node.start] = node
-        pieces, start = [], 0
-        while start < (len(words) if chart.stopped_at is None else chart.stopped_at):
-            found = longest.get(start)
-            text = excerpt(" ".join(words[start : (start := found.end if found else start + 1)]))
-            pieces.append(f"{self.describe(found.label)} {text}" if found else text)
-        cause = f"the words do not make up one {self.start}."
-        if chart.stopped_at is not None:
-            cause = f"no rule can take word {chart.stopped_at + 1}, {excerpt(words[chart.stopped_at])}."
-        return f"{cause} It got as far as {_some(pieces, ' + ')}." if pieces else cause
+        Example:
+            >>> wordkin.copy_example_grammars("pond")
+            >>> grammar = wordkin.read_grammar("pond/pond.fcfg")
+            >>> list(grammar.parse(["Gilly", "swims"]).meanings())
+            [read_term('swim(gilly)')]
+            >>> grammar.parse(["Gilly", "flies"]).failure
+            "the grammar lacks 'flies'."
+        """
+        words, formalism = checked_words(words), self._formalism
+        if len(words) > MOST_WORDS:
+            raise InputError(f"the sentence has over {MOST_WORDS:,} words, which is the limit. Split it.")
+        in_nfc = [normalize("NFC", word) for word in words]
+        if unknown := [word for word, own in zip(words, in_nfc, strict=True) if own not in self.words]:
+            return Forest(
+                formalism, [], failure=explain_unknown_words(formalism, list(dict.fromkeys(unknown)))
+            )
+        chart = formalism.chart(in_nfc)
+        if not chart.roots:
+            return Forest(formalism, [], failure=explain_partial_parse(formalism, chart, words))
+        return Forest(formalism, chart.roots, leaves=words if words != in_nfc else ())
+
+    @overload
+    def predict(
+        self, sentences: Iterable[Sequence[str]], output: None = None, **options: Unpack[WordOptions]
+    ) -> list[Forest]: ...
+
+    @overload
+    def predict(
+        self,
+        sentences: FilePath | Iterable[SentenceOrFile],
+        output: FilePath,
+        **options: Unpack[GrammarPredictOptions],
+    ) -> int: ...
+
+    @with_options
+    def predict(
+        self,
+        sentences: FilePath | Iterable[SentenceOrFile],
+        output: FilePath | None = None,
+        **options: Unpack[GrammarPredictOptions],
+    ) -> list[Forest] | int:
+        """Parse many sentences, and either return their forests or write what `wordkin meaning parse` does.
+
+        By default, the output has each sentence's distinct meanings, or its trees if the grammar has no
+        meanings. Of the options, only `lowercase` and `tokenize` apply to forests. In Python, `model` may
+        also be a `World`.
+
+        Args:
+            sentences: Sentences, each a list of words. With an output, it may also be a file with a sentence
+                on each line, or a list of files.
+            output: The file to write, or `"-"` for standard output.
+            **options: The keywords of `GrammarPredictOptions`.
+
+        Returns:
+            A `Forest` for each sentence, in order. With an output, the number of sentences that had a parse.
+
+        Example:
+            >>> wordkin.copy_example_grammars("pond")
+            >>> grammar = wordkin.read_grammar("pond/pond.fcfg")
+            >>> sentences = [["who", "swims"], ["who", "swim"]]
+            >>> [forest.count for forest in grammar.predict(sentences)]
+            [1, 0]
+            >>> grammar.predict(sentences, "answers.txt", model="pond/pond.val")
+            1
+        """
+        if not (is_path(sentences) or isinstance(sentences, Iterable)):
+            raise InputError(f"Give a list of sentences or of files, not {excerpt(str(sentences))}.")
+        sources = as_list(sentences)
+        if output is not None:
+            return write_parses(self, sources, output, options).parsed
+        _check_no_output_is_needed(sources, options)
+        forests = []
+        for where, words in read_sentences(sources, options):
+            with errors_located_at(where):
+                forests.append(self.parse(words))
+        return forests
 
 
-def _some(items: list[str], separator: str) -> str:
-    more = len(items) - _MOST_SHOWN
-    return separator.join(items[:_MOST_SHOWN]) + f" and {more:,} more" * (more > 0)
+def _check_no_output_is_needed(sources: Sequence[SentenceOrFile], options: GrammarPredictOptions) -> None:
+    """Refuse files, and options about what to write, in a call that is to return forests."""
+    for source in sources:
+        if is_path(source):
+            raise InputError(
+                f"Expected a sentence as a list of words, found {excerpt(str(source))}. "
+                "Give [line.split() for line in lines], or give `output` too if this is a file."
+            )
+    defaults: Mapping[str, object] = select(ParseOutputOptions)
+    for option, value in select(ParseOutputOptions, options).items():
+        if value != defaults[option]:
+            raise InputError(f"`{option}` says what to write, so it needs `output`.")

@@ -7,33 +7,58 @@ from dataclasses import dataclass
 from wordkin.semantics.logic.terms import Term
 
 Meaning = Term | str
-"""A logical form, or the text of a filled template."""
+"""A meaning is a logical form, or the text of a filled template."""
+
+_LONGEST_REPR = 300
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Tree:
+    """One parse of a phrase, whose `str` is in the usual brackets.
+
+    Attributes:
+        label: The phrase's category, with the features that the whole sentence gives it.
+        children: The phrase's parts, which are trees and words.
+        meaning: A `Term`, or a string if the grammar fills a template. It is None if the phrase has none.
+        rule: In a CCG, the combinator. In a TAG, the words of the elementary tree whose root this is.
+
+    Example:
+        >>> wordkin.copy_example_grammars("pond")
+        >>> (tree,) = wordkin.read_grammar("pond/pond.tag").parse(["Gilly", "swims"]).trees()
+        >>> print(tree, tree.meaning)
+        (S (NP Gilly) (VP swims)) swim(gilly)
+    """
+
     label: str
     children: "tuple[Tree | str, ...]"
     meaning: Meaning | None = None
     rule: str | None = None
-    """A CCG combinator, or the words of a TAG's elementary tree."""
 
     def __repr__(self) -> str:
-        return f"<Tree {self}>"
+        text = str(self)
+        return f"<Tree {text}>" if len(text) <= _LONGEST_REPR else f"<Tree {text[:_LONGEST_REPR]}...>"
 
     def __str__(self) -> str:
         pieces = (
             ")" if part is None else f" {part}" if isinstance(part, str) else f" ({part.label}"
             for part in self._walk()
         )
-        return "".join(pieces)[1:]
+        return "".join(pieces).removeprefix(" ")
 
     @property
     def words(self) -> list[str]:
+        """The words under this node, from left to right."""
         return [part for part in self._walk() if isinstance(part, str)]
 
     def lines(self, unicode: bool = False) -> Iterator[str]:
-        """A line for each node, under its parent, with its rule and meaning."""
+        """Lay the tree out as an outline, with a line for each node.
+
+        Args:
+            unicode: Whether to write meanings with λ, ∃ and ∧.
+
+        Yields:
+            Each node's line, indented under its parent, with its category, rule and meaning.
+        """
         waiting: list[tuple[Tree | str, str]] = [(self, "")]
         while waiting:
             part, indent = waiting.pop()
@@ -47,10 +72,19 @@ class Tree:
                 "" if part.meaning is None else text_of(part.meaning, unicode),
             ]
             yield indent + "  ".join(filter(None, fields))
-            waiting += [(child, indent + "  ") for child in reversed(part.children) if not is_lexical]
+            if not is_lexical:
+                waiting += [(child, indent + "  ") for child in reversed(part.children)]
 
     def json(self, unicode: bool = False) -> str:
-        """The json module cannot nest deeply, so it writes one node at a time."""
+        """Write the tree as JSON, however deep it is.
+
+        Args:
+            unicode: Whether to write meanings with λ, ∃ and ∧.
+
+        Returns:
+            The text of an object with `label`, `rule`, `meaning` and `children`.
+        """
+        # The json module cannot nest deeply, so it is given one node at a time.
         pieces, is_first = [], True
         for part in self._walk():
             pieces.append("" if is_first or part is None else ", ")
@@ -69,7 +103,7 @@ class Tree:
         return "".join(pieces)
 
     def _walk(self) -> Iterator["Tree | str | None"]:
-        """Nodes and words in order, with None at the end of each node."""
+        """Yield the nodes and words in order, with None at the end of each node."""
         waiting: list[Tree | str | None] = [self]
         while waiting:
             yield (part := waiting.pop())
@@ -78,4 +112,5 @@ class Tree:
 
 
 def text_of(meaning: Meaning, unicode: bool) -> str:
+    """Write a meaning of either kind."""
     return meaning.text(unicode) if isinstance(meaning, Term) else meaning

@@ -3,18 +3,21 @@
 import re
 from collections import Counter
 
-from wordkin.semantics.logic.terms import BINDERS, Kind, Term, names_in, spine
-from wordkin.semantics.recursion import Steps, run
+from wordkin.semantics.logic.nodes import BINDERS, Kind, TermNode, names_in, spine
+from wordkin.semantics.recursion import Recursive, run
 
 _SYMBOLS = {"\\": "λ", "exists": "∃", "all": "∀", "-": "¬", "&": "∧", "|": "∨", "->": "→", "<->": "↔"}
 _KEYWORDS = {"exist", "exists", "some", "all", "forall", "iota", "iff", "implies", "or", "and", "not"}
 _ATOMS = Kind.NAME, Kind.BOUND, Kind.DETERMINER
 _PREFIXED = *BINDERS, Kind.NOT
+_FARTHEST_DOT = 200
+"""logic.lark looks no further than this for the dot that makes λ a binder."""
 _is_word = re.compile(r"(?!λ)[\w?@][\w']*").fullmatch
 
 
-def as_text(term: Term, unicode: bool) -> str:
-    printer = _Printer(set(names_in(term)), _SYMBOLS if unicode else {})
+def as_text(term: TermNode, unicode: bool) -> str:
+    """Write a term in NLTK's notation, or with the Unicode symbols."""
+    printer = _TermPrinter(set(names_in(term)), _SYMBOLS if unicode else {})
     run(printer.write(term))
     return "".join(printer.pieces)
 
@@ -25,15 +28,18 @@ def _quoted(name: str) -> str:
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-class _Printer:
+class _TermPrinter:
+    """A printer gathers the pieces of one term's text, and names its bound variables."""
+
     def __init__(self, taken: set[str], symbols: dict[str, str]) -> None:
         self.pieces: list[str] = []
         self._taken, self._symbols = taken, symbols
         self._variables: list[str] = []
         self._renamings: Counter[str] = Counter()
 
-    def write(self, term: Term, bracketed: bool = False) -> Steps[None]:
-        self.pieces.append("(" * bracketed)
+    def write(self, term: TermNode, bracketed: bool = False) -> Recursive[None]:
+        if bracketed:
+            self.pieces.append("(")
         if term.kind is Kind.NAME:
             self.pieces.append(_quoted(term.name))
         elif term.kind is Kind.BOUND:
@@ -49,32 +55,36 @@ class _Printer:
             yield self._body(term.parts[0])
         else:
             yield from self._infix(term)
-        self.pieces.append(")" * bracketed)
+        if bracketed:
+            self.pieces.append(")")
 
     def _sign(self, sign: str) -> str:
         return self._symbols.get(sign, sign)
 
-    def _application(self, head: Term, arguments: list[Term]) -> Steps[None]:
-        yield self.write(head, head.kind in _PREFIXED)
+    def _application(self, head: TermNode, arguments: list[TermNode]) -> Recursive[None]:
+        yield self.write(head, bracketed=head.kind in _PREFIXED)
         for place, argument in enumerate(arguments):
             self.pieces.append("," if place else "(")
             yield self.write(argument)
         self.pieces.append(")")
 
-    def _binder(self, term: Term) -> Steps[None]:
+    def _binder(self, term: TermNode) -> Recursive[None]:
+        """Write a run of binders of one kind as one, as in `all x y.`."""
         kind, outer, sign = term.kind, len(self._variables), self._sign(term.kind.value)
         while term.kind is kind:
-            self._variables.append(self._unused(term.name))
+            self._variables.append(self._fresh_variable(term.name))
             (term,) = term.parts
         names = " ".join(self._variables[outer:])
-        sign = "\\" if sign == "λ" and len(names) > 200 else sign  # The reader looks no further for its dot.
-        self.pieces.append(f"{sign}{' ' * (len(sign) > 1)}{names}.")
+        if sign == "λ" and len(names) > _FARTHEST_DOT:
+            sign = "\\"
+        self.pieces.append(f"{sign} {names}." if len(sign) > 1 else f"{sign}{names}.")
         yield self._body(term)
         self._taken.difference_update(self._variables[outer:])
         del self._variables[outer:]
 
-    def _unused(self, wish: str) -> str:
-        variable = wish if _quoted(wish) == wish else "x"
+    def _fresh_variable(self, preferred: str) -> str:
+        """Take the preferred name, or number it if it is in use."""
+        variable = preferred if _quoted(preferred) == preferred else "x"
         stem = variable.rstrip("0123456789")
         while variable in self._taken:
             self._renamings[stem] += 1
@@ -82,18 +92,19 @@ class _Printer:
         self._taken.add(variable)
         return variable
 
-    def _body(self, term: Term) -> Steps[None]:
-        """Without brackets, the arguments of (f)(x) would go to the binder."""
-        return self.write(term, term.kind is Kind.APPLICATION and spine(term)[0].kind not in _ATOMS)
+    def _body(self, term: TermNode) -> Recursive[None]:
+        """Write the body of a binder or negation. Unbracketed, (f)(x) would give x to the binder."""
+        return self.write(term, bracketed=term.kind is Kind.APPLICATION and spine(term)[0].kind not in _ATOMS)
 
-    def _infix(self, term: Term) -> Steps[None]:
+    def _infix(self, term: TermNode) -> Recursive[None]:
+        """Write an operator between its operands, and a chain of `&` or `|` in one pair of brackets."""
         kind, (first, last) = term.kind, term.parts
         later = [last]
         while first.kind is kind and kind in (Kind.AND, Kind.OR):
             first, last = first.parts
             later.append(last)
         self.pieces.append("(")
-        yield self.write(first, kind is Kind.EQUALS and first.kind in _PREFIXED)
+        yield self.write(first, bracketed=kind is Kind.EQUALS and first.kind in _PREFIXED)
         for part in reversed(later):
             self.pieces.append(f" {self._sign(kind.value)} ")
             yield self.write(part)

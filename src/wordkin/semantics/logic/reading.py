@@ -8,11 +8,24 @@ from lark import Token
 
 from wordkin.core.errors import InputError, suspicion
 from wordkin.core.progress import log
-from wordkin.semantics.logic.terms import BINDERS, Kind, Term, bound, compound, name, subterms
-from wordkin.semantics.recursion import Steps, each, run
-from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
+from wordkin.semantics.logic.nodes import (
+    BINDERS,
+    Kind,
+    TermNode,
+    application,
+    bound,
+    compound,
+    free_variables,
+    name,
+    names_of_binders,
+    subterms,
+)
+from wordkin.semantics.logic.reduction import normal_form
+from wordkin.semantics.logic.terms import Term
+from wordkin.semantics.recursion import Recursive, each, run
+from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
 
-NARROW_BINDERS = "A binder reaches only as far as the next connective, so put brackets around its body."
+NARROW_BINDERS_HINT = "A binder reaches only as far as the next connective, so put brackets around its body."
 
 _CURE = r"A term looks like \y.all x.(dog(x) -> see(x,y))."
 _FORMULAS = "iff", "implies", "or", "and", "equals", "differs"
@@ -25,19 +38,32 @@ _BINDER_OF = {
 
 
 def read_term(text: str) -> Term:
-    """Read NLTK's notation or the Unicode one. Names are put in NFC."""
+    """Read a term in NLTK's notation, or with the usual Unicode symbols.
+
+    A binder reaches only as far as the next connective, so put brackets around its body.
+
+    Args:
+        text: The term. Its names are put in NFC, so it makes no difference how accents are encoded.
+
+    Returns:
+        The term as it is written, not yet reduced.
+
+    Example:
+        >>> wordkin.read_term("∀x.(dog(x) → bark(x))")
+        read_term('all x.(dog(x) -> bark(x))')
+    """
     if not isinstance(text, str):
         raise InputError(f"a term must be given as a string, but is {text!r}.")
-    return term_at(normalize("NFC", text), Place("the term"))
+    return Term(_term_at(normalize("NFC", text), Place("the term")))
 
 
-def term_at(text: str, place: Place) -> Term:
-    return run(_Builder(place).term(parse("logic/logic", text, place, _CURE)))
+def _term_at(text: str, place: Place) -> TermNode:
+    return run(_TermBuilder(place).term(parse("logic/logic", text, place, _CURE)))
 
 
-def meaning_in(token: Token, file: Place, as_is: bool) -> Term:
+def meaning_in(token: Token, file: Place, as_is: bool) -> TermNode:
     """Read the term in a grammar's <> or {}. Unless `as_is`, a binder that ends too soon is refused."""
-    term = term_at(token[1:-1], place := file.of(token, skipping=1))
+    term = _term_at(token[1:-1], place := file.of(token, skipping=1))
     for part in subterms(term):
         if part.kind in BINDERS and part.name.startswith("?"):
             raise place.error(f"{part.name} is filled in by the rule, so it cannot be bound. Drop its ?.")
@@ -47,35 +73,38 @@ def meaning_in(token: Token, file: Place, as_is: bool) -> Term:
             "Put brackets around the binder's body",
         )
     warn_of_free_variables(term, place)
-    with blamed_on(place):
-        return term.reduce()
+    with errors_located_at(place):
+        return normal_form(term)
 
 
-def warn_of_free_variables(term: Term, where: object) -> None:
-    if free := term.free_variables:
-        hint = f" {NARROW_BINDERS}" if _escaped_variables(term) else ""
+def warn_of_free_variables(term: TermNode, where: object) -> None:
+    """Log a warning if a term has variables that nothing binds."""
+    if free := free_variables(term):
+        hint = f" {NARROW_BINDERS_HINT}" if _escaped_variables(term) else ""
         log.warning(f"{where}: nothing binds {', '.join(free)}.{hint}")
 
 
-def _escaped_variables(term: Term) -> list[str]:
+def _escaped_variables(term: TermNode) -> list[str]:
     """List the free variables that another part of the term binds."""
-    binders = {each.name for each in subterms(term) if each.kind in BINDERS}
-    return [variable for variable in term.free_variables if variable in binders]
+    binders = names_of_binders(term)
+    return [variable for variable in free_variables(term) if variable in binders]
 
 
-class _Builder:
+class _TermBuilder:
+    """A builder turns Lark's tree into a term, and each bound name into its de Bruijn index."""
+
     def __init__(self, place: Place) -> None:
         self._place, self._depth = place, 0
         self._depths: dict[str, list[int]] = defaultdict(list)
-        """For each name, those of the binders around us that bind it."""
+        """Each name has the depths of the enclosing binders that bind it."""
 
-    def term(self, syntax: Syntax) -> Steps[Term]:
+    def term(self, syntax: Syntax) -> Recursive[TermNode]:
         first, *others = syntax.children
         match syntax.data:
             case "atom":
                 return self._atom(first)
             case "group":
-                inner: Term = yield self.term(others[0])
+                inner: TermNode = yield self.term(others[0])
                 return inner
             case "binder":
                 return (yield from self._binder(first, *others))
@@ -86,7 +115,7 @@ class _Builder:
             return compound(Kind.NOT, [compound(Kind.EQUALS, parts)])
         return compound(Kind[syntax.data.upper()], parts)
 
-    def _atom(self, token: Token) -> Term:
+    def _atom(self, token: Token) -> TermNode:
         if token.type == "QUANTIFIER":
             return name(_BINDER_OF[token].value, Kind.DETERMINER)
         if token.type == "QUOTED_NAME":
@@ -94,23 +123,24 @@ class _Builder:
         depths = self._depths[token]
         return bound(self._depth - depths[-1] - 1) if depths else name(str(token))
 
-    def _application(self, syntax: Syntax) -> Steps[Term]:
-        """-f(a)(b) negates all of f(a,b)."""
+    def _application(self, syntax: Syntax) -> Recursive[TermNode]:
+        """Build an application, with any negations outside it: -f(a)(b) negates all of f(a,b)."""
         arguments: list[Syntax] = []
         negations = 0
         while syntax.data in ("application", "not"):
             if syntax.data == "not":
                 negations += 1
             else:
-                arguments += syntax.children[1].children[:0:-1]
+                _bracket, *own_arguments = syntax.children[1].children
+                arguments += reversed(own_arguments)
             syntax = syntax.children[0]
         head, *values = yield from each(map(self.term, [syntax, *reversed(arguments)]))
-        term = head(*values)
+        term = application(head, *values)
         for _ in range(negations):
             term = compound(Kind.NOT, [term])
         return term
 
-    def _binder(self, sign: Token, variables: Syntax, body: Syntax) -> Steps[Term]:
+    def _binder(self, sign: Token, variables: Syntax, body: Syntax) -> Recursive[TermNode]:
         *names, dot = variables.children
         if dot is None and len(names) > 1:
             raise self._place.of(names[1]).error("it is unclear where the variables end. Put a dot there.")
@@ -118,7 +148,7 @@ class _Builder:
         for variable in names:
             self._depths[variable].append(self._depth)
             self._depth += 1
-        term: Term = yield self.term(body)
+        term: TermNode = yield self.term(body)
         for variable in reversed(names):
             self._depths[variable].pop()
             self._depth -= 1
@@ -126,7 +156,7 @@ class _Builder:
         return term
 
     def _check_body(self, body: Syntax) -> None:
-        """In \\P.exists x.(A & B)(C), the argument lands inside the quantifier, which nobody means."""
+        r"""Refuse \P.exists x.(A & B)(C), where C lands inside the quantifier, which nobody means."""
         if body.data == "application":
             head, arguments = body.children
             if head.data == "group" and head.children[1].data in _FORMULAS:

@@ -6,58 +6,66 @@ So one meaning of "and" serves for every type (Partee and Rooth 1983).
 
 from typing import NamedTuple
 
-from wordkin.core.errors import InputError, require_at_least
-from wordkin.semantics.logic.terms import BINDERS, CONNECTIVES, Kind, Term, bound, compound
-from wordkin.semantics.recursion import Steps, each, run
-
-STEPS = 1_000_000
+from wordkin.core.errors import InputError
+from wordkin.semantics.logic.nodes import BINDERS, CONNECTIVES, Kind, TermNode, application, bound, compound
+from wordkin.semantics.logic.options import MOST_REDUCTION_STEPS
+from wordkin.semantics.recursion import Recursive, each, run
 
 
 class _Closure(NamedTuple):
-    term: Term
+    """A term, with the values of the variables that are bound outside it."""
+
+    term: TermNode
     scope: "_Scope | None"
 
 
 class _Scope(NamedTuple):
+    """A linked list of the values of bound variables, in the order of their de Bruijn indexes."""
+
     innermost: _Closure | int
-    """An argument, or the depth in the result of a binder that stays."""
+    """This is an argument or, for a binder that stays, its depth in the result."""
     outer: "_Scope | None"
 
 
-def normal_form(term: Term, steps: int | None = None) -> Term:
-    if steps is not None:
-        require_at_least(1, steps, "--steps")
-    return term if term.is_normal else run(_Machine(steps or STEPS).reduce(_Closure(term, None), [], 0))
+def normal_form(term: TermNode, most_steps: int = MOST_REDUCTION_STEPS) -> TermNode:
+    """Reduce a term as far as it goes."""
+    if term.is_normal:
+        return term
+    return run(_KrivineMachine(most_steps).reduce(_Closure(term, scope=None), arguments=[], depth=0))
 
 
-class _Machine:
+class _KrivineMachine:
     def __init__(self, steps: int) -> None:
         self._limit = self._left = steps
 
-    def reduce(self, closure: _Closure, arguments: list[_Closure], depth: int) -> Steps[Term]:
-        """The first argument is the last in the list. `depth` counts the result's binders around this."""
-        term, scope = self._head(closure, arguments, depth)
-        if term.parts and (term.reach or not term.is_normal or arguments):
+    def reduce(self, closure: _Closure, arguments: list[_Closure], depth: int) -> Recursive[TermNode]:
+        """Reduce a term that is applied to some arguments.
+
+        The first argument is the last in the list. `depth` counts the result's binders around the term.
+        """
+        term, scope = self._weak_head_normal_form(closure, arguments, depth)
+        if term.parts and (term.binders_needed or not term.is_normal or arguments):
             passed_on: list[_Closure] = []
             if term.kind in CONNECTIVES:
                 passed_on, arguments = arguments, []
                 self._spend(len(passed_on))
-            inner = _Scope(depth, scope) if term.kind in BINDERS else scope
+            inner_depth = depth
+            if term.kind in BINDERS:
+                scope, inner_depth = _Scope(depth, scope), depth + 1
             parts = yield from each(
-                self.reduce(_Closure(part, inner), [*passed_on], depth + (term.kind in BINDERS))
-                for part in term.parts
+                self.reduce(_Closure(part, scope), [*passed_on], inner_depth) for part in term.parts
             )
             term = compound(term.kind, parts, term.name)
         for argument in reversed(arguments):
-            term = term((yield self.reduce(argument, [], depth)))
+            term = application(term, (yield self.reduce(argument, [], depth)))
         return term
 
-    def _head(self, closure: _Closure, arguments: list[_Closure], depth: int) -> _Closure:
-        """Go on until the front of the term is settled, with what is left of its arguments in the list."""
+    def _weak_head_normal_form(self, closure: _Closure, arguments: list[_Closure], depth: int) -> _Closure:
+        """Reduce until the term's head is settled, and leave its remaining arguments in the list."""
         term, scope = closure
         while True:
             self._spend(1 + term.index)
-            if term.is_normal and not term.reach and not arguments:
+            if term.is_normal and not term.binders_needed and not arguments:
                 return _Closure(term, None)
             if term.kind is Kind.APPLICATION:
                 arguments.append(_Closure(term.parts[1], scope))

@@ -1,189 +1,104 @@
-"""The terms themselves.
+"""`Term`, which gives users one object for what the other modules here do with nodes."""
 
-A bound variable is the number of binders between it and its own (a de Bruijn index), so terms that differ
-only in the names of those are equal, and no substitution can capture one.
-"""
-
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum
-from typing import Any
 
-from wordkin.core.errors import InputError
-from wordkin.semantics.recursion import Steps, each, run
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import declaration_of, default_of
+from wordkin.semantics.logic.inference import type_of
+from wordkin.semantics.logic.nodes import TermNode, application, free_variables
+from wordkin.semantics.logic.options import MOST_REDUCTION_STEPS, ReductionSteps
+from wordkin.semantics.logic.printing import as_text
+from wordkin.semantics.logic.reduction import normal_form
 
-LARGEST = 1_000_000
-
-is_spelled_as_variable = re.compile(r"[A-Za-z][0-9]*").fullmatch
-
-
-class Kind(Enum):
-    NAME = "name"
-    BOUND = "bound"
-    APPLICATION = "application"
-    DETERMINER = "determiner"
-    """`exists` or `all` as a relation between two predicates."""
-    LAMBDA = "\\"
-    EXISTS = "exists"
-    ALL = "all"
-    IOTA = "iota"
-    NOT = "-"
-    AND = "&"
-    OR = "|"
-    IMPLIES = "->"
-    IFF = "<->"
-    EQUALS = "="
+_LONGEST_REPR = 300
 
 
-BINDERS = Kind.LAMBDA, Kind.EXISTS, Kind.ALL, Kind.IOTA
-CONNECTIVES = Kind.NOT, Kind.AND, Kind.OR, Kind.IMPLIES, Kind.IFF
-
-
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Term:
-    """Immutable, and equal up to the names of bound variables. Made by `read_term`."""
+    r"""A term of the lambda calculus with first-order logic, as `read_term` and grammars make them.
 
-    kind: Kind
-    parts: tuple["Term", ...]
-    name: str
-    """For a binder, only a suggestion for printing its variable."""
-    index: int
-    size: int
-    reach: int
-    """How many binders it needs around it."""
-    is_normal: bool
-    digest: int
+    Terms are immutable. Two terms are equal, and hash alike, if they differ only in the names of bound
+    variables. Calling a term on others gives the application, not yet reduced, and `str` gives its text.
 
-    def __hash__(self) -> int:
-        return self.digest
+    Attributes:
+        root: The top node. Its form is internal to wordkin, and may change.
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Term):
-            return NotImplemented
-        pairs = [(self, other)]
-        while pairs:
-            left, right = pairs.pop()
-            if left is not right:
-                if left.digest != right.digest or left.kind is not right.kind:
-                    return False
-                if not left.parts and (left.name, left.index) != (right.name, right.index):
-                    return False
-                pairs += zip(left.parts, right.parts, strict=True)
-        return True
+    Example:
+        >>> ann, runs = wordkin.read_term(r"\P.P(ann)"), wordkin.read_term(r"\x.run(x)")
+        >>> print(ann(runs))
+        (\P.P(ann))(\x.run(x))
+        >>> runs == wordkin.read_term(r"\y.run(y)")
+        True
+    """
+
+    root: TermNode
 
     def __str__(self) -> str:
         return self.text()
 
     def __repr__(self) -> str:
-        return f"read_term({self.text()!r})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from wordkin.semantics.logic.reading import read_term
-
-        return read_term, (self.text(),)
+        text = self.text()
+        return f"read_term({text!r})" if len(text) <= _LONGEST_REPR else f"<Term: {excerpt(text)}>"
 
     def __call__(self, *arguments: "Term") -> "Term":
-        """The application, not yet reduced."""
-        term = self
+        """Apply the term to each argument in turn, without reducing the result."""
         for argument in arguments:
             if not isinstance(argument, Term):
                 raise InputError(f"an argument must be a term, but is {argument!r}. Make one with read_term.")
-            term = compound(Kind.APPLICATION, (term, argument))
-        return term
+        return Term(application(self.root, *(argument.root for argument in arguments)))
 
     def text(self, unicode: bool = False) -> str:
-        from wordkin.semantics.logic.printing import as_text
+        r"""Write the term as text that reads back as an equal term.
 
-        return as_text(self, unicode)
+        Args:
+            unicode: Whether to write λ, ∃ and ∧ in place of NLTK's ASCII notation.
 
-    def reduce(self, steps: int | None = None) -> "Term":
-        from wordkin.semantics.logic.reduction import normal_form
+        Returns:
+            The text, in which a bound variable is renamed if it would clash with another name.
 
-        return normal_form(self, steps)
+        Example:
+            >>> wordkin.read_term(r"\P.exists x.(dog(x) & P(x))").text(unicode=True)
+            'λP.∃x.(dog(x) ∧ P(x))'
+        """
+        return as_text(self.root, unicode)
+
+    def reduce(self, steps: int | None = default_of(ReductionSteps)) -> "Term":
+        r"""Apply every function in the term to its argument, until none is left to apply.
+
+        Args:
+            steps: Give up with an `InputError` after so many steps. One function call is a few steps, and
+                the default is a million.
+
+        Returns:
+            The term's normal form.
+
+        Example:
+            >>> wordkin.read_term(r"(\P.P(ann))(\x.run(x))").reduce()
+            read_term('run(ann)')
+        """
+        declaration_of("steps", ReductionSteps).check(steps)
+        return Term(normal_form(self.root, steps or MOST_REDUCTION_STEPS))
 
     def type(self, signature: Mapping[str, str] | None = None) -> str:
-        from wordkin.semantics.logic.inference import type_of
+        r"""Infer the term's type, or raise an `InputError` if it has none.
 
-        return type_of(self, signature or {})
+        Args:
+            signature: The types of some names, as in `{"mother": "<e,e>"}`. A type that nothing settles is
+                `e` if anything takes it as an argument, and otherwise `t`.
+
+        Returns:
+            `e` for an entity, `t` for a truth value, or `<a,b>` for a function from a to b.
+
+        Example:
+            >>> wordkin.read_term(r"\x.dog(x)").type()
+            '<e,t>'
+            >>> wordkin.read_term("mother(ann)").type({"mother": "<e,e>"})
+            'e'
+        """
+        return type_of(self.root, signature or {})
 
     @property
     def free_variables(self) -> list[str]:
-        """The free names that are spelled as variables, or that are bound in another part."""
-        bound_elsewhere = {term.name for term in subterms(self) if term.kind in BINDERS}
-        return [each for each in names_in(self) if is_spelled_as_variable(each) or each in bound_elsewhere]
-
-
-def name(text: str, kind: Kind = Kind.NAME) -> Term:
-    return Term(kind, (), text, 0, 1, 0, True, hash(text))
-
-
-def bound(index: int) -> Term:
-    return Term(Kind.BOUND, (), "", index, 1, index + 1, True, index)
-
-
-def compound(kind: Kind, parts: Sequence[Term], variable: str = "") -> Term:
-    """Of one part or two."""
-    first, last = parts[0], parts[-1]
-    size = 1 + first.size + (len(parts) > 1) * last.size
-    if size > LARGEST:
-        raise InputError(f"a term has grown past {LARGEST:,} parts, which is the limit. Simplify it.")
-    is_redex = kind is Kind.APPLICATION and (first.kind is Kind.LAMBDA or first.kind in CONNECTIVES)
-    return Term(
-        kind,
-        tuple(parts),
-        variable,
-        0,
-        size,
-        max(first.reach - (kind in BINDERS), last.reach - (kind in BINDERS), 0),
-        first.is_normal and last.is_normal and not is_redex,
-        hash((kind.value, first.digest, last.digest)),
-    )
-
-
-def function(variable: str, body: Term) -> Term:
-    return compound(Kind.LAMBDA, [body], variable)
-
-
-def spine(term: Term) -> tuple[Term, list[Term]]:
-    """f(a,b) is f(a)(b). This gives f and [a, b]."""
-    arguments = []
-    while term.kind is Kind.APPLICATION:
-        term, argument = term.parts
-        arguments.append(argument)
-    return term, arguments[::-1]
-
-
-def subterms(term: Term) -> Iterator[Term]:
-    waiting = [term]
-    while waiting:
-        yield (term := waiting.pop())
-        waiting += reversed(term.parts)
-
-
-def names_in(term: Term) -> list[str]:
-    """Its constants and free variables, each once, from left to right."""
-    return list(dict.fromkeys(each.name for each in subterms(term) if each.kind is Kind.NAME))
-
-
-def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Replace names or determiners, all at once."""
-
-    def replaced(term: Term) -> Steps[Term]:
-        if not term.parts:
-            return values.get(term, term)
-        return compound(term.kind, (yield from each(map(replaced, term.parts))), term.name)
-
-    return run(replaced(term))
-
-
-def abstract(term: Term, free: str, variable: str) -> Term:
-    """The function whose argument takes the place of a free name."""
-
-    def replaced(term: Term, depth: int) -> Steps[Term]:
-        if not term.parts:
-            return bound(depth) if term.kind is Kind.NAME and term.name == free else term
-        parts = yield from each(replaced(part, depth + (term.kind in BINDERS)) for part in term.parts)
-        return compound(term.kind, parts, term.name)
-
-    return function(variable, run(replaced(term, 0)))
+        """The free names that are a letter and any digits, or that are bound in another part of the term."""
+        return free_variables(self.root)

@@ -6,35 +6,42 @@ from typing import NamedTuple
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import plural
-from wordkin.semantics.logic.reading import NARROW_BINDERS, read_term
-from wordkin.semantics.logic.terms import (
-    BINDERS,
+from wordkin.semantics.logic.nodes import (
     Kind,
-    Term,
+    TermNode,
+    application,
     bound,
+    free_variables,
     function,
     name,
+    names_of_binders,
     spine,
     substitute,
     subterms,
 )
+from wordkin.semantics.logic.reading import NARROW_BINDERS_HINT, read_term
+from wordkin.semantics.logic.reduction import normal_form
 
-Row = tuple[str, ...]
+EntityTuple = tuple[str, ...]
 Argument = int | str
-"""A variable's number, or an entity."""
+"""An argument is a variable's number, or an entity."""
 
-DEEPEST = 100
+MOST_DEPTH = 100
 
 
 class Facts(NamedTuple):
+    """The content of a model, with every name in NFC."""
+
     entities: Set[str]
     names: Mapping[str, str]
-    relations: Mapping[str, Set[Row]]
+    relations: Mapping[str, Set[EntityTuple]]
 
 
 class Formula(NamedTuple):
+    """A formula in which only atoms, equivalences and existential quantifiers are negated."""
+
     kind: Kind
-    """APPLICATION, EQUALS, AND, OR, IFF or EXISTS. The last binds whatever is free in its part alone."""
+    """This is APPLICATION, EQUALS, AND, OR, IFF or EXISTS. The last binds what is free only in its part."""
     free: frozenset[int]
     is_positive: bool = True
     parts: tuple["Formula", ...] = ()
@@ -42,26 +49,30 @@ class Formula(NamedTuple):
     arguments: tuple[Argument, ...] = ()
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
+    """A formula, and the variables whose values are wanted."""
+
     asked: list[int]
-    """The variables of the lambdas in front."""
+    """These are the variables of the lambdas in front of the formula."""
     formula: Formula
-    variables: int
+    variable_count: int
 
 
 def joined(kind: Kind, parts: Iterable[Formula]) -> Formula:
+    """Make a flat conjunction or disjunction. One of no parts is true or false, respectively."""
     flat = tuple(inner for part in parts for inner in (part.parts if part.kind is kind else [part]))
     return Formula(kind, _free_in(flat), parts=flat) if len(flat) != 1 else flat[0]
 
 
 def negated(formula: Formula) -> Formula:
+    """Negate a formula, by De Morgan's laws where they apply."""
     if formula.kind in (Kind.AND, Kind.OR):
         return joined(Kind.OR if formula.kind is Kind.AND else Kind.AND, map(negated, formula.parts))
     return formula._replace(is_positive=not formula.is_positive)
 
 
 def _exists(variables: frozenset[int], body: Formula) -> Formula:
-    """Each quantifier covers as little as it can, which shows the joins what stands outside it."""
+    """Quantify over as little of the body as possible, so that the joins can test the rest early."""
     if not variables & body.free:
         return body
     if body.kind is Kind.OR:
@@ -76,44 +87,56 @@ def _free_in(parts: Iterable[Formula]) -> frozenset[int]:
     return frozenset().union(*(part.free for part in parts))
 
 
-def question_of(term: Term, facts: Facts) -> Question:
-    for free in term.free_variables:  # Reduction may drop one, and with it the sign of a misplaced bracket.
+def query_of(term: TermNode, facts: Facts) -> Query:
+    """Reduce a term, check it against a model's names, and turn it into a query."""
+    # Reduction may drop a free variable, and with it the sign of a misplaced bracket.
+    for free in free_variables(term):
         if not any(free in known for known in facts):
             raise _free_variable(free)
-    term = _without_determiners(term).reduce()
-    if term.kind is Kind.NAME and term.name in facts.relations:
+    term = normal_form(_without_determiners(term))
+    if term.kind is Kind.NAME and term.name in facts.relations:  # A bare see means \x y.see(x,y).
         width = len(next(iter(facts.relations[term.name]), [""]))
-        term = term(*map(bound, reversed(range(width))))
+        term = application(term, *map(bound, reversed(range(width))))
         for _ in range(width):
             term = function("x", term)
-    translator = _Translator(facts, {each.name for each in subterms(term) if each.kind in BINDERS})
-    asked, term = translator.bind(term, Kind.LAMBDA)
-    return Question(asked, translator.formula(term, 0), translator.variables)
+    builder = _FormulaBuilder(facts, names_of_binders(term))
+    asked, term = builder.bind(term, Kind.LAMBDA)
+    return Query(asked, builder.formula(term, depth=0), builder.variable_count)
 
 
-def _without_determiners(term: Term) -> Term:
+def _without_determiners(term: TermNode) -> TermNode:
+    """Spell out exists(P, Q) and all(P, Q) with quantifiers."""
     if all(each.kind is not Kind.DETERMINER for each in subterms(term)):
         return term
     meanings = {"exists": r"\P Q.exists x.(P(x) & Q(x))", "all": r"\P Q.all x.(P(x) -> Q(x))"}
-    return substitute(term, {name(word, Kind.DETERMINER): read_term(text) for word, text in meanings.items()})
+    return substitute(
+        term, {name(word, Kind.DETERMINER): read_term(text).root for word, text in meanings.items()}
+    )
 
 
-class _Translator:
+class _NumberedVariable(NamedTuple):
+    name: str
+    number: int
+
+
+class _FormulaBuilder:
+    """A builder numbers a reduced term's variables, and looks up its names in the model."""
+
     def __init__(self, facts: Facts, bound_somewhere: Set[str]) -> None:
         self._facts, self._bound_somewhere = facts, bound_somewhere
-        self._scope: list[tuple[str, int]] = []
-        self.variables = 0
+        self._scope: list[_NumberedVariable] = []
+        self.variable_count = 0
 
-    def bind(self, term: Term, kind: Kind) -> tuple[list[int], Term]:
-        """Enter a run of binders."""
-        first = self.variables
+    def bind(self, term: TermNode, kind: Kind) -> tuple[list[int], TermNode]:
+        """Enter a run of binders of one kind, and return their variables and their body."""
+        first = self.variable_count
         while term.kind is kind:
-            self._scope.append((term.name, self.variables))
-            self.variables, term = self.variables + 1, term.parts[0]
+            self._scope.append(_NumberedVariable(term.name, self.variable_count))
+            self.variable_count, term = self.variable_count + 1, term.parts[0]
         _check_depth(len(self._scope))
-        return list(range(first, self.variables)), term
+        return list(range(first, self.variable_count)), term
 
-    def formula(self, term: Term, depth: int) -> Formula:
+    def formula(self, term: TermNode, depth: int) -> Formula:
         _check_depth(depth + len(self._scope))
         is_positive = True
         while term.kind is Kind.NOT:
@@ -121,7 +144,7 @@ class _Translator:
         formula = self._positive(term, depth)
         return formula if is_positive else negated(formula)
 
-    def _positive(self, term: Term, depth: int) -> Formula:
+    def _positive(self, term: TermNode, depth: int) -> Formula:
         if term.kind in (Kind.AND, Kind.OR):
             return joined(term.kind, [self.formula(part, depth + 1) for part in _operands(term)])
         if term.kind in (Kind.IMPLIES, Kind.IFF):
@@ -136,8 +159,8 @@ class _Translator:
         head, arguments = spine(term)
         return self._atom(Kind.APPLICATION, self._relation(head, len(arguments)), arguments)
 
-    def _quantified(self, term: Term, depth: int) -> Formula:
-        """all x.A is -exists x.-A."""
+    def _quantified(self, term: TermNode, depth: int) -> Formula:
+        """Build a quantified formula, in which all x.A becomes -exists x.-A."""
         variables, inside = self.bind(term, term.kind)
         body = self.formula(inside, depth)
         del self._scope[-len(variables) :]
@@ -147,12 +170,12 @@ class _Translator:
             return _exists(frozenset(variables), body)
         return negated(_exists(frozenset(variables), negated(body)))
 
-    def _atom(self, kind: Kind, relation: str, terms: Iterable[Term]) -> Formula:
+    def _atom(self, kind: Kind, relation: str, terms: Iterable[TermNode]) -> Formula:
         arguments = tuple(map(self._entity, terms))
         free = frozenset(each for each in arguments if isinstance(each, int))
         return Formula(kind, free, relation=relation, arguments=arguments)
 
-    def _relation(self, head: Term, width: int) -> str:
+    def _relation(self, head: TermNode, width: int) -> str:
         if head.kind is Kind.LAMBDA:
             raise InputError("a function stands where a truth value belongs. Give it its argument.")
         if head.kind is not Kind.NAME:
@@ -169,9 +192,9 @@ class _Translator:
             )
         return head.name
 
-    def _entity(self, term: Term) -> Argument:
+    def _entity(self, term: TermNode) -> Argument:
         if term.kind is Kind.BOUND:
-            return self._scope[-1 - term.index][1]
+            return self._scope[-1 - term.index].number
         if term.kind is Kind.LAMBDA:
             raise InputError(
                 r"a function stands where an entity belongs. If it lacks brackets, write it as \x.(x = ann)."
@@ -186,17 +209,20 @@ class _Translator:
             raise self._higher_order(term, "an entity")
         raise self._unknown(term, "entity", [*self._facts.names, *self._facts.entities])
 
-    def _higher_order(self, term: Term, role: str) -> InputError:
+    def _higher_order(self, term: TermNode, role: str) -> InputError:
         head, arguments = spine(term)
-        text = self._scope[-1 - head.index][0] if head.kind is Kind.BOUND else head.name
-        text = f"... {head.kind.value} ..." if head.parts else text + "(...)" * bool(arguments)
+        text = self._scope[-1 - head.index].name if head.kind is Kind.BOUND else head.name
+        if head.parts:
+            text = f"... {head.kind.value} ..."
+        elif arguments:
+            text += "(...)"
         return InputError(
             f"{excerpt(text)} stands where {role} belongs. A model has only entities and relations among "
             "them, so say it with exists and all over entities."
         )
 
-    def _unknown(self, term: Term, role: str, known: Iterable[str]) -> InputError:
-        if term.free_variables or term.name in self._bound_somewhere:
+    def _unknown(self, term: TermNode, role: str, known: Iterable[str]) -> InputError:
+        if free_variables(term) or term.name in self._bound_somewhere:
             return _free_variable(term.name)
         likely = get_close_matches(term.name, known, n=1)
         cure = f"Did you mean {excerpt(likely[0])}?" if likely else "Add it, or check the spelling."
@@ -204,11 +230,11 @@ class _Translator:
 
 
 def _free_variable(variable: str) -> InputError:
-    return InputError(f"the variable {variable} is free. Bind it. {NARROW_BINDERS}")
+    return InputError(f"the variable {variable} is free. Bind it. {NARROW_BINDERS_HINT}")
 
 
-def _operands(chain: Term) -> list[Term]:
-    """Of a & b & c, however it is bracketed."""
+def _operands(chain: TermNode) -> list[TermNode]:
+    """List the operands of a chain such as a & b & c, however it is bracketed."""
     operands, waiting = [], [chain]
     while waiting:
         if (term := waiting.pop()).kind is chain.kind:
@@ -219,5 +245,5 @@ def _operands(chain: Term) -> list[Term]:
 
 
 def _check_depth(depth: int) -> None:
-    if depth > DEEPEST:
-        raise InputError(f"the formula is nested over {DEEPEST} deep, which is the limit. Split it.")
+    if depth > MOST_DEPTH:
+        raise InputError(f"the formula is nested over {MOST_DEPTH} deep, which is the limit. Split it.")

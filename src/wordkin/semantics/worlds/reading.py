@@ -1,32 +1,51 @@
 """Models from NLTK's .val files, and from folders with a CSV file for each relation."""
 
 from pathlib import Path
+from typing import Unpack
 from unicodedata import normalize
 
 from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import with_options
 from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.semantics.syntax import Place, parse, read_text
-from wordkin.semantics.worlds.formulas import Row
+from wordkin.semantics.worlds.formulas import EntityTuple
+from wordkin.semantics.worlds.options import WorldOptions
 from wordkin.semantics.worlds.tables import read_tables
 from wordkin.semantics.worlds.world import World
 
 _CURE = "A line looks like ann => a1, or see => {(a1, b2), (b2, a1)}. For CSV files, give their folder."
 
 
-def read_world(
-    path: FilePath, *, header: bool | None = None, as_is: bool = False, encoding: str = "utf-8"
-) -> World:
-    """Read a model from a .val file, or from a folder with a table for each relation.
+@with_options
+def read_world(path: FilePath, **options: Unpack[WorldOptions]) -> World:
+    """Read a finite model from one of NLTK's .val files, or from a folder of tables.
 
-    `header` says whether the tables start with one, and is needed unless they plainly do not. Unless
-    `as_is`, a header that looks like a title is refused.
+    In a folder, see.csv or see.tsv holds the relation `see`, with a tuple in each row. A header that looks
+    like a title is refused unless `as_is` is true.
+
+    Args:
+        path: The file or the folder.
+        **options: The keywords of `WorldOptions`.
+
+    Returns:
+        The model, which can `check` formulas.
+
+    Example:
+        >>> wordkin.copy_example_grammars("pond")
+        >>> pond = wordkin.read_world("pond/pond.val")
+        >>> sorted(pond.check("swim"))
+        ['fish2', 'fish3']
     """
     if _is_folder(path):
-        return World(read_tables(_relation_files(Path(path)), header, encoding, as_is))
+        return World(read_tables(_relation_files(Path(path)), options))
+    return _read_valuation(path, options["encoding"])
+
+
+def _read_valuation(path: FilePath, encoding: str) -> World:
     text, place = read_text(path, encoding)
     names: dict[str, str] = {}
-    relations: dict[str, list[Row]] = {}
+    relations: dict[str, list[EntityTuple]] = {}
     defined: set[str] = set()
     for entry in parse("worlds/valuation", text + "\n", place, _CURE).children:
         key, value = entry.children
@@ -43,17 +62,19 @@ def read_world(
     return World(relations, names)
 
 
-def _of_one_width(rows: list[tuple[Place, Row]]) -> list[Row]:
+def _of_one_width(rows: list[tuple[Place, EntityTuple]]) -> list[EntityTuple]:
+    """Refuse a tuple that is longer or shorter than the first, and drop the places."""
+    tuples = [row for _, row in rows]
     for place, row in rows:
-        if len(row) != len(rows[0][1]):
-            expected = plural(len(rows[0][1]), "value")
+        if len(row) != len(tuples[0]):
+            expected = plural(len(tuples[0]), "value")
             raise place.error(f"expected {expected}, as in the first row, found {len(row)}. Mend the row.")
-    return [row for _, row in rows]
+    return tuples
 
 
-def files_of(model: str) -> list[FilePath]:
-    """Those that `read_world` would read."""
-    return [*_tables_in(Path(model))] if _is_folder(model) else [model]
+def files_of_world(path: FilePath) -> list[FilePath]:
+    """List the files that `read_world` would read."""
+    return [*_tables_in(Path(path))] if _is_folder(path) else [path]
 
 
 def _is_folder(path: FilePath) -> bool:

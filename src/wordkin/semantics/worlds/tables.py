@@ -1,7 +1,7 @@
 """The relations of a model, from a table for each."""
 
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from wordkin.core.reading import Encoding
 from wordkin.formats.delimited import Head, read_head
 from wordkin.formats.inputs import read_chunks
 from wordkin.formats.rows import Row, read_rows
+from wordkin.semantics.worlds.formulas import EntityTuple
+from wordkin.semantics.worlds.options import WorldOptions
 
 _IS_USUAL_NAME = re.compile(
     r"(.*[\s_])?(names?|ids?|entity|entities|who|whom|what|value|item|member|person|subject|object|arg\d?)",
@@ -19,26 +21,29 @@ _IS_USUAL_NAME = re.compile(
 _IS_ONE_WORD = re.compile(r"\w\S*").fullmatch
 
 
-def read_tables(
-    files: Mapping[str, Path], header: bool | None, encoding: str, as_is: bool
-) -> dict[str, list[tuple[str, ...]]]:
+def read_tables(files: Mapping[str, Path], options: WorldOptions) -> dict[str, list[EntityTuple]]:
     """Read each relation's tuples. If `header` is None, the files must plainly have no header."""
-    tables = {relation: _read(file, encoding) for relation, file in files.items()}
-    if header is None:
-        later = {cell for _, rows in tables.values() for row in rows[1:] for cell in row.cells} | {""}
+    tables = {relation: _read(file, options["encoding"]) for relation, file in files.items()}
+    if options["header"] is None:
+        known = _cells_below_first_rows(tables.values()) | {""}
         for head, rows in tables.values():
-            if rows and not later.issuperset(rows[0].cells):
+            if rows and not known.issuperset(rows[0].cells):
                 raise InputError(
                     f"{head.name}: its first row, {_quoted(rows[0])}, could be a header. "
-                    "Say whether the files have one, with --header or --no-header."
+                    "Say whether the files have one, with `header=True` or `header=False`."
                 )
-    elif header:
+    elif options["header"]:
         tables = {relation: _below_header(*table) for relation, table in tables.items()}
-        if not as_is:
-            later = {cell for _, rows in tables.values() for row in rows[1:] for cell in row.cells}
+        if not options["as_is"]:
+            known = _cells_below_first_rows(tables.values())
             for relation, (head, rows) in tables.items():
-                _require_no_title(relation, head, rows, later)
+                _require_no_title(relation, head, rows, known)
     return {relation: _tuples(*table) for relation, table in tables.items()}
+
+
+def _cells_below_first_rows(tables: Iterable[tuple[Head, list[Row]]]) -> set[str]:
+    """Collect the values that are surely entities, whatever the first rows are."""
+    return {cell for _, rows in tables for row in rows[1:] for cell in row.cells}
 
 
 def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
@@ -50,7 +55,7 @@ def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
 
 
 def _below_header(head: Head, rows: list[Row]) -> tuple[Head, list[Row]]:
-    """In a table of several columns, the rows above the header that fill only one are titles."""
+    """Find the header, and the rows below it. Rows that fill one cell above a wider header are titles."""
     wide = [row for row in rows if any(row.cells[1:])]
     head = replace(head, header=wide[0] if len(wide) > 1 else next(iter(rows), None))
     if head.header and head.header != rows[0]:
@@ -59,7 +64,7 @@ def _below_header(head: Head, rows: list[Row]) -> tuple[Head, list[Row]]:
 
 
 def _require_no_title(relation: str, head: Head, rows: Sequence[Row], entities: Set[str]) -> None:
-    """A title that is as wide as its table would pass for the header, and the header for a fact."""
+    """Refuse a title as wide as its table, which would pass for the header, and the header for a fact."""
     if not head.header or not rows or not entities.isdisjoint(filter(None, rows[0].cells)):
         return
     (line, first), (next_line, second) = head.header, rows[0]
@@ -75,13 +80,14 @@ def _require_no_title(relation: str, head: Head, rows: Sequence[Row], entities: 
         )
 
 
-def _tuples(head: Head, rows: Sequence[Row]) -> list[tuple[str, ...]]:
+def _tuples(head: Head, rows: Sequence[Row]) -> list[EntityTuple]:
+    """Make a tuple of each row that has no empty cell."""
     if not rows:
         return []
     filled = max(place for row in rows for place, cell in enumerate(row.cells, start=1) if cell or place == 1)
     width = head.width if head.header else min(len(rows[0].cells), filled)
     tuples = [tuple(head.fitted(row, width, needed=1)) for row in rows]
-    # A column that is empty throughout is none, and nor is pandas' index, which has no name.
+    # Leave out a column that is empty throughout, and one with no name, such as pandas' index.
     kept = [n for n in range(width) if any(row[n] for row in tuples) and (not head.header or head.names[n])]
     tuples = [tuple(row[n] for n in kept) for row in tuples]
     if gaps := [row.line for row, cells in zip(rows, tuples, strict=True) if not all(cells)]:

@@ -1,4 +1,4 @@
-"""`World`: what users hold."""
+"""`World`, a finite model that answers questions in logic."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
@@ -9,19 +9,34 @@ from unicodedata import normalize
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.logic.reading import read_term
 from wordkin.semantics.logic.terms import Term
-from wordkin.semantics.worlds.formulas import Facts, Row, question_of
-from wordkin.semantics.worlds.joins import Indexes, answers
+from wordkin.semantics.worlds.answers import Answer
+from wordkin.semantics.worlds.formulas import EntityTuple, Facts, query_of
+from wordkin.semantics.worlds.joins import RelationIndexes, satisfying_tuples
 
 Value = TypeVar("Value")
-Answer = bool | frozenset[str] | frozenset[Row]
 
 MOST_ANSWERS = 5_000_000
 
 
 class World:
-    """A finite model. Its entities are all that its relations and names mention.
+    """A finite model: some entities, and the relations that hold among them.
 
-    Spellings that are equal in NFC are one name. Answers are spelled as the model spells them.
+    `read_world` reads one from files. Spellings that are equal in NFC are one name, and answers keep the
+    model's own spelling.
+
+    Args:
+        relations: The members of each relation, which are entities, or tuples of one length. An entity is
+            a string, and is also its own name.
+        names: Further names, each with the entity that it stands for.
+
+    Attributes:
+        relations: A read-only mapping from each relation's name to its set of tuples.
+        names: A read-only mapping from each name to its entity.
+        entities: The set of all the entities that the relations and names mention.
+
+    Example:
+        >>> wordkin.World({"see": [("a1", "d1")], "dog": ["d1", "d2"]}, names={"ann": "a1"})
+        <World: 3 entities, 2 relations>
     """
 
     def __init__(
@@ -34,48 +49,66 @@ class World:
         )
         if not all(isinstance(each, str) for each in [*self.entities, *self.names, *self.relations]):
             raise InputError("Every entity and name must be a string. Convert the others with str.")
-        composed = {entity: own for entity in self.entities if (own := normalize("NFC", entity)) != entity}
-        self._spelling_of = {own: each for each, own in sorted(composed.items()) if own not in self.entities}
+        in_nfc = {entity: own for entity in self.entities if (own := normalize("NFC", entity)) != entity}
+        self._spelling_of = {own: each for each, own in sorted(in_nfc.items()) if own not in self.entities}
         facts = Facts(
-            frozenset(composed.get(entity, entity) for entity in self.entities),
-            _with_composed_keys({key: composed.get(entity, entity) for key, entity in self.names.items()}),
-            _with_composed_keys({key: _respelled(rows, composed) for key, rows in self.relations.items()}),
+            frozenset(in_nfc.get(entity, entity) for entity in self.entities),
+            _with_nfc_keys({key: in_nfc.get(entity, entity) for key, entity in self.names.items()}),
+            _with_nfc_keys({key: _respelled(rows, in_nfc) for key, rows in self.relations.items()}),
         )
-        self._indexes = Indexes(facts)
+        self._indexes = RelationIndexes(facts)
 
     def __repr__(self) -> str:
         return f"<World: {len(self.entities):,} entities, {len(self.relations):,} relations>"
 
     def check(self, formula: Term | str) -> Answer:
-        """A formula's truth, the entities that satisfy a predicate, or the tuples in a wider relation."""
+        r"""Find whether a formula is true in the model, or what satisfies it.
+
+        An unknown name, a wrong number of arguments or a free variable raises an `InputError`.
+
+        Args:
+            formula: A term or its text: a formula, a function, or the bare name of a relation.
+
+        Returns:
+            A `bool` for a formula. For a function or relation, the frozen set of the entities that satisfy
+            it, or of the tuples if it takes several arguments.
+
+        Example:
+            >>> world = wordkin.World({"see": [("ann", "rex")], "dog": ["rex", "fido"]})
+            >>> world.check("exists x.(dog(x) & see(ann,x))")
+            True
+            >>> world.check(r"\x.(dog(x) & -see(ann,x))")
+            frozenset({'fido'})
+        """
         term = formula if isinstance(formula, Term) else read_term(formula)
-        question = question_of(term, self._indexes.facts)
-        rows = frozenset(islice(answers(question, self._indexes), MOST_ANSWERS + 1))
+        query = query_of(term.root, self._indexes.facts)
+        rows = frozenset(islice(satisfying_tuples(query, self._indexes), MOST_ANSWERS + 1))
         if len(rows) > MOST_ANSWERS:
             raise InputError(f"there are over {MOST_ANSWERS:,} answers. Ask a narrower question.")
-        if not question.asked:
+        if not query.asked:
             return bool(rows)
         rows = _respelled(rows, self._spelling_of)
-        return rows if len(question.asked) > 1 else frozenset(entity for (entity,) in rows)
+        return rows if len(query.asked) > 1 else frozenset(entity for (entity,) in rows)
 
 
-def _with_composed_keys(given: Mapping[str, Value]) -> dict[str, Value]:
-    composed: dict[str, Value] = {}
+def _with_nfc_keys(given: Mapping[str, Value]) -> dict[str, Value]:
+    in_nfc: dict[str, Value] = {}
     for key, value in given.items():
-        if composed.setdefault(normalize("NFC", key), value) != value:
+        if in_nfc.setdefault(normalize("NFC", key), value) != value:
             raise InputError(
                 f"{excerpt(key)} is defined twice, with its accents written in two ways. Keep one."
             )
-    return composed
+    return in_nfc
 
 
-def _respelled(rows: frozenset[Row], spelling_of: Mapping[str, str]) -> frozenset[Row]:
+def _respelled(rows: frozenset[EntityTuple], spelling_of: Mapping[str, str]) -> frozenset[EntityTuple]:
     if not spelling_of:
         return rows
     return frozenset(tuple(spelling_of.get(entity, entity) for entity in row) for row in rows)
 
 
-def _rows(relation: str, members: Iterable[str | Sequence[str]]) -> frozenset[Row]:
+def _rows(relation: str, members: Iterable[str | Sequence[str]]) -> frozenset[EntityTuple]:
+    """Make every member of a relation a tuple, and check that they have one length."""
     rows = frozenset(tuple(each) if isinstance(each, tuple | list) else (each,) for each in members)
     if isinstance(members, str) or () in rows or len(set(map(len, rows))) > 1:
         raise InputError(f"{excerpt(relation)} must be a list of entities, or of tuples of one length.")

@@ -1,4 +1,4 @@
-"""Categories, and when one fits the slot of another."""
+"""Categories, and when one can be the argument of another."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,76 +8,93 @@ from wordkin.core.errors import InputError
 FORWARD, BACKWARD, VARIABLE = "/", "\\", "var"
 NO_COMPOSITION, NO_CROSSING, ANY_MODE = ",", ".", "_"
 
-_LARGEST = 200
+_MOST_PARTS = 200
 
 
 class Category(NamedTuple):
+    r"""A category is a primitive such as NP[sg], the variable, or a function such as S\NP."""
+
     name: str
-    """Of a primitive, or VARIABLE, or a function's slash."""
+    """This is a primitive's name, or VARIABLE, or a function's slash."""
     marks: frozenset[str] = frozenset()
-    """A primitive's subscripts, or a slash's modes."""
+    """A primitive has its subscripts here, and a function the modes of its slash."""
     parts: tuple["Category", ...] = ()
-    """A function's result and slot."""
+    """A function has its result and its argument here."""
     size: int = 1
     has_variable: bool = False
     is_exact: bool = False
-    """Type raising copies its slot from a word, so that slot takes no category with more subscripts."""
+    """Type raising copies its argument from a word, so that must match with no more subscripts."""
 
     def __str__(self) -> str:
         if not self.parts:
-            return self.name + f"[{','.join(sorted(self.marks))}]" * bool(self.marks)
-        result, slot = (f"({part})" if part.parts else str(part) for part in self.parts)
-        return f"{result}{self.name}{''.join(sorted(self.marks, reverse=True))}{slot}"
+            return f"{self.name}[{','.join(sorted(self.marks))}]" if self.marks else self.name
+        result, argument = (f"({part})" if part.parts else str(part) for part in self.parts)
+        return f"{result}{self.name}{''.join(sorted(self.marks, reverse=True))}{argument}"
+
+    @property
+    def result(self) -> "Category":
+        return self.parts[0]
+
+    @property
+    def argument(self) -> "Category":
+        return self.parts[1]
 
     def functions(self) -> Iterator["Category"]:
-        """Itself and its results, for as long as they take arguments."""
+        """Yield the category and its results, for as long as they take arguments."""
         category = self
         while category.parts:
             yield category
-            category = category.parts[0]
+            category = category.result
 
 
 ANYTHING = Category(VARIABLE, has_variable=True)
 
 
 def function(
-    result: Category, slash: str, slot: Category, marks: frozenset[str], is_exact: bool = False
+    result: Category, slash: str, argument: Category, marks: frozenset[str], is_exact: bool = False
 ) -> Category:
-    if (size := result.size + slot.size + 1) > _LARGEST:
-        raise InputError(f"a category has over {_LARGEST} parts, which is the limit. Simplify it.")
-    return Category(slash, marks, (result, slot), size, result.has_variable or slot.has_variable, is_exact)
+    """Make the category that takes `argument` on the side of `slash`, and gives `result`."""
+    if (size := result.size + argument.size + 1) > _MOST_PARTS:
+        raise InputError(f"a category has over {_MOST_PARTS} parts, which is the limit. Simplify it.")
+    return Category(
+        slash, marks, (result, argument), size, result.has_variable or argument.has_variable, is_exact
+    )
 
 
-class Binding:
-    """What the `var` and the `_` of one category stand for."""
+class CategoryBinding:
+    """A binding records what the `var` and the `_` of one category stand for."""
 
     def __init__(self) -> None:
         self.category: Category | None = None
         self.modes: frozenset[str] | None = None
 
     def filled_in(self, category: Category) -> Category:
+        """Replace `var` and `_` in a category, as far as they are known."""
         if not category.parts:
             return self.category if self.category and category.has_variable else category
-        result, slot = map(self.filled_in, category.parts)
+        result, argument = map(self.filled_in, category.parts)
         marks = self.modes if self.modes is not None and ANY_MODE in category.marks else category.marks
-        return function(result, category.name, slot, marks, category.is_exact)
+        return function(result, category.name, argument, marks, category.is_exact)
 
 
-def fits(slot: Category, given: Category, own: Binding, other: Binding) -> bool:
-    """NP takes NP[sg], but not the reverse. A variable stands only for a category that has none."""
-    slot, given = own.filled_in(slot), other.filled_in(given)
-    for variable, value, binding in (slot, given, own), (given, slot, other):
+def fits(argument: Category, given: Category, own: CategoryBinding, other: CategoryBinding) -> bool:
+    """Tell whether a given category can be a function's argument, and bind the variables of both.
+
+    NP takes NP[sg], but not the reverse. A variable stands only for a category that has none.
+    """
+    argument, given = own.filled_in(argument), other.filled_in(given)
+    for variable, value, binding in (argument, given, own), (given, argument, other):
         if variable == ANYTHING:
             binding.category = value
             return not value.has_variable
-    if slot.name != given.name:
+    if argument.name != given.name:
         return False
-    if not slot.parts:
-        return slot.marks <= given.marks
-    if ANY_MODE in slot.marks:
+    if not argument.parts:
+        return argument.marks <= given.marks
+    if ANY_MODE in argument.marks:
         own.modes = given.marks
     elif ANY_MODE in given.marks:
-        other.modes = slot.marks
-    elif slot.marks != given.marks:
+        other.modes = argument.marks
+    elif argument.marks != given.marks:
         return False
-    return all(fits(*pair, own, other) for pair in zip(slot.parts, given.parts, strict=True))
+    return all(fits(*pair, own, other) for pair in zip(argument.parts, given.parts, strict=True))

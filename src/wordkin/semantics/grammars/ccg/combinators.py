@@ -15,13 +15,13 @@ from wordkin.semantics.grammars.ccg.categories import (
     FORWARD,
     NO_COMPOSITION,
     NO_CROSSING,
-    Binding,
     Category,
+    CategoryBinding,
     fits,
     function,
 )
+from wordkin.semantics.logic.nodes import TermNode
 from wordkin.semantics.logic.reading import read_term
-from wordkin.semantics.logic.terms import Term
 
 _MEANINGS = {
     ">": r"\f x.f(x)",
@@ -32,10 +32,12 @@ _MEANINGS = {
     ">T": r"\x F.F(x)",
     "<T": r"\x F.F(x)",
 }
-_SIGN_OF = {FORWARD: ">", BACKWARD: "<"}
+_ARROW_OF = {FORWARD: ">", BACKWARD: "<"}
 
 
-class Origin(Enum):
+class SignOrigin(Enum):
+    """The kind of rule that made a phrase, on which the normal form depends."""
+
     PLAIN = "plain"
     COMPOSED = "composed"
     RAISED = "raised"
@@ -43,88 +45,98 @@ class Origin(Enum):
 
 
 class Sign(NamedTuple):
+    """A sign is all that the rules need to know of a phrase."""
+
     category: Category
-    origin: Origin = Origin.PLAIN
+    origin: SignOrigin = SignOrigin.PLAIN
 
 
 @cache
-def combinator(rule: str) -> Term:
-    """A rule's meaning, as a function of its children's from left to right."""
-    return read_term(_MEANINGS[rule])
+def combinator(rule: str) -> TermNode:
+    """Give a rule's meaning, as a function of its children's from left to right."""
+    return read_term(_MEANINGS[rule]).root
 
 
 def raised(category: Category, target: Category) -> tuple[str, Sign] | None:
-    """X gives T/(T\\X) for a target T\\X, and T\\(T/X) for T/X."""
-    if not fits(target.parts[1], category, Binding(), Binding()):
+    r"""Raise X to T/(T\X) for a target T\X, or to T\(T/X) for T/X, and name the rule."""
+    if not fits(target.argument, category, CategoryBinding(), CategoryBinding()):
         return None
     slash = FORWARD if target.name == BACKWARD else BACKWARD
-    lifted = function(target.parts[0], slash, target, target.marks, is_exact=True)
-    return f"{_SIGN_OF[slash]}T", Sign(lifted, Origin.RAISED)
+    lifted = function(target.result, slash, target, target.marks, is_exact=True)
+    return f"{_ARROW_OF[slash]}T", Sign(lifted, SignOrigin.RAISED)
 
 
 @lru_cache(100_000)
 def combinations(left: Sign, right: Sign) -> list[tuple[str, Sign]]:
-    return [*_led_by(left, right, FORWARD), *_led_by(right, left, BACKWARD)]
+    """List the rules that join two neighbours, each with its result."""
+    return [*_with_functor(left, right, FORWARD), *_with_functor(right, left, BACKWARD)]
 
 
-def _led_by(leader: Sign, other: Sign, slash: str) -> Iterator[tuple[str, Sign]]:
+def _with_functor(functor: Sign, other: Sign, slash: str) -> Iterator[tuple[str, Sign]]:
+    """Yield the combinations in which `functor` takes `other` on the side of `slash`."""
     if (
-        leader.category.name != slash
-        or leader.origin is Origin.COMPOSED
-        or other.origin is Origin.HALF_RAISED
+        functor.category.name != slash
+        or functor.origin is SignOrigin.COMPOSED
+        or other.origin is SignOrigin.HALF_RAISED
     ):
         return
-    if applied := _application(leader, other):
-        yield _SIGN_OF[slash], applied
+    if applied := _application(functor, other):
+        yield _ARROW_OF[slash], applied
     is_harmonic = other.category.name == slash
-    if (is_harmonic or _may_cross(leader, other)) and (composed := _composition(leader, other)):
-        origin = Origin.COMPOSED if is_harmonic else Origin.PLAIN
-        yield f"{_SIGN_OF[slash]}B" + "x" * (not is_harmonic), Sign(composed, origin)
+    if (is_harmonic or _may_cross(functor, other)) and (composed := _composition(functor, other)):
+        if is_harmonic:
+            yield f"{_ARROW_OF[slash]}B", Sign(composed, SignOrigin.COMPOSED)
+        else:
+            yield f"{_ARROW_OF[slash]}Bx", Sign(composed)
 
 
-def _application(leader: Sign, other: Sign) -> Sign | None:
-    """X/Y Y gives X."""
-    (result, slot), origin = leader.category.parts, Origin.PLAIN
-    if leader.origin is Origin.RAISED:
+def _application(functor: Sign, other: Sign) -> Sign | None:
+    """Apply X/Y to Y, which gives X."""
+    (result, argument), origin = functor.category.parts, SignOrigin.PLAIN
+    if functor.origin is SignOrigin.RAISED:
         return None
-    if other.origin is Origin.RAISED and (slot == ANYTHING or leader.origin is Origin.HALF_RAISED):
+    if other.origin is SignOrigin.RAISED and (
+        argument == ANYTHING or functor.origin is SignOrigin.HALF_RAISED
+    ):
         if result.parts != (ANYTHING, ANYTHING):
             return None
-        origin = Origin.HALF_RAISED
-    bindings = _match(leader.category, other.category)
-    return bindings and Sign(bindings[0].filled_in(result), origin)
-
-
-def _composition(leader: Sign, other: Sign) -> Category | None:
-    """X/Y Y/Z gives X/Z."""
-    first, second = leader.category, other.category
-    if NO_COMPOSITION in first.marks | second.marks or leader.origin is Origin.HALF_RAISED:
+        origin = SignOrigin.HALF_RAISED
+    if not (bindings := _match(functor.category, other.category)):
         return None
-    if (other.origin is Origin.RAISED and first.has_variable) or not (
-        bindings := _match(first, second.parts[0])
-    ):
-        return None
-    result, slot = bindings[0].filled_in(first.parts[0]), bindings[1].filled_in(second.parts[1])
-    if result.has_variable and slot.has_variable:
-        return None
-    return function(result, second.name, slot, second.marks, second.is_exact)
+    of_functor, _ = bindings
+    return Sign(of_functor.filled_in(result), origin)
 
 
-def _may_cross(leader: Sign, other: Sign) -> bool:
-    """Y/Z Y\\Y gives Y/Z, as in "sees today". Were more than a modifier to cross, roles could swap."""
-    modifier, modified = leader.category, other.category
+def _composition(functor: Sign, other: Sign) -> Category | None:
+    """Compose X/Y with Y/Z, which gives X/Z."""
+    first, second = functor.category, other.category
+    if NO_COMPOSITION in first.marks | second.marks or functor.origin is SignOrigin.HALF_RAISED:
+        return None
+    if other.origin is SignOrigin.RAISED and first.has_variable:
+        return None
+    if not (bindings := _match(first, second.result)):
+        return None
+    of_first, of_second = bindings
+    result, argument = of_first.filled_in(first.result), of_second.filled_in(second.argument)
+    if result.has_variable and argument.has_variable:
+        return None
+    return function(result, second.name, argument, second.marks, second.is_exact)
+
+
+def _may_cross(functor: Sign, other: Sign) -> bool:
+    r"""Let only a modifier cross, as Y/Z Y\Y does in "sees today". Otherwise roles could swap."""
+    modifier, modified = functor.category, other.category
     return (
         (modified.name, modifier.name) == (FORWARD, BACKWARD)
-        and modifier.parts[0] == modifier.parts[1]
-        and not modified.parts[1].parts
+        and modifier.result == modifier.argument
+        and not modified.argument.parts
         and NO_CROSSING not in modifier.marks | modified.marks
     )
 
 
-def _match(leader: Category, given: Category) -> tuple[Binding, Binding] | None:
-    bindings, slot = (Binding(), Binding()), leader.parts[1]
-    return (
-        bindings
-        if (not leader.is_exact or str(slot) == str(given)) and fits(slot, given, *bindings)
-        else None
-    )
+def _match(functor: Category, given: Category) -> tuple[CategoryBinding, CategoryBinding] | None:
+    """Bind the variables of a function and of what it is given, or return None if that does not fit."""
+    if functor.is_exact and str(functor.argument) != str(given):
+        return None
+    bindings = CategoryBinding(), CategoryBinding()
+    return bindings if fits(functor.argument, given, *bindings) else None

@@ -2,43 +2,45 @@
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.ccg.categories import ANYTHING, VARIABLE, Category, function
-from wordkin.semantics.grammars.ccg.grammar import CategorialGrammar, Entry
+from wordkin.semantics.grammars.ccg.grammar import CategorialGrammar, LexicalEntry
 from wordkin.semantics.logic.reading import meaning_in
-from wordkin.semantics.recursion import Steps, each, run
-from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
+from wordkin.semantics.recursion import Recursive, each, run
+from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
 
 _CURE = r"A line looks like sees => (S\NP[sg])/NP {\y x.see(x,y)}, where a subscript is a plain name."
 
 
 def read_ccg(text: str, place: Place, as_is: bool) -> CategorialGrammar:
+    """Read a lexicon from its text."""
     statements = parse("grammars/ccg/lexicon", text, place, _CURE).children
-    has_meanings = any(line.data == "entry" and line.children[2] for line in statements)
+    has_meanings = any(line.data == "entry" and line.children[-1] for line in statements)
     primitives: dict[str, Category] = {}
     families = {VARIABLE: ANYTHING}
-    entries: dict[str, dict[Entry, None]] = {}
+    entries: dict[str, dict[LexicalEntry, None]] = {}
 
-    def category(syntax: Syntax) -> Steps[Category]:
+    def category(syntax: Syntax) -> Recursive[Category]:
         if syntax.data == "function":
-            result, slash, slot = syntax.children
-            result, slot = yield from each(map(category, [result, slot]))
-            with blamed_on(place.of(slash)):
-                return function(result, slash[0], slot, frozenset(slash[1:]))
+            result, slash, argument = syntax.children
+            result, argument = yield from each(map(category, [result, argument]))
+            with errors_located_at(place.of(slash)):
+                return function(result, slash[0], argument, frozenset(slash[1:]))
         return _named(syntax, families, primitives, place)
 
     for statement in statements:
-        first, *others = statement.children
         if statement.data == "primitives":
             primitives |= {str(name): Category(str(name)) for name in statement.children}
         elif statement.data == "family":
-            families[str(first)] = run(category(others[0]))
-        elif has_meanings and not others[1]:
-            raise place.of(first).error(
-                f"{excerpt(str(first))} has no meaning, but others do. Add one in {{}}."
-            )
+            name, syntax = statement.children
+            families[str(name)] = run(category(syntax))
         else:
-            meaning = others[1] and meaning_in(others[1], place, as_is)
-            entry = Entry(str(first), run(category(others[0])), meaning)
-            entries.setdefault(entry.word, {})[entry] = None
+            word, syntax, braces = statement.children
+            if has_meanings and not braces:
+                raise place.of(word).error(
+                    f"{excerpt(str(word))} has no meaning, but others do. Add one in {{}}."
+                )
+            meaning = meaning_in(braces, place, as_is) if braces else None
+            entry = LexicalEntry(str(word), run(category(syntax)), meaning)
+            entries.setdefault(entry.word, {})[entry] = None  # A repeated entry counts once.
     if not entries or not primitives:
         raise InputError(f"{place.name}: a lexicon needs a line such as :- S, NP, N and then words. {_CURE}")
     goal = next(iter(primitives.values()))
@@ -48,6 +50,7 @@ def read_ccg(text: str, place: Place, as_is: bool) -> CategorialGrammar:
 def _named(
     syntax: Syntax, families: dict[str, Category], primitives: dict[str, Category], place: Place
 ) -> Category:
+    """Look up a primitive or a family, and add the subscripts that follow its name."""
     name, subscripts = syntax.children
     category = families.get(name) or primitives.get(name)
     if category is None:

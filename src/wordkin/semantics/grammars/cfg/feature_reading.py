@@ -6,24 +6,25 @@ from lark import Token
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar
-from wordkin.semantics.grammars.cfg.rules import WORD, Rule
-from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, Graph, Sort, placeholder
+from wordkin.semantics.grammars.cfg.rules import WORD, Production
+from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, FeatureGraph, Sort, placeholder
+from wordkin.semantics.logic.nodes import name, names_in, substitute
 from wordkin.semantics.logic.reading import meaning_in
-from wordkin.semantics.logic.terms import name, names_in, substitute
-from wordkin.semantics.recursion import Steps, each, run
-from wordkin.semantics.syntax import Place, Syntax, blamed_on, parse
+from wordkin.semantics.recursion import Recursive, each, run
+from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
 
 _CURE = "A rule looks like S[SEM=<?subj(?vp)>] -> NP[NUM=?n, SEM=?subj] VP[NUM=?n, SEM=?vp]."
 
 
 def read_fcfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
-    rules: list[Rule] = []
+    """Read a grammar with features from its text."""
+    rules: list[Production] = []
     start, spellings = None, dict[str, Token]()
     for statement in parse("grammars/cfg/features", text, place, _CURE).children:
         head, *bodies = statement.children
-        rules += [_RuleReader(place, spellings, as_is).rule(head, body.children) for body in bodies]
+        rules += [_FeatureRuleReader(place, spellings, as_is).rule(head, body.children) for body in bodies]
         if statement.data == "goal":
-            start = _RuleReader(place, spellings, as_is).rule(head, [])
+            start = _FeatureRuleReader(place, spellings, as_is).rule(head, [])
     if len(spellings) > 1:
         first, second, *_ = spellings.values()
         raise place.of(second).error(f"{second} and {first} would be two features. Use one spelling.")
@@ -31,8 +32,9 @@ def read_fcfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
         raise InputError(
             f"{place.name}: no rule makes {excerpt(start.head)}, the start symbol. Check its name."
         )
-    graph, start, feature = Graph(), start or rules[0], next(iter(spellings), None)
-    goal = {key: link for key, link in graph.features(graph.thaw(start.whole)[0]).items() if key != feature}
+    graph, start, feature = FeatureGraph(), start or rules[0], next(iter(spellings), None)
+    category, *_ = graph.copy_in(start.categories)
+    goal = {key: link for key, link in graph.features(category).items() if key != feature}
     return ContextFreeGrammar(rules, (start.head, graph.freeze([graph.structure(goal)])), feature)
 
 
@@ -40,29 +42,32 @@ def _unquoted(value: str) -> str:
     return re.sub(r"""\\([\\'"])""", r"\1", value[1:-1])
 
 
-class _RuleReader:
+class _FeatureRuleReader:
+    """A reader builds one rule's categories, which share their variables."""
+
     def __init__(self, place: Place, spellings: dict[str, Token], as_is: bool) -> None:
-        """`spellings` gathers those of the feature `sem`."""
-        self._place, self._spellings, self._graph = place, spellings, Graph()
+        """`spellings` gathers each way that the file spells the feature `sem`."""
+        self._place, self._spellings, self._graph = place, spellings, FeatureGraph()
         self._as_is = as_is
         self._variables: dict[str, int] = {}
         self._tagged: dict[str, int] = {}
 
-    def rule(self, head: Syntax, body: list[Syntax | Token]) -> Rule:
+    def rule(self, head: Syntax, body: list[Syntax | Token]) -> Production:
         symbols = [WORD + part[1:-1] if isinstance(part, Token) else str(part.children[0]) for part in body]
         categories = [self._category(part) for part in (head, *body) if not isinstance(part, Token)]
-        with blamed_on(self._place.of(head.children[0])):
-            return Rule(str(head.children[0]), tuple(symbols), self._graph.freeze(categories))
+        with errors_located_at(self._place.of(head.children[0])):
+            return Production(str(head.children[0]), tuple(symbols), self._graph.freeze(categories))
 
     def _category(self, syntax: Syntax) -> int:
         self._tagged.clear()
-        features = syntax.children[1]
+        _name, features, _slash = syntax.children
         for feature in features.children if features else ():
             if feature.children[0].lower() == "sem":
                 self._spellings.setdefault(str(feature.children[0]), feature.children[0])
         return run(self._value(syntax))
 
-    def _value(self, syntax: Syntax) -> Steps[int]:
+    def _value(self, syntax: Syntax) -> Recursive[int]:
+        """Add any value to the graph, and return its place."""
         parts = syntax.children
         match syntax.data:
             case "category":
@@ -80,12 +85,14 @@ class _RuleReader:
             case "reference":
                 return self._reference(parts[0])
         links = yield from each(self._value(part) for part in parts if not isinstance(part, Token))
-        sorts = (Sort.LIST, Sort.JOIN) if syntax.data == "list" else (Sort.SET, Sort.UNION)
-        return self._graph.new(sorts[len(links) < len(parts)], links=links)
+        has_plus = len(links) < len(parts)
+        if syntax.data == "list":
+            return self._graph.new(Sort.JOIN if has_plus else Sort.LIST, links=links)
+        return self._graph.new(Sort.UNION if has_plus else Sort.SET, links=links)
 
     def _structure(
         self, tag: Token | None, category: Token | None, features: Syntax | None, slash: Syntax | None
-    ) -> Steps[int]:
+    ) -> Recursive[int]:
         own, links = self._graph.new(Sort.VARIABLE), {}
         if tag:
             self._tagged[tag] = own
@@ -94,16 +101,16 @@ class _RuleReader:
         if category:
             links[NAME] = self._variable(category) if category.type == "VARIABLE" else self._atom(category)
         for feature in features.children if features else ():
-            key, value = feature.children[:: -1 if feature.data == "flag" else 1]
+            is_flag = feature.data == "flag"  # In +COUNT, the value comes first.
+            key, value = reversed(feature.children) if is_flag else feature.children
             if key in links:
                 raise self._place.of(key).error(f"the feature {key} is given twice. Keep one.")
-            is_flag = feature.data == "flag"
             links[str(key)] = self._atom(str(value == "+")) if is_flag else (yield self._value(value))
         self._graph.unify(own, self._graph.structure(links))
         return own
 
-    def _gap(self, variable: Token, features: Syntax | None, slash: Syntax | None) -> Steps[int]:
-        """As in NLTK, ?x is the gap's name, so there must be a gap. A bare one also hands on its features."""
+    def _gap(self, variable: Token, features: Syntax | None, slash: Syntax | None) -> Recursive[int]:
+        """Build the ?x of VP/?x. As in NLTK it names the gap, and a bare one hands on features too."""
         if features or slash:
             return (yield from self._structure(None, variable, features, slash))
         gap = self._variable(f"/{variable}")
@@ -119,11 +126,13 @@ class _RuleReader:
         return self._variables[text]
 
     def _reference(self, token: Token) -> int:
+        """Find the structure that ->(1) points to."""
         if (tag := token[token.index("(") :]) not in self._tagged:
             raise self._place.of(token).error(f"nothing before this is marked {tag}. Mark it as {tag}[...].")
         return self._tagged[tag]
 
     def _term(self, token: Token) -> int:
+        """Build a term, whose ?variables become links to the rule's."""
         term = meaning_in(token, self._place, self._as_is)
         variables = [each for each in names_in(term) if each.startswith("?")]
         term = substitute(term, {name(each): placeholder(n) for n, each in enumerate(variables)})

@@ -3,77 +3,83 @@
 from collections.abc import Sequence
 
 from wordkin.semantics.grammars.cfg.earley import earley
-from wordkin.semantics.grammars.cfg.rules import WORD, Rule, with_syntax
-from wordkin.semantics.grammars.cfg.states import Automaton, Label
-from wordkin.semantics.grammars.cfg.unification import Frozen, Graph, Sort
-from wordkin.semantics.grammars.cfg.values import category_at, meaning_at
-from wordkin.semantics.grammars.chart import Chart, Node
-from wordkin.semantics.grammars.forest import Derivation
-from wordkin.semantics.grammars.grammar import Grammar
+from wordkin.semantics.grammars.cfg.printing import category_at, meaning_at
+from wordkin.semantics.grammars.cfg.rules import WORD, Production, with_syntax
+from wordkin.semantics.grammars.cfg.states import Label, RuleAutomaton
+from wordkin.semantics.grammars.cfg.unification import FeatureGraph, FrozenGraph, Sort
+from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
+from wordkin.semantics.grammars.formalism import Derivation, Formalism
 from wordkin.semantics.grammars.trees import Meaning, Tree
-from wordkin.semantics.logic.terms import name, names_in, substitute
-from wordkin.semantics.recursion import Steps, run
+from wordkin.semantics.logic.nodes import name, names_in, substitute
+from wordkin.semantics.recursion import Recursive, run
 
 
-class ContextFreeGrammar(Grammar):
+class ContextFreeGrammar(Formalism):
     """A phrase's value is its whole category, with its meaning under `feature`."""
 
-    def __init__(self, rules: Sequence[Rule], goal: Label, feature: str | None = None) -> None:
+    name = "context-free"
+
+    def __init__(self, rules: Sequence[Production], goal: Label, feature: str | None = None) -> None:
         symbols = {symbol for rule in rules for symbol in rule.body}
-        super().__init__(goal[0], {each[1:] for each in symbols if each[0] == WORD}, feature is not None)
-        self._goal, self._feature = goal, feature
-        self._automaton = Automaton(with_syntax(rules, feature) if goal[1] else rules)
-        fresh = dict.fromkeys(rule.whole for rule in rules if rule.whole and _fresh_names(rule.whole))
-        self._number_of = {whole: number for number, whole in enumerate(fresh)}
+        words = {symbol.removeprefix(WORD) for symbol in symbols if symbol.startswith(WORD)}
+        start, self._goal_features = goal
+        super().__init__(start, words, has_meanings=feature is not None)
+        self._feature = feature
+        self._automaton = RuleAutomaton(with_syntax(rules, feature) if self._goal_features else rules)
+        fresh = dict.fromkeys(
+            rule.categories for rule in rules if rule.categories and _fresh_names(rule.categories)
+        )
+        self._number_of = {categories: number for number, categories in enumerate(fresh)}
 
-    def _chart(self, words: Sequence[str]) -> Chart:
+    def chart(self, words: Sequence[str]) -> GrammarChart:
         chart = earley(self._automaton, self.start, words)
-        return chart._replace(roots=[root for root in chart.roots if self._is_goal(root.label[1])])
+        return chart._replace(roots=[root for root in chart.roots if self._is_goal(root.label)])
 
-    def _is_goal(self, features: Frozen) -> bool:
-        graph = Graph()
-        return not features or graph.unify(*graph.thaw(self._goal[1]), *graph.thaw(features))
+    def _is_goal(self, label: Label) -> bool:
+        graph, (_, features) = FeatureGraph(), label
+        return not features or graph.unify(*graph.copy_in(self._goal_features), *graph.copy_in(features))
 
-    def value(self, rule: Rule, node: Node, children: Sequence[Frozen]) -> Frozen:
-        graph = Graph()
-        head, *body = graph.thaw(self._with_fresh_variables(rule.whole, node))
+    def value(self, rule: Production, node: ChartNode, children: Sequence[FrozenGraph]) -> FrozenGraph:
+        graph = FeatureGraph()
+        head, *body = graph.copy_in(self._with_fresh_variables(rule.categories, node))
         for wanted, child in zip(body, children, strict=True):
-            graph.settle([wanted])
-            graph.unify(wanted, *graph.thaw(child))
+            graph.evaluate([wanted])
+            graph.unify(wanted, *graph.copy_in(child))
         return graph.freeze([head])
 
-    def _with_fresh_variables(self, whole: Frozen, node: Node) -> Frozen:
-        """@x becomes x2_4 over words 2 to 4, and the number of the rule follows if several have one."""
-        if not self._number_of or whole not in self._number_of:
-            return whole
-        suffix = f"{node.start + 1}_{node.end}" + f"_{self._number_of[whole] + 1}" * (
-            len(self._number_of) > 1
-        )
-        values = {name(each): name(each[1:] + suffix) for each in _fresh_names(whole)}
+    def _with_fresh_variables(self, categories: FrozenGraph, node: ChartNode) -> FrozenGraph:
+        """Rename @x to x2_4 over words 2 to 4. The rule's number follows if several rules have an @."""
+        if not self._number_of or categories not in self._number_of:
+            return categories
+        suffix = f"{node.start + 1}_{node.end}"
+        if len(self._number_of) > 1:
+            suffix += f"_{self._number_of[categories] + 1}"
+        values = {name(each): name(each.removeprefix("@") + suffix) for each in _fresh_names(categories)}
         return tuple(
             cell._replace(content=substitute(cell.content, values)) if cell.sort is Sort.TERM else cell
-            for cell in whole
+            for cell in categories
         )
 
-    def meaning(self, value: Frozen | None) -> Meaning | None:
+    def meaning(self, value: FrozenGraph | None) -> Meaning | None:
         if not value or not self._feature:
             return None
-        graph = Graph()
-        features = graph.features(*graph.thaw(value))
+        graph = FeatureGraph()
+        features = graph.features(*graph.copy_in(value))
         return meaning_at(graph, features[self._feature]) if self._feature in features else None
 
     def describe(self, label: Label) -> str:
-        graph = Graph()
-        return category_at(graph, graph.thaw(label[1])[0], {self._feature}) if label[1] else label[0]
+        graph, (symbol, features) = FeatureGraph(), label
+        return category_at(graph, graph.copy_in(features)[0], {self._feature}) if features else symbol
 
-    def tree(self, derivation: Derivation) -> Steps[Tree]:
+    def tree(self, derivation: Derivation) -> Recursive[Tree]:
         """All the rules are unified first, so that each node shows what the whole sentence settles."""
-        graph, categories = Graph(), list[int]()
-        if self._goal[1]:
-            run(_unify_all(derivation, graph, graph.thaw(self._goal[1])[0], categories))
+        graph, categories = FeatureGraph(), list[int]()
+        if self._goal_features:
+            run(_unify_all(derivation, graph, graph.copy_in(self._goal_features)[0], categories))
         return self._labelled(derivation, [category_at(graph, c, {self._feature}) for c in categories[::-1]])
 
-    def _labelled(self, derivation: Derivation, labels: list[str]) -> Steps[Tree]:
+    def _labelled(self, derivation: Derivation, labels: list[str]) -> Recursive[Tree]:
+        """Build a tree, popping each node's label from `labels`, which is empty if there are no features."""
         label, below = labels.pop() if labels else derivation.rule.head, iter(derivation.children)
         children: list[Tree | str] = []
         for symbol in derivation.rule.body:
@@ -81,16 +87,22 @@ class ContextFreeGrammar(Grammar):
         return Tree(label, tuple(children), self.meaning(derivation.value))
 
 
-def _unify_all(derivation: Derivation, graph: Graph, wanted: int, categories: list[int]) -> Steps[None]:
-    """Children first, as the parser went, so that each unification succeeds as it did there."""
-    head, *body = graph.thaw(derivation.rule.syntax)
+def _unify_all(
+    derivation: Derivation, graph: FeatureGraph, wanted: int, categories: list[int]
+) -> Recursive[None]:
+    """Unify all the rules of a derivation, and list each node's category, parents first.
+
+    Children are unified first, as in the parser, so that each unification succeeds as it did there.
+    """
+    head, *body = graph.copy_in(derivation.rule.syntax)
     categories.append(head)
     for category, child in zip(body, derivation.children, strict=True):
         yield _unify_all(child, graph, category, categories)
-    graph.settle([wanted, head])
+    graph.evaluate([wanted, head])
     graph.unify(wanted, head)
 
 
-def _fresh_names(whole: Frozen) -> list[str]:
-    terms = (cell.content for cell in whole if cell.sort is Sort.TERM)
+def _fresh_names(categories: FrozenGraph) -> list[str]:
+    """List the names such as @x in a rule's terms."""
+    terms = (cell.content for cell in categories if cell.sort is Sort.TERM)
     return [each for term in terms for each in names_in(term) if each.startswith("@")]

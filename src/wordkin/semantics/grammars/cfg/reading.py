@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.cfg.feature_reading import read_fcfg
 from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar
-from wordkin.semantics.grammars.cfg.rules import WORD, Rule
+from wordkin.semantics.grammars.cfg.rules import WORD, Production
 from wordkin.semantics.syntax import Place
 
 _NAME = r"[\w/][\w/^<>]*+(?:-(?!>)[\w/^<>]*+)*+"
@@ -17,10 +17,11 @@ _CURE = "A rule looks like NP -> Det N | 'Ann'."
 
 
 def read_cfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
+    """Read a context-free grammar from its text, with the slower reader if it has features."""
     if ("[" in text or "?" in text) and re.search(r"[\[?]", _QUOTES_AND_COMMENTS.sub("", text)):
         return read_fcfg(text, place, as_is)
-    lines, symbols = text.split("\n"), _Symbols()
-    rules: list[Rule] = []
+    lines, symbols = text.split("\n"), _SymbolOfToken()
+    rules: list[Production] = []
     start = None
     for number, tokens in _statements(lines):
         is_start = tokens[0][0] == "%" and len(tokens[0]) > 1
@@ -32,25 +33,27 @@ def read_cfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
             start = row[1]
         elif "|" in row:
             bars = [1, *(n for n, symbol in enumerate(row) if symbol == "|"), len(row)]
-            rules += [Rule(row[0], tuple(row[a + 1 : b])) for a, b in pairwise(bars)]
+            rules += [Production(row[0], tuple(row[a + 1 : b])) for a, b in pairwise(bars)]
         else:
-            rules.append(Rule(row[0], tuple(row[2:])))
+            rules.append(Production(row[0], tuple(row[2:])))
     if start and all(rule.head != start for rule in rules):
         raise InputError(f"{place.name}: no rule makes {excerpt(start)}, the start symbol. Check its name.")
     return ContextFreeGrammar(rules, (start or rules[0].head, ()))
 
 
-class _Symbols(dict[str, str]):
-    """Each token's symbol, or "" if it is no category, word or bar."""
+class _SymbolOfToken(dict[str, str]):
+    """This maps each token to its symbol, or to "" if it is no category, word or bar."""
 
     def __missing__(self, token: str) -> str:
-        is_word = len(token) > 1 and token[0] in "\"'"
-        self[token] = WORD + token[1:-1] if is_word else token * bool(token == "|" or re.match(_NAME, token))
+        if len(token) > 1 and token[0] in "\"'":
+            self[token] = WORD + token[1:-1]
+        else:
+            self[token] = token if token == "|" or re.match(_NAME, token) else ""
         return self[token]
 
 
 def _statements(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """The tokens of each, after the place of its first line. A backslash joins a line to the next."""
+    """Yield each statement's first line, from 0, and its tokens. A backslash joins a line to the next."""
     first, tokens = 0, []
     for number, line in enumerate(lines):
         tokens += _TOKEN.findall(line)
@@ -62,17 +65,21 @@ def _statements(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
 
 
 def _fault(row: list[str], tokens: list[str], is_start: bool) -> int | None:
-    """The place of the first token that is wrong or missing."""
-    if len(row) <= is_start or row[is_start][:1] in ("", "|", WORD):
-        return int(is_start)
+    """Find the first token of a statement that is wrong or missing, if any is."""
+    head = 1 if is_start else 0
+    if len(row) <= head or row[head][:1] in ("", "|", WORD):
+        return head
     if is_start:
         return 2 if len(row) > 2 else None
     if len(tokens) < 2 or tokens[1] != "->":
         return 1
+    # The arrow has no symbol, so any other token without one is wrong.
     return row.index("", 2) if row.count("") > 1 else None
 
 
 def _place_of(lines: list[str], first: int, token: int, place: Place) -> Place:
+    """Find where a token stands in the statement that starts on the line `first`."""
+
     def starts() -> Iterator[tuple[int, int]]:
         for number, line in enumerate(lines[first:], start=first + 1):
             yield from ((number, m.start() + 1) for m in _TOKEN.finditer(line) if m[0][0] not in "#\\")

@@ -1,13 +1,15 @@
-"""Elementary trees."""
+"""Elementary trees, which are the rules of a tree-adjoining grammar."""
 
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from wordkin.semantics.logic.terms import Term
+from wordkin.semantics.logic.nodes import TermNode
 
 
-class Role(Enum):
+class SiteKind(Enum):
+    """What stands at a node of an elementary tree."""
+
     WORD = "word"
     SUBSTITUTION = "substitution"
     FOOT = "foot"
@@ -16,29 +18,37 @@ class Role(Enum):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Site:
-    role: Role
+    """A site is one node of an elementary tree."""
+
+    kind: SiteKind
     label: str
     name: str | None = None
-    """Such as ?x, by which the tree's meaning mentions what is put here."""
+    """The tree's meaning mentions what is put here by this name, such as ?x."""
     children: tuple["Site", ...] = ()
     may_adjoin: bool = False
     must_adjoin: bool = False
 
 
-class Elementary(NamedTuple):
+class ElementaryTree(NamedTuple):
+    """An initial tree or, if it has a foot, an auxiliary one."""
+
     sites: tuple[Site, ...]
-    """Each after its children, so the root is last."""
-    meaning: Term | None
+    """Each site comes after its children."""
+    meaning: TermNode | None
+
+    @property
+    def root(self) -> Site:
+        return self.sites[-1]
 
     @property
     def words(self) -> list[str]:
-        return [site.label for site in self.sites if site.role is Role.WORD]
+        return [site.label for site in self.sites if site.kind is SiteKind.WORD]
 
     @property
     def foot(self) -> Site | None:
-        return next((site for site in self.sites if site.role is Role.FOOT), None)
+        return next((site for site in self.sites if site.kind is SiteKind.FOOT), None)
 
     @property
     def slots(self) -> list[Site]:
-        """The sites that have a child in a derivation, in its order."""
-        return [site for site in self.sites if site.role is Role.SUBSTITUTION or site.may_adjoin]
+        """These are the sites that have a child in a derivation, in the order of those children."""
+        return [site for site in self.sites if site.kind is SiteKind.SUBSTITUTION or site.may_adjoin]

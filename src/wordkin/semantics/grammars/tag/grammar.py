@@ -4,70 +4,79 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from wordkin.semantics.grammars.chart import Chart, Node
-from wordkin.semantics.grammars.forest import Derivation
-from wordkin.semantics.grammars.grammar import Grammar
-from wordkin.semantics.grammars.tag.elementary import Elementary, Role, Site
+from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
+from wordkin.semantics.grammars.formalism import Derivation, Formalism
+from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.parsing import parse_trees
 from wordkin.semantics.grammars.trees import Tree
-from wordkin.semantics.logic.terms import Term, abstract, bound, function, name, substitute
-from wordkin.semantics.recursion import Steps, each
+from wordkin.semantics.logic.nodes import TermNode, abstract, application, bound, function, name, substitute
+from wordkin.semantics.logic.reduction import normal_form
+from wordkin.semantics.logic.terms import Term
+from wordkin.semantics.recursion import Recursive, each
 
 _IDENTITY = function("x", bound(0))
 
 
-class TreeAdjoiningGrammar(Grammar):
+class TreeAdjoiningGrammar(Formalism):
     """A tree's value is its meaning, which for an auxiliary tree is a function of what is under its foot."""
 
-    def __init__(self, trees: Sequence[Elementary], start: str) -> None:
-        super().__init__(start, {word for tree in trees for word in tree.words}, trees[0].meaning is not None)
-        self._by_first_word: dict[str | None, list[Elementary]] = defaultdict(list)
+    name = "tree-adjoining"
+
+    def __init__(self, trees: Sequence[ElementaryTree], start: str) -> None:
+        words = {word for tree in trees for word in tree.words}
+        super().__init__(start, words, has_meanings=trees[0].meaning is not None)
+        self._by_first_word: dict[str | None, list[ElementaryTree]] = defaultdict(list)
         for tree in trees:
             self._by_first_word[next(iter(tree.words), None)].append(tree)
 
-    def _chart(self, words: Sequence[str]) -> Chart:
+    def chart(self, words: Sequence[str]) -> GrammarChart:
+        # Only trees whose words are all in the sentence can take part. None finds those with no words.
         present = dict.fromkeys([None, *words])
         trees = [tree for word in present for tree in self._by_first_word.get(word, ())]
         return parse_trees([tree for tree in trees if present.keys() >= {*tree.words}], self.start, words)
 
-    def value(self, rule: Elementary | None, node: Node, children: Sequence[Term | None]) -> Term | None:
+    def value(
+        self, rule: ElementaryTree | None, node: ChartNode, children: Sequence[TermNode | None]
+    ) -> TermNode | None:
         if rule is None or rule.meaning is None:
             return None
         filled = list(zip(rule.slots, children, strict=True))
         meaning = substitute(
-            rule.meaning, {name(s.name): child or _IDENTITY for s, child in filled if s.name}
+            rule.meaning, {name(site.name): child or _IDENTITY for site, child in filled if site.name}
         )
         for site, adjunct in filled:
             if adjunct and site.may_adjoin and not site.name:
-                meaning = adjunct(meaning)
+                meaning = application(adjunct, meaning)
         if (foot := rule.foot) and foot.name:
-            meaning = abstract(meaning, foot.name, foot.name[1:])
-        return meaning.reduce()
+            meaning = abstract(meaning, foot.name, foot.name.removeprefix("?"))
+        return normal_form(meaning)
 
-    def meaning(self, value: Term | None) -> Term | None:
-        return value
+    def meaning(self, value: TermNode | None) -> Term | None:
+        return None if value is None else Term(value)
 
     def describe(self, label: str) -> str:
         return label
 
-    def tree(self, derivation: Derivation) -> Steps[Tree]:
-        return _derived(derivation, "")
+    def tree(self, derivation: Derivation) -> Recursive[Tree]:
+        return _derived(derivation, under_foot="")
 
 
-def _derived(derivation: Derivation, under_foot: Tree | str) -> Steps[Tree]:
-    elementary, meaning, children = derivation
+def _derived(derivation: Derivation, under_foot: Tree | str) -> Recursive[Tree]:
+    """Build a derivation's derived tree, with `under_foot` in the place of its foot."""
+    elementary, value, children = derivation
     rule = " ".join(elementary.words) or None
-    tree: Tree = yield _filled(elementary.sites[-1], iter(children), under_foot, rule)
-    return replace(tree, meaning=meaning)
+    tree: Tree = yield _filled(elementary.root, iter(children), under_foot, rule)
+    return replace(tree, meaning=None if value is None else Term(value))
 
 
 def _filled(
     site: Site, children: Iterator[Derivation], under_foot: Tree | str, rule: str | None = None
-) -> Steps[Tree | str]:
-    if site.role is Role.SUBSTITUTION:
-        return (yield from _derived(next(children), ""))
-    if site.role is not Role.INNER:
-        return site.label if site.role is Role.WORD else under_foot
+) -> Recursive[Tree | str]:
+    """Build the part of a derived tree at one site, taking a child for each slot on the way."""
+    if site.kind is SiteKind.SUBSTITUTION:
+        return (yield from _derived(next(children), under_foot=""))
+    if site.kind is not SiteKind.INNER:
+        return site.label if site.kind is SiteKind.WORD else under_foot
     below = yield from each(_filled(child, children, under_foot) for child in site.children)
     tree = Tree(site.label, tuple(below), rule=rule)
     if site.may_adjoin and (adjunct := next(children)).rule:

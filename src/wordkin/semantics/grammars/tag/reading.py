@@ -5,20 +5,21 @@ from collections import Counter
 from lark import Token
 
 from wordkin.core.errors import InputError
-from wordkin.semantics.grammars.tag.elementary import Elementary, Role, Site
+from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.grammar import TreeAdjoiningGrammar
+from wordkin.semantics.logic.nodes import names_in
 from wordkin.semantics.logic.reading import meaning_in
-from wordkin.semantics.logic.terms import names_in
-from wordkin.semantics.recursion import Steps, each, run
+from wordkin.semantics.recursion import Recursive, each, run
 from wordkin.semantics.syntax import Place, Syntax, parse
 
 _CURE = "A tree looks like (S NP?x (VP 'sleeps')) {sleep(?x)}."
 
 
 def read_tag(text: str, place: Place, as_is: bool) -> TreeAdjoiningGrammar:
+    """Read a tree-adjoining grammar from its text."""
     statements = parse("grammars/tag/trees", text, place, _CURE).children
-    has_meanings = any(each.data == "elementary" and each.children[1] for each in statements)
-    trees: dict[object, Elementary] = {}
+    has_meanings = any(each.data == "elementary" and each.children[-1] for each in statements)
+    trees: dict[object, ElementaryTree] = {}
     start = None
     for statement in statements:
         if statement.data == "goal":
@@ -27,41 +28,51 @@ def read_tag(text: str, place: Place, as_is: bool) -> TreeAdjoiningGrammar:
         syntax, meaning = statement.children
         sites: list[Site] = []
         run(_site(syntax, sites))
-        tree = Elementary(tuple(sites), meaning and meaning_in(meaning, place, as_is))
+        tree = ElementaryTree(tuple(sites), meaning and meaning_in(meaning, place, as_is))
         if fault := _fault_of_shape(tree) or (_fault_of_meaning(tree) if has_meanings else None):
             raise place.of(syntax.children[0]).error(fault)
-        shape = tuple((s.role, s.label, s.name, len(s.children), s.may_adjoin, s.must_adjoin) for s in sites)
-        trees[shape, tree.meaning] = tree
-    initial = [tree.sites[-1].label for tree in trees.values() if not tree.foot]
+        shape = tuple((s.kind, s.label, s.name, len(s.children), s.may_adjoin, s.must_adjoin) for s in sites)
+        trees[shape, tree.meaning] = tree  # A repeated tree counts once.
+    initial = [tree.root.label for tree in trees.values() if not tree.foot]
     if not initial or (start and start not in initial):
         raise InputError(f"{place.name}: no tree without a foot has the root {start or 'S'}. Add one.")
     return TreeAdjoiningGrammar(list(trees.values()), start or initial[0])
 
 
-def _site(syntax: Syntax | Token, sites: list[Site]) -> Steps[Site]:
+def _site(syntax: Syntax | Token, sites: list[Site]) -> Recursive[Site]:
+    """Build a site, and add it to `sites` after all those below it."""
     if isinstance(syntax, Token):
-        site = Site(Role.WORD, syntax[1:-1])
+        site = Site(SiteKind.WORD, syntax[1:-1])
     else:
         label, mark, name, *below = syntax.children
         label, mark, name = str(label), (mark or "").lower(), name and str(name)
         if syntax.data == "leaf":
-            site = Site(Role.FOOT if mark else Role.SUBSTITUTION, label, name)
+            site = Site(SiteKind.FOOT if mark else SiteKind.SUBSTITUTION, label, name)
         else:
             words = [part for part in below if part not in ("''", '""')]
             children = yield from each(_site(child, sites) for child in words)
-            site = Site(Role.INNER, label, name, tuple(children), mark != "[na]", mark == "[oa]")
+            site = Site(
+                SiteKind.INNER,
+                label,
+                name,
+                tuple(children),
+                may_adjoin=mark != "[na]",
+                must_adjoin=mark == "[oa]",
+            )
     sites.append(site)
     return site
 
 
-def _fault_of_shape(tree: Elementary) -> str | None:
-    feet, root = [site.label for site in tree.sites if site.role is Role.FOOT], tree.sites[-1].label
+def _fault_of_shape(tree: ElementaryTree) -> str | None:
+    """Say what is wrong with a tree's feet, if anything is."""
+    feet, root = [site.label for site in tree.sites if site.kind is SiteKind.FOOT], tree.root.label
     if feet and feet != [root]:
         return f"an auxiliary tree needs one foot, with the label of its root. Give it one {root}*."
     return None
 
 
-def _fault_of_meaning(tree: Elementary) -> str | None:
+def _fault_of_meaning(tree: ElementaryTree) -> str | None:
+    """Say how a tree's meaning disagrees with the names of its sites, if it does."""
     if tree.meaning is None:
         return "this tree has no meaning, but others do. Add one in {}."
     if tree.foot and not tree.foot.name:

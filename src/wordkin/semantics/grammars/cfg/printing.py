@@ -1,34 +1,38 @@
-"""Reading categories and meanings out of feature structures."""
+"""Turning feature structures into the categories and meanings that users see."""
 
 import re
 from collections.abc import Set
 
-from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, Graph, Sort, placeholder
+from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, FeatureGraph, Sort, placeholder
 from wordkin.semantics.grammars.trees import Meaning
-from wordkin.semantics.logic.terms import Term, name, substitute
-from wordkin.semantics.recursion import Steps, each, run
+from wordkin.semantics.logic.nodes import name, substitute
+from wordkin.semantics.logic.reduction import normal_form
+from wordkin.semantics.logic.terms import Term
+from wordkin.semantics.recursion import Recursive, each, run
 
 _SIGNS = {"True": "+", "False": "-"}
 _MARKS = {Sort.LIST: "(,)", Sort.JOIN: "(+)", Sort.SET: "{,}", Sort.UNION: "{+}"}
 
 
-def meaning_at(graph: Graph, place: int) -> Meaning | None:
-    """A list gives its items with spaces between, which fills a template."""
-    return None if graph[place].sort is Sort.VARIABLE else run(_Reader(graph).meaning(place))
+def meaning_at(graph: FeatureGraph, place: int) -> Meaning | None:
+    """Read the meaning in a cell. A list gives its items with spaces between, which fills a template."""
+    return None if graph[place].sort is Sort.VARIABLE else run(_FeaturePrinter(graph).meaning(place))
 
 
-def category_at(graph: Graph, place: int, hidden: Set[str | None]) -> str:
-    """A feature that has no value says nothing, and is left out."""
-    return run(_Reader(graph, hidden).text(place))
+def category_at(graph: FeatureGraph, place: int, hidden: Set[str | None]) -> str:
+    """Write the category in a cell, without the hidden features and those that have no value."""
+    return run(_FeaturePrinter(graph, hidden).text(place))
 
 
-class _Reader:
-    def __init__(self, graph: Graph, hidden: Set[str | None] = frozenset()) -> None:
+class _FeaturePrinter:
+    """A printer names each unfilled variable ?v1, ?v2 and so on, and writes ... where a cycle closes."""
+
+    def __init__(self, graph: FeatureGraph, hidden: Set[str | None] = frozenset()) -> None:
         self._graph, self._hidden = graph, hidden
         self._above: set[int] = set()
         self._variables: dict[int, str] = {}
 
-    def meaning(self, place: int) -> Steps[Meaning]:
+    def meaning(self, place: int) -> Recursive[Meaning]:
         sort, content, links = self._graph[place]
         if sort is Sort.ATOM:
             return str(content)
@@ -40,11 +44,12 @@ class _Reader:
         if sort is not Sort.TERM:
             return " ".join(filter(None, map(str, parts)))
         values = {
-            placeholder(n): part if isinstance(part, Term) else name(part) for n, part in enumerate(parts)
+            placeholder(n): part.root if isinstance(part, Term) else name(part)
+            for n, part in enumerate(parts)
         }
-        return (substitute(content, values) if values else content).reduce()
+        return Term(normal_form(substitute(content, values) if values else content))
 
-    def text(self, place: int) -> Steps[str]:
+    def text(self, place: int) -> Recursive[str]:
         sort, content, links = self._graph[place := self._graph.find(place)]
         if sort is Sort.VARIABLE:
             return self._variables.setdefault(place, f"?v{len(self._variables) + 1}")
@@ -63,7 +68,7 @@ class _Reader:
         self._above.remove(place)
         return text
 
-    def _structure(self, features: dict[str, int]) -> Steps[str]:
+    def _structure(self, features: dict[str, int]) -> Recursive[str]:
         shown = [key for key, link in features.items() if self._graph[link].sort is not Sort.VARIABLE]
         shown = [key for key in shown if key not in self._hidden]
         values = yield from each(self.text(features[key]) for key in shown)
@@ -72,4 +77,5 @@ class _Reader:
         inside = ",".join(
             _SIGNS[text] + key if text in _SIGNS else f"{key}={text}" for key, text in texts.items()
         )
-        return category + f"[{inside}]" * bool(inside or not category) + f"/{slash}" * (slash != NO_SLASH)
+        text = f"{category}[{inside}]" if inside or not category else category
+        return text if slash == NO_SLASH else f"{text}/{slash}"

@@ -1,0 +1,40 @@
+"""The options of reading a grammar, and of parsing sentences with it."""
+
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from wordkin.core.common_options import AsIs
+from wordkin.core.options import Option
+from wordkin.semantics.logic.options import Unicode
+from wordkin.semantics.worlds.options import WorldOptions
+from wordkin.text.options import WordOptions
+
+if TYPE_CHECKING:
+    from wordkin.core.reading import FilePath
+    from wordkin.semantics.worlds.world import World
+
+
+class GrammarOptions(TypedDict, total=False):
+    """The options of reading a grammar, apart from its encoding."""
+
+    as_is: AsIs
+
+
+class ParseOutputOptions(TypedDict, total=False):
+    """The options that say what to write for each sentence."""
+
+    model: Annotated[
+        "World | FilePath | None",
+        Option(
+            "Give each meaning's answer in this model, which is a .val file or a folder of tables.",
+            metavar="FILE",
+        ),
+    ]
+    trees: Annotated[bool, Option("Write each derivation, with a line for each node.", False)]
+    count: Annotated[bool, Option("Write only each sentence's number of parses.", False)]
+    limit: Annotated[int, Option("The most meanings or trees to write for a sentence.", 10_000, least=1)]
+    unicode: Unicode
+    as_json: Annotated[bool, Option("Write a JSON object for each sentence.", False, flags=("--json",))]
+
+
+class GrammarPredictOptions(ParseOutputOptions, WordOptions, WorldOptions, total=False):
+    """The options of parsing many sentences."""

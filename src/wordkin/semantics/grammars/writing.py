@@ -1,0 +1,195 @@
+"""Parsing many sentences, and writing each one's meanings, answers, trees or number of parses."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, Protocol, TypeVar
+from unicodedata import normalize
+
+from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.options import declarations_in, select
+from wordkin.core.progress import log
+from wordkin.core.reading import FilePath
+from wordkin.core.writing import check_destination, writing
+from wordkin.formats.inputs import is_path, paths_of
+from wordkin.semantics.escaping import escape_controls
+from wordkin.semantics.grammars.forest import Forest
+from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
+from wordkin.semantics.grammars.sentences import LocatedSentence, SentenceOrFile, read_sentences
+from wordkin.semantics.grammars.trees import Meaning, Tree, text_of
+from wordkin.semantics.logic.nodes import name, names_in
+from wordkin.semantics.logic.terms import Term
+from wordkin.semantics.syntax import errors_located_at
+from wordkin.semantics.worlds.answers import Answer, answer_in_one_line, sorted_answer
+from wordkin.semantics.worlds.options import WorldOptions
+from wordkin.semantics.worlds.reading import files_of_world, read_world
+from wordkin.semantics.worlds.world import World
+
+Result = TypeVar("Result")
+
+_is_unfilled_variable = re.compile(r"\?v\d+").fullmatch
+
+
+class SentenceParser(Protocol):
+    """The part of `Grammar` that is needed here."""
+
+    has_meanings: bool
+
+    def parse(self, words: Sequence[str]) -> Forest: ...
+
+
+class ParseTotals(NamedTuple):
+    """How many sentences had a parse, and how many with words in them had none."""
+
+    parsed: int
+    failed: int
+
+
+def check_output_options(options: GrammarPredictOptions, grammar: SentenceParser) -> None:
+    """Refuse options that contradict each other, or that ask for what the grammar cannot give."""
+    declarations_in(ParseOutputOptions)["limit"].check(options["limit"])
+    if options["count"] and (options["trees"] or options["model"]):
+        raise InputError("`count` gives only numbers, so drop `trees` and `model`.")
+    if options["model"] and not grammar.has_meanings:
+        raise InputError("The grammar gives no meanings to check, so drop `model`.")
+
+
+def files_of_model(options: GrammarPredictOptions) -> list[FilePath]:
+    """List the files that will be read for `model`."""
+    model = options["model"]
+    if not model or isinstance(model, World):
+        return []
+    if not is_path(model):
+        raise InputError(f"`model` must be a World or a path, but is {excerpt(str(model))}.")
+    return files_of_world(model)
+
+
+def write_parses(
+    grammar: SentenceParser,
+    sources: Sequence[SentenceOrFile],
+    output: FilePath,
+    options: GrammarPredictOptions,
+) -> ParseTotals:
+    """Parse sentences, and the lines of files, and write the results in their order."""
+    check_output_options(options, grammar)
+    check_destination(output, [*paths_of(filter(is_path, sources)), *files_of_model(options)])
+    world = _world_of(options)
+    has_blank_lines = not (options["count"] or options["as_json"])
+    parsed = failed = 0
+    with writing(output) as write:
+        for number, sentence in enumerate(read_sentences(sources, options)):
+            if has_blank_lines and number > 0:
+                write(b"\n")
+            with errors_located_at(sentence.where):
+                forest = grammar.parse(sentence.words)
+                if forest:
+                    parsed += 1
+                elif sentence.words:
+                    failed += 1
+                    notify = log.info if options["count"] else log.warning
+                    notify(f"{sentence.where}: no parse: {forest.failure}")
+                for line in _SentenceReport(sentence, forest, grammar.has_meanings, world, options).lines():
+                    write(f"{line}\n".encode())
+    return ParseTotals(parsed, failed)
+
+
+def _world_of(options: GrammarPredictOptions) -> World | None:
+    model = options["model"]
+    if isinstance(model, World):
+        return model
+    return read_world(model, **select(WorldOptions, options)) if model else None
+
+
+class _SentenceReport(NamedTuple):
+    """A report is all that is written for one sentence."""
+
+    sentence: LocatedSentence
+    forest: Forest
+    has_meanings: bool
+    world: World | None
+    options: GrammarPredictOptions
+
+    def lines(self) -> Iterator[str]:
+        if self.options["as_json"]:
+            yield self._json()
+        elif self.options["count"]:
+            yield str(self.forest.count)
+        elif self.options["trees"]:
+            yield from self._derivation_lines()
+        elif self.has_meanings:
+            yield from self._meaning_lines()
+        else:
+            yield from (escape_controls(str(tree)) for tree in self._trees())
+
+    def _derivation_lines(self) -> Iterator[str]:
+        for number, tree in enumerate(self._trees(), start=1):
+            yield f"# parse {number} of {self.forest.count}"
+            yield from map(escape_controls, tree.lines(self.options["unicode"]))
+            if self.world and tree.meaning is not None:
+                yield f"# answer: {answer_in_one_line(_answer(self.world, tree.meaning))}"
+
+    def _meaning_lines(self) -> Iterator[str]:
+        for meaning in self._meanings():
+            text = escape_controls(text_of(meaning, self.options["unicode"]))
+            yield f"{text}\t{answer_in_one_line(_answer(self.world, meaning))}" if self.world else text
+
+    def _json(self) -> str:
+        forest, unicode = self.forest, self.options["unicode"]
+        fields: dict[str, object] = {
+            "words": self.sentence.words,
+            "count": forest.count,
+            "failure": forest.failure,
+        }
+        if self.options["count"]:
+            return json.dumps(fields, ensure_ascii=False)
+        meanings = list(self._meanings()) if self.has_meanings else []
+        fields["meanings"] = [text_of(meaning, unicode) for meaning in meanings]
+        if self.world:
+            fields["answers"] = [sorted_answer(_answer(self.world, meaning)) for meaning in meanings]
+        text = json.dumps(fields, ensure_ascii=False)
+        if self.has_meanings and not self.options["trees"]:
+            return text
+        # Trees may be too deep for the json module, so they are spliced in as text.
+        trees = ", ".join(tree.json(unicode) for tree in self._trees())
+        return f'{text.removesuffix("}")}, "trees": [{trees}]}}'
+
+    def _trees(self) -> Iterator[Tree]:
+        return self._up_to_limit(self.forest.trees(), "trees")
+
+    def _meanings(self) -> Iterator[Meaning]:
+        meaning = None
+        for meaning in self._up_to_limit(self.forest.meanings(), "meanings"):
+            if _lacks_a_part(meaning):
+                self._refuse_or_warn("a phrase has no meaning, so ? stands for it")
+            yield meaning
+        if self.forest and meaning is None:
+            self._refuse_or_warn("it parses, but its top rule gives no meaning")
+
+    def _refuse_or_warn(self, cause: str) -> None:
+        """Refuse a missing meaning. With `trees`, which is how to find the faulty rule, the run goes on."""
+        if not (self.options["as_is"] or self.options["trees"]):
+            raise suspicion(cause, "Find the rule with `trees=True`")
+        log.warning(f"{self.sentence.where}: {cause}.")
+
+    def _up_to_limit(self, results: Iterator[Result], noun: str) -> Iterator[Result]:
+        limit = self.options["limit"]
+        yield from islice(results, min(limit, sys.maxsize))
+        if next(results, None) is not None:
+            log.warning(f"{self.sentence.where}: it has over {limit:,} {noun}. Raise `limit` for more.")
+
+
+def _lacks_a_part(meaning: Meaning) -> bool:
+    """Tell whether a meaning has a name such as ?v1, which stands for a phrase that gave none."""
+    parts = names_in(meaning.root) if isinstance(meaning, Term) else meaning.split()
+    return any(map(_is_unfilled_variable, parts))
+
+
+def _answer(world: World, meaning: Meaning) -> Answer:
+    """Check a meaning in a model. One that is text must be the bare name of a relation."""
+    if isinstance(meaning, Term):
+        return world.check(meaning)
+    if all(meaning != normalize("NFC", relation) for relation in world.relations):
+        raise InputError(f"its meaning, {excerpt(meaning)}, is text. To check it, write terms in <>.")
+    return world.check(Term(name(meaning)))

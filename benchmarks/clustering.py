@@ -1,4 +1,4 @@
-"""Exchange clustering against mkcls and clustercat. docs/benchmarks.md describes the data.
+"""Measure exchange clustering against mkcls and clustercat. docs/benchmarks.md describes the data.
 
 python benchmarks/clustering.py DATA [--only JOB...]
 """
@@ -15,6 +15,8 @@ EFFORTS = ("fast", "normal", "best")
 
 
 class Job(NamedTuple):
+    """A job is a text to cluster, and the other program to compare with."""
+
     text: Path
     classes: int
     min_count: int
@@ -22,6 +24,8 @@ class Job(NamedTuple):
 
 
 class Run(NamedTuple):
+    """A run is a command, and the class file that it writes."""
+
     command: Command
     output: Path
 
@@ -42,6 +46,7 @@ def peer_run(bench: Bench, job: Job) -> Run:
 
 
 def compare(bench: Bench, job: Job, scoring: Command, figures: dict[str, str]) -> None:
+    """Time each effort and the peer, and score their classes. `figures` maps JSON keys to headings."""
     tools = {f"wordkin, {effort}": list(wordkin_runs(bench, job, "--effort", effort)) for effort in EFFORTS}
     if has_peer(job.peer):
         tools[job.peer] = [peer_run(bench, job)]
@@ -67,11 +72,11 @@ def by_perplexity(bench: Bench, job: Job) -> None:
 
 
 def small(bench: Bench) -> None:
-    by_perplexity(bench, Job(bench.unpacked("text/en-1m.txt.gz"), 100, 1, "mkcls"))
+    by_perplexity(bench, Job(bench.unpacked("text/en-1m.txt.gz"), classes=100, min_count=1, peer="mkcls"))
 
 
 def large_job(bench: Bench) -> Job:
-    return Job(bench.unpacked("text/en-13m.txt.gz"), 800, 3, "clustercat")
+    return Job(bench.unpacked("text/en-13m.txt.gz"), classes=800, min_count=3, peer="clustercat")
 
 
 def large(bench: Bench) -> None:
@@ -80,7 +85,7 @@ def large(bench: Bench) -> None:
 
 def tags(bench: Bench) -> None:
     gold = [f"--gold={bench.data}/labelled/en_ewt-ud-{part}.conllu.gz" for part in ("train", "dev", "test")]
-    job = Job(bench.unpacked("text/ewt.txt.gz"), 50, 1, "mkcls")
+    job = Job(bench.unpacked("text/ewt.txt.gz"), classes=50, min_count=1, peer="mkcls")
     compare(bench, job, gold, {"many_to_one": "Many-to-one", "v_measure": "V-measure"})
 
 

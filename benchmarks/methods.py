@@ -1,4 +1,4 @@
-"""The other methods of clustering against wcluster and clustercat. docs/benchmarks.md describes the data.
+"""Measure the other methods against wcluster and clustercat. docs/benchmarks.md describes the data.
 
 python benchmarks/methods.py DATA [--only JOB...]
 """
@@ -28,7 +28,7 @@ def brown(bench: Bench) -> None:
     text, ours, theirs = bench.unpacked("text/en-1m.txt.gz"), bench.scratch / "paths", bench.scratch / "out"
     options = ["-c", 500, "--min-count", 3, "--method", "brown", "--format", "paths"]
     commands = {"wordkin": [[*WORDKIN, "cluster", text, *options, "-o", ours]]}
-    measure(commands["wordkin"][0])  # Compiles the kernels that make a tree.
+    measure(commands["wordkin"][0])  # This compiles the kernels that make a tree.
     if has_peer("wcluster"):
         options = ["--c", 500, "--min-occur", 3, "--threads", bench.cores]
         commands["wcluster"] = [["wcluster", "--text", text, *options, "--output_dir", theirs]]
@@ -63,6 +63,7 @@ def bidirectional(bench: Bench) -> None:
 
 
 def clustercat_score(text: Path, classes: Path, cores: int) -> float:
+    """Have clustercat print the perplexity of a class file under its own model."""
     flags = ["--in", text, "-c", 800, "--min-count", 3, "--threads", cores]
     command = ["clustercat", *flags, "--class-file", classes, "--tune-cycles", 0]
     log = subprocess.run(list(map(str, command)), capture_output=True, check=True).stderr.decode()
@@ -76,6 +77,7 @@ def overview(bench: Bench) -> None:
     outputs = {seed: bench.scratch / f"seed-{seed}" for seed in SEEDS}
 
     def run(method: str, source: Path, classes: int, scoring: list[object], key: str) -> tuple[float, float]:
+        """Cluster with each seed, and give the median of one score and the median seconds."""
         start = [*WORDKIN, "cluster", source, "-c", classes, "--method", *method.split()]
         commands = [[*start, "--seed", seed, "-o", output] for seed, output in outputs.items()]
         usage = bench._replace(repeats=1).side_by_side({method: commands})[method]

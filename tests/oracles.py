@@ -1,4 +1,4 @@
-"""Slow definitions that share no code with wordkin. "\\n" is the boundary and " " the rare token."""
+"""These slow definitions share no code with wordkin. "\\n" is the boundary and " " the rare token."""
 
 import math
 from collections import Counter
@@ -18,7 +18,7 @@ def count_bigrams(sentences, min_count=1):
 
 
 class ClassModel:
-    """Relative frequencies. Words without a class share one with the rare token."""
+    """This is the class bigram model, by relative frequency. Words with no class share the rare token's."""
 
     def __init__(self, bigrams, classes):
         self.bigrams, self.class_of = bigrams, {**classes, "\n": "boundary"}.get
@@ -58,7 +58,7 @@ class ClassModel:
 
 
 def one_sided_log_likelihood(bigrams, classes, forward_share):
-    """A mix of the logarithms of P(w|c) P(c|previous word) and P(w|previous class)."""
+    """Mix the logarithms of P(w|c) P(c|previous word) and P(w|previous class)."""
     model = ClassModel(bigrams, classes)
     class_of, word_class, class_word = model.class_of, Counter(), Counter()
     for (v, w), n in bigrams.items():
@@ -81,7 +81,7 @@ def log_likelihood(method, bigrams, classes):
 
 
 def best_merge(bigrams, classes, method="exchange", pairs=None):
-    """The highest log-likelihood after merging two classes, of any or of the given pairs."""
+    """Find the highest log-likelihood after merging two classes, of any or of the given pairs."""
     pairs = combinations(set(classes.values()), 2) if pairs is None else pairs
     merged = ({word: a if c == b else c for word, c in classes.items()} for a, b in pairs)
     return max(log_likelihood(method, bigrams, each) for each in merged)

@@ -2,11 +2,12 @@
 
 import gzip
 import itertools
+import json
 import subprocess
 from collections import Counter
 
 import pytest
-from helpers import BASE, BASE_GROUPS, MESSY, ROOT, WORDKIN, fail, groups, planted_text, succeed
+from helpers import BASE, BASE_GROUPS, MESSY, ROOT, WORDKIN, fail, groups, planted_text, run, succeed
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -217,3 +218,44 @@ def test_an_srilm_file_keeps_its_names_and_probabilities(tmp_path):
 def test_a_cut_keeps_the_counts_of_its_file():
     classes = wordkin.read_classes(STORED / "classes-v1.paths")
     assert wordkin.cut_classes(classes, 2, [["the", "cat"]]).counts == classes.counts
+
+
+@pytest.mark.parametrize("classes", [["one.tsv", "two.tsv"], [["the", "a"], ["cat"]], 4, None])
+def test_classes_of_the_wrong_form_are_refused_with_the_cure(classes, tmp_path):
+    cure = "Give the path of one class file, or a mapping"
+    for function in wordkin.score_classes, wordkin.cut_classes, wordkin.extend_classes:
+        with pytest.raises(wordkin.InputError, match=cure):
+            function(classes, text=BASE)
+    with pytest.raises(wordkin.InputError, match=cure):
+        wordkin.apply_classes(classes, BASE, tmp_path / "out")
+
+
+def test_errors_name_the_callers_own_parameter(planted, tmp_path):
+    _, classes = planted
+    with pytest.raises(wordkin.InputError, match="`size` must be a whole number"):
+        wordkin.cut_classes(classes, BASE)
+    with pytest.raises(wordkin.InputError, match="`format` must be one of tsv, paths, srilm"):
+        classes.save(tmp_path / "out", "csv")
+    assert "--classes must be a whole number" in fail("classes", "cut", MESSY / "init.tsv", "-c", 0)
+
+
+def test_results_have_exported_types_and_short_reprs(planted, tmp_path):
+    _, classes = planted
+    assert isinstance(classes.tree(), wordkin.ClassTree)
+    assert repr(classes.tree()) == "<ClassTree: 20 classes>"
+    assert isinstance(wordkin.apply_classes(CLASSES, BASE, tmp_path / "out"), wordkin.Coverage)
+
+
+def test_show_limits_its_lines_but_not_its_json(tmp_path):
+    words = [f"w{number}" for number in range(12)]
+    (path := tmp_path / "classes").write_text("".join(f"{word}\t0\n" for word in words))
+    assert succeed("classes", "show", path).stdout.endswith(b" w9 (+2 more)\n")
+    assert json.loads(succeed("classes", "show", path, "--json").stdout) == {"0": words}
+    assert run("classes", "show", path, "--top", -1).returncode == 2
+
+
+@pytest.mark.parametrize("flag", ["--encoding", "--classes-encoding"])
+def test_show_takes_either_flag_for_the_encoding(flag, file):
+    path = file("café\t0\n".encode("latin-1"))
+    assert "--encoding" in run("classes", "show", path).stderr
+    assert succeed("classes", "show", path, flag, "latin-1").stdout.decode() == "0: café\n"

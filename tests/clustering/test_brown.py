@@ -10,31 +10,31 @@ from hypothesis import strategies as st
 from oracles import ClassModel, best_merge, count_bigrams
 
 import wordkin
-from wordkin.clustering.brown import Merging
+from wordkin.clustering.brown import WindowMerger
 from wordkin.clustering.contexts import build_graph
-from wordkin.clustering.tables import HELD
+from wordkin.clustering.tables import UNASSIGNED
 from wordkin.core.threads import Workers
 
 
-def merging_of(counts, classes):
-    return Merging(build_graph(counts.bigrams, counts.frequencies, Workers(1)), classes)
+def merger_of(counts, classes):
+    return WindowMerger(build_graph(counts.bigrams, counts.frequencies, Workers(1)), classes)
 
 
-def classes_of(merging, counts):
-    return {word: n for word, n in zip(counts.words, merging.slot_of.tolist(), strict=True) if n != HELD}
+def classes_of(merger, counts):
+    return {word: n for word, n in zip(counts.words, merger.slot_of.tolist(), strict=True) if n != UNASSIGNED}
 
 
 def check_each_merge(counts, classes):
-    merging, bigrams = merging_of(counts, classes), named_bigrams(counts)
+    merger, bigrams = merger_of(counts, classes), named_bigrams(counts)
     tolerance = 1e-11 * bigrams.total()
-    list(merging.admit_words(classes))
+    list(merger.admit_words(classes))
     for number in range(classes, len(counts.words)):
-        best = best_merge(bigrams, {**classes_of(merging, counts), counts.words[number]: "new"})
-        list(merging.admit_words(number + 1))
-        after = classes_of(merging, counts)
+        best = best_merge(bigrams, {**classes_of(merger, counts), counts.words[number]: "new"})
+        list(merger.admit_words(number + 1))
+        after = classes_of(merger, counts)
         assert len(set(after.values())) == classes
         assert ClassModel(bigrams, after).log_likelihood() == pytest.approx(best, abs=tolerance)
-    return merging
+    return merger
 
 
 @given(small_texts, st.integers(2, 5), st.integers(1, 2), st.sampled_from([1, 2**40]))
@@ -47,12 +47,12 @@ def test_each_merge_is_the_cheapest(sentences, classes, min_count, factor):
 @pytest.mark.parametrize("seed", range(3))
 def test_each_merge_is_the_cheapest_while_old_bounds_pile_up(seed):
     counts = wordkin.count(planted_text(12, 5, 50, seed))
-    merging, bigrams = check_each_merge(counts, 10), named_bigrams(counts)
-    final = classes_of(merging, counts)
+    merger, bigrams = check_each_merge(counts, 10), named_bigrams(counts)
+    final = classes_of(merger, counts)
     now = ClassModel(bigrams, final).log_likelihood()
     for a, b in itertools.combinations(set(final.values()), 2):
         expected = best_merge(bigrams, final, pairs=[(a, b)]) - now
-        assert merging.gains(np.array([a]), np.array([b])) == pytest.approx([expected], abs=1e-8)
+        assert merger.gains(np.array([a]), np.array([b])) == pytest.approx([expected], abs=1e-8)
 
 
 def check_each_cut(classes, sentences, siblings_only):

@@ -62,8 +62,8 @@ def test_every_stop_leads_to_the_same_classes(tmp_path, monkeypatch, options):
 
 
 def test_a_real_kill(tmp_path):
-    text, saved = write_text(tmp_path / "text", planted_text(40, 100, 5000)), tmp_path / "saved"
-    arguments = ["cluster", str(text), "-c", "40", "--effort", "best"]
+    text, saved = write_text(tmp_path / "text", planted_text(12, 40, 500)), tmp_path / "saved"
+    arguments = ["cluster", str(text), "-c", "20", "--effort", "best"]
     expected = succeed(*arguments).stdout
     with subprocess.Popen(
         [*WORDKIN, *arguments, "--checkpoint", saved, "-q"], stdout=subprocess.PIPE

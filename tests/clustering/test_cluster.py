@@ -5,7 +5,7 @@ import pickle
 from dataclasses import replace
 
 import pytest
-from helpers import BASE, BASE_GROUPS, groups, planted_text, small_texts
+from helpers import BASE, BASE_GROUPS, ROOT, groups, planted_text, small_texts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import ClassModel, count_bigrams
@@ -101,20 +101,42 @@ def test_init_may_have_fewer_or_more_classes(init):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"classes": 1}, "2 or more"),
+        ({"classes": 1}, "`classes` must be a whole number, 2 or more"),
         ({"classes": 2.5}, "whole number"),
         ({"classes": 100_000}, "about 120 GB of memory, and the limit is 20,000"),
         ({"effort": "most"}, "fast, normal, best"),
-        ({"seed": -1}, "--seed"),
-        ({"threads": 0}, "--threads"),
-        ({"min_count": 0}, "--min-count"),
+        ({"seed": -1}, "`seed`"),
+        ({"threads": 0}, "`threads`"),
+        ({"min_count": 0}, "`min_count`"),
         ({"encoding": "klingon"}, "not a text encoding"),
-        ({"init": {"unicorn": 0}}, "none of the text's words"),
+        ({"init": {"unicorn": 0}}, "`init` lists none of the text's words"),
     ],
 )
 def test_bad_options_are_refused(options, message):
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.cluster(BASE, **options)
+
+
+def test_an_unknown_option_is_refused_before_the_text_is_read():
+    with pytest.raises(TypeError, match=r"cluster\(\) got an unexpected keyword argument 'min_freq'"):
+        wordkin.cluster("no-such-file", min_freq=2)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_manuals_example_does_not_depend_on_luck(seed):
+    found = wordkin.cluster(ROOT / "docs" / "examples" / "animals.txt", 7, seed=seed)
+    assert groups(found) == {
+        frozenset(group.split())
+        for group in (
+            "the a my our",
+            "cat dog fox goat horse rabbit",
+            "slept played hid waited ate",
+            "in near behind",
+            "garden barn field forest yard",
+            "on",
+            "Monday Tuesday Wednesday Thursday Friday",
+        )
+    }
 
 
 def test_progress_rises_and_gives_the_perplexity():

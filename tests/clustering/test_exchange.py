@@ -15,29 +15,31 @@ import wordkin
 from wordkin.clustering.exchange.regrouping import merge_classes, open_classes
 from wordkin.clustering.exchange.screening import Noise
 from wordkin.clustering.exchange.search import new_exchange
-from wordkin.clustering.exchange.sweeps import Block
-from wordkin.clustering.tables import FIRST_CLASS, HELD
+from wordkin.clustering.exchange.sweeps import WordBlock
+from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED
 from wordkin.core.threads import Workers
 
 methods = st.sampled_from(["exchange", "predictive", "bidirectional", "conditional"])
 
 
 def placed(method, counts, classes, spare=0, seed=0):
-    """An exchange whose words are spread at random over all the classes."""
+    """Make an exchange whose words are spread at random over all the classes."""
     exchange, words = new_exchange(method, counts, classes + spare, Workers(1)), np.arange(len(counts.words))
     exchange.move(words, FIRST_CLASS + np.random.default_rng(seed).permutation(words % classes))
     return exchange
 
 
 def classes_of(exchange, counts):
-    return {word: n for word, n in zip(counts.words, exchange.class_of.tolist(), strict=True) if n != HELD}
+    return {
+        word: n for word, n in zip(counts.words, exchange.class_of.tolist(), strict=True) if n != UNASSIGNED
+    }
 
 
 def sweep(exchange, *options):
-    for block in exchange.deal(np.arange(len(exchange.class_of))):
-        exchange.offer_moves(block, *options)
+    for block in exchange.split_into_blocks(np.arange(len(exchange.class_of))):
+        exchange.sweep_block(block, *options)
         yield
-    exchange.finish()
+    exchange.make_pending_moves()
     yield
 
 
@@ -45,7 +47,7 @@ def sweep(exchange, *options):
 @given(
     methods,
     small_texts,
-    st.lists(st.tuples(st.integers(0, 7), st.sampled_from([HELD, 2, 3, 4])), max_size=30),
+    st.lists(st.tuples(st.integers(0, 7), st.sampled_from([UNASSIGNED, 2, 3, 4])), max_size=30),
     st.sampled_from([1, 30_000, 2**40]),
     st.integers(1, 2),
 )
@@ -102,9 +104,9 @@ def test_screening_estimates_the_true_gains(method, classes, factor):
     counts = scaled(wordkin.count(planted_text(20, 40, 250)), factor)
     exchange, bigrams = placed(method, counts, classes), named_bigrams(counts)
     list(sweep(exchange))
-    exchange.take_snapshot(pull=0.0)
+    exchange.take_snapshot(prior_weight=0.0)
     current, words = classes_of(exchange, counts), np.array([60, 150, 400])
-    exchange.screen(Block(words, [slice(0, 3)], 0))
+    exchange.screen(WordBlock(words, [slice(0, 3)], 0))
     batch, scale = exchange.batch(), 1 if method == "exchange" else 2
     for place, number in enumerate(words):
         word, frequency = counts.words[number], counts.frequencies[number]

@@ -44,7 +44,7 @@ every_method = pytest.mark.parametrize("method", METHODS)
 
 
 def scattered(size, dimensions, seed):
-    """A text whose words are in order of frequency, and random vectors for them."""
+    """Make a text whose words are in order of frequency, and random vectors for them."""
     words = [f"w{number:04}" for number in range(size)]
     text = [[word] * max(1, 20 - number) for number, word in enumerate(words)]
     return wordkin.count(text), WordVectors(
@@ -134,7 +134,9 @@ def test_kmeans_leaves_each_word_nearest_to_its_own_weighted_centre(seed):
 def test_a_round_of_em_follows_the_textbook():
     rng = np.random.default_rng(0)
     points, weights = rng.normal(size=(40, 2)), rng.uniform(1, 3, 40)
-    old = mixture.Mixture(np.array([0.2, 0.3, 0.5]), rng.normal(size=(3, 2)), rng.uniform(0.5, 2, (3, 2)))
+    old = mixture.GaussianMixture(
+        np.array([0.2, 0.3, 0.5]), rng.normal(size=(3, 2)), rng.uniform(0.5, 2, (3, 2))
+    )
 
     def joint(point, share, mean, variance):
         normals = map(statistics.NormalDist, mean, np.sqrt(variance))
@@ -186,7 +188,7 @@ def test_given_vectors_decide_and_context_places_the_words_that_they_lack(method
     caplog.set_level(logging.INFO, "wordkin")
     rows = {"THE": [1, 0], "eats": [1, 0.1], "cat": [-1, 0], "here": [-1, 0.1], "unused": [5, 5]}
     vectors = WordVectors(rows, [*rows.values()])
-    with pytest.raises(wordkin.InputError, match=r"54% of the text's tokens.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"54% of the text's tokens.*as.is"):
         wordkin.cluster(BASE, 2, method=method, vectors=vectors)
     classes = wordkin.cluster(BASE, 2, method=method, vectors=vectors, as_is=True)
     assert groups(classes) == {frozenset(g.split()) for g in ("a the eats naps", "cat dog fox here now")}
@@ -209,7 +211,7 @@ def test_vectors_of_another_language_are_refused(tmp_path):
 
 @pytest.mark.parametrize("option", ["linkage", "metric"])
 def test_unknown_choices_are_refused(option):
-    with pytest.raises(wordkin.InputError, match=f"--{option} must be one of"):
+    with pytest.raises(wordkin.InputError, match=f"`{option}` must be one of"):
         wordkin.cluster(BASE, 4, method="agglomerative", **{option: "ward"})
 
 

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from oracles import ClassModel, count_bigrams, log_likelihood
 
 import wordkin
-from wordkin.cli import cluster as command
-from wordkin.clustering.cluster import Method
+from wordkin.clustering.options import Method
 
 METHODS = get_args(Method)
 BY_EXCHANGE = ["exchange", "predictive", "bidirectional", "conditional"]
@@ -21,7 +20,8 @@ every_method = pytest.mark.parametrize("method", METHODS)
 
 
 def test_the_command_offers_every_method():
-    assert get_args(command.Method) == METHODS
+    help_text = " ".join(succeed("cluster", "--help").stdout.decode().split())
+    assert f"One of {', '.join(METHODS)}." in help_text
 
 
 @every_method
@@ -84,15 +84,21 @@ def test_one_sided_methods_start_from_given_classes(method, size):
     ("options", "message"),
     [
         ({"method": "magic"}, "one of exchange, brown"),
-        ({"method": "brown", "spelling": True}, "brown takes no --spelling"),
-        ({"method": "kmeans", "init": {"cat": 0}}, "kmeans takes no --init"),
-        ({"linkage": "single"}, "use --method agglomerative"),
-        ({"vectors": "words.vec"}, "use --method kmeans or gmm or agglomerative"),
+        ({"method": "brown", "spelling": True}, "`method='brown'` takes no `spelling`"),
+        ({"method": "kmeans", "init": {"cat": 0}}, "`method='kmeans'` takes no `init`"),
+        ({"linkage": "single"}, "set `method` to agglomerative"),
+        ({"vectors": "words.vec"}, "set `method` to kmeans or gmm or agglomerative"),
     ],
 )
 def test_an_option_of_another_method_is_refused(options, message):
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.cluster(BASE, 4, **options)
+
+
+def test_the_command_names_flags_where_python_names_parameters():
+    line = fail("cluster", BASE, "--method", "kmeans", "--spelling")
+    assert "--method kmeans takes no --spelling. Leave it out, or set --method to exchange or" in line
+    assert "--classes must be a whole number, 2 or more" in fail("cluster", BASE, "-c", 1)
 
 
 def test_the_command_writes_paths_and_both_perplexities(tmp_path):
@@ -104,7 +110,7 @@ def test_the_command_writes_paths_and_both_perplexities(tmp_path):
 
 
 def spelled_text(spell_noun, spell_verb):
-    """Nouns and verbs, and words of both spellings that are seen once, where either kind may stand."""
+    """Make nouns and verbs, and words of both spellings that are seen once, where either kind may stand."""
     rng = random.Random(0)
     stems = list(dict.fromkeys("".join(rng.choices("bcdfgklmnpr", k=5)) for _ in range(200)))
     nouns, verbs = list(map(spell_noun, stems[:100])), list(map(spell_verb, stems[100:]))

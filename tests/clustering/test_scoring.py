@@ -1,3 +1,5 @@
+"""`score_classes`, against slow definitions and figures worked by hand."""
+
 import math
 
 import pytest

@@ -1,1 +1,1 @@
-"""Word classes: `WordClasses`, the tree over them, their files, and applying them to a text."""
+"""This package holds `WordClasses`, the tree over them and their files, and applies them to a text."""

@@ -1,12 +1,15 @@
-"""`apply_classes`: from a text to the same text in classes, as a stream."""
+"""`apply_classes` rewrites a text in classes, as a stream."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from typing import NamedTuple, Unpack
 
-from wordkin.classes.class_file import given_classes
+from wordkin.classes.class_file import Classes, given_classes
+from wordkin.classes.options import ApplyClassesOptions
 from wordkin.classes.word_classes import WordClasses, as_word_classes
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.options import with_options
+from wordkin.core.progress import Progress
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, writing
 from wordkin.counting.inputs import Inputs, Text
@@ -20,47 +23,70 @@ _LINE_END, _UNKNOWN = b"\xff", b"\xfe"
 
 
 class Coverage(NamedTuple):
+    """How much of a text the classes covered in `apply_classes`.
+
+    Attributes:
+        tokens: How many tokens were replaced.
+        unknown: How many of those had no class.
+    """
+
     tokens: int
     unknown: int
-    """How many of the tokens have no class."""
 
 
+@with_options
 def apply_classes(
-    classes: Mapping[str, int] | FilePath,
-    text: Text,
-    output: FilePath,
-    *,
-    unknown: str = "<unk>",
-    lowercase: bool = False,
-    tokenize: bool = False,
-    as_is: bool = False,
-    encoding: str = "utf-8",
-    classes_encoding: str = "utf-8",
-    progress: OnProgress = ignore_progress,
+    classes: Classes, text: Text, output: FilePath, **options: Unpack[ApplyClassesOptions]
 ) -> Coverage:
-    """Write the text line for line, with each word's class in its place, or `unknown` if it has none."""
-    if (unknown_label := unknown.encode(errors="surrogateescape")).split() != [unknown_label]:
-        raise InputError(f"--unknown must be one token with no white space, but is {excerpt(unknown)}.")
-    inputs = Inputs(text, encoding, as_is=as_is)
-    check_destination(output, inputs.files if isinstance(classes, Mapping) else [classes, *inputs.files])
-    classes = as_word_classes(given_classes(classes, classes_encoding, as_is))
-    settings = TextSettings(lowercase, tokenize)
+    """Write a text line for line, with each word's class in its place.
+
+    The text is streamed, so it may be of any size. Give the same `lowercase` and `tokenize` that the classes
+    were made with.
+
+    Args:
+        classes: A class file, or any mapping from words to class numbers.
+        text: A path, a list of paths, or sentences as lists of words.
+        output: The file to write, or `"-"` for standard output.
+        **options: The keywords of `ApplyClassesOptions`.
+
+    Returns:
+        The number of tokens, and how many of them had no class.
+
+    Example:
+        >>> wordkin.apply_classes({"the": 0, "cat": 1}, [["the", "cat", "naps"]], "classes.txt")
+        Coverage(tokens=3, unknown=1)
+        >>> from pathlib import Path
+        >>> Path("classes.txt").read_text().split()
+        ['0', '1', '<unk>']
+    """
+    unknown_label = options["unknown"].encode(errors="surrogateescape")
+    if unknown_label.split() != [unknown_label]:
+        raise InputError(
+            f"`unknown` must be one token with no white space, but is {excerpt(options['unknown'])}."
+        )
+    inputs = Inputs(text, options["encoding"], as_is=options["as_is"])
+    class_files = [classes] if isinstance(classes, str | PathLike) else []
+    check_destination(output, [*class_files, *inputs.files])
+    classes = as_word_classes(given_classes(classes, options["classes_encoding"], options["as_is"]))
+    settings = TextSettings(options["lowercase"], options["tokenize"])
     inputs.check_against(KnownWords("the classes", classes, settings))
-    labels = _Labels(classes, settings)
+    labels = _LabelCache(classes, settings)
     tokens = unknowns = 0
     with writing(output) as write:
         for chunk in _as_lines(map(labels.apply, inputs.running_text(_CHUNK_BYTES))):
-            tokens, unknowns = tokens + len(chunk.split()), unknowns + chunk.count(_UNKNOWN)
+            tokens += len(chunk.split())
+            unknowns += chunk.count(_UNKNOWN)
             write(chunk.replace(_UNKNOWN, unknown_label))
-            progress(Progress("Applying the classes", None, f"{tokens:,} tokens"))
+            options["progress"](Progress("Applying the classes", None, f"{tokens:,} tokens"))
     return Coverage(tokens, unknowns)
 
 
-class _Labels(dict[bytes, bytes]):
-    """The labels of the words that each token stands for, worked out when it is first seen."""
+class _LabelCache(dict[bytes, bytes]):
+    """This maps each token to the labels of the words in it, which are worked out when it is first seen."""
 
     def __init__(self, classes: WordClasses, settings: TextSettings) -> None:
         self._classes, self._settings = classes, settings
+        # With a single class, wcluster's bit string is empty.
         self._label_of = {number: (classes.label(number) or "0").encode() for number in classes.members}
 
     def __missing__(self, token: bytes) -> bytes:
@@ -73,6 +99,7 @@ class _Labels(dict[bytes, bytes]):
         return self[token]
 
     def apply(self, chunk: bytes) -> bytes:
+        """Replace the tokens of a chunk with their labels. Line ends get spaces around them too."""
         return b" ".join(map(self.__getitem__, chunk.replace(b"\n", b" " + _LINE_END + b" ").split()))
 
 
@@ -80,5 +107,6 @@ def _as_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Put spaces between labels alone, also where a line runs on from one chunk to the next."""
     in_line = False
     for chunk in filter(None, chunks):
-        yield (b" " * in_line + chunk).replace(b" \n", b"\n").replace(b"\n ", b"\n")
+        spaced = b" " + chunk if in_line else chunk
+        yield spaced.replace(b" \n", b"\n").replace(b"\n ", b"\n")
         in_line = not chunk.endswith(b"\n")

@@ -1,9 +1,10 @@
-"""The options by which a model is given word classes, or raw text to make them from."""
+"""These are the options of class files, and those by which a model is given classes or text to make them."""
 
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
-from wordkin.core.common_options import INPUT
+from wordkin.core.common_options import INPUT, InputOptions, ProgressOptions
 from wordkin.core.options import Option
+from wordkin.text.options import WordOptions
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -13,13 +14,30 @@ if TYPE_CHECKING:
 
 WORD_CLASSES = "Word classes"
 
+ClassFormat = Literal["tsv", "paths", "srilm"]
+
+FormatToWrite = Annotated[
+    ClassFormat,
+    Option(
+        "Write rows of a word and its class, wcluster's bit strings from a tree, or SRILM's classes.",
+        "tsv",
+        flags=("--format",),
+    ),
+]
 ClassesEncoding = Annotated[
     str, Option("The encoding of the class file.", "utf-8", metavar="NAME", heading=INPUT)
 ]
 
 
+class ApplyClassesOptions(WordOptions, InputOptions, ProgressOptions, total=False):
+    """These are the options of `apply_classes`."""
+
+    unknown: Annotated[str, Option("A word that has no class becomes this label.", "<unk>", metavar="LABEL")]
+    classes_encoding: ClassesEncoding
+
+
 class GivenClassesOptions(TypedDict, total=False):
-    """The options of a model that can use classes which were made earlier."""
+    """These are the options of a model that can use classes which were made earlier."""
 
     classes: Annotated[
         "Classes | Sequence[Classes]",
@@ -35,7 +53,7 @@ class GivenClassesOptions(TypedDict, total=False):
 
 
 class UnlabeledOptions(GivenClassesOptions, total=False):
-    """The options of a model that can also make its own classes from raw text."""
+    """These are the options of a model that can also make its own classes from raw text."""
 
     unlabeled: Annotated[
         "Text | None",

@@ -1,4 +1,4 @@
-"""A binary tree over classes, and the order in which its branches part."""
+"""A class tree is a binary tree over classes, with the order in which its branches part."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,35 +8,58 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from wordkin.core.arrays import Floats, Ints
+from wordkin.core.progress import plural
 
 
 class ClassTree(NamedTuple):
-    """Each branching is a gap between two leaves that are side by side: gap g follows leaf g."""
+    """A binary tree whose leaves are word classes.
+
+    With the leaves in a row, each branching is a gap between two neighbours, and gap g follows leaf g.
+
+    Attributes:
+        paths: The bits that lead from the root to each class, by class number, in tree order.
+        splits: The gaps, from the last merge to the first. The first n - 1 of them make n groups.
+    """
 
     paths: dict[int, str]
-    """The bits that lead from the root to each class, in tree order."""
     splits: list[int]
-    """The gaps, from the last merge to the first. The first n - 1 of them make n groups."""
+
+    def __repr__(self) -> str:
+        return f"<ClassTree: {plural(len(self.paths), 'class')}>"
 
     def cut(self, size: int) -> tuple["ClassTree", list[list[int]]]:
-        """The top of the tree, with `size` leaves numbered from 0, and the classes under each of them."""
+        """Keep only the top of the tree.
+
+        `WordClasses.cut` does this, and merges the words too.
+
+        Args:
+            size: How many leaves to leave.
+
+        Returns:
+            The new tree, whose leaves are numbered from 0, and the old classes under each of those.
+        """
         leaves, gaps = list(self.paths), sorted(self.splits[: size - 1])
         groups = [leaves[start + 1 : end + 1] for start, end in pairwise([-1, *gaps, len(leaves) - 1])]
-        paths = [_fork(self.paths[group[0]], self.paths[group[-1]]) or "0" for group in groups]
+        paths = [_common_prefix(self.paths[group[0]], self.paths[group[-1]]) or "0" for group in groups]
         new_gap = {gap: place for place, gap in enumerate(gaps)}
         return ClassTree(dict(enumerate(paths)), [new_gap[gap] for gap in self.splits[: size - 1]]), groups
 
 
 class Merger(Protocol):
-    """Groups of leaves, each named by the place of its first leaf."""
+    """A merger weighs the merges of groups of leaves. A group is named by the index of its first leaf."""
 
-    def gains(self, lefts: Ints, rights: Ints) -> Floats: ...
+    def gains(self, lefts: Ints, rights: Ints) -> Floats:
+        """Say what merging each left group with the corresponding right one would gain."""
 
-    def merge(self, left: int, right: int) -> None: ...
+    def merge(self, left: int, right: int) -> None:
+        """Merge the right group into the left one."""
 
 
 def from_merges(leaves: Sequence[int], merges: Sequence[tuple[int, int]]) -> ClassTree:
-    """In each merge (a, b), a's group takes in b's as its right branch, and goes on under a's name."""
+    """Build a tree from its merges.
+
+    In each merge (a, b), a's group takes in b's as its right branch, and goes on under a's name.
+    """
     absorbed: dict[int, list[tuple[int, int]]] = {leaf: [] for leaf in leaves}
     for time, (kept, taken) in enumerate(merges):
         absorbed[kept].append((taken, time))
@@ -54,13 +77,13 @@ def from_merges(leaves: Sequence[int], merges: Sequence[tuple[int, int]]) -> Cla
 
 
 def in_tree_order(paths: Mapping[int, str]) -> dict[int, str] | None:
-    """None if the bit strings form no tree, because one leads through another."""
+    """Sort classes by their bit strings. Give None if those form no tree, as one leads through another."""
     ordered = {number: paths[number] or "0" for number in sorted(paths, key=paths.__getitem__)}
     return None if any(b.startswith(a) for a, b in pairwise(ordered.values())) else ordered
 
 
 def from_paths(paths: dict[int, str], merger: Merger, report: Callable[[float], None]) -> ClassTree:
-    """Bit strings give a tree's shape but not its order, so merge the siblings that gain most first."""
+    """Build a tree from bit strings, which give its shape. Siblings that gain the most are merged first."""
     merges = []
     for gap in _sibling_merges(list(paths.values()), merger):
         merges.append(gap)
@@ -69,7 +92,8 @@ def from_paths(paths: dict[int, str], merger: Merger, report: Callable[[float], 
 
 
 def _sibling_merges(paths: list[str], merger: Merger) -> Iterator[int]:
-    depths = np.array([-1, *(len(_fork(*pair)) for pair in pairwise(paths)), -1])
+    """Merge the best pair of siblings until one group is left, and yield the gap that each merge closes."""
+    depths = np.array([-1, *(len(_common_prefix(*pair)) for pair in pairwise(paths)), -1])
     firsts = np.arange(len(paths) + 1)
     while len(firsts) > 2:
         # Two groups are siblings if they part deeper down than each does from its other neighbour.
@@ -81,13 +105,13 @@ def _sibling_merges(paths: list[str], merger: Merger) -> Iterator[int]:
         firsts = np.delete(firsts, right)
 
 
-def _fork(path: str, other: str) -> str:
-    """The bits that two paths share."""
+def _common_prefix(path: str, other: str) -> str:
+    """Find the bits that two paths share."""
     return os.path.commonprefix([path, other])  # noqa: RUF071 (These are not file paths.)
 
 
 class SizeMerger:
-    """For want of a text, takes a merge to cost what it would if the groups had no context in common."""
+    """For want of a text, this takes a merge to cost what it would if the groups shared no context."""
 
     def __init__(self, sizes: Sequence[int]) -> None:
         self._sizes = np.maximum(np.array(sizes, np.float64), 1)

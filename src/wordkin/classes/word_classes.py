@@ -1,4 +1,4 @@
-"""A grouping of words into classes."""
+"""`WordClasses` is a grouping of words into classes."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,25 +6,28 @@ from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from types import MappingProxyType
-from typing import Final, Literal, NamedTuple
+from typing import Final, NamedTuple, Unpack
 from unicodedata import normalize
 
+from wordkin.classes.class_rows import paths_rows, srilm_names, srilm_rows, tsv_rows
+from wordkin.classes.options import ClassFormat, FormatToWrite
 from wordkin.classes.tree import ClassTree
-from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.common_options import ProgressOptions
+from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import OnProgress, ignore_progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import encode_lines, write_file
 from wordkin.counting.summary import TextSummary
 
-ClassFormat = Literal["tsv", "paths", "srilm"]
 TreeMaker = Callable[[OnProgress], ClassTree]
 
 _IS_WORD = re.compile(r"\S+", re.ASCII).fullmatch
 _ADD_TEXT = "Give the text that it was made from, to 'wordkin classes cut' or wordkin.cut_classes."
 
 
-class Fit(NamedTuple):
-    """What a run of clustering knows of the classes that it made."""
+class ClusteringFit(NamedTuple):
+    """This is what a run of clustering knows of the classes that it made."""
 
     text: TextSummary
     perplexity: float
@@ -32,17 +35,32 @@ class Fit(NamedTuple):
     memberships: Callable[[str], dict[int, float]] | None
 
 
-class Origin(NamedTuple):
-    """The file that classes came from."""
+class ClassFileOrigin(NamedTuple):
+    """This is what a class file said besides the classes, so that they can be written back alike."""
 
     format: ClassFormat
     labels: Mapping[int, str]
     weights: Mapping[str, float] | None = None
-    """SRILM's probabilities, over the least of each class."""
+    """These are SRILM's probabilities, each divided by the least of its class."""
 
 
 class WordClasses(Mapping[str, int]):
-    """A read-only mapping from each word to the number of its class, made by `cluster` or `read_classes`."""
+    """A read-only mapping from each word to the number of its class.
+
+    `cluster` finds classes, and `read_classes` reads them from a file.
+
+    Attributes:
+        text: A `TextSummary` of the text that was clustered. It is None unless `cluster` made the classes.
+        perplexity: That text's perplexity under `P(word | class) P(class | previous class)`, whatever the
+            method. It is None unless `cluster` made the classes.
+        model_perplexity: Its perplexity under the model that the method maximises. Only exchange,
+            predictive, bidirectional and conditional give one, and it is otherwise None.
+
+    Example:
+        >>> classes = wordkin.cluster([["the", "cat", "naps"], ["the", "dog", "naps"]], 3)
+        >>> classes["dog"], classes.members[2], classes.counts["the"]
+        (2, ('cat', 'dog'), 2)
+    """
 
     def __init__(
         self,
@@ -50,18 +68,17 @@ class WordClasses(Mapping[str, int]):
         members: Mapping[int, Sequence[str]],
         counts: Mapping[int, Sequence[int]] | None = None,
         tree: ClassTree | TreeMaker | None = None,
-        origin: Origin | None = None,
-        fit: Fit | None = None,
+        origin: ClassFileOrigin | None = None,
+        fit: ClusteringFit | None = None,
     ) -> None:
-        """`counts` lie as `members` do. A tree can take longer than the classes, so it may wait for a use."""
+        # `counts` are in the order of `members`. A tree can take longer to make than the classes did, so
+        # `tree` may be a function, which is called on first use.
         self._members = {number: tuple(members[number]) for number in sorted(members)}
         self._counts, self._tree, self._fit = counts, tree, fit
-        self.origin: Final = origin or Origin("tsv", {})
+        self.origin: Final = origin or ClassFileOrigin("tsv", {})
         self.text: Final = fit.text if fit else None
         self.perplexity: Final = fit.perplexity if fit else None
-        """That of the text which was clustered. Like `text`, it is None for classes from a file."""
         self.model_perplexity: Final = fit.model_perplexity if fit else None
-        """Under the model that the method maximises, if it has one."""
 
     @cached_property
     def _class_of(self) -> dict[str, int]:
@@ -89,82 +106,148 @@ class WordClasses(Mapping[str, int]):
 
     @property
     def members(self) -> Mapping[int, tuple[str, ...]]:
-        """The words of each class, by rising class number. The commonest come first, where that is known."""
+        """A mapping from each class number, in rising order, to its words.
+
+        The commonest words come first, where that is known.
+        """
         return MappingProxyType(self._members)
 
     @property
     def counts(self) -> Mapping[str, int] | None:
-        """How often each word occurs, or None if the class file did not say."""
+        """A mapping from each word to its count, or None if the class file had no counts."""
         return None if self._counts is None else MappingProxyType(self._count_of)
 
     @property
     def paths(self) -> Mapping[int, str] | None:
-        """The bit string of each class, in tree order, or None if the class file had no tree."""
+        """A mapping from each class number to its bit string, or None if the class file had no tree.
+
+        The classes come in tree order. The tree is made on first use.
+        """
         tree = self.tree()
         return None if tree is None else MappingProxyType(tree.paths)
 
     def tree(self, progress: OnProgress = ignore_progress) -> ClassTree | None:
+        """Give the tree over the classes, which is made on first use.
+
+        Args:
+            progress: A function to call with a `Progress` now and then, while the tree is made.
+
+        Returns:
+            The tree, or None if the class file had none. `cut_classes` can then make one from the text.
+        """
         if callable(self._tree):
             self._tree = self._tree(progress)
         return self._tree
 
     def kin(self, word: str) -> tuple[str, ...]:
-        """The other words of a word's class."""
+        """List the other words of a word's class.
+
+        Args:
+            word: A word that has a class. Any other raises `KeyError`.
+
+        Returns:
+            The words, commonest first where that is known.
+
+        Example:
+            >>> wordkin.cluster([["the", "cat", "naps"], ["the", "dog", "naps"]], 3).kin("cat")
+            ('dog',)
+        """
         return tuple(other for other in self._members[self[word]] if other != word)
 
     def label(self, number: int) -> str:
-        """What a class was called in the file that it came from, such as wcluster's bit string."""
+        """Give the name that a class had in the file that it came from.
+
+        Bit strings and SRILM's names are numbered as they are read, and this gives them back.
+
+        Args:
+            number: The number of the class.
+
+        Returns:
+            Its name in the file, or else its number as a string.
+        """
         return self.origin.labels.get(number, str(number))
 
     def memberships(self, word: str) -> dict[int, float]:
-        """The probability of each class that a word may be in, highest first. Only `gmm` gives several."""
+        """Give the probability of each class that a word may be in.
+
+        Args:
+            word: A word that has a class. Any other raises `KeyError`.
+
+        Returns:
+            The probabilities by class number, highest first. Only the method `gmm` gives more than one.
+        """
         number = self[word]
         return self._fit.memberships(word) if self._fit and self._fit.memberships else {number: 1.0}
 
     def cut(self, classes: int) -> "WordClasses":
-        """Fewer classes: the branches of the tree when only that many were left, numbered in tree order."""
+        """Merge the classes into fewer, along their tree.
+
+        Classes from a file that has no tree need their text for this: give both to `cut_classes`.
+
+        Args:
+            classes: How many classes to leave.
+
+        Returns:
+            New classes, numbered from 0 in tree order. Each is a branch of the tree.
+
+        Example:
+            >>> fine = wordkin.cluster([["the", "cat", "naps"], ["the", "dog", "naps"]], 4)
+            >>> fine.kin("cat"), fine.cut(3).kin("cat")
+            ((), ('dog',))
+        """
         require_at_least(1, classes, "`classes`")
         if classes > len(self._members):
             most = plural(len(self._members), "class")
             raise InputError(f"{most} cannot be cut into {classes:,}. Ask for fewer, or cluster again.")
         top, groups = self._required_tree("cut").cut(classes)
         members = {
-            n: [word for old in group for word in self._members[old]] for n, group in enumerate(groups)
+            number: [word for old in group for word in self._members[old]]
+            for number, group in enumerate(groups)
         }
-        origin = Origin(self.origin.format, top.paths if self.origin.format == "paths" else {})
+        origin = ClassFileOrigin(self.origin.format, top.paths if self.origin.format == "paths" else {})
         return by_falling_count(members, self.counts, top, origin)
 
+    @with_options
     def save(
-        self, path: FilePath, format: ClassFormat = "tsv", *, progress: OnProgress = ignore_progress
+        self,
+        path: FilePath,
+        format: FormatToWrite = default_of(FormatToWrite),
+        **options: Unpack[ProgressOptions],
     ) -> None:
-        """Write `word<TAB>class` rows, wcluster's paths or SRILM's classes, in UTF-8, class by class."""
-        require_one_of(ClassFormat, format, "--format")
+        """Write a class file, in UTF-8, class by class.
+
+        Args:
+            path: The file, or `"-"` for standard output. An ending such as `.gz` compresses it.
+            format: `"tsv"` writes rows of `word<TAB>class`, `"paths"` wcluster's `bits<TAB>word<TAB>count`,
+                and `"srilm"` SRILM's `class probability word`. The last two need `counts`, and `"paths"`
+                needs a tree too.
+            **options: The keywords of `ProgressOptions`.
+
+        Example:
+            >>> classes = wordkin.cluster([["the", "cat", "naps"], ["the", "dog", "naps"]], 3)
+            >>> classes.save("classes.tsv")
+            >>> wordkin.load("classes.tsv") == classes
+            True
+        """
         if format == "paths":
-            self.tree(progress)
-        rows = {"tsv": self._tsv_rows, "paths": self._paths_rows, "srilm": self._srilm_rows}[format]
-        write_file(path, encode_lines(rows()))
+            self.tree(options["progress"])
+        write_file(path, encode_lines(self._rows(format)))
 
-    def _tsv_rows(self) -> Iterator[str]:
-        name = self.label if self.origin.format == "tsv" else str
-        return (f"\t{name(number)}\n".join([*words, ""]) for number, words in self._members.items())
-
-    def _paths_rows(self) -> Iterator[str]:
-        for number, bits in self._required_tree("written as paths").paths.items():
-            yield from (f"{bits}\t{word}\t{count}\n" for word, count in self._counted(number))
-
-    def _srilm_rows(self) -> Iterator[str]:
-        # SRILM keeps words and class names in one vocabulary, so the names must not be words.
-        lookalikes = (match[1] for match in map(re.compile("(C+)-?[0-9]+").fullmatch, self) if match)
-        prefix = max(lookalikes, key=len, default="") + "C"
-        for number in self._members:
-            name = self.label(number) if self.origin.format == "srilm" else ""
-            name = name if name and not name.isdigit() else f"{prefix}{number}"
-            weighted = self._weighted(number)
-            total = sum(weight for _, weight in weighted)
-            yield from (f"{name} {weight / total:.9g} {word}\n" for word, weight in weighted)
+    def _rows(self, file_format: ClassFormat) -> Iterator[str]:
+        # A file's own names for its classes suit only its own format.
+        labels = self.origin.labels if self.origin.format == file_format else {}
+        if file_format == "tsv":
+            for number, words in self._members.items():
+                yield tsv_rows(labels.get(number, str(number)), words)
+        elif file_format == "paths":
+            for number, bits in self._required_tree("written as paths").paths.items():
+                yield from paths_rows(bits, self._counted(number))
+        else:
+            for number, name in srilm_names(self._members, labels, self).items():
+                yield from srilm_rows(name, self._weighted(number))
 
     def _weighted(self, number: int) -> list[tuple[str, float]]:
-        """A word that the text or the file lacks is as rare as any, since 0 would rule it out."""
+        """Weigh a class's words. One that the text or the file lacks is as rare as any, as 0 would ban it."""
         if self._counts is None and self.origin.weights:
             return [(word, self.origin.weights.get(word, 1)) for word in self._members[number]]
         return [(word, max(count, 1)) for word, count in self._counted(number)]
@@ -184,9 +267,9 @@ def by_falling_count(
     members: Mapping[int, Sequence[str]],
     count_of: Mapping[str, int] | None,
     tree: ClassTree | TreeMaker | None,
-    origin: Origin | None,
+    origin: ClassFileOrigin | None,
 ) -> WordClasses:
-    """Classes whose words are put in order by their counts, if there are any."""
+    """Make classes whose words are in the order of their counts, if there are any."""
     if count_of is None:
         return WordClasses(members=members, tree=tree, origin=origin)
     members = {n: sorted(words, key=count_of.__getitem__, reverse=True) for n, words in members.items()}
@@ -195,6 +278,7 @@ def by_falling_count(
 
 
 def as_word_classes(classes: Mapping[str, int]) -> WordClasses:
+    """Check any mapping from words to class numbers, and make `WordClasses` of it."""
     if isinstance(classes, WordClasses):
         return classes
     if not classes:

@@ -1,21 +1,22 @@
-"""`wordkin classes`: commands that work on a class file."""
+"""The commands of `wordkin classes` work on a class file."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+import click
 
 import wordkin
-from wordkin.cli import report, reshape
-from wordkin.cli import typer_options as options
+from wordkin.classes.options import ApplyClassesOptions, ClassFormat
+from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.options import Json, Output, Quiet
 from wordkin.cli.summaries import class_lines, require_listed
+from wordkin.clustering.options import ClassesAndTextOptions, ClassesToLeave, ClassScoreOptions
+from wordkin.core.common_options import INPUT, AsIs
+from wordkin.core.options import Option
 from wordkin.core.progress import log, plural
 
-app = options.command_group(
-    "Work with class files. They may be wordkin's, mkcls's, wcluster's or clustercat's."
-)
-
+_WORDS_SHOWN = 10
 _FIGURES = {
     "classes": "classes              {:,}",
     "unlisted": "unlisted words       {:,}",
@@ -27,28 +28,41 @@ _FIGURES = {
     "gold_unlisted": "unlisted gold tokens {:.2f}%",
 }
 
+class_file_argument = argument("class_file", "CLASSES", "A class file.")
+training_texts = argument("texts", "[TEXT]...", "The text, or counts, that the classes were made from.")
 
-@app.command()
-def score(
-    class_file: options.ClassFile,
-    texts: options.TrainingTexts = None,
-    heldout: Annotated[
-        list[str] | None,
-        Option(metavar="TEXT", help="Other text to take the perplexity of. May be repeated."),
-    ] = None,
-    gold: Annotated[
-        list[str] | None, Option(metavar="CONLLU", help="UPOS tags to compare with. May be repeated.")
-    ] = None,
-    min_count: options.MinCount = None,
-    lowercase: options.Lowercase = False,
-    tokenize: options.Tokenize = False,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    classes_encoding: options.ClassesEncoding = "utf-8",
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-    as_json: options.Json = False,
-) -> None:
+Top = Annotated[
+    int | None,
+    Option(
+        "How many words of each class to show; 0 is all.", default_in_words=f"{_WORDS_SHOWN}; all for a WORD"
+    ),
+]
+ShownEncoding = Annotated[
+    str,
+    Option(
+        "The encoding of the class file.",
+        "utf-8",
+        metavar="NAME",
+        flags=("--encoding", "--classes-encoding"),
+        heading=INPUT,
+    ),
+]
+NewFormat = Annotated[
+    ClassFormat | None,
+    Option("The format to write.", default_in_words="that of CLASSES", flags=("--format",)),
+]
+
+
+@click.group(cls=Group)
+def classes() -> None:
+    """Work with class files. They may be wordkin's, mkcls's, wcluster's or clustercat's."""
+
+
+@classes.command()
+@class_file_argument
+@training_texts
+@options_from(ClassScoreOptions, as_json=Json, quiet=Quiet)
+def score(class_file: str, texts: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
     """Measure classes by perplexity and against parts of speech.
 
     \b
@@ -56,20 +70,7 @@ def score(
       wordkin classes score classes.tsv corpus.txt --heldout dev.txt --gold treebank.conllu
     """
     with Console(quiet) as console:
-        scores = wordkin.score_classes(
-            class_file,
-            texts or None,
-            heldout=heldout or None,
-            gold=gold or None,
-            min_count=min_count,
-            lowercase=lowercase,
-            tokenize=tokenize,
-            as_is=as_is,
-            encoding=encoding,
-            classes_encoding=classes_encoding,
-            threads=threads,
-            progress=console.progress,
-        )
+        scores = wordkin.score_classes(class_file, texts or None, progress=console.progress, **options)
     figures = {name: figure for name, figure in asdict(scores).items() if figure is not None}
     if as_json:
         print_json(figures)
@@ -77,52 +78,35 @@ def score(
         print_result(_FIGURES[name].format(figure) for name, figure in figures.items())
 
 
-@app.command()
-def show(
-    class_file: options.ClassFile,
-    words: Annotated[
-        list[str] | None, Argument(metavar="[WORD]...", help="Show only the classes of these words.")
-    ] = None,
-    top: Annotated[
-        int | None,
-        Option(
-            metavar="N", min=0, help="Words to show of each class; 0 is all.  [default: 10; all for a WORD]"
-        ),
-    ] = None,
-    encoding: Annotated[
-        str, Option("--classes-encoding", "--encoding", metavar="NAME", help="That of the class file.")
-    ] = "utf-8",
-    as_is: options.AsIs = False,
-    as_json: options.Json = False,
-) -> None:
-    """List all classes, or a word's kin.
+@classes.command()
+@class_file_argument
+@argument("words", "[WORD]...", "Show only the classes of these words.")
+@options_from(top=Top, as_json=Json, encoding=ShownEncoding, as_is=AsIs)
+def show(class_file: str, words: list[str], top: int | None, as_json: bool, **options: Any) -> None:
+    """List all classes, or those of some words.
 
     \b
     Example:
       wordkin classes show classes.tsv Monday
     """
-    classes = wordkin.read_classes(class_file, encoding=encoding, as_is=as_is)
-    require_listed(words or [], classes, class_file)
-    numbers = [classes[word] for word in words] if words else list(classes.members)
+    if top is None:
+        top = 0 if words or as_json else _WORDS_SHOWN
+    elif top < 0:
+        raise click.BadParameter(f"it must be 0 or more, but is {top}.", param_hint="--top")
+    found = wordkin.read_classes(class_file, **options)
+    require_listed(words, found, class_file)
+    numbers = [found[word] for word in words] or list(found.members)
     if as_json:
-        print_json({classes.label(number): classes.members[number][: top or None] for number in numbers})
+        print_json({found.label(number): found.members[number][: top or None] for number in numbers})
     else:
-        print_result(class_lines(classes, numbers, (0 if words else 10) if top is None else top))
+        print_result(class_lines(found, numbers, top))
 
 
-@app.command()
-def apply(
-    class_file: options.ClassFile,
-    texts: options.InputTexts = None,
-    output: options.Output = "-",
-    unknown: Annotated[str, Option(metavar="LABEL", help="What a word with no class becomes.")] = "<unk>",
-    lowercase: options.Lowercase = False,
-    tokenize: options.Tokenize = False,
-    as_is: options.AsIs = False,
-    encoding: options.Encoding = "utf-8",
-    classes_encoding: options.ClassesEncoding = "utf-8",
-    quiet: options.Quiet = False,
-) -> None:
+@classes.command()
+@class_file_argument
+@argument("texts", "[TEXT]...", "Text with a sentence on each line.  [default: standard input]")
+@options_from(ApplyClassesOptions, output=Output, quiet=Quiet)
+def apply(class_file: str, texts: list[str], output: str, quiet: bool, **options: Any) -> None:
     """Replace each word of a text with its class.
 
     \b
@@ -130,22 +114,76 @@ def apply(
       wordkin classes apply classes.tsv corpus.txt -o corpus.classes.txt
     """
     with Console(quiet) as console:
-        tokens, unknowns = wordkin.apply_classes(
-            class_file,
-            texts or "-",
-            output,
-            unknown=unknown,
-            lowercase=lowercase,
-            tokenize=tokenize,
-            as_is=as_is,
-            encoding=encoding,
-            classes_encoding=classes_encoding,
-            progress=console.progress,
+        coverage = wordkin.apply_classes(
+            class_file, texts or "-", output, progress=console.progress, **options
         )
         log.info(
-            f"Replaced {plural(tokens, 'token')}, of which {unknowns:,} had no class and became {unknown}."
+            f"Replaced {plural(coverage.tokens, 'token')}, of which {coverage.unknown:,} had no class and "
+            f"became {options['unknown']}."
         )
 
 
-for command in reshape.cut, reshape.extend, report.report:
-    app.command()(command)
+@classes.command()
+@class_file_argument
+@training_texts
+@options_from(ClassesAndTextOptions, size=ClassesToLeave, output=Output, file_format=NewFormat, quiet=Quiet)
+def cut(
+    class_file: str,
+    texts: list[str],
+    size: int | None,
+    output: str,
+    file_format: ClassFormat | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Merge classes into fewer, or give them a tree.
+
+    The text is needed unless CLASSES is a paths file, and makes a better cut even then.
+
+    \b
+    Example:
+      wordkin classes cut classes.tsv corpus.txt -c 50 -o fewer.tsv
+      wordkin classes cut classes.tsv corpus.txt --format paths -o paths
+    """
+    from wordkin.core.writing import check_destination
+
+    check_destination(output, [class_file, *texts])
+    with Console(quiet) as console:
+        result = wordkin.cut_classes(class_file, size, texts or None, progress=console.progress, **options)
+        _save(result, output, file_format, console)
+
+
+@classes.command()
+@class_file_argument
+@argument("texts", "TEXT...", "Text, or counts, with new words in it.")
+@options_from(ClassesAndTextOptions, output=Output, file_format=NewFormat, quiet=Quiet)
+def extend(
+    class_file: str,
+    texts: list[str],
+    output: str,
+    file_format: ClassFormat | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Give a class to a text's new words. No old word moves.
+
+    \b
+    Example:
+      wordkin classes extend classes.tsv new.txt -o more.tsv
+    """
+    from wordkin.core.writing import check_destination
+
+    check_destination(output, [class_file, *texts])
+    with Console(quiet) as console:
+        result = wordkin.extend_classes(class_file, texts, progress=console.progress, **options)
+        _save(result, output, file_format, console)
+
+
+def _save(
+    result: "wordkin.WordClasses", output: str, file_format: ClassFormat | None, console: Console
+) -> None:
+    from wordkin.core.writing import output_name
+
+    result.save(output, file_format or result.origin.format, progress=console.progress)
+    size = f"{plural(len(result), 'word')} in {plural(len(result.members), 'class')}"
+    log.info(f"Wrote {size} to {output_name(output)} in {console.seconds:.1f} s.")

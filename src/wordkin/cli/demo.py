@@ -1,31 +1,28 @@
-"""`wordkin demo`."""
+"""This is the command `wordkin demo`."""
 
 import shlex
 import sys
 from pathlib import Path
 from shutil import which
-from typing import Annotated
 
-from typer import Argument
+import click
 
 import wordkin
-from wordkin.cli import typer_options as options
+from wordkin.cli.commands import Command, argument, options_from
 from wordkin.cli.console import Console, print_result
+from wordkin.cli.options import Quiet
 from wordkin.cli.summaries import class_lines, describe_text
+from wordkin.core.common_options import Seed, Threads
 
 _CLASSES = 150
 _TEXT, _TSV = "wordkin-demo.txt", "wordkin-demo.tsv"
 _SHOWN = ("the", "in", "is", "can", "if", "two", "returns", "called", "list", "object", "use", "valueerror")
 
 
-def demo(
-    folder: Annotated[
-        Path | None, Argument(metavar="[DIR]", help="A folder in which to keep the text and its classes.")
-    ] = None,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
-) -> None:
+@click.command(cls=Command)
+@argument("directory", "[DIR]", "A folder in which to keep the text and its classes.")
+@options_from(seed=Seed, threads=Threads, quiet=Quiet)
+def demo(directory: str | None, seed: int, threads: int | None, quiet: bool) -> None:
     """Cluster the English of Python's own documentation.
 
     \b
@@ -34,6 +31,7 @@ def demo(
     """
     from wordkin.text.python_prose import sentences
 
+    folder = None if directory is None else Path(directory)
     lines = sentences()
     if folder:
         _keep_text(folder, lines)
@@ -49,7 +47,7 @@ def demo(
             *describe_text(counts.summary),
             f"Here are some of {_CLASSES} classes, found from nothing but which words stand side by side:",
             "",
-            *class_lines(classes, [classes[word] for word in _SHOWN if word in classes], 8),
+            *class_lines(classes, [classes[word] for word in _SHOWN if word in classes], top=8),
             "",
             *([f"The text is {folder / _TEXT}, and the classes are {folder / _TSV}.", ""] if folder else []),
             "To do the same on your own text, with a sentence or a paragraph on each line:",
@@ -61,6 +59,7 @@ def demo(
 
 
 def _keep_text(folder: Path, lines: list[str]) -> None:
+    """Write the text into the folder, unless that would replace a file of the user's."""
     from wordkin.core.writing import make_folder, write_file
 
     path, text = folder / _TEXT, "".join(f"{line}\n" for line in lines).encode()
@@ -71,7 +70,7 @@ def _keep_text(folder: Path, lines: list[str]) -> None:
 
 
 def _command() -> str:
-    """How to run this installation from the user's shell."""
+    """Say how to run this installation from the user's shell."""
     script = Path(sys.argv[0])
     if script.stem != "wordkin":
         return f"{shlex.quote(sys.executable)} -m wordkin"

@@ -1,4 +1,4 @@
-"""The lines in which commands describe their inputs and results."""
+"""These functions write the lines in which commands describe their inputs and results."""
 
 from __future__ import annotations
 
@@ -9,11 +9,18 @@ from wordkin.cli.console import printable
 from wordkin.core.errors import excerpt
 from wordkin.core.progress import plural
 
+_SAMPLE_WORDS = 8
+_SAMPLE_WIDTH = 110
+
 
 def describe_text(text: wordkin.TextSummary) -> Iterator[str]:
+    """Say how much text was counted, and how much of it was too rare."""
     size = f"{plural(text.tokens, 'token')} in {plural(text.sentences, 'sentence')}"
-    settings = ", tokenized" * text.tokenize + ", in lower case" * text.lowercase
-    yield f"Counted {size}{settings}: {plural(text.words + text.rare_words, 'distinct word')}."
+    if text.tokenize:
+        size += ", tokenized"
+    if text.lowercase:
+        size += ", in lower case"
+    yield f"Counted {size}: {plural(text.words + text.rare_words, 'distinct word')}."
     if text.rare_words:
         yield (
             f"Under --min-count {text.min_count}, so counted as one token and left out of the output: "
@@ -22,6 +29,7 @@ def describe_text(text: wordkin.TextSummary) -> Iterator[str]:
 
 
 def require_listed(words: Iterable[str], listed: Collection[str], file_name: str) -> None:
+    """Refuse a word that a file does not list, and suggest one that differs only in case."""
     for word in words:
         if word not in listed:
             variant = next((known for known in listed if known.casefold() == word.casefold()), None)
@@ -30,19 +38,24 @@ def require_listed(words: Iterable[str], listed: Collection[str], file_name: str
 
 
 def table_lines(rows: Iterable[Sequence[str]]) -> list[str]:
-    """The first column is set to the left, and the others to the right."""
+    """Lay out a table, with the first column set to the left and the others to the right."""
     cells = [list(map(printable, row)) for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in cells]
+    name_width, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    padded = ([name.ljust(name_width), *map(str.rjust, others, widths)] for name, *others in cells)
+    return ["  ".join(row).rstrip() for row in padded]
 
 
 def match_lines(heading: str, rows: Iterable[tuple[str, tuple[float, float, float, int]]]) -> list[str]:
-    cells = ([name, *map("{:.2f}".format, row[:3]), f"{row[3]:,}"] for name, row in rows)
+    """Lay out a table of each name's precision, recall, F1 and support."""
+    cells = (
+        [name, f"{precision:.2f}", f"{recall:.2f}", f"{f1:.2f}", f"{support:,}"]
+        for name, (precision, recall, f1, support) in rows
+    )
     return table_lines([[heading, "precision", "recall", "F1", "support"], *cells])
 
 
 def class_lines(classes: wordkin.WordClasses, numbers: Iterable[int], top: int) -> list[str]:
-    """A line for each class: its label and its first `top` words, or all if that is 0."""
+    """Write a line for each class, with its label and its first `top` words, or all if that is 0."""
     labels = {number: classes.label(number) for number in numbers}
     width = max(map(len, labels.values()))
     lines = []
@@ -54,9 +67,12 @@ def class_lines(classes: wordkin.WordClasses, numbers: Iterable[int], top: int) 
 
 
 def sample_lines(classes: wordkin.WordClasses, samples: int) -> list[str]:
-    """Classes from across the range, preferring those with enough words to show a pattern."""
-    numbers = [number for number, words in classes.members.items() if len(words) >= 8] or [*classes.members]
+    """Show classes from across the range, preferring those with enough words to show a pattern."""
+    large = [number for number, words in classes.members.items() if len(words) >= _SAMPLE_WORDS]
+    numbers = large or list(classes.members)
     picks = (numbers[(2 * i + 1) * len(numbers) // (2 * samples)] for i in range(samples))
-    return [
-        f"  {line if len(line) <= 110 else line[:107] + '...'}" for line in class_lines(classes, picks, 8)
-    ]
+    return [f"  {_shortened(line)}" for line in class_lines(classes, picks, top=_SAMPLE_WORDS)]
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= _SAMPLE_WIDTH else f"{line[: _SAMPLE_WIDTH - len('...')]}..."

@@ -1,1 +1,1 @@
-"""Finding word classes and measuring how good they are."""
+"""This package finds word classes, and measures how good they are."""

@@ -1,13 +1,20 @@
-"""Brown clustering: words enter a window of classes by falling count, and the cheapest pair is merged."""
+"""In Brown clustering, words enter a window of classes by falling count, and the cheapest pair is merged."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from wordkin.clustering.checkpoints import stored_like
-from wordkin.clustering.contexts import Contexts, Graph, build_graph, clear, empty_contexts, gather_word
+from wordkin.clustering.contexts import (
+    Contexts,
+    NeighbourGraph,
+    build_graph,
+    clear,
+    empty_contexts,
+    gather_word,
+)
 from wordkin.clustering.job import Grouping, Job
-from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, HELD
+from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, UNASSIGNED
 from wordkin.clustering.window import Window, best_pair, empty_window, merge, open_class
 from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Floats, Ints, UInt16s
@@ -17,28 +24,30 @@ from wordkin.counting.counts import Counts
 from wordkin.kernels.decorators import inline, kernel
 
 _WORK_PER_CALL = 20_000_000
-"""In contexts times classes, which take about 3 ns."""
+"""Work is measured in contexts times classes, and a unit takes about 3 ns."""
 
 
 def cluster_brown(counts: Counts, classes: int, job: Job) -> Grouping:
-    merging = Merging(build_graph(counts.bigrams, counts.frequencies, job.workers), classes)
+    """Pass all the words through a window of `classes` classes, going on from any checkpoint."""
+    merger = WindowMerger(build_graph(counts.bigrams, counts.frequencies, job.workers), classes)
     if job.checkpoint and (saved := job.checkpoint.resume(counts, classes, "brown")):
-        merging.restore(saved)
-    for fraction in merging.admit_words():
-        job.progress(Progress("Clustering", fraction, f"{merging.admitted:,} words"))
+        merger.restore(saved)
+    for fraction in merger.admit_words():
+        job.progress(Progress("Clustering", fraction, f"{merger.admitted:,} words"))
         if job.checkpoint:
-            job.checkpoint.offer(merging.state, is_last=merging.admitted == len(counts.words))
-    return Grouping(merging.slot_of.astype(np.int64) - FIRST_CLASS)
+            job.checkpoint.save_if_due(merger.state, is_last=merger.admitted == len(counts.words))
+    return Grouping(merger.slot_of.astype(np.int64) - FIRST_CLASS)
 
 
-class Merging:
-    """The words of a graph, on their way through a window that holds up to `classes` classes."""
+class WindowMerger:
+    """This takes the words of a graph through a window that holds up to `classes` classes."""
 
-    def __init__(self, graph: Graph, classes: int) -> None:
+    def __init__(self, graph: NeighbourGraph, classes: int) -> None:
         self._graph, self._classes = graph, classes
         self._window = empty_window(classes + 1)
         self._contexts = empty_contexts(len(self._window.sizes))
-        self._class_of = np.full(len(graph.frequencies), HELD, np.uint16)
+        self._class_of = np.full(len(graph.frequencies), UNASSIGNED, np.uint16)
+        # The rare token and the boundary follow the words.
         self._class_of[-1] = BOUNDARY
         self.slot_of = self._class_of[:-2]
         self.admitted = 0
@@ -55,19 +64,23 @@ class Merging:
             yield done[part.stop - 1] / done[-1]
 
     def state(self) -> Contents:
-        """The whole window, since one that was built again would round otherwise."""
+        """Give the whole window to a checkpoint, since one that was built again would round otherwise."""
         return {"admitted": self.admitted}, {"classes": self._class_of, **self._window._asdict()}
 
     def restore(self, saved: Archive) -> None:
+        """Take up the state that a checkpoint holds."""
         slots = len(self._window.sizes)
-        for key, array in self.state()[1].items():
-            array[:] = stored_like(saved, key, array, slots if key in ("classes", "end") else None)
+        _, arrays = self.state()
+        for key, array in arrays.items():
+            array[:] = stored_like(saved, key, array, below=slots if key in ("classes", "end") else None)
         self.admitted = saved.setting("admitted", int)
 
     def best_pair(self) -> tuple[int, int]:
+        """Find the two slots whose merge loses the least likelihood."""
         return _best_pair(self._window)
 
     def gains(self, slots: Ints, others: Ints) -> Floats:
+        """Look up what merging each slot with the corresponding other would gain."""
         gains: Floats = self._window.halves[slots, others] + self._window.halves[others, slots]
         return gains
 
@@ -76,7 +89,8 @@ class Merging:
 
 
 @kernel
-def _admit(window: Window, graph: Graph, class_of: UInt16s, contexts: Contexts, words: Ints) -> None:
+def _admit(window: Window, graph: NeighbourGraph, class_of: UInt16s, contexts: Contexts, words: Ints) -> None:
+    """Give each word a class of its own. Whenever that fills the window, merge the cheapest pair."""
     for word in words:
         mover = gather_word(graph, class_of, word, contexts)
         class_of[word] = slot = open_class(window, contexts, mover)
@@ -99,6 +113,7 @@ def _merge(window: Window, slot_of: UInt16s, kept: int, taken: int) -> None:
 
 @inline
 def _merge_words(window: Window, slot_of: UInt16s, kept: int, taken: int) -> None:
+    """Merge two classes, and follow the change of slots in `slot_of`."""
     merge(window, kept, taken)
     moved = window.end[0]
     for word in range(len(slot_of)):

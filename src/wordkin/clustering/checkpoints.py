@@ -1,4 +1,4 @@
-"""A file in which a long search keeps its state, so that the same call can go on after a kill."""
+"""A checkpoint is a file in which a long search keeps its state, to go on after it is killed."""
 
 import hashlib
 import json
@@ -30,14 +30,14 @@ FORMAT = Format("checkpoint", 2)
 _LEAST_SECONDS = 0.5
 _WORK_PER_SAVE = 20
 _GROUPS = 251
-"""Words are dealt into so many, whose bigrams tell one text from another wherever the counts are kept."""
+"""A text is identified by the bigrams of so many groups of words, which a Dask cluster can count too."""
 
 
 class Checkpoint:
+    """This reads and verifies the file if it exists, and replaces it as the search goes on."""
+
     def __init__(self, path: FilePath) -> None:
-        if is_stream(path) or (
-            Path(path).exists() and Path(path).stat().st_size and not is_archive_file(path)
-        ):
+        if is_stream(path) or (_has_content(path) and not is_archive_file(path)):
             raise InputError(f"{path}: this is not a checkpoint, and will not be replaced. Name a new file.")
         check_destination(path)
         self._path, self._job, self._next_save = path, "", 0.0
@@ -47,10 +47,16 @@ class Checkpoint:
             is_whole = self._saved.setting("digest", str) == _digest(self._saved.arrays)
             self._saved.require(is_whole, "its arrays have changed")
             settings = dict(self._saved.settings)
-            self._saved.require(settings.pop("seal", None) == _seal(settings), "its header has changed")
+            self._saved.require(
+                settings.pop("seal", None) == _settings_digest(settings), "its header has changed"
+            )
 
     def resume(self, counts: WordCounts, *options: object) -> Archive | None:
-        """What an earlier run of the same job left."""
+        """Return what an earlier run of the same job saved, if anything, and refuse another job's file.
+
+        A job is identified by its counts and by the `repr` of its options. So renaming a type or a field
+        in those options makes older checkpoints unusable.
+        """
         arrays: dict[str, NDArray[Any]] = {
             "words": packed_words(counts.words),
             "frequencies": counts.frequencies,
@@ -64,30 +70,35 @@ class Checkpoint:
         return self._saved
 
     def mismatch(self) -> InputError:
+        """Make the error for a checkpoint of another job."""
         return InputError(
             f"{self._path}: this checkpoint is of another text, or other options. "
             "Repeat the first command, or delete the file to start afresh."
         )
 
-    def offer(self, state: Callable[[], Contents], is_last: bool) -> None:
-        """Save, unless that would take over a twentieth of the time."""
+    def save_if_due(self, state: Callable[[], Contents], is_last: bool) -> None:
+        """Save the state, unless saving would then take over a twentieth of the time."""
         if (start := time.monotonic()) >= self._next_save or is_last:
             settings, arrays = state()
             arrays = {key: array.ravel() for key, array in arrays.items()}
             settings |= {"job": self._job, "digest": _digest(arrays)}
-            write_archive(self._path, FORMAT, settings | {"seal": _seal(settings)}, arrays)
+            write_archive(self._path, FORMAT, settings | {"seal": _settings_digest(settings)}, arrays)
             self._next_save = start + max(_LEAST_SECONDS, _WORK_PER_SAVE * (time.monotonic() - start))
 
 
-def stored_like(archive: Archive, key: str, model: NDArray[Any], below: int | None = None) -> NDArray[Any]:
-    """An array of the same type and shape. If it holds places, they are under `below`."""
-    array = archive.vector(key, model.dtype.type)
-    archive.require(array.size == model.size, f"the array {key!r} has the wrong size")
+def stored_like(archive: Archive, key: str, template: NDArray[Any], below: int | None = None) -> NDArray[Any]:
+    """Read an array of the same type and shape as `template`. If it holds indexes, they are under `below`."""
+    array = archive.vector(key, template.dtype.type)
+    archive.require(array.size == template.size, f"the array {key!r} has the wrong size")
     archive.require(below is None or ((array >= 0) & (array < below)).all(), f"{key!r} is out of range")
-    return array.reshape(model.shape)
+    return array.reshape(template.shape)
 
 
-def _seal(settings: Mapping[str, Any]) -> str:
+def _has_content(path: FilePath) -> bool:
+    return Path(path).exists() and Path(path).stat().st_size > 0
+
+
+def _settings_digest(settings: Mapping[str, Any]) -> str:
     return _digest({}, json.dumps(settings, sort_keys=True))
 
 

@@ -1,33 +1,32 @@
-"""`cluster`: from text to word classes, by any of the methods."""
+"""`cluster` takes a text to word classes, by any of the methods."""
 
 import math
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
-from functools import cached_property, partial
-from typing import Literal, cast
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Unpack
 
 import numpy as np
 
 from wordkin.classes.class_file import given_classes
-from wordkin.classes.word_classes import Fit, WordClasses
+from wordkin.classes.word_classes import WordClasses
 from wordkin.clustering.brown import cluster_brown
 from wordkin.clustering.checkpoints import Checkpoint
-from wordkin.clustering.exchange.schedule import Effort
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
-from wordkin.clustering.geometric.methods import Linkage, Metric, VectorMethod, VectorOptions, cluster_vectors
-from wordkin.clustering.hierarchy import class_bigrams, grow_tree
+from wordkin.clustering.geometric.methods import cluster_vectors
 from wordkin.clustering.job import Grouping, Job, check_limit
 from wordkin.clustering.needs import check_class_tables, check_clustering
-from wordkin.clustering.tables import HELD, class_numbers, log_likelihood
-from wordkin.core.arrays import Floats, Ints
-from wordkin.core.errors import InputError, require_at_least, require_one_of
-from wordkin.core.memory import Budget, Size
-from wordkin.core.progress import OnProgress, ignore_progress, log, plural
-from wordkin.core.reading import FilePath
+from wordkin.clustering.numbering import numbered_classes
+from wordkin.clustering.options import ClassesToMake, ClusterOptions, Method, SearchEffort
+from wordkin.clustering.tables import UNASSIGNED, class_numbers
+from wordkin.core.arrays import Ints
+from wordkin.core.errors import InputError
+from wordkin.core.memory import Budget
+from wordkin.core.options import default_of, with_options
+from wordkin.core.progress import log, plural
 from wordkin.core.threads import Workers
 from wordkin.counting.count import count_inputs
 from wordkin.counting.counts import Counts, WordCounts
-from wordkin.counting.dask_client import Scheduler, connected
+from wordkin.counting.dask_client import connected
 from wordkin.counting.inputs import Inputs, Text
 from wordkin.counting.remote import Request, count_remotely
 from wordkin.text.mismatch import KnownWords, require_same_spelling
@@ -35,197 +34,153 @@ from wordkin.text.tokenizing import TextSettings
 from wordkin.vectors.vector_reader import given_vectors
 from wordkin.vectors.word_vectors import WordVectors
 
-Method = Literal[
-    "exchange", "brown", "predictive", "bidirectional", "conditional", "kmeans", "gmm", "agglomerative"
-]
-
-_BY_EXCHANGE = ("exchange", "predictive", "bidirectional", "conditional")
-_BY_VECTORS = ("kmeans", "gmm", "agglomerative")
-_METHODS_THAT_TAKE = {
+_MOST_CLASSES_BY_DEFAULT = 1000
+_BY_EXCHANGE: tuple[Method, ...] = ("exchange", "predictive", "bidirectional", "conditional")
+_METHODS_THAT_TAKE: dict[str, tuple[Method, ...]] = {
     "init": _BY_EXCHANGE,
     "spelling": _BY_EXCHANGE,
-    "vectors": _BY_VECTORS,
-    "checkpoint": (*_BY_EXCHANGE, "brown"),
-    "scheduler": ("exchange",),
+    "vectors": ("kmeans", "gmm", "agglomerative"),
     "linkage": ("agglomerative",),
     "metric": ("agglomerative",),
+    "checkpoint": (*_BY_EXCHANGE, "brown"),
+    "scheduler": ("exchange",),
 }
 
 
+@with_options
 def cluster(
-    text: Text,
-    classes: int | None = None,
-    *,
-    method: Method = "exchange",
-    effort: Effort = "normal",
-    init: Mapping[str, int] | FilePath | None = None,
-    spelling: bool = False,
-    vectors: WordVectors | FilePath | None = None,
-    linkage: Linkage | None = None,
-    metric: Metric | None = None,
-    seed: int = 0,
-    min_count: int | None = None,
-    lowercase: bool = False,
-    tokenize: bool = False,
-    as_is: bool = False,
-    encoding: str = "utf-8",
-    classes_encoding: str = "utf-8",
-    memory: Size | None = None,
-    checkpoint: FilePath | None = None,
-    scheduler: Scheduler | None = None,
-    threads: int | None = None,
-    progress: OnProgress = ignore_progress,
+    text: Text, classes: ClassesToMake = default_of(ClassesToMake), **options: Unpack[ClusterOptions]
 ) -> WordClasses:
-    """Group words into classes.
+    """Group the words of a text into classes, so that words with similar neighbours are together.
 
-    The default method maximises P(word | class) P(class | previous class).
-    `classes` defaults to the number in `init`, or else to about the square root of the vocabulary size.
-    `init` gives classes to start from: a mapping, or a class file. The other options are those of the
-    command and of `count`. The same input and seed give the same classes on any number of threads.
+    The default method makes the text as likely as it can under the model
+    `P(word | class) P(class | previous class)`. The same input and seed give the same classes on any number
+    of threads. An option that the method does not take, such as `vectors` for exchange, is refused.
+
+    Args:
+        text: A path, `Counts`, a list of those, or sentences as lists of words.
+        classes: How many classes to make, from 2 to 20,000. Default: as many as `init` has, or else about
+            the square root of the vocabulary's size, and at most 1,000.
+        **options: The keywords of `ClusterOptions`.
+
+    Returns:
+        Exactly that many classes, none empty, numbered from 0 in the order of their commonest words. If the
+        text has fewer words than that, each gets a class of its own.
+
+    Example:
+        >>> lines = ["the cat naps", "a dog eats", "the dog naps", "a cat eats"]
+        >>> classes = wordkin.cluster([line.split() for line in lines], classes=3)
+        >>> classes["cat"], classes.kin("cat")
+        (1, ('dog',))
     """
-    if classes is not None:
-        require_at_least(2, classes, "the number of classes (-c)")
-        check_limit(classes)
-    require_at_least(0, seed, "--seed")
-    _check_method(
-        method,
-        effort,
-        init=init,
-        spelling=spelling or None,
-        vectors=vectors,
-        linkage=linkage,
-        metric=metric,
-        checkpoint=checkpoint,
-        scheduler=scheduler,
-    )
-    check_class_tables(Budget(memory), method, classes or 0)
-    saver = None if checkpoint is None else Checkpoint(checkpoint)
-    if init is not None:
-        init = given_classes(init, classes_encoding, as_is)
-    geometry = VectorOptions(
-        None if vectors is None else given_vectors(vectors, progress),
-        linkage or VectorOptions.linkage,
-        metric or VectorOptions.metric,
-        as_is,
-    )
-    settings = TextSettings(bool(lowercase), bool(tokenize))
-    with ExitStack() as stack:
-        job = Job(seed, stack.enter_context(Workers(threads)), progress, saver)
-        counts: WordCounts
-        if scheduler is None:
-            counts = count_inputs(
-                Inputs(text, encoding, as_is=as_is),
-                settings,
-                min_count,
-                job.workers,
-                progress,
-                Budget(memory),
-            )
-        else:
-            client = stack.enter_context(connected(scheduler))
-            counts = count_remotely(client, text, Request(settings, min_count, encoding, as_is), progress)
-        if not as_is:
-            _check_spelling(counts, init, geometry.vectors)
+    method, progress = options["method"], options["progress"]
+    # Reading the text may take long, so every check that can do without it comes first.
+    check_limit(classes or 0)
+    _check_method(options)
+    check_class_tables(Budget(options["memory"]), method, classes or 0)
+    checkpoint = None if options["checkpoint"] is None else Checkpoint(options["checkpoint"])
+    init = vectors = None
+    if options["init"] is not None:
+        init = given_classes(options["init"], options["classes_encoding"], options["as_is"])
+    if options["vectors"] is not None:
+        vectors = given_vectors(options["vectors"], progress)
+
+    with Workers(options["threads"]) as workers, _counted(text, options, workers) as counts:
+        if not options["as_is"]:
+            _check_spelling(counts, init, vectors)
         start, given = (None, 0) if init is None else _starting_classes(init, counts)
         classes = _number_of_classes(classes, given, len(counts.words))
-        check_clustering(Budget(memory), method, max(classes, given), counts)
+        check_clustering(Budget(options["memory"]), method, max(classes, given), counts)
         if counts.tokens == counts.sentences and vectors is None:
             log.warning(
                 "No two words are adjacent, as every line has just one, so the classes mean nothing. "
                 "Put a sentence on each line, with spaces between its words."
             )
-        options = SearchOptions(method, effort, start, bool(spelling))
-        return _word_classes(counts, _group(counts, classes, options, geometry, job))
+        job = Job(options["seed"], workers, progress, checkpoint)
+        return numbered_classes(counts, _run_method(counts, classes, start, vectors, options, job))
 
 
-def _group(
-    counts: WordCounts, classes: int, options: SearchOptions, geometry: VectorOptions, job: Job
+@contextmanager
+def _counted(text: Text, options: ClusterOptions, workers: Workers) -> Iterator[WordCounts]:
+    """Count the text here, or on a Dask cluster, which keeps the counts until the block ends."""
+    settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+    min_count, encoding, as_is = options["min_count"], options["encoding"], options["as_is"]
+    budget, progress = Budget(options["memory"]), options["progress"]
+    if options["scheduler"] is None:
+        # The inputs get no name, which would keep any saved counts among them in memory until the end.
+        yield count_inputs(
+            Inputs(text, encoding, as_is=as_is), settings, min_count, workers, progress, budget
+        )
+    else:
+        with connected(options["scheduler"]) as client:
+            request = Request(settings, min_count, encoding, as_is)
+            yield count_remotely(client, text, request, progress)
+
+
+def _run_method(
+    counts: WordCounts,
+    classes: int,
+    start: Ints | None,
+    vectors: WordVectors | None,
+    options: ClusterOptions,
+    job: Job,
 ) -> Grouping:
-    if options.model in _BY_EXCHANGE:
-        return cluster_by_exchange(counts, classes, options, job)
-    assert isinstance(counts, Counts)
+    if options["method"] in _BY_EXCHANGE:
+        search = SearchOptions(options["method"], options["effort"], start, bool(options["spelling"]))
+        return cluster_by_exchange(counts, classes, search, job)
+    assert isinstance(counts, Counts)  # Only exchange takes a scheduler.
     if classes == len(counts.words):
         return Grouping(np.arange(classes))
-    if options.model == "brown":
+    if options["method"] == "brown":
         return cluster_brown(counts, classes, job)
-    return cluster_vectors(counts, classes, cast(VectorMethod, options.model), geometry, job)
+    return cluster_vectors(counts, classes, vectors, options, job)
 
 
-def _check_method(method: Method, effort: Effort, **options: object) -> None:
-    require_one_of(Method, method, "--method")
-    require_one_of(Effort, effort, "--effort")
-    for name, value in options.items():
-        if value is not None and method not in _METHODS_THAT_TAKE[name]:
-            methods = " or ".join(_METHODS_THAT_TAKE[name])
-            raise InputError(f"--method {method} takes no --{name}. Leave it out, or use --method {methods}.")
-    if effort != "normal" and method not in _BY_EXCHANGE:
-        log.info(f"--effort makes no difference to --method {method}.")
+def _check_method(options: ClusterOptions) -> None:
+    """Refuse an option that the chosen method would ignore."""
+    method, given = options["method"], {**options, "spelling": options["spelling"] or None}
+    for name, methods in _METHODS_THAT_TAKE.items():
+        if given[name] is not None and method not in methods:
+            raise InputError(
+                f"`method={method!r}` takes no `{name}`. "
+                f"Leave it out, or set `method` to {' or '.join(methods)}."
+            )
+    if options["effort"] != default_of(SearchEffort) and method not in _BY_EXCHANGE:
+        log.info(f"`effort` makes no difference to `method={method!r}`.")
 
 
 def _check_spelling(counts: WordCounts, init: Mapping[str, int] | None, vectors: WordVectors | None) -> None:
+    """Refuse a text that is tokenized or cased unlike the classes or the vectors that were given."""
     if init is not None:
-        require_same_spelling("the text", counts.of_words(), KnownWords("--init", init, TextSettings()))
+        require_same_spelling("the text", counts.of_words(), KnownWords("`init`", init, TextSettings()))
     if vectors is not None:
         # Vectors are matched whatever their case, so that option is never the cure.
-        known = KnownWords("--vectors", vectors, TextSettings(lowercase=True))
+        known = KnownWords("`vectors`", vectors, TextSettings(lowercase=True))
         require_same_spelling("the text", counts.of_words(), known)
 
 
 def _starting_classes(init: Mapping[str, int], counts: WordCounts) -> tuple[Ints, int]:
+    """Look up the class of each word of the text, and count the classes that those are in."""
     start, classes = class_numbers(init, counts.words)
     check_limit(classes)
     if not classes:
-        raise InputError("--init lists none of the text's words. Check that it is for this text.")
-    if unlisted := int((start == HELD).sum()):
+        raise InputError("`init` lists none of the text's words. Check that it is for this text.")
+    if unlisted := int((start == UNASSIGNED).sum()):
         log.info(f"Placing by context the {plural(unlisted, 'word')} that the starting classes lack.")
     return start, classes
 
 
 def _number_of_classes(asked: int | None, given: int, words: int) -> int:
+    """Settle how many classes to make, where `given` is the number of starting classes."""
     if asked is None:
-        asked = max(2, given or min(round(float(f"{math.sqrt(words):.2g}")), 1000))
-        reason = "as many as --init has" if given > 1 else f"for a vocabulary of {plural(words, 'word')}"
+        root_to_two_digits = round(float(f"{math.sqrt(words):.2g}"))
+        asked = max(2, given or min(root_to_two_digits, _MOST_CLASSES_BY_DEFAULT))
+        reason = "as many as `init` has" if given > 1 else f"for a vocabulary of {plural(words, 'word')}"
         if asked <= words:
-            log.info(f"Using {asked:,} classes, {reason}. Pass -c to choose.")
+            log.info(f"Using {asked:,} classes, {reason}. Pass `classes` to choose.")
     if asked > words:
         log.warning(
             f"With {plural(words, 'distinct word')} to cluster there can be only {plural(words, 'class')}, "
             f"not {asked:,}. Each word gets its own."
         )
     return min(int(asked), words)
-
-
-def _word_classes(counts: WordCounts, grouping: Grouping) -> WordClasses:
-    """Number the classes from 0 in the order of their commonest words."""
-    ids = grouping.class_of.astype(np.uint16)  # NumPy sorts these in linear time.
-    by_class = ids.argsort(kind="stable")
-    groups = np.split(by_class, np.flatnonzero(np.diff(ids[by_class])) + 1)
-    groups.sort(key=lambda group: group[0])
-    id_of_number = ids[[group[0] for group in groups]].astype(np.int64)
-    number_of_id = np.zeros(ids.max() + 1, np.int64)
-    number_of_id[id_of_number] = np.arange(len(groups))
-    classes = class_bigrams(counts, number_of_id[ids], list(range(len(groups))))
-    likelihood = log_likelihood(classes.bigrams.counts, classes.sizes, counts.frequencies)
-    soft = grouping.memberships and _Memberships(counts.words, grouping.memberships, id_of_number)
-    words = np.array(counts.words, object)
-    return WordClasses(
-        members={number: words[group].tolist() for number, group in enumerate(groups)},
-        counts={number: counts.frequencies[group].tolist() for number, group in enumerate(groups)},
-        tree=partial(grow_tree, classes),
-        fit=Fit(counts.summary, math.exp(-likelihood / classes.sizes.sum()), grouping.model_perplexity, soft),
-    )
-
-
-class _Memberships:
-    """A method's soft memberships, by word and in the final class numbers."""
-
-    def __init__(self, words: tuple[str, ...], of_word: Callable[[int], Floats], id_of_number: Ints) -> None:
-        self._words, self._of_word, self._id_of_number = words, of_word, id_of_number
-
-    @cached_property
-    def _place_of(self) -> dict[str, int]:
-        return {word: place for place, word in enumerate(self._words)}
-
-    def __call__(self, word: str) -> dict[int, float]:
-        shares = self._of_word(self._place_of[word])[self._id_of_number]
-        return {n: float(shares[n]) for n in np.argsort(-shares, kind="stable").tolist() if shares[n] > 0}

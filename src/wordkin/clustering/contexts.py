@@ -1,4 +1,4 @@
-"""Each word's neighbours, and the classes that they fall in.
+"""This module lists each word's neighbours, and sums their counts by class.
 
 A context is a class on one side of a word: 2c where class c follows the word, 2c + 1 where it
 precedes it. One more context, the last, is the word next to itself, since that neighbour moves too.
@@ -15,65 +15,72 @@ from wordkin.core.threads import Workers
 from wordkin.counting.bigrams import Bigrams, unpack
 from wordkin.kernels.decorators import inline, kernel
 
+FOLLOWING, PRECEDING = 0, 1
+"""These are the sides of a word on which a neighbour can stand."""
 
-class Graph(NamedTuple):
-    """Word w's neighbours lie at starts[w]:starts[w + 1]."""
+
+class NeighbourGraph(NamedTuple):
+    """The bigrams as adjacency lists: word w's neighbours lie at starts[w]:starts[w + 1]."""
 
     starts: Ints
     neighbours: UInt32s
-    """2v where v follows the word, 2v + 1 where v precedes it."""
+    """A neighbour v is listed as 2v where it follows the word, and as 2v + 1 where it precedes it."""
     counts: Ints
     repeats: Ints
-    """How often each word follows itself. If this is empty, `neighbours` says."""
+    """This counts how often each word follows itself. If it is empty, `neighbours` lists those bigrams."""
     frequencies: Ints
 
 
 class Contexts(NamedTuple):
-    """Scratch space for one mover's count in each context. All counts are zero between movers."""
+    """A workspace that holds one mover's count in each context. All counts are zero between movers."""
 
     counts: Ints
     listed: UInt16s
-    """The contexts with a count. The mover next to itself, if it ever is, comes last."""
+    """These contexts have a count. That of the mover next to itself, if it has one, comes last."""
 
 
 class Mover(NamedTuple):
-    """A word, or a whole class, that may leave its class, once its contexts are gathered."""
+    """A mover is a word, or a whole class, that may leave its class, and whose contexts are gathered."""
 
     home: int
+    """The mover is in this class now."""
     frequency: int
-    breadth: int
-    """How many contexts it has."""
+    distinct_contexts: int
 
 
-def build_graph(bigrams: Bigrams, frequencies: Ints, workers: Workers) -> Graph:
-    """Each word lists those that follow it, then those that precede it."""
-    return _built(bigrams, frequencies, workers, (0, 1), np.zeros(len(frequencies), np.int64))
+def build_graph(bigrams: Bigrams, frequencies: Ints, workers: Workers) -> NeighbourGraph:
+    """List for each word those that follow it, and then those that precede it."""
+    repeats = np.zeros(len(frequencies), np.int64)
+    return _build(bigrams, frequencies, workers, (FOLLOWING, PRECEDING), repeats)
 
 
-def build_word_graph(bigrams: Bigrams, frequencies: Ints, workers: Workers, sides: Sequence[int]) -> Graph:
-    """For models whose contexts are words: a word is its own neighbour like any other."""
-    return _built(bigrams, frequencies, workers, sides, np.zeros(0, np.int64))
+def build_word_graph(
+    bigrams: Bigrams, frequencies: Ints, workers: Workers, sides: Sequence[int]
+) -> NeighbourGraph:
+    """List the neighbours on some sides, for models in which a word may be its own context."""
+    return _build(bigrams, frequencies, workers, sides, repeats=np.zeros(0, np.int64))
 
 
-def _built(
+def _build(
     bigrams: Bigrams, frequencies: Ints, workers: Workers, sides: Sequence[int], repeats: Ints
-) -> Graph:
-    """A thread fills each side."""
+) -> NeighbourGraph:
+    """Count the neighbours, and then list them, with a thread for each side."""
     degrees = np.zeros((2, len(frequencies)), np.int64)
     for piece in bigrams.pieces():
         _count_neighbours(piece, degrees, len(repeats) == 0)
-    degrees[[side for side in (0, 1) if side not in sides]] = 0
+    degrees[[side for side in (FOLLOWING, PRECEDING) if side not in sides]] = 0
     starts = np.insert(np.cumsum(degrees.sum(axis=0)), 0, 0)
-    graph = Graph(
+    graph = NeighbourGraph(
         starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.int64), repeats, frequencies
     )
-    free = starts[:-1].copy(), starts[:-1] + degrees[0]
+    free = starts[:-1].copy(), starts[:-1] + degrees[FOLLOWING]
     for piece in bigrams.pieces():
         workers.run([partial(_list_neighbours, piece, graph, free[side], side) for side in sides[::-1]])
     return graph
 
 
 def empty_contexts(classes: int) -> Contexts:
+    """Make a workspace for the contexts that so many classes give."""
     return Contexts(np.zeros(2 * classes + 1, np.int64), np.empty(2 * classes + 2, np.uint16))
 
 
@@ -81,12 +88,14 @@ def empty_contexts(classes: int) -> Contexts:
 def _count_neighbours(bigrams: Bigrams, degrees: Ints, lists_repeats: bool) -> None:
     for pair in bigrams.pairs:
         left, right = unpack(pair)
-        degrees[0, left] += left != right or lists_repeats
-        degrees[1, right] += left != right or lists_repeats
+        # Adding the comparison saves a branch.
+        degrees[FOLLOWING, left] += left != right or lists_repeats
+        degrees[PRECEDING, right] += left != right or lists_repeats
 
 
 @kernel
-def _list_neighbours(bigrams: Bigrams, graph: Graph, free: Ints, side: int) -> None:
+def _list_neighbours(bigrams: Bigrams, graph: NeighbourGraph, free: Ints, side: int) -> None:
+    """Fill in one side of the graph. `free` has the next free position in each word's list."""
     for i in range(len(bigrams.pairs)):
         left, right = unpack(bigrams.pairs[i])
         word, neighbour = (right, left) if side else (left, right)
@@ -99,7 +108,8 @@ def _list_neighbours(bigrams: Bigrams, graph: Graph, free: Ints, side: int) -> N
 
 
 @inline
-def gather_word(graph: Graph, class_of: UInt16s, word: int, contexts: Contexts) -> Mover:
+def gather_word(graph: NeighbourGraph, class_of: UInt16s, word: int, contexts: Contexts) -> Mover:
+    """Sum a word's bigrams into `contexts`, by the class and the side of the neighbour."""
     listed = 0
     for i in range(np.uint64(graph.starts[word]), np.uint64(graph.starts[word + 1])):
         neighbour = graph.neighbours[i]
@@ -111,6 +121,7 @@ def gather_word(graph: Graph, class_of: UInt16s, word: int, contexts: Contexts) 
 
 @inline
 def gather_class(class_bigrams: Ints, home: int, contexts: Contexts) -> Mover:
+    """Copy a whole class's bigrams into `contexts`, so that it can move as one word would."""
     listed = frequency = 0
     for other in range(len(class_bigrams)):
         frequency += class_bigrams[home, other]
@@ -123,13 +134,17 @@ def gather_class(class_bigrams: Ints, home: int, contexts: Contexts) -> Mover:
 
 @inline
 def clear(contexts: Contexts, mover: Mover) -> None:
-    for i in range(mover.breadth):
+    """Zero the counts that were gathered for a mover."""
+    for i in range(mover.distinct_contexts):
         contexts.counts[contexts.listed[i]] = 0
 
 
 @inline
 def _add(contexts: Contexts, listed: int, context: int, count: int) -> int:
-    """Return the new length of the list. Writing past its end every time saves a branch."""
+    """Add to a context's count, and return the new length of the list.
+
+    Writing past the list's end every time, and adding a comparison to its length, saves a branch.
+    """
     before: int = contexts.counts[context]
     contexts.counts[context] = before + count
     contexts.listed[np.uint64(listed)] = context

@@ -1,4 +1,4 @@
-"""The entry point by which other models get word classes: from their own counts, or from raw text."""
+"""This is the entry point by which other models get word classes, from their own counts or from raw text."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,9 +7,9 @@ from unicodedata import is_normalized, normalize
 
 from wordkin.classes.word_classes import composed_classes
 from wordkin.clustering.cluster import cluster
-from wordkin.clustering.exchange.schedule import Effort
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
 from wordkin.clustering.job import Job
+from wordkin.clustering.options import Effort
 from wordkin.core.arrays import Ints
 from wordkin.core.memory import Budget
 from wordkin.core.progress import OnProgress, log
@@ -23,13 +23,15 @@ from wordkin.text.columns import Column
 from wordkin.text.prose import is_tokenized, split_token
 
 _LEAST_WORDS = 200
-"""A text with more than this that occur twice has its other words left out."""
+"""If more words than this occur at least twice, those that occur once are left out."""
 _INDUCED_SIZES = 50, 300, 800
-_WORDS_TO_TELL_BY = 5000
+_LEAST_WORDS_PER_CLASS = 4
+_SAMPLED_WORDS = 5000
+"""So many of the commonest words tell whether a text is tokenized."""
 
 
 class RawText(NamedTuple):
-    """Unlabelled text, and how to read it."""
+    """This is some unlabelled text, with the options that say how to read it."""
 
     text: Text
     tokenize: bool | None
@@ -54,7 +56,10 @@ def induce_classes(
 def induced_groupings(
     raw: RawText, labelled_words: Column, seed: int, threads: int | None, progress: OnProgress
 ) -> list[Mapping[str, int]]:
-    """Cluster without spelling, which a model's other features know already."""
+    """Cluster raw text into a few numbers of classes, as features for a model of some labelled words.
+
+    Spelling plays no part, since a model's other features know it already.
+    """
     counts = count(
         raw.text,
         tokenize=bool(raw.tokenize),
@@ -63,20 +68,23 @@ def induced_groupings(
         threads=threads,
         progress=progress,
     )
-    commonest = dict(
-        zip(counts.words[:_WORDS_TO_TELL_BY], counts.frequencies[:_WORDS_TO_TELL_BY].tolist(), strict=False)
-    )
-    splits = raw.tokenize is None and not is_tokenized(commonest) and is_tokenized(labelled_words.counts())
-    if splits or not is_normalized("NFC", " ".join(counts.words)):
-        counts = _respelled(counts, set(labelled_words.values) if splits else None, threads)
+    if raw.tokenize is None and not _is_tokenized(counts) and is_tokenized(labelled_words.counts()):
+        counts = _respelled(counts, set(labelled_words.values), threads)
+    elif not is_normalized("NFC", " ".join(counts.words)):
+        counts = _respelled(counts, known=None, threads=threads)
     min_count = 2 if counts.frequencies[: counts.rare][_LEAST_WORDS:].max(initial=0) > 1 else 1
     counts = count(counts, min_count=max(min_count, counts.min_count), threads=threads)
-    words = len(counts.words)
-    sizes = [size for size in _INDUCED_SIZES if 4 * size <= words] or [max(words // 4, 2)]
+    most = len(counts.words) // _LEAST_WORDS_PER_CLASS
+    sizes = [size for size in _INDUCED_SIZES if size <= most] or [max(most, 2)]
     return [
         composed_classes(cluster(counts, size, seed=seed, threads=threads, progress=progress))
         for size in sizes
     ]
+
+
+def _is_tokenized(counts: Counts) -> bool:
+    words, frequencies = counts.words[:_SAMPLED_WORDS], counts.frequencies[:_SAMPLED_WORDS].tolist()
+    return is_tokenized(dict(zip(words, frequencies, strict=False)))
 
 
 def _respelled(counts: Counts, known: set[str] | None, threads: int | None) -> Counts:
@@ -89,15 +97,11 @@ def _respelled(counts: Counts, known: set[str] | None, threads: int | None) -> C
         return [token] if known is None or token.isalnum() else split_token(token, known)
 
     if known is not None:
-        log.info("Splitting the punctuation off the words of --unlabeled, as it is in the labelled data.")
+        log.info("Splitting the punctuation off the words of `unlabeled`, as it is in the labelled data.")
     with Workers(threads) as workers:
         raw = RawCounts(workers, budget := Budget())
-        raw.add_counts("--unlabeled", counts, counts.settings)
+        raw.add_counts("`unlabeled`", counts, counts.settings)
         raw.replace_tokens(words_of)
-        words, numbers, _ = ranking_of(raw.vocabulary, raw.frequencies(), 1, "--unlabeled")
-        return replace(
-            counts,
-            words=words,
-            min_count=1,
-            bigrams=renumbered(raw.bigrams.drain(), numbers, workers, budget),
-        )
+        words, numbers, _ = ranking_of(raw.vocabulary, raw.frequencies(), 1, "`unlabeled`")
+        bigrams = renumbered(raw.bigrams.drain(), numbers, workers, budget)
+        return replace(counts, words=words, min_count=1, bigrams=bigrams)

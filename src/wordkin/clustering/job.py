@@ -1,4 +1,4 @@
-"""What every method of clustering is given besides the counts, and what it gives back."""
+"""Every method of clustering is given a `Job` besides the counts, and gives back a `Grouping`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,6 +14,8 @@ _BYTES_PER_CLASS_PAIR = 12
 
 
 class Job(NamedTuple):
+    """A job is what a long computation needs besides its data."""
+
     seed: int
     workers: Workers
     progress: OnProgress
@@ -21,15 +23,18 @@ class Job(NamedTuple):
 
 
 class Grouping(NamedTuple):
+    """A grouping is a method's result, before its classes get their final numbers."""
+
     class_of: Ints
-    """For each word of the counts, a number from 0 that stands for its class."""
+    """Each word of the counts has a number from 0 that stands for its class."""
     memberships: Callable[[int], Floats] | None = None
-    """From a word's number to the probability of each class."""
+    """This takes a word's number, and gives the probability of each class."""
     model_perplexity: float | None = None
-    """Under the model that the method maximises, if it has one."""
+    """This is the perplexity under the model that the method maximises, if it has one."""
 
 
 def check_limit(classes: int) -> None:
+    """Refuse more than `MOST_CLASSES` classes."""
     if classes > MOST_CLASSES:
         gigabytes = -(-_BYTES_PER_CLASS_PAIR * int(classes) ** 2 // 10**9)
         raise InputError(

@@ -1,4 +1,4 @@
-"""The memory that clustering takes, so that a job that cannot fit is refused before it starts."""
+"""This module estimates the memory that clustering takes, so that a job that cannot fit never starts."""
 
 from typing import NamedTuple
 
@@ -9,8 +9,8 @@ from wordkin.core.progress import plural
 from wordkin.counting.counts import Counts, WordCounts
 
 
-class _Bytes(NamedTuple):
-    """A little above the peaks on 13 million tokens of English, with 100 and 1,500 classes."""
+class _MemoryCost(NamedTuple):
+    """These bytes are a little above the peaks on 13 million tokens of English, at 100 and 1,500 classes."""
 
     per_bigram: int
     per_class_pair: int
@@ -19,38 +19,40 @@ class _Bytes(NamedTuple):
 
 _BYTES_PER_WORD = 300
 _BYTES_PER_BIGRAM_IN_COUNTS = 16
+_SCIKIT_LEARN_BYTES = 110_000_000
 _BYTES_OF = {
-    "exchange": _Bytes(25, 16),
-    "brown": _Bytes(25, 26),
-    "predictive": _Bytes(40, 16),
-    "conditional": _Bytes(45, 16),
-    "bidirectional": _Bytes(85, 16),
-    "kmeans": _Bytes(60, 0, 110_000_000),
-    "gmm": _Bytes(60, 0, 110_000_000),
-    "agglomerative": _Bytes(60, 0, 110_000_000),
+    "exchange": _MemoryCost(per_bigram=25, per_class_pair=16),
+    "brown": _MemoryCost(per_bigram=25, per_class_pair=26),
+    "predictive": _MemoryCost(per_bigram=40, per_class_pair=16),
+    "conditional": _MemoryCost(per_bigram=45, per_class_pair=16),
+    "bidirectional": _MemoryCost(per_bigram=85, per_class_pair=16),
+    "kmeans": _MemoryCost(per_bigram=60, per_class_pair=0, libraries=_SCIKIT_LEARN_BYTES),
+    "gmm": _MemoryCost(per_bigram=60, per_class_pair=0, libraries=_SCIKIT_LEARN_BYTES),
+    "agglomerative": _MemoryCost(per_bigram=60, per_class_pair=0, libraries=_SCIKIT_LEARN_BYTES),
 }
 
 
 def check_class_tables(budget: Budget, method: str, classes: int) -> None:
-    """What can be told before any text is read."""
-    budget.hold(
-        "tables", _table_bytes(method, classes), f"Making {plural(classes, 'class')}", "ask for fewer"
-    )
+    """Refuse classes whose tables alone would not fit, which can be told before any text is read."""
+    job = f"Making {plural(classes, 'class')}"
+    budget.hold("tables", _table_bytes(method, classes), job, "ask for fewer")
 
 
 def check_tree(budget: Budget, classes: int) -> None:
+    """Refuse classes that are too many to make a tree over."""
     check_limit(classes)
     job = f"A tree over {plural(classes, 'class')}"
     budget.hold("tables", _table_bytes("brown", classes), job, "ask for fewer")
 
 
 def check_clustering(budget: Budget, method: str, classes: int, counts: WordCounts) -> None:
+    """Refuse a job whose counts and tables would not fit together."""
     size = _BYTES_PER_WORD * len(counts.words) + _table_bytes(method, classes)
     if isinstance(counts, Counts):
         in_counts = 0 if is_mapped(counts.bigrams.pairs) else _BYTES_PER_BIGRAM_IN_COUNTS
         size += counts.distinct_bigrams * (_BYTES_OF[method].per_bigram + in_counts)
     job = f"Clustering {plural(counts.distinct_bigrams, 'distinct bigram')} into {plural(classes, 'class')}"
-    budget.hold("clustering", size, job, "try a higher --min-count or --scheduler")
+    budget.hold("clustering", size, job, "try a higher `min_count` or `scheduler`")
 
 
 def _table_bytes(method: str, classes: int) -> int:

@@ -1,10 +1,10 @@
-"""A window of classes, and what merging any two of them would gain, kept exact as the counts change.
+"""Brown's window holds some classes, and the exact gain of merging any two of them as the counts change.
 
 With f(x) = x ln x and h(a, b) = f(a + b) - f(a) - f(b), a merge gains the sum of h over the two classes'
 counts in each context, less twice the h of their sizes. So a change to one count touches the pairs of
 one class for each of its two ends, and that takes two vector passes.
 
-Classes fill the slots from FIRST_CLASS up. HELD stands for all the words that are not in the window yet.
+Classes fill the slots from FIRST_CLASS up. UNASSIGNED stands for the words that are not in the window yet.
 """
 
 import math
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Mover
-from wordkin.clustering.tables import FIRST_CLASS, HELD
+from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED
 from wordkin.core.arrays import Floats, Ints
 from wordkin.kernels.decorators import inline
 
@@ -21,21 +21,25 @@ _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
 class Window(NamedTuple):
+    """The counts and gains of the classes in the window. Checkpoints store these fields by name."""
+
     end: Ints
-    """One element: the slot after the last class."""
+    """Its one element is the slot after the last class."""
     counts: Floats
-    """counts[context, class]. Where a class meets itself it is 0, and `repeats` has the count."""
+    """The indexes are [context, class]. Where a class meets itself, `repeats` has the count instead."""
     repeats: Floats
     sizes: Floats
     halves: Floats
     """A merge gains halves[a, b] + halves[b, a], so that an update never has to walk down a column."""
     ceilings: Floats
+    """A class's ceiling is an upper bound on the gains of its merges, as of when they were last read."""
     rises: Floats
-    """No merge gains more than either class's ceiling plus the rises of both."""
+    """These bound the increase since. No merge gains more than either ceiling plus the rises of both."""
     scratch: Floats
 
 
 def empty_window(classes: int) -> Window:
+    """Make a window with space for so many classes."""
     slots = FIRST_CLASS + classes
     # An odd number of cache lines in a row spreads a column over the whole cache.
     padded = 8 * (slots // 8 + 1 | 1)
@@ -53,19 +57,19 @@ def empty_window(classes: int) -> Window:
 
 @inline
 def open_class(window: Window, contexts: Contexts, word: Mover) -> int:
-    """Give a held word, whose contexts are gathered, a new slot. Return the slot."""
+    """Give an unassigned word, whose contexts are gathered, a new slot. Return the slot."""
     slot: int = window.end[0]
     window.end[0] += 1
     for other in range(slot + 1):
         window.halves[slot, other] = window.halves[other, slot] = 0
     window.rises[slot] = np.inf
     _add_size(window, slot, word.frequency)
-    for i in range(word.breadth):
+    for i in range(word.distinct_contexts):
         context = np.int64(contexts.listed[i])
         if context == len(contexts.counts) - 1:
             _add_repeats(window, slot, contexts.counts[context])
         else:
-            _add_bigrams(window, HELD, context, -contexts.counts[context])
+            _add_bigrams(window, UNASSIGNED, context, -contexts.counts[context])
             _add_bigrams(window, slot, context, contexts.counts[context])
     return slot
 
@@ -94,7 +98,7 @@ def merge(window: Window, kept: int, taken: int) -> None:
 
 @inline
 def best_pair(window: Window) -> tuple[int, int]:
-    """The two slots, in order, whose merge loses least. Only rows that might hold a better one are read.
+    """Find the two slots, in order, whose merge loses least. Rows that cannot hold a better one are skipped.
 
     The last class is mostly a new word, close to many classes and about to be merged. It is kept out of
     the ceilings, which would otherwise all rise to meet it.
@@ -117,7 +121,10 @@ def best_pair(window: Window) -> tuple[int, int]:
 
 @inline
 def _most_promising(window: Window, end: int) -> tuple[int, float]:
-    """Twice a class's rise covers its pairs with all the classes that rose less."""
+    """Find the class with the highest upper bound on its gains, and that bound.
+
+    Twice a class's rise covers its pairs with all the classes that rose less.
+    """
     best, highest = FIRST_CLASS, -np.inf
     for slot in range(FIRST_CLASS, end):
         bound = np.inf if window.rises[slot] == np.inf else window.ceilings[slot] + 2 * window.rises[slot]
@@ -128,7 +135,7 @@ def _most_promising(window: Window, end: int) -> tuple[int, float]:
 
 @inline
 def _best_partner(window: Window, slot: int, end: int) -> tuple[int, float]:
-    """Leaves the gain with each partner in `scratch`."""
+    """Find the class that a slot would best merge with. The gain with each is left in `scratch`."""
     best, best_gain = FIRST_CLASS, -np.inf
     for other in range(FIRST_CLASS, end):
         gain = -np.inf if other == slot else window.halves[slot, other] + window.halves[other, slot]
@@ -158,6 +165,7 @@ def _add_bigrams(window: Window, slot: int, context: int | np.int64, change: flo
 
 @inline
 def _add_repeats(window: Window, slot: int, change: float) -> None:
+    """Change how often a class follows itself, which counts in its merge with every other class."""
     within = window.scratch
     for other in range(window.end[0]):
         within[other] = window.repeats[other] + window.counts[2 * slot, other]
@@ -188,6 +196,7 @@ def _add_count(window: Window, slot: int, counts: Floats, change: float, weight:
 
 @inline
 def _swap(window: Window, a: int, b: int) -> None:
+    """Exchange the slots of two classes."""
     for context in range(2 * window.end[0]):
         _swap_items(window.counts[context], a, b)
     for slot in range(window.end[0]):
@@ -217,7 +226,7 @@ def _growth(count: float, change: float) -> float:
 
 @inline
 def _x_log_x(x: float) -> float:
-    """To 14 digits, without a call or a branch, so that loops over it are vectorised.
+    """Compute x ln x to 14 digits, without a call or a branch, so that loops over it are vectorised.
 
     x is 2^e m, with m between √½ and √2, and ln m = 2 (s + s³/3 + s⁵/5 + ...) for s = (m - 1) / (m + 1).
     """

@@ -1,1 +1,1 @@
-"""The methods that move one word at a time to the class where the text is likeliest."""
+"""The exchange methods move one word at a time to the class where the text is likeliest."""

@@ -1,9 +1,9 @@
-"""Opening and merging whole classes, which no sequence of good single moves can do."""
+"""Regrouping splits and merges whole classes, which no sequence of good single moves can do."""
 
 import numpy as np
 
 from wordkin.clustering.exchange.sweeps import Exchange
-from wordkin.clustering.tables import FIRST_CLASS, HELD, Moves
+from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED, Moves
 from wordkin.core.arrays import Floats, Ints
 
 
@@ -12,23 +12,23 @@ def open_classes(exchange: Exchange, wanted: int, random: np.random.Generator) -
 
     As in k-means++, a word's chance follows how badly it fits its class. That is measured on a sample.
     """
-    exchange.finish()
+    exchange.make_pending_moves()
     free = _free_words(exchange)
     new = min(wanted - len(exchange.classes_in_use()), len(free))
     if new > 0:
-        empty = FIRST_CLASS + np.flatnonzero(exchange.census.members[FIRST_CLASS:] == 0)
+        empty = FIRST_CLASS + np.flatnonzero(exchange.partition.members[FIRST_CLASS:] == 0)
         weights = np.sqrt(exchange.graph.frequencies)
         sample = _draw(free, weights[free], 8 * new + 100, random)
         alone = Moves.of(sample, empty[0])
-        exchange.measure_misfits(alone)
-        misfits = np.maximum(alone.bonuses, 1e-3)
-        exchange.move(_draw(sample, misfits / weights[sample], new, random), empty[:new])
+        exchange.measure_split_gains(alone)
+        gains = np.maximum(alone.bonuses, 1e-3)
+        exchange.move(_draw(sample, gains / weights[sample], new, random), empty[:new])
 
 
 def merge_classes(exchange: Exchange, wanted: int) -> None:
     """Merge the pairs of classes that lose the least likelihood, until `wanted` classes remain."""
-    exchange.finish()
-    sizes, candidates = exchange.census.sizes, exchange.classes_in_use()
+    exchange.make_pending_moves()
+    sizes, candidates = exchange.partition.sizes, exchange.classes_in_use()
     while (surplus := len(exchange.classes_in_use()) - wanted) > 0:
         ranked = _cheapest_merges(exchange, candidates)
         destination, merged = np.arange(len(sizes)), set[int]()
@@ -45,21 +45,22 @@ def merge_classes(exchange: Exchange, wanted: int) -> None:
 
 
 def _free_words(exchange: Exchange) -> Ints:
-    """The placed words, but for the commonest of each class."""
+    """List the words that may start a class: all that are placed, but for the commonest of each class."""
     words = np.arange(len(exchange.class_of))
-    commonest = np.full(len(exchange.census.sizes), len(words))
+    commonest = np.full(len(exchange.partition.sizes), len(words))
     np.minimum.at(commonest, exchange.class_of, words)
-    return np.flatnonzero((exchange.class_of != HELD) & (words != commonest[exchange.class_of]))
+    return np.flatnonzero((exchange.class_of != UNASSIGNED) & (words != commonest[exchange.class_of]))
 
 
 def _draw(words: Ints, weights: Floats, count: int, random: np.random.Generator) -> Ints:
+    """Draw up to `count` distinct words, with chances in proportion to their weights."""
     return random.choice(words, min(count, len(words)), replace=False, p=weights / weights.sum())
 
 
 def _cheapest_merges(exchange: Exchange, classes: Ints) -> list[tuple[int, int]]:
     """Pair each class with the one that it would best join. List each pair once, cheapest first."""
-    exchange.take_snapshot(pull=0.0)
+    exchange.take_snapshot(prior_weight=0.0)
     merges = Moves.of(classes)
-    exchange.find_partners(merges)
+    exchange.find_merges(merges)
     pairs = np.sort(np.column_stack([classes, merges.targets]))[np.argsort(-merges.bonuses, kind="stable")]
     return list(dict.fromkeys(map(tuple, pairs.tolist())))

@@ -1,1 +1,1 @@
-"""The methods that cluster word vectors."""
+"""The geometric methods cluster word vectors."""

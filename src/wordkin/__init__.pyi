@@ -11,8 +11,10 @@ from .alignment.phrases import PhrasePair as PhrasePair
 from .alignment.phrases import phrase_table as phrase_table
 from .alignment.symmetrization import symmetrize as symmetrize
 from .alignment.training import train_aligner as train_aligner
+from .classes.applying import Coverage as Coverage
 from .classes.applying import apply_classes as apply_classes
 from .classes.class_file import read_classes as read_classes
+from .classes.tree import ClassTree as ClassTree
 from .classes.word_classes import WordClasses as WordClasses
 from .classification.estimator import TextClassifier as TextClassifier
 from .classification.evaluation import ClassifierScores as ClassifierScores
@@ -20,8 +22,8 @@ from .classification.explanation import InformativeFeature as InformativeFeature
 from .classification.model import Classifier as Classifier
 from .classification.training import train_classifier as train_classifier
 from .clustering.cluster import cluster as cluster
+from .clustering.cutting import cut_classes as cut_classes
 from .clustering.extension import extend_classes as extend_classes
-from .clustering.hierarchy import cut_classes as cut_classes
 from .clustering.scoring import Scores as Scores
 from .clustering.scoring import score_classes as score_classes
 from .core.errors import InputError as InputError

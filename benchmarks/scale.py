@@ -21,19 +21,25 @@ TOKENS_IN_EN_13M = 13_359_873
 
 
 def quoted(*arguments: object) -> str:
+    """Join arguments into a command for the shell."""
     return shlex.join(map(str, arguments))
 
 
 def run(bench: Bench, *arguments: object, generated: int = 0) -> tuple[list[str], dict[str, float]]:
-    """The cells for time and memory, and the command's own figures."""
+    """Run wordkin, and return the table's cells for time and memory, and the command's own figures.
+
+    With `generated`, that many synthetic tokens are piped in.
+    """
     figures = bench.scratch / "figures"
-    source = f"{quoted(*SYNTHETIC, generated)} | " * bool(generated)
     command = quoted(*WORDKIN, *arguments, "-o", bench.scratch / "output", "--json")
-    seconds, megabytes = measure(["bash", "-o", "pipefail", "-c", f"{source}{command} > {quoted(figures)}"])
+    if generated:
+        command = f"{quoted(*SYNTHETIC, generated)} | {command}"
+    seconds, megabytes = measure(["bash", "-o", "pipefail", "-c", f"{command} > {quoted(figures)}"])
     return [f"{seconds:.1f}", f"{megabytes:,.0f}"], json.loads(figures.read_text())
 
 
 def counting(bench: Bench) -> None:
+    """Count one copy of a text and ten, to show that memory does not follow its length."""
     once, repeated = bench.unpacked("text/en-13m.txt.gz"), bench.scratch / "repeated"
     subprocess.run(f"{quoted('cat', *[once] * 10)} > {quoted(repeated)}", shell=True, check=True)
     commands = {
@@ -53,7 +59,8 @@ def counting(bench: Bench) -> None:
 
 
 def growth(bench: Bench) -> None:
-    measure([*SYNTHETIC, 1])
+    """Cluster ever more of a synthetic text, whose words and bigrams keep growing."""
+    measure([*SYNTHETIC, 1])  # This warms the generator up.
     rows = []
     for millions in 10, 100, 1000:
         costs, figures = run(bench, "cluster", "-", *CLUSTERING, generated=millions * 10**6)
@@ -66,35 +73,24 @@ def growth(bench: Bench) -> None:
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[str]:
+    """Run a Dask scheduler and its workers on this machine, and give the scheduler's address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{probe.getsockname()[1]}"
     dask, private = (sys.executable, "-m", "dask"), ("--dashboard-address", "127.0.0.1:0", "--no-dashboard")
-    commands = (
-        [*dask, "scheduler", "--host", address, *private],
-        [
-            *dask,
-            "worker",
-            address,
-            "--host",
-            "127.0.0.1",
-            "--nworkers",
-            str(workers),
-            "--nthreads",
-            "1",
-            *private,
-        ],
-    )
+    scheduler = [*dask, "scheduler", "--host", address, *private]
+    processes = "--nworkers", str(workers), "--nthreads", "1"
+    worker = [*dask, "worker", address, "--host", "127.0.0.1", *processes, *private]
     with ExitStack() as stack:
-        for command in commands:
-            stack.callback(
-                stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL)).terminate
-            )
+        for command in scheduler, worker:
+            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            stack.callback(process.terminate)
         time.sleep(5)
         yield address
 
 
 def limits(bench: Bench) -> None:
+    """Compare a plain run with one under --memory and one on Dask."""
     text, rows = bench.scratch / "synthetic", []
     measure(["sh", "-c", f"{quoted(*SYNTHETIC, 10**8)} > {quoted(text)}"])
 
@@ -106,9 +102,8 @@ def limits(bench: Bench) -> None:
     add_rows("none")
     add_rows("`--memory 800M`", "--memory", "800M")
     with local_cluster(bench.cores) as address:
-        run(
-            bench, "cluster", bench.unpacked("text/en-dev.txt.gz"), "--effort", "fast", "--scheduler", address
-        )
+        warm_up = bench.unpacked("text/en-dev.txt.gz")
+        run(bench, "cluster", warm_up, "--effort", "fast", "--scheduler", address)
         add_rows("`--scheduler`", "--scheduler", address)
     header = ["Option", "Seconds, `count`", "Peak MB", "Seconds, `cluster`", "Peak MB", "Perplexity"]
     print_table("100 million synthetic tokens", header, rows)

@@ -89,8 +89,12 @@ def test_a_text_of_many_chunks_and_words(tmp_path):
     sentences = [[f"w{int(rng.paretovariate(0.1)) % 10**9}" for _ in range(30)] for _ in range(25_000)]
     path, expected = write_text(tmp_path / "text", sentences), count_bigrams(sentences)
     assert path.stat().st_size > 2 * text.CHUNK_BYTES
-    for source, threads in (path, 1), (path, 3), (iter(sentences), 2):
-        assert named_bigrams(wordkin.count(source, threads=threads)) == expected
+    first = wordkin.count(path, threads=1)
+    assert named_bigrams(first) == expected
+    for source, threads in (path, 3), (iter(sentences), 2):
+        counts = wordkin.count(source, threads=threads)
+        assert counts.words == first.words
+        np.testing.assert_array_equal(counts.bigrams, first.bigrams)
 
 
 def test_a_token_longer_than_a_chunk(tmp_path):
@@ -143,13 +147,13 @@ def test_joined_files_lose_their_marks_and_a_stray_nul_stays(tmp_path):
 
 def test_a_decoding_error_gives_its_line(tmp_path):
     (path := tmp_path / "text").write_bytes(b"good line\r\n" * 20_000 + b"caf\xe9\n")
-    with pytest.raises(wordkin.InputError, match=r"text:20001: .*--encoding"):
+    with pytest.raises(wordkin.InputError, match=r"text:20001: .*(--|`)encoding"):
         wordkin.count(path)
 
 
 def test_utf16_without_a_mark_is_not_taken_for_utf8(tmp_path):
     (path := tmp_path / "text").write_bytes(BASE.read_text().encode("utf-16-le"))
-    with pytest.raises(wordkin.InputError, match="--encoding"):
+    with pytest.raises(wordkin.InputError, match=r"(--|`)encoding"):
         wordkin.count(path)
     assert wordkin.count(path, encoding="utf-16-le").words == wordkin.count(BASE).words
 
@@ -165,8 +169,23 @@ def test_utf16_without_a_mark_is_not_taken_for_utf8(tmp_path):
         ([["a", 1]], "not a list of strings"),
         ([["\ud800"]], "surrogate"),
         ([[], []], "no words"),
+        (None, "Expected a text, found 'None'"),
     ],
 )
 def test_bad_sentences_are_refused(sentences, message):
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.count(sentences)
+
+
+def test_counts_show_their_size():
+    counts = wordkin.count([["a", "b", "a"]], min_count=2)
+    assert repr(counts) == "<Counts: 3 tokens in 1 sentence, 1 word, 4 distinct bigrams>"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"min_count": 0}, "^`min_count` must be"), ({"min_count": 99}, "no word reaches `min_count=99`")],
+)
+def test_errors_name_the_parameter(options, message):
+    with pytest.raises(wordkin.InputError, match=message):
+        wordkin.count(BASE, **options)

@@ -34,7 +34,7 @@ def test_the_file_does_not_depend_on_the_order_of_lines(tmp_path):
     assert (tmp_path / "forward").read_bytes() == (tmp_path / "backward").read_bytes()
 
 
-def test_counts_can_be_respelled_and_added_to_text():
+def test_counts_can_be_lowercased_tokenized_and_added_to_text():
     counts = wordkin.count([["The", "cat,", "the", "Cat"]])
     both = wordkin.count([counts, BASE, counts], lowercase=True, tokenize=True)
     expected = [["the", "cat", ",", "the", "cat"]] * 2 + split_text(BASE.read_bytes())
@@ -44,8 +44,8 @@ def test_counts_can_be_respelled_and_added_to_text():
 @pytest.mark.parametrize(
     ("inputs", "options", "message"),
     [
-        (STORED, {"min_count": 1}, "lack the words under --min-count 2"),
-        (STORED, {"tokenize": True}, "cannot be respelled"),
+        (STORED, {"min_count": 1}, "lack the words under `min_count=2`"),
+        (STORED, {"tokenize": True}, "cannot be lowercased, tokenized"),
         ([STORED, BASE], {"lowercase": True}, "added to other input"),
     ],
 )
@@ -55,7 +55,7 @@ def test_pooled_counts_are_not_passed_off_as_whole(inputs, options, message):
 
 
 def test_inputs_must_agree_on_settings():
-    with pytest.raises(wordkin.InputError, match="made with --lowercase"):
+    with pytest.raises(wordkin.InputError, match=r"made with .*lowercase"):
         wordkin.count([wordkin.count(BASE, lowercase=True), BASE])
 
 

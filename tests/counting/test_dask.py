@@ -1,10 +1,12 @@
 """--scheduler, on a real cluster of separate processes."""
 
 import gzip
+import logging
 import os
 import signal
 import socket
 import sys
+from functools import cache
 
 import dask
 import numpy as np
@@ -15,9 +17,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.counting import dask_client as remote
-from wordkin.counting import ranges
-from wordkin.counting import remote as remote_counting
+from wordkin.cli.app import run
+from wordkin.counting import dask_client, ranges, remote
 
 # Dask leaves the sockets of a killed worker to the garbage collector.
 pytestmark = pytest.mark.filterwarnings(
@@ -26,11 +27,16 @@ pytestmark = pytest.mark.filterwarnings(
 
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+CLUSTERING = {"classes": 15, "effort": "fast", "min_count": 2}
 
 
 @pytest.fixture(scope="module")
 def client():
-    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster, set_as_default=False) as client:
+    with (
+        dask.config.set({"distributed.worker.profile.enabled": False}),
+        LocalCluster(n_workers=2, **LOOPBACK) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -41,10 +47,18 @@ def text(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _small_parts(monkeypatch):
-    monkeypatch.setattr(ranges, "SMALLEST", 1)
+    monkeypatch.setattr(ranges, "_LEAST_RANGE_BYTES", 1)
     monkeypatch.setattr("wordkin.clustering.exchange.sweeps._SMALLEST_TASK", 100)
-    monkeypatch.setattr(remote_counting, "_FAN_IN", 2)
-    monkeypatch.setattr(remote_counting, "_BIGRAMS_PER_SLICE", 500)
+    # Each block of a sweep is a round trip to the workers, and those take nearly all of the time.
+    monkeypatch.setattr("wordkin.clustering.exchange.sweeps.FEWEST_BLOCKS", 2)
+    monkeypatch.setattr(remote, "_FAN_IN", 2)
+    monkeypatch.setattr(remote, "_BIGRAMS_PER_SLICE", 500)
+
+
+@pytest.fixture(scope="module")
+def classes_on_dask(client, text):
+    """Give a function that clusters the text on Dask, once for each value of `spelling`."""
+    return cache(lambda spelling: wordkin.cluster(text, **CLUSTERING, spelling=spelling, scheduler=client))
 
 
 def assert_same(found, expected):
@@ -57,7 +71,7 @@ def test_ranges_hold_each_line_once(tmp_path_factory, content, wanted):
     (path := tmp_path_factory.getbasetemp() / "ranges").write_bytes(content.encode())
     pieces = []
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ranges, "SMALLEST", 1)
+        patch.setattr(ranges, "_LEAST_RANGE_BYTES", 1)
         for each in ranges.ranges_of(path, "utf-8", wanted):
             with each.opened("utf-8") as source:
                 pieces.append(source.stream.read())
@@ -111,20 +125,16 @@ def test_arguments_that_a_local_run_takes(client, tmp_path):
 
 
 @pytest.mark.parametrize("spelling", [False, True])
-def test_classes_are_as_good_as_local_ones(client, text, spelling):
-    options = {"effort": "fast", "min_count": 2, "spelling": spelling}
-    found, local = (
-        wordkin.cluster(text, 15, scheduler=client, **options),
-        wordkin.cluster(text, 15, **options),
-    )
+def test_classes_are_as_good_as_local_ones(classes_on_dask, text, spelling):
+    found, local = classes_on_dask(spelling=spelling), wordkin.cluster(text, **CLUSTERING, spelling=spelling)
     assert (found.text, len(found.members)) == (local.text, 15)
     assert found.perplexity == pytest.approx(local.perplexity, rel=0.01)
     exact = wordkin.score_classes(found, text, min_count=2).perplexity
     assert found.model_perplexity == pytest.approx(exact, rel=1e-9)
 
 
-def test_a_killed_worker_costs_only_time(client, text):
-    expected, victims = wordkin.cluster(text, 15, effort="fast", scheduler=client), {}
+def test_a_killed_worker_costs_only_time(client, text, classes_on_dask):
+    expected, victims = classes_on_dask(spelling=False), {}
 
     def kill_in_each_task(report):
         if report.task not in victims and (report.fraction or 0) > 0.3:
@@ -133,20 +143,23 @@ def test_a_killed_worker_costs_only_time(client, text):
             victims[report.task] = processes[max(processes, key=lambda worker: len(holdings[worker]))]
             os.kill(victims[report.task], signal.SIGKILL)
 
-    assert wordkin.cluster(text, 15, effort="fast", scheduler=client, progress=kill_in_each_task) == expected
+    assert wordkin.cluster(text, **CLUSTERING, scheduler=client, progress=kill_in_each_task) == expected
     assert set(victims) == {"Counting", "Clustering"}
     client.wait_for_workers(2)
 
 
-def test_the_commands(client, tmp_path):
+def test_the_commands(client, tmp_path, caplog):
     on_cluster = "--scheduler", client.scheduler.address
     assert succeed("count", BASE, "-o", "-", *on_cluster).stdout == succeed("count", BASE, "-o", "-").stdout
-    arguments = "cluster", BASE, "-c", 4, "--effort", "fast", "--format", "paths"
-    assert (
-        succeed(*arguments, *on_cluster, "--checkpoint", tmp_path / "saved").stdout
-        == succeed(*arguments).stdout
+    # These two run in this process, to have its few blocks.
+    caplog.set_level(logging.INFO, "wordkin")  # A command sets the level, and this puts it back afterwards.
+    arguments = "cluster", str(BASE), "-c", "4", "--effort", "fast", "--format", "paths", "-o"
+    assert run([*arguments, f"{tmp_path}/found", *on_cluster, "--checkpoint", f"{tmp_path}/saved"]) == 0
+    assert run([*arguments, f"{tmp_path}/local"]) == 0
+    assert (tmp_path / "found").read_bytes() == (tmp_path / "local").read_bytes()
+    assert "--scheduler needs files that the workers can read, and not a pipe" in fail(
+        "cluster", "-", *on_cluster
     )
-    assert "not a pipe" in fail("cluster", "-", *on_cluster)
     assert "takes no --scheduler" in fail("cluster", BASE, "--method", "brown", *on_cluster)
     assert "no word reaches --min-count" in fail("cluster", BASE, "--min-count", 999, *on_cluster)
 
@@ -158,7 +171,7 @@ def test_errors_name_the_line_in_the_whole_file(client, tmp_path):
 
 
 def test_no_scheduler_at_the_address(monkeypatch):
-    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 0.2)
+    monkeypatch.setattr(dask_client, "_SECONDS_TO_CONNECT", 0.2)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(wordkin.InputError, match="cannot reach a scheduler"):
@@ -166,7 +179,7 @@ def test_no_scheduler_at_the_address(monkeypatch):
 
 
 def test_other_addresses_of_the_cluster(client, monkeypatch):
-    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 2)
+    monkeypatch.setattr(dask_client, "_SECONDS_TO_CONNECT", 2)
     for address, cause in [
         (f"127.0.0.1:{client.cluster.scheduler.http_server.port}", "none answers there"),
         (min(client.nthreads()), "this is a worker"),
@@ -178,9 +191,9 @@ def test_other_addresses_of_the_cluster(client, monkeypatch):
 
 @pytest.mark.parametrize(("lost", "message"), [("workers", "has no workers"), ("scheduler", "has stopped")])
 def test_a_cluster_that_goes_away_ends_the_run(text, monkeypatch, lost, message):
-    monkeypatch.setattr(remote, "_SECONDS_TO_CONNECT", 2)
-    monkeypatch.setattr(remote, "_SECONDS_FOR_WORKERS", 0.5)
-    monkeypatch.setattr(remote, "_SECONDS_BETWEEN_CHECKS", 0.1)
+    monkeypatch.setattr(dask_client, "_SECONDS_TO_CONNECT", 2)
+    monkeypatch.setattr(dask_client, "_SECONDS_FOR_WORKERS", 0.5)
+    monkeypatch.setattr(dask_client, "_SECONDS_BETWEEN_CHECKS", 0.1)
     impatient = dask.config.set({"distributed.comm.timeouts.connect": "2s"})  # For closing what is left.
     with impatient, LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as cluster:
 
@@ -196,13 +209,13 @@ def test_a_cluster_that_goes_away_ends_the_run(text, monkeypatch, lost, message)
 
 def test_without_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(wordkin.InputError, match="needs Dask"):
+    with pytest.raises(wordkin.InputError, match=r"^`scheduler` needs Dask"):
         wordkin.count(BASE, scheduler="tcp://127.0.0.1:0")
 
 
 def test_only_the_start_of_a_file_tells_its_kind(client, file):
     prose, records = "the cat naps here\n" * 2000, '{"text": "the cat"}\n' * 2000
     assert_same(wordkin.count(path := file(prose + records), scheduler=client), wordkin.count(path))
-    with pytest.raises(wordkin.InputError, match=r"JSON.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"JSON.*as.is"):
         wordkin.count(path := file(records + prose), scheduler=client)
     assert_same(wordkin.count(path, as_is=True, scheduler=client), wordkin.count(path, as_is=True))

@@ -24,7 +24,7 @@ def test_runs_are_summed(tables):
     runs = [Bigrams(*np.array(sorted(each.items()), np.int64).reshape(-1, 2).T.copy()) for each in tables]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(spilling, "PIECE", 3)
-        total = spilling.spilled(spilling.summed([spilling.spilled(run.pieces(4)) for run in runs]))
+        total = spilling.write_run(spilling.merge_runs([spilling.write_run(run.pieces(4)) for run in runs]))
     assert list(zip(*total, strict=True)) == sorted(sum(map(Counter, tables), Counter()).items())
 
 
@@ -56,19 +56,17 @@ def test_nowhere_to_spill(tmp_path, monkeypatch):
 
 
 def peak_megabytes(*arguments):
-    """Through a small parent, since a child's peak is never less than its parent's size."""
+    """Measure a command through a small parent, since a child's peak is never less than its parent's size."""
     code = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True)\n"
     code += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    return (
-        int(subprocess.check_output([sys.executable, "-c", code, *WORDKIN, *map(str, arguments)]))
-        * 1024
-        / 1e6
-    )
+    kibibytes = subprocess.check_output([sys.executable, "-c", code, *WORDKIN, *map(str, arguments)])
+    return int(kibibytes) * 1024 / 1e6
 
 
 def test_the_limit_is_kept(tmp_path):
-    words = np.array([f"{number:x} " for number in range(50_000)] + ["\n"] * 2000, "S")
-    (path := tmp_path / "text").write_bytes(b"".join(np.random.default_rng(0).choice(words, 10_000_000)))
+    # All are five bytes long, so the array's memory is the text.
+    words = np.array([f"{number:04x} " for number in range(50_000)] + ["    \n"] * 2000, "S")
+    np.random.default_rng(0).choice(words, 10_000_000).tofile(path := tmp_path / "text")
     free, limited = tmp_path / "free", tmp_path / "limited"
     options = "--threads", 2, "--quiet", "-o"
     assert peak_megabytes("count", path, *options, free) > 400

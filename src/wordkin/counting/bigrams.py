@@ -12,28 +12,33 @@ from wordkin.kernels.decorators import inline, kernel
 Symbols = TypeVar("Symbols", int, Ints)
 
 PIECE = 1 << 17
-_LARGEST_TABLE = 1 << 22
+"""Large tables are worked on in pieces of this many bigrams."""
+_SMALL_MATRIX_CELLS = 1 << 22
+"""A dense matrix of up to this many cells is cheap, however few bigrams go into it."""
 
 
 class Bigrams(NamedTuple):
-    """Distinct pairs in rising order, each packed as left << 32 | right, and their counts."""
+    """A table of distinct pairs and their counts. The pairs are made by `pack`, and are in rising order."""
 
     pairs: Ints
     counts: Ints
 
     @property
     def left(self) -> Ints:
+        """The first symbol of each pair."""
         return self.pairs >> 32
 
     @property
     def right(self) -> Ints:
+        """The second symbol of each pair."""
         return self.pairs & 0xFFFFFFFF
 
     def pieces(self, length: int = PIECE) -> Iterator["Bigrams"]:
-        """Slices small enough to share among threads and to stop between."""
+        """Cut the table into slices, so that threads can share the work and Ctrl-C can stop it."""
         return map(Bigrams, in_blocks(self.pairs, length), in_blocks(self.counts, length))
 
     def part(self, start: int, stop: int | None) -> "Bigrams":
+        """Slice the table without copying it."""
         return Bigrams(self.pairs[start:stop], self.counts[start:stop])
 
     def copy(self) -> "Bigrams":
@@ -44,7 +49,7 @@ NO_BIGRAMS = Bigrams(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 def totals(pieces: Iterable[Bigrams], symbols: int) -> Ints:
-    """How often each symbol comes first in a pair."""
+    """Count how often each symbol comes first in a pair."""
     sums = np.zeros(symbols, np.int64)
     for piece in pieces:
         _add_totals(piece, sums)
@@ -53,10 +58,12 @@ def totals(pieces: Iterable[Bigrams], symbols: int) -> Ints:
 
 @inline
 def unpack(pair: int) -> tuple[int, int]:
+    """Split a packed pair into its left and right symbols."""
     return pair >> 32, pair & 0xFFFFFFFF
 
 
 def pack(left: Symbols, right: Symbols) -> Symbols:
+    """Join two symbols, or arrays of them, into 64-bit numbers that sort by left and then by right."""
     return left << 32 | right
 
 
@@ -75,9 +82,9 @@ def sorted_bigrams(pairs: Ints, counts: Ints) -> Bigrams:
 
 
 def grouped(bigrams: Bigrams, group_of: Ints) -> Bigrams:
-    """The bigrams of the groups, numbered from 0, that the symbols belong to."""
+    """Count the bigrams of the groups, numbered from 0, that the symbols belong to."""
     groups = int(group_of.max()) + 1
-    if groups**2 > max(_LARGEST_TABLE, 4 * len(bigrams.pairs)):
+    if groups**2 > max(_SMALL_MATRIX_CELLS, 4 * len(bigrams.pairs)):
         return sorted_bigrams(pack(group_of[bigrams.left], group_of[bigrams.right]), bigrams.counts)
     table = np.zeros((groups, groups), np.int64)
     for piece in bigrams.pieces():
@@ -87,16 +94,17 @@ def grouped(bigrams: Bigrams, group_of: Ints) -> Bigrams:
 
 
 def merged(tables: Sequence[Bigrams]) -> Bigrams:
-    """The sum of one table or more."""
+    """Sum one or more sorted tables."""
     if len(tables) == 1:
         return tables[0]
     first, second = merged(tables[: len(tables) // 2]), merged(tables[len(tables) // 2 :])
-    room = len(first.pairs) + len(second.pairs)
-    result = Bigrams(np.empty(room, np.int64), np.empty(room, np.int64))
+    longest = len(first.pairs) + len(second.pairs)
+    result = Bigrams(np.empty(longest, np.int64), np.empty(longest, np.int64))
     return result.part(0, _merge(first, second, result))
 
 
 def _collapsed(pairs: Ints, counts: Ints) -> Bigrams:
+    """Make a table of sorted pairs that may repeat. Both arrays are overwritten."""
     return Bigrams(pairs, counts).part(0, _sum_repeats(pairs, counts)).copy()
 
 
@@ -125,6 +133,7 @@ def _sum_repeats(pairs: Ints, counts: Ints) -> int:
     distinct, previous, running = 0, -1, 0
     for i in range(len(pairs)):
         pair = pairs[i]
+        # Booleans serve as 0 and 1 here, since a branch would be mispredicted too often.
         distinct += pair != previous
         running = counts[i] + running * (pair == previous)
         pairs[np.uint64(distinct - 1)] = previous = pair
@@ -134,12 +143,13 @@ def _sum_repeats(pairs: Ints, counts: Ints) -> int:
 
 @kernel
 def _merge(first: Bigrams, second: Bigrams, result: Bigrams) -> int:
-    """Return the length of the result. No branch depends on which table is ahead."""
+    """Write the sum of two tables into `result`, and return its length."""
     i = j = length = 0
     while i < len(first.pairs) and j < len(second.pairs):
         at_first, at_second, at_result = np.uint64(i), np.uint64(j), np.uint64(length)
         a, b = first.pairs[at_first], second.pairs[at_second]
         result.pairs[at_result] = min(a, b)
+        # Booleans serve as 0 and 1 here, so that no branch depends on which table is ahead.
         result.counts[at_result] = first.counts[at_first] * (a <= b) + second.counts[at_second] * (b <= a)
         i, j, length = i + (a <= b), j + (b <= a), length + 1
     for table, start in (first, i), (second, j):

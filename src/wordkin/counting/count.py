@@ -1,4 +1,4 @@
-"""Counting the words and bigrams of any amount of text, in memory that follows the distinct ones."""
+"""Counting the words and bigrams of a text. Memory grows with the distinct ones, and not with its length."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,6 @@ from typing import Unpack
 import numpy as np
 
 from wordkin.core.arrays import Ints, UInt32s
-from wordkin.core.errors import require_at_least
 from wordkin.core.memory import Budget
 from wordkin.core.options import with_options
 from wordkin.core.progress import OnProgress
@@ -17,7 +16,7 @@ from wordkin.counting.counts import Counts
 from wordkin.counting.dask_client import connected
 from wordkin.counting.inputs import Inputs, Text
 from wordkin.counting.options import LargeCountOptions
-from wordkin.counting.ranking import raised_minimum, ranking_of, renumbered
+from wordkin.counting.ranking import ranking_of, ranking_with_minimum, renumbered
 from wordkin.counting.raw_counts import RawCounts
 from wordkin.counting.remote import Request, count_remotely
 from wordkin.counting.tally import Tally
@@ -32,8 +31,9 @@ _TOKENS_PER_TASK = 1 << 19
 def count(text: Text, **options: Unpack[LargeCountOptions]) -> Counts:
     """Count the words and bigrams of a text.
 
-    A line is a sentence, and words are split at ASCII white space. Several inputs are summed. Counts that
-    are the only input keep their own settings, and may be given a higher minimum.
+    A line is a sentence, and words are split at ASCII white space. A bigram is a pair of adjacent words.
+    Several inputs are summed. Counts that are the only input keep the `lowercase`, `tokenize` and
+    `min_count` that they were made with, though `min_count` may be raised.
 
     Args:
         text: A path, `Counts`, a list of those, or sentences as lists of words.
@@ -67,24 +67,22 @@ def count_inputs(
     progress: OnProgress,
     budget: Budget | None = None,
 ) -> Counts:
-    """`count`, for a caller that has more to do with the inputs."""
-    if min_count is not None:
-        require_at_least(1, min_count, "--min-count")
-    raw = RawCounts(workers, budget := budget or Budget())
+    """Count on this machine as `count` does, for a caller that has its own inputs and threads."""
+    budget = budget or Budget()
+    raw = RawCounts(workers, budget)
     raw.add_text(inputs.chunks(), progress)
-    if len(inputs.names) == len(inputs.counted) == 1:
-        name, saved = inputs.counted[0]
+    if len(inputs.names) == len(inputs.saved_counts) == 1:
+        [(name, saved)] = inputs.saved_counts
         settings = settings.union(saved.settings)
         if settings == saved.settings:
             return _with_minimum(saved, int(min_count or saved.min_count), name, workers, budget)
-    for name, saved in inputs.counted:
+    for name, saved in inputs.saved_counts:
         raw.add_counts(name, saved, settings)
-    raw.respell(settings)
+    raw.apply_settings(settings)
     min_count = int(min_count or 1)
     words, numbers, rare_words = ranking_of(raw.vocabulary, raw.frequencies(), min_count, inputs.describe())
-    return Counts(
-        words, settings, min_count, rare_words, renumbered(raw.bigrams.drain(), numbers, workers, budget)
-    )
+    bigrams = renumbered(raw.bigrams.drain(), numbers, workers, budget)
+    return Counts(words, settings, min_count, rare_words, bigrams)
 
 
 def count_for_classes(
@@ -102,7 +100,8 @@ def count_for_classes(
 
 
 def _with_minimum(saved: Counts, min_count: int, name: str, workers: Workers, budget: Budget) -> Counts:
-    words, numbers, rare_words = raised_minimum(saved, min_count, name)
+    """Apply another minimum count to saved counts. Their bigrams are copied only if some word drops out."""
+    words, numbers, rare_words = ranking_with_minimum(saved, min_count, name)
     if len(words) == len(saved.words):
         return saved if min_count == saved.min_count else replace(saved, min_count=min_count)
     bigrams = renumbered(saved.bigrams.pieces(), numbers, workers, budget)
@@ -110,13 +109,18 @@ def _with_minimum(saved: Counts, min_count: int, name: str, workers: Workers, bu
 
 
 def count_sequence(symbols: UInt32s, names: Sequence[str], words: Ints, workers: Workers) -> Counts:
-    """Of numbered text with a 0 around each sentence. `words` are the symbols to keep, by falling count."""
-    numbers = np.full(len(names), len(words), np.uint32)
-    numbers[words], numbers[LINE_END] = np.arange(len(words)), len(words) + 1
+    """Count a text whose words are numbers already, with `LINE_END` before and after each sentence.
+
+    `names` spells each number. `words` lists the numbers to keep, by falling count, and the rest are rare.
+    """
+    rare, boundary = len(words), len(words) + 1
+    numbers = np.full(len(names), rare, np.uint32)
+    numbers[words], numbers[LINE_END] = np.arange(len(words)), boundary
     pieces = (
         symbols[start : start + _TOKENS_PER_TASK + 1] for start in range(0, len(symbols), _TOKENS_PER_TASK)
     )
     tally = Tally(workers)
     tally.add(workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces))
     kept = tuple(names[word] for word in words.tolist())
-    return Counts(kept, TextSettings(), 1, len(names) - 1 - len(words), tally.result())
+    rare_words = len(names) - 1 - len(words)  # LINE_END has a name too, but is no word.
+    return Counts(kept, TextSettings(), min_count=1, rare_words=rare_words, bigrams=tally.result())

@@ -8,6 +8,7 @@ import numpy as np
 
 from wordkin.core.archive import Archive, Format, packed_words, write_archive
 from wordkin.core.arrays import Ints
+from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.counting.bigrams import Bigrams, grouped, totals
 from wordkin.counting.summary import TextSummary
@@ -18,25 +19,25 @@ FORMAT = Format("counts", 2)
 
 @dataclass(frozen=True, eq=False)
 class WordCounts(ABC):
-    """The words of a text, wherever its bigrams are kept.
+    """The counted words of a text, whether its bigrams are kept here or on a Dask cluster.
 
-    A word's number is its place in `words`. Two symbols follow the words: `rare`, which stands for
-    every word under the minimum count, and `boundary`, which stands between lines and at both ends.
+    A word's number is its place in `words`. Two symbols follow the words: `rare` and `boundary`.
+    `Counts` describes the fields.
     """
 
     words: tuple[str, ...] = field(repr=False)
-    """By falling count, and by code point among equals."""
     settings: TextSettings
     min_count: int
     rare_words: int
-    """How many distinct words are under the minimum count."""
 
     @property
     def rare(self) -> int:
+        """The number of the symbol that stands for every word under the minimum count."""
         return len(self.words)
 
     @property
     def boundary(self) -> int:
+        """The number of the symbol that stands between sentences, and at both ends of the text."""
         return len(self.words) + 1
 
     @property
@@ -46,22 +47,26 @@ class WordCounts(ABC):
 
     @property
     @abstractmethod
-    def distinct_bigrams(self) -> int: ...
+    def distinct_bigrams(self) -> int:
+        """The number of distinct bigrams, including those with a symbol."""
 
     @abstractmethod
     def grouped(self, group_of: Ints) -> Bigrams:
-        """The bigrams of the groups that the words and symbols belong to."""
+        """Count the bigrams of the groups that the words and symbols belong to."""
 
     @property
     def tokens(self) -> int:
+        """The length of the text in words, rare ones included."""
         return int(self.frequencies[: self.boundary].sum())
 
     @property
     def sentences(self) -> int:
+        """The number of sentences that are not empty."""
         return int(self.frequencies[self.boundary])
 
     @property
     def summary(self) -> TextSummary:
+        """The size of the text, and the options that it was counted with."""
         return TextSummary(
             tokens=self.tokens,
             sentences=self.sentences,
@@ -74,33 +79,83 @@ class WordCounts(ABC):
         )
 
     def of_words(self) -> dict[str, int]:
+        """Map each word to its count.
+
+        Returns:
+            A new dictionary, in the order of `words`.
+        """
         return dict(zip(self.words, self.frequencies[: self.rare].tolist(), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
 class Counts(WordCounts):
-    """All that clustering needs to know of a text. Make one with `wordkin.count`."""
+    """The words and bigrams of a text, which are all that clustering needs to know of it.
+
+    `count` makes them, and `load` opens saved ones. They are accepted in place of the text wherever the
+    order of its words is not needed. Their method `of_words()` gives a dictionary of each word's count.
+
+    Attributes:
+        words: The distinct words that reach the minimum count, by falling count and then by code point.
+        tokens: The length of the text in words, rare ones included.
+        sentences: The number of sentences that are not empty.
+        summary: These figures and others, as a `TextSummary`.
+        min_count: The minimum count. All rarer words are counted together, as the rare token.
+        rare_words: How many distinct words are under the minimum count.
+
+    Example:
+        >>> counts = wordkin.count([["The", "cat", "naps"], ["The", "dog", "naps"]], lowercase=True)
+        >>> counts
+        <Counts: 6 tokens in 2 sentences, 4 words, 6 distinct bigrams>
+        >>> counts.of_words()
+        {'naps': 2, 'the': 2, 'cat': 1, 'dog': 1}
+    """
 
     bigrams: Bigrams = field(repr=False)
 
+    def __repr__(self) -> str:
+        return (
+            f"<Counts: {plural(self.tokens, 'token')} in {plural(self.sentences, 'sentence')}, "
+            f"{plural(len(self.words), 'word')}, {plural(self.distinct_bigrams, 'distinct bigram')}>"
+        )
+
     @cached_property
     def frequencies(self) -> Ints:
-        return totals(self.bigrams.pieces(), len(self.words) + 2)
+        """An array with the count of each of `words`, then of the rare token, then of the sentences."""
+        return totals(self.bigrams.pieces(), self.boundary + 1)
 
     @property
     def distinct_bigrams(self) -> int:
+        """The number of distinct bigrams, including those with the rare token or a sentence boundary."""
         return len(self.bigrams.pairs)
 
     def grouped(self, group_of: Ints) -> Bigrams:
+        """Count the bigrams of groups of words, such as classes.
+
+        Args:
+            group_of: An int64 array with a group number, from 0, for each item of `frequencies`.
+
+        Returns:
+            A table with the arrays `left`, `right` and `counts`, and a row for each pair that occurs.
+        """
         return grouped(self.bigrams, group_of)
 
     def save(self, path: FilePath) -> None:
-        """Write a file that stands in for the text wherever wordkin counts one."""
+        """Write a file that stands in for the text wherever wordkin counts one.
+
+        Args:
+            path: Where to write. A name that ends in `.gz`, `.bz2`, `.xz` or `.zst` is compressed.
+
+        Example:
+            >>> wordkin.count([["the", "cat", "naps"]]).save("cat.counts")
+            >>> wordkin.load("cat.counts").tokens
+            3
+        """
         settings = {**self.settings._asdict(), "min_count": self.min_count, "rare_words": self.rare_words}
         write_archive(path, FORMAT, settings, {"words": packed_words(self.words), **self.bigrams._asdict()})
 
 
 def counts_from(archive: Archive) -> Counts:
+    """Open saved counts, and refuse damaged ones."""
     archive.expect(FORMAT)
     counts = Counts(
         words=archive.words("words"),
@@ -114,18 +169,21 @@ def counts_from(archive: Archive) -> Counts:
 
 
 def _check_bigrams(archive: Archive, counts: Counts) -> None:
-    """A piece at a time, as the table may be larger than memory."""
+    """Check all that kernels rely on. It goes a piece at a time, as the table may be larger than memory."""
     archive.require(
         len(counts.bigrams.pairs) == len(counts.bigrams.counts) > 0, "its arrays differ in length"
     )
-    as_second, last, total = np.zeros(counts.boundary + 1, np.int64), -1, 0.0
+    as_second = np.zeros(counts.boundary + 1, np.int64)
+    last_pair, total = -1, 0.0
     for piece in counts.bigrams.pieces():
-        (pairs, numbers), right = piece, piece.right
-        archive.require(pairs[0] > last and (pairs[1:] > pairs[:-1]).all(), "its bigrams are out of order")
-        last, total = pairs[-1], total + numbers.sum(dtype=float)
-        archive.require(max(last >> 32, right.max()) <= counts.boundary, "a bigram names no word")
-        archive.require(numbers.min() > 0 and total < 2**62, "a count is out of range")
-        np.add.at(as_second, right, numbers)
+        pairs, right = piece.pairs, piece.right
+        is_sorted = pairs[0] > last_pair and (pairs[1:] > pairs[:-1]).all()
+        archive.require(is_sorted, "its bigrams are out of order")
+        last_pair, total = pairs[-1], total + piece.counts.sum(dtype=float)
+        highest_left = last_pair >> 32
+        archive.require(max(highest_left, right.max()) <= counts.boundary, "a bigram names no word")
+        archive.require(piece.counts.min() > 0 and total < 2**62, "a count is out of range")
+        np.add.at(as_second, right, piece.counts)
     of_words = as_second[: counts.rare]
     archive.require(np.array_equal(as_second, counts.frequencies), "its counts do not add up")
     archive.require((np.diff(of_words) <= 0).all(), "its words are out of order")

@@ -1,4 +1,4 @@
-"""Reaching a Dask cluster, and waiting for it no longer than it can work.
+"""Connecting to a Dask cluster, and failing with a message, not hanging, when it goes away.
 
 Every count loads this module, so Dask and asyncio are imported only where they are used.
 """
@@ -15,23 +15,28 @@ from wordkin.core.errors import InputError
 from wordkin.core.progress import log
 
 Scheduler = Any
-"""A scheduler's address, or a `distributed.Client`."""
+"""A Dask cluster is given as its scheduler's address, or as a `distributed.Client`."""
 Client = Any
 Future = Any
 
-_SECONDS_TO_CONNECT, _SECONDS_FOR_WORKERS, _SECONDS_BETWEEN_CHECKS = 10, 60, 5
-_LOST = "The Dask scheduler has stopped, or does not answer. Start it again, and repeat the command."
+_SECONDS_TO_CONNECT = 10
+_SECONDS_FOR_WORKERS = 60
+_SECONDS_BETWEEN_CHECKS = 5
+_NO_SCHEDULER = "The Dask scheduler has stopped, or does not answer. Start it again, and repeat the command."
 
 
 @contextmanager
 def connected(scheduler: Scheduler) -> Iterator[Client]:
-    """A client that was given is left open."""
+    """Give a client of a cluster that is ready for work, and turn the cluster's failures into `InputError`.
+
+    A client that the caller gave is left open.
+    """
     try:
         import dask
         import distributed
     except ImportError:
         raise InputError(
-            '--scheduler needs Dask. In a clone of wordkin, run: pip install ".[dask]"'
+            '`scheduler` needs Dask. In a clone of wordkin, run: pip install ".[dask]"'
         ) from None
     with ExitStack() as stack:
         # Class tables go inside a task, and are not scattered, so that Dask can send them again after a loss.
@@ -47,14 +52,14 @@ def connected(scheduler: Scheduler) -> Iterator[Client]:
             raise InputError("One task has killed several Dask workers. Give each more memory.") from None
         except Exception as error:  # A lost connection surfaces as many kinds of error.
             if client.status != "running" or isinstance(error, distributed.comm.CommClosedError):
-                raise InputError(_LOST) from error
+                raise InputError(_NO_SCHEDULER) from error
             if isinstance(error, CancelledError):
                 raise InputError("Dask has cancelled the work. See the scheduler's log.") from error
             raise
 
 
 def results(client: Client, futures: Sequence[Future]) -> list[Any]:
-    """Dask's own `gather` would wait for ever once the last worker has gone."""
+    """Wait for the results of tasks. Dask's own `gather` would wait for ever if the last worker went."""
     import asyncio
 
     async def gather() -> list[Any]:
@@ -73,6 +78,7 @@ def results(client: Client, futures: Sequence[Future]) -> list[Any]:
 
 @contextmanager
 def _own_client(address: str) -> Iterator[Client]:
+    """Connect to a scheduler for the length of a `with` block."""
     import asyncio
 
     from distributed import Client
@@ -86,7 +92,7 @@ def _own_client(address: str) -> Iterator[Client]:
             f"{address}: cannot reach a scheduler: {str(error) or 'none answers there'}. "
             "Give the address that `dask scheduler` prints after 'Scheduler at'."
         ) from None
-    # It would log the losses that it recovers from, and repeat those that we report.
+    # The client would log the losses that it recovers from, and repeat those that we report.
     dask_log = logging.getLogger("distributed.client")
     was_disabled, dask_log.disabled = dask_log.disabled, True
     try:
@@ -98,7 +104,10 @@ def _own_client(address: str) -> Iterator[Client]:
 
 
 async def _check_address(address: str) -> None:
-    """A client hangs if it is given the address of a dashboard or a worker, or lacks a certificate."""
+    """Make sure that a scheduler answers at an address.
+
+    A client would hang if it were given the address of a dashboard or a worker, or lacked a certificate.
+    """
     import asyncio
 
     from distributed import Security, rpc
@@ -115,16 +124,17 @@ def _wait_for_workers(client: Client) -> None:
         log.info(f"Waiting up to {_SECONDS_FOR_WORKERS} s for a Dask worker.")
     while not workers:
         if time.monotonic() > deadline:
-            cure = "Start some with `dask worker ADDRESS`."
-            raise InputError(_LOST if workers is None else f"The scheduler has no workers. {cure}")
+            if workers is None:
+                raise InputError(_NO_SCHEDULER)
+            raise InputError("The scheduler has no workers. Start some with `dask worker ADDRESS`.")
         time.sleep(0.2)
         workers = _count_workers(client)
 
 
 def _count_workers(client: Client) -> int | None:
-    """None if the scheduler does not answer, which may only be because it is busy."""
+    """Count the workers, or return None if the scheduler does not answer, as it may only be busy."""
     if client.status != "running":
-        raise InputError(_LOST)
+        raise InputError(_NO_SCHEDULER)
     try:
         return len(client.nthreads(callback_timeout=_SECONDS_TO_CONNECT))
     except OSError:
@@ -132,6 +142,9 @@ def _count_workers(client: Client) -> int | None:
 
 
 def _check_versions(client: Client) -> None:
+    """Refuse a worker that has another version of wordkin, or none."""
+    own = version("wordkin")
     for worker, found in client.run(version, "wordkin", on_error="return").items():
-        if found != (own := version("wordkin")) and not isinstance(found, OSError):  # That worker has left.
+        has_left = isinstance(found, OSError)
+        if found != own and not has_left:
             raise InputError(f"The Dask worker {worker} lacks wordkin {own}. Install it there.")

@@ -15,33 +15,33 @@ from wordkin.formats.plain_text import require_plain_text
 from wordkin.text.mismatch import KnownWords, first_tokens, require_same_spelling
 
 Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
-"""A file of text or counts, by name or open, `Counts`, several of those, or sentences as lists of words."""
+"""A text is a file of text or counts, `Counts`, several of those, or sentences as lists of words."""
 
 CHUNK_BYTES = 1 << 21
 
-_WHOLE = (str, os.PathLike, Source, Counts)
+_FILE_OR_COUNTS = (str, os.PathLike, Source, Counts)
 _SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
 
 
 class Inputs:
-    """One pass over a `Text`. After `chunks` has run, the attributes say what else it met."""
+    """A reader that makes one pass over a `Text`.
+
+    Attributes:
+        files: The paths among the inputs.
+        as_is: Whether to accept a file that is plainly not running text, such as a table.
+        names: What messages call each input. `chunks` fills this in as it goes.
+        saved_counts: The name and `Counts` of each input that was counted already. `chunks` fills this in
+            too, as such an input has no text to yield.
+    """
 
     def __init__(self, text: Text, encoding: str, *, as_is: bool = False) -> None:
-        """Unless `as_is`, a file that is plainly no running text is refused."""
-        items = iter([text] if isinstance(text, _WHOLE) else text)
-        wholes: list[Any] = []
-        for item in items:
-            if not isinstance(item, _WHOLE):
-                items = chain([item], items)
-                break
-            wholes.append(item)
-        self.files = paths_of(filter(is_path, wholes))
-        self._wholes, self._sentences, self.as_is = wholes, items, as_is
+        self._files_and_counts, self._sentences = _split_off_sentences(text)
         self._known: list[KnownWords] = []
         self._encoding = Encoding(encoding)
+        self.files = paths_of(filter(is_path, self._files_and_counts))
+        self.as_is = as_is
         self.names: list[str] = []
-        self.counted: list[tuple[str, Counts]] = []
-        """The inputs that were counts already, by name."""
+        self.saved_counts: list[tuple[str, Counts]] = []
 
     def check_against(self, known: KnownWords) -> None:
         """Unless `as_is`, refuse each input whose start turns out to be spelled unlike the known words."""
@@ -49,35 +49,40 @@ class Inputs:
             self._known.append(known)
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:
-        """UTF-8 text cut at white space after `size` bytes. Every file and sentence ends with a line end."""
+        """Yield the text as UTF-8, in chunks that are cut at white space after about `size` bytes.
+
+        Every file and every sentence ends with a line end.
+        """
         size = size or CHUNK_BYTES
-        for item in self._wholes:
+        for item in self._files_and_counts:
             if isinstance(item, Counts):
                 self.names.append("the counts")
                 self._add_counts("the counts", item)
             else:
                 yield from self._file_chunks(item, size)
-        for first in self._sentences:
+        if self._sentences is not None:
             self.names.append("the sentences")
-            lines = starmap(as_line, enumerate(chain([first], self._sentences), start=1))
-            chunks = in_chunks(lines, size)
-            self._check_spelling("the sentences", start := next(chunks))
-            yield start
+            chunks = in_chunks(starmap(as_line, enumerate(self._sentences, start=1)), size)
+            first = next(chunks)
+            self._check_spelling("the sentences", first)
+            yield first
             yield from chunks
 
     def running_text(self, size: int | None = None) -> Iterator[bytes]:
-        """`chunks`, for a caller that needs the words in their order."""
+        """Yield `chunks` to a caller that needs the words in their order, and so cannot use counts."""
         self._encoding = self._encoding._replace(counts_lines=True)
         for chunk in self.chunks(size):
-            if self.counted:
+            if self.saved_counts:
                 break
             yield chunk
-        for name, _ in self.counted:
+        if self.saved_counts:
+            name, _ = self.saved_counts[0]
             raise InputError(
                 f"{name}: these are counts, which do not keep the order of words. Give the text."
             )
 
     def describe(self) -> str:
+        """Name the inputs in a message that is about them all."""
         return self.names[0] if len(self.names) == 1 else "the input"
 
     def _file_chunks(self, file: FilePath | Source, size: int) -> Iterator[bytes]:
@@ -101,10 +106,29 @@ class Inputs:
     def _add_counts(self, name: str, counts: Counts) -> None:
         for known in self._known:
             require_same_spelling(name, counts.of_words(), known)
-        self.counted.append((name, counts))
+        self.saved_counts.append((name, counts))
+
+
+def _split_off_sentences(text: Text) -> tuple[list[Any], Iterator[Any] | None]:
+    """Separate the files and counts at the start of a text from its sentences, if it has any."""
+    if isinstance(text, _FILE_OR_COUNTS):
+        return [text], None
+    try:
+        items = iter(text)
+    except TypeError:
+        raise InputError(
+            f"Expected a text, found {excerpt(str(text))}. Give a path, or sentences as lists of words."
+        ) from None
+    files_and_counts: list[Any] = []
+    for item in items:
+        if not isinstance(item, _FILE_OR_COUNTS):
+            return files_and_counts, chain([item], items)
+        files_and_counts.append(item)
+    return files_and_counts, None
 
 
 def as_line(number: int, sentence: Any) -> bytes:
+    """Join a sentence's words into a line of UTF-8. `number` is its place in the input, for messages."""
     if isinstance(sentence, str):
         raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_SENTENCE_HINT}")
     if isinstance(sentence, Mapping | Set):

@@ -38,5 +38,11 @@ class LargeCountOptions(CountOptions, total=False):
         ),
     ]
     scheduler: Annotated[
-        "Scheduler | None", Option("The Dask cluster to work on.", metavar="ADDRESS", heading=RUNNING)
+        "Scheduler | None",
+        Option(
+            "The Dask cluster to work on.",
+            default_in_words="work on this machine",
+            metavar="ADDRESS",
+            heading=RUNNING,
+        ),
     ]

@@ -14,12 +14,13 @@ from wordkin.core.reading import Encoding, Source, is_stored_plainly, open_sourc
 from wordkin.core.writing import is_stream
 from wordkin.formats.inputs import as_list, is_path, paths_of
 
-SMALLEST, LARGEST = 4_000_000, 256_000_000
+_LEAST_RANGE_BYTES = 4_000_000
+_MOST_RANGE_BYTES = 256_000_000
 
 
 @dataclass(frozen=True)
-class Range:
-    """The lines that start in some bytes of a file, or without a stop, all that it holds."""
+class FileRange:
+    """The lines of a file that start from byte `start` up to byte `stop`, or without `stop`, all of it."""
 
     path: str
     file_size: int
@@ -28,6 +29,7 @@ class Range:
 
     @contextmanager
     def opened(self, encoding: str) -> Iterator[Source]:
+        """Open the range on a worker, which must see the same file as the client did."""
         if not Path(self.path).is_file() or Path(self.path).stat().st_size != self.file_size:
             raise InputError(
                 f"{self.path}: a Dask worker finds no such file, or a different one. "
@@ -43,38 +45,42 @@ class Range:
             stop = _line_start(file, self.stop, limit=self.file_size) if start < self.stop else start
             file.seek(start)
             try:
-                yield Source(self.path, io.BufferedReader(_Limited(file, stop - start)))
+                yield Source(self.path, io.BufferedReader(_LimitedReader(file, stop - start)))
             except InputError:
-                if self.start:  # Only from the start can the line be told.
+                if self.start:  # Meet the fault again from the file's start, to name the right line.
                     with open_source(self.path) as source:
                         for _ in utf8_blocks(source, Encoding(encoding)):
                             pass
                 raise
 
 
-def ranges_of(text: Any, encoding: str, wanted: int) -> list[Range]:
-    """About as many as are wanted, if the files are neither tiny nor huge."""
+def ranges_of(text: Any, encoding: str, wanted: int) -> list[FileRange]:
+    """Cut files into about `wanted` ranges, or into fewer if they are tiny and more if they are huge."""
     paths = as_list(text) if isinstance(text, Iterable) else [text]
     if not (files := list(map(_whole_file, paths))):
         raise InputError("The list of inputs is empty. Give files with one sentence a line.")
-    size = min(max(-(-sum(file.file_size for file in files) // wanted), SMALLEST), LARGEST)
+    total = sum(file.file_size for file in files)
+    size = min(max(-(-total // wanted), _LEAST_RANGE_BYTES), _MOST_RANGE_BYTES)
     ranges = []
     for file in files:
-        starts = range(0, file.file_size, size) if _can_be_cut(file.path, encoding) else ()
-        ranges += [Range(file.path, file.file_size, start, start + size) for start in starts] or [file]
+        if _can_be_cut(file.path, encoding) and file.file_size:
+            starts = range(0, file.file_size, size)
+            ranges += [FileRange(file.path, file.file_size, start, start + size) for start in starts]
+        else:
+            ranges.append(file)
     return ranges
 
 
-def _whole_file(path: Any) -> Range:
+def _whole_file(path: Any) -> FileRange:
     if not is_path(path) or is_stream(path):
-        raise InputError("--scheduler needs files that the workers can read, and not a pipe. Save the text.")
-    paths_of(path)
+        raise InputError("`scheduler` needs files that the workers can read, and not a pipe. Save the text.")
+    paths_of(path)  # This refuses a missing file, and opening it refuses an unreadable one.
     with open_source(path):
-        return Range(str(Path(path).absolute()), Path(path).stat().st_size)
+        return FileRange(str(Path(path).absolute()), Path(path).stat().st_size)
 
 
 def _can_be_cut(path: str, encoding: str) -> bool:
-    """In these encodings a byte 10 always ends a line, and no line depends on those before it."""
+    """Tell whether a file is plain text in which byte 10 always ends a line, and each line decodes alone."""
     try:
         name = codecs.lookup(encoding).name
     except LookupError:
@@ -85,14 +91,16 @@ def _can_be_cut(path: str, encoding: str) -> bool:
 
 
 def _line_start(file: BinaryIO, place: int, limit: int) -> int:
-    """The first at or after a place. The search gives up somewhere at or after the limit."""
+    """Find the first start of a line at or after a place, giving up somewhere at or after the limit."""
     file.seek(max(place - 1, 0))
     while place and file.tell() < limit and (line := file.readline(1 << 16)) and not line.endswith(b"\n"):
         pass
     return file.tell()
 
 
-class _Limited(io.RawIOBase):
+class _LimitedReader(io.RawIOBase):
+    """A stream of only the next `size` bytes of a file."""
+
     def __init__(self, file: io.BufferedReader, size: int) -> None:
         self._file, self._left = file, size
 

@@ -17,15 +17,26 @@ from wordkin.text.vocabulary import LINE_END, Vocabulary
 
 
 class Ranking(NamedTuple):
+    """The words that reach the minimum count, in their final order.
+
+    Attributes:
+        words: The words, by falling count.
+        numbers: The new number of each old word and symbol.
+        rare_words: How many distinct words are under the minimum count.
+    """
+
     words: tuple[str, ...]
     numbers: Ints
-    """The new number of each old word and symbol."""
     rare_words: int
 
 
 def ranking_of(vocabulary: Vocabulary, frequencies: Ints, min_count: int, name: str) -> Ranking:
-    """An order that depends on nothing but the words' counts and spellings."""
-    kept = vocabulary.roughly_sorted(np.flatnonzero(_reaching(min_count, frequencies[1:], name)) + 1)
+    """Rank words by count and then by spelling, so that neither threads nor the order of lines matter.
+
+    `name` is what a message calls the input.
+    """
+    # A vocabulary numbers its words from 1.
+    kept = vocabulary.roughly_sorted(np.flatnonzero(_frequent_words(min_count, frequencies[1:], name)) + 1)
     kept = kept[sorted(range(len(kept)), key=vocabulary.spell(kept).__getitem__)]
     kept = kept[np.argsort(-frequencies[kept], kind="stable")]
     rare, boundary = len(kept), len(kept) + 1
@@ -34,33 +45,37 @@ def ranking_of(vocabulary: Vocabulary, frequencies: Ints, min_count: int, name: 
     return Ranking(tuple(vocabulary.spell(kept)), numbers, len(vocabulary) - len(kept))
 
 
-def raised_minimum(counts: Counts, min_count: int, name: str) -> Ranking:
+def ranking_with_minimum(counts: Counts, min_count: int, name: str) -> Ranking:
+    """Cut the ranking of finished counts short at another minimum count."""
     if min_count < counts.min_count and counts.rare_words:
         raise InputError(
-            f"{name}: these counts lack the words under --min-count {counts.min_count}. Leave out "
-            "--min-count, or count the text again with a lower one."
+            f"{name}: these counts lack the words under `min_count={counts.min_count}`. Leave out "
+            "`min_count`, or count the text again with a lower one."
         )
-    kept = int(_reaching(min_count, counts.frequencies[: counts.rare], name).sum())
-    return Ranking(counts.words[:kept], pooling(counts.rare, kept), counts.rare_words + counts.rare - kept)
+    kept = int(_frequent_words(min_count, counts.frequencies[: counts.rare], name).sum())
+    rare_words = counts.rare_words + len(counts.words) - kept
+    return Ranking(counts.words[:kept], pooled_numbers(len(counts.words), kept), rare_words)
 
 
-def pooling(words: int, kept: int) -> Ints:
-    """New numbers for ranked words and their two symbols, of which only the first words are kept."""
+def pooled_numbers(words: int, kept: int) -> Ints:
+    """Renumber ranked words and their two symbols, so that all but the first `kept` words are rare."""
     return np.append(np.minimum(np.arange(words + 1), kept), kept + 1)
 
 
 def renumbered(tables: Iterable[Bigrams], numbers: Ints, workers: Workers, budget: Budget) -> Bigrams:
+    """Sum tables after replacing each symbol s by numbers[s]."""
     tally = Tally(workers, budget)
     tally.add_renumbered(tables, numbers, numbers)
     return tally.result()
 
 
-def _reaching(min_count: int, frequencies: Ints, name: str) -> Bools:
+def _frequent_words(min_count: int, frequencies: Ints, name: str) -> Bools:
+    """Tell which words reach the minimum count, and refuse a text in which none does."""
     if not len(frequencies):
         raise InputError(f"{name}: there are no words in it. Give text with one sentence a line.")
     if (most := int(frequencies.max())) < min_count:
         raise InputError(
-            f"{name}: no word reaches --min-count {min_count}: the commonest occurs {plural(most, 'time')}. "
+            f"{name}: no word reaches `min_count={min_count}`: the commonest occurs {plural(most, 'time')}. "
             "Lower the minimum count."
         )
     return frequencies >= min_count

@@ -1,4 +1,7 @@
-"""Tables of bigrams in temporary files, and the sum of many in little memory."""
+"""Summing more bigrams than fit in memory, by an external merge sort.
+
+A run is a sorted table in temporary files, which are mapped into memory.
+"""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +13,8 @@ from wordkin.core.paging import mapped
 from wordkin.counting.bigrams import NO_BIGRAMS, PIECE, Bigrams, merged
 
 
-def spilled(pieces: Iterable[Bigrams]) -> Bigrams:
-    """Consecutive pieces as one table on disk. Its files have no names, so they go with it or the process."""
+def write_run(pieces: Iterable[Bigrams]) -> Bigrams:
+    """Write consecutive pieces as one run. Its files have no names, so even a killed process leaves none."""
     try:
         with tempfile.TemporaryFile() as pairs, tempfile.TemporaryFile() as counts:
             for piece in pieces:
@@ -29,8 +32,12 @@ def spilled(pieces: Iterable[Bigrams]) -> Bigrams:
         ) from error
 
 
-def summed(runs: Sequence[Bigrams]) -> Iterator[Bigrams]:
-    """The sum, as consecutive pieces. Each step takes all that comes before the end of the nearest piece."""
+def merge_runs(runs: Sequence[Bigrams]) -> Iterator[Bigrams]:
+    """Yield the sum of some runs as consecutive pieces.
+
+    One piece of each run is held at a time. A step merges these heads up to the lowest of their last
+    pairs, as no run has anything lower still to come.
+    """
     streams = [run.pieces(max(4 * PIECE // len(runs), 1)) for run in runs]
     heads = [(piece, stream) for stream in streams if (piece := next(stream, None))]
     while heads:

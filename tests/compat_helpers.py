@@ -12,12 +12,16 @@ from wordkin.cli.app import run
 BYTE_GROUPS = {frozenset(word.encode() for word in group) for group in BASE_GROUPS}
 
 
-class Said(NamedTuple):
+class Printed(NamedTuple):
+    """What a command wrote to standard output and to standard error."""
+
     out: bytes
     err: str
 
 
-class Compat:
+class CompatRunner:
+    """A function that runs `wordkin compat`, and checks its exit status."""
+
     def __init__(self, capture):
         self._capture = capture
 
@@ -26,10 +30,10 @@ class Compat:
         returned = run(["compat", *map(str, arguments)])
         out, err = self._capture.readouterr()
         assert returned == status, err
-        return Said(out, err.decode())
+        return Printed(out, err.decode())
 
     def fail(self, *arguments, status=1):
-        """The error's one line. The working folder must be as it was."""
+        """Return the one line of a command that must fail, and must leave the working folder as it was."""
         before = snapshot()
         said = self(*arguments, status=status)
         assert said.out == b""
@@ -41,11 +45,11 @@ class Compat:
 
 @pytest.fixture
 def compat(capfdbinary, tmp_path, monkeypatch):
-    """Runs `wordkin compat` in an empty folder."""
+    """Give a `CompatRunner` that works in an empty folder."""
     monkeypatch.chdir(tmp_path)
     log = logging.getLogger("wordkin")
     level = log.level
-    yield Compat(capfdbinary)
+    yield CompatRunner(capfdbinary)
     log.setLevel(level)
 
 
@@ -58,11 +62,13 @@ def names_in(folder="."):
 
 
 def put(name, content):
+    """Write a file, and return its name."""
     Path(name).write_bytes(content)
     return name
 
 
 def rows(path):
+    """Split a file into lines, and those at tabs."""
     *lines, end = Path(path).read_bytes().split(b"\n")
     assert end == b""
     return [line.split(b"\t") for line in lines]

@@ -48,6 +48,7 @@ from .tagging.model import Tagger as Tagger
 from .tagging.training import train_tagger as train_tagger
 from .vectors.build import build_vectors as build_vectors
 from .vectors.vector_reader import read_vectors as read_vectors
+from .vectors.word_vectors import Neighbour as Neighbour
 from .vectors.word_vectors import WordVectors as WordVectors
 
 __version__: str

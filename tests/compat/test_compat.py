@@ -74,7 +74,9 @@ def test_every_word_is_listed_once_and_reads_back(compat, program, name):
     for encoding in {"latin-1", "latin-1" if name == "latin1" else "utf-8"}:
         classes = wordkin.read_classes("out", encoding=encoding)
         for word, label in listed(program):
-            spelling = word.decode(encoding).removeprefix("\ufeff" * (program != "wcluster"))
+            spelling = word.decode(encoding)
+            if program != "wcluster":  # The other two start a line with the word, where a BOM is dropped.
+                spelling = spelling.removeprefix("\ufeff")
             assert classes.label(classes[spelling]) == label.decode()
 
 

@@ -65,7 +65,7 @@ def test_counts_without_boundaries_or_saved_on_windows(compat, command, name):
     compat(*command, put("counts", b"\xef\xbb\xbf" + b" \r\n\r\n".join(lines).replace(b"\t", b"  ")))
     assert word_groups() == BYTE_GROUPS
     inner = [line for line in lines if b"$" not in line and b"s>" not in line]
-    said = compat(*command, put("counts", b"\n".join(inner)), *(["-c", 4] * (name == "clustercat")))
+    said = compat(*command, put("counts", b"\n".join(inner)), "-c", 4)
     assert "missing for 4 words, such as 'the'" in said.err
     assert word_groups() == BYTE_GROUPS
 

@@ -111,6 +111,11 @@ def test_the_command_gives_the_same_bytes_anywhere(tmp_path):
     assert tmp_path.name.encode() not in page
 
 
+def test_the_command_needs_no_text_and_names_flags_in_its_errors():
+    assert b"<title>Mine " in succeed("classes", "report", CLASSES, "--title", "Mine", "-o", "-").stdout
+    assert "--min-count must be" in fail("classes", "report", CLASSES, BASE, "--min-count", 0, "-o", "-")
+
+
 def test_a_text_keeps_the_tree_of_a_paths_file_and_replaces_its_counts(tmp_path):
     (tmp_path / "paths").write_text("11\tb\t1\n000\tc\t9\n000\ta\t1\n01\td\t1\n")
     wordkin.write_report(tmp_path / "paths", tmp_path / "page", [list("abadb")])
@@ -149,7 +154,7 @@ def test_the_destination_is_checked_first(tmp_path):
         ({}, None, "no classes"),
         ({"yak": 0}, BASE, "None of the text's words"),
         (BASE, CLASSES, "base.txt:1: expected"),
-        (CLASSES, MESSY / "latin1.txt", "--encoding"),
+        (CLASSES, MESSY / "latin1.txt", "(--|`)encoding"),
         (CLASSES, iter([["the", "cat"], "a dog"]), "sentence 2 is the string"),
     ],
 )

@@ -9,7 +9,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import BASE, MESSY, fail, planted_text, small_texts, succeed, write_text
+from helpers import BASE, MESSY, fail, planted_text, run, small_texts, succeed, write_text
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -54,7 +54,7 @@ def test_weights_equal_the_slow_ones(sentences, window, sides, contexts, weight)
 
 
 @pytest.mark.parametrize("window", [1, 3, 12])
-def test_windows_span_chunks_and_see_respelled_and_rare_words(window, tmp_path, monkeypatch):
+def test_windows_span_chunks_and_see_tokenized_and_rare_words(window, tmp_path, monkeypatch):
     monkeypatch.setattr("wordkin.core.reading._BLOCK_CHARACTERS", 7)
     monkeypatch.setattr(text_module, "CHUNK_BYTES", 5)
     (tmp_path / "text").write_text("The cat, (the dog)\n\n\nand THE fox, the cat\nyak\nthe dog, the end")
@@ -90,7 +90,7 @@ def test_counts_stand_in_for_text_only_where_bigrams_suffice(tmp_path):
     wordkin.count(BASE).save(tmp_path / "counts")
     assert wordkin.build_vectors(tmp_path / "counts") == wordkin.build_vectors(BASE)
     for text in tmp_path / "counts", [tmp_path / "counts", BASE], [BASE, wordkin.count(BASE)]:
-        with pytest.raises(wordkin.InputError, match=r"counts: counts hold only adjacent words.*--window 1"):
+        with pytest.raises(wordkin.InputError, match=r"counts: counts hold only adjacent words.*`window=1`"):
             wordkin.build_vectors(text, window=2)
 
 
@@ -122,7 +122,7 @@ def test_no_room_for_the_copy_of_a_pipe():
     + [("dimensions", value) for value in (-1, 1, 1001, 2.5)],
 )
 def test_bad_options_are_refused_before_the_text_is_read(option, value):
-    with pytest.raises(wordkin.InputError, match=f"^--{option} "):
+    with pytest.raises(wordkin.InputError, match=f"^`{option}` "):
         wordkin.build_vectors("no-such-file", **{option: value})
 
 
@@ -143,6 +143,17 @@ def test_build_and_near_from_the_command_line(tmp_path):
     assert fail("vectors", "near", tmp_path / "v.bin.gz", "cat", "Dog").endswith("list 'Dog'. Try 'dog'.")
     assert "also an input" in fail("vectors", "build", tmp_path / "v.bin.gz", "-o", tmp_path / "v.bin.gz")
     assert "needs -o FILE" in fail("vectors", "build", BASE, "--json")
+
+
+@pytest.mark.parametrize(("flags", "columns"), [([], 22), (["--sides"], 22), (["--no-sides"], 11)])
+def test_both_flags_for_sides(flags, columns):
+    assert succeed("vectors", "build", BASE, "-d", 0, *flags).stdout.startswith(b"9 %d\n" % columns)
+
+
+def test_the_commands_name_flags_in_their_errors():
+    assert fail("vectors", "build", BASE, "-d", 1).startswith("wordkin: --dimensions must be from 2 to 1,000")
+    refused = run("vectors", "near", "no-such-file", "cat", "--top", 0)
+    assert (refused.returncode, "--top" in refused.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

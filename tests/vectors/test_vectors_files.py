@@ -105,7 +105,7 @@ def test_floats_whose_bytes_look_like_text(read):
 def test_other_encodings_must_be_named(read):
     as_binary = binary(b"2 2\n", (b"cat", 1, -2.5), (b"caf\xe9", 0.125, 4))
     for content, where in (b"2 2\ncat 1 -2.5\ncaf\xe9 0.125 4\n", "file:3"), (as_binary, "binary row 2"):
-        with pytest.raises(InputError, match=f"{where}: this is not valid utf-8.*--encoding"):
+        with pytest.raises(InputError, match=f"{where}: this is not valid utf-8.*(--|`)encoding"):
             read(content)
         with pytest.raises(InputError, match="not a text encoding"):
             read(content, encoding="klingon")
@@ -229,3 +229,10 @@ def test_vectors_are_read_only_even_after_pickling():
 def test_vectors_made_by_hand_are_checked(words, matrix, message):
     with pytest.raises(InputError, match=message):
         WordVectors(words, matrix)
+
+
+def test_bad_options_are_named_as_parameters(tmp_path):
+    with pytest.raises(InputError, match=r"^`top` must be a whole number, 1 or more"):
+        PAIR.near("cat", top=0)
+    with pytest.raises(InputError, match=r"^`format` must be one of text, binary"):
+        PAIR.save(tmp_path / "vectors", "glove")

@@ -1,4 +1,4 @@
-"""clustercat: predictive classes, in which <s>, </s> and <unk> are words like any other."""
+"""The stand-in for clustercat, to which <s>, </s> and <unk> are words like any other."""
 
 import math
 from argparse import Namespace
@@ -8,11 +8,18 @@ import numpy as np
 
 from wordkin.clustering.cluster import Method, cluster
 from wordkin.clustering.job import check_limit
-from wordkin.compat.clustercat_scores import MixedModel
+from wordkin.compat.clustercat_scores import ClustercatModel
 from wordkin.compat.count_files import read_clustercat_counts
 from wordkin.compat.flags import FlagError
-from wordkin.compat.passthrough import BYTES, count_text, ignoring_boms, quoted, read_start, write_lines
-from wordkin.compat.recounting import BOUNDARY, RARE, frequencies_of, recounted, require_frequent_word
+from wordkin.compat.passthrough import (
+    BYTES,
+    count_text,
+    ignoring_boms,
+    quoted,
+    read_starting_classes,
+    write_lines,
+)
+from wordkin.compat.recounting import BOUNDARY, RARE, recounted, require_frequent_word
 from wordkin.compat.report import Report
 from wordkin.core.arrays import Float32s
 from wordkin.core.destinations import check_destinations
@@ -26,18 +33,19 @@ _START, _END, _UNKNOWN = _MARKERS = "<s>", "</s>", "<unk>"
 
 
 def run(flags: Namespace, progress: OnProgress) -> Report:
+    """Find predictive classes, or score given ones, and write them or their vectors."""
     _check_flags(flags)
     check_destinations([flags.output], [flags.input, flags.start])
-    counts = _counts(flags, progress)
-    frequencies = frequencies_of(counts)
+    counts = _counts_with_markers(flags, progress)
+    frequencies = counts.of_words()
     frequencies |= {marker: 0 for marker in _MARKERS if marker not in frequencies}
     classes = flags.classes or math.floor(1.2 * math.sqrt(len(frequencies)))
     forward = 1 if flags.unidirectional else flags.forward_lambda
-    start = read_start(flags.start, counts) if flags.start else None
+    start = read_starting_classes(flags.start, counts) if flags.start else None
 
     if start and flags.tune_cycles == 0:
         classes = flags.classes or max(classes, max(start.values()) + 1)
-        class_of = _as_given(start, counts, classes, flags.start)
+        class_of = _complete_classes(start, counts, classes, flags.start)
     else:
         method: Method = "predictive" if forward == 1 else "bidirectional"
         found = cluster(
@@ -45,7 +53,7 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
         )
         class_of = ignoring_boms(found)
 
-    model = MixedModel(counts, np.array([class_of[word] for word in counts.words]), classes)
+    model = ClustercatModel(counts, np.array([class_of[word] for word in counts.words]), classes)
     if flags.word_vectors:
         _write_vectors(frequencies, model.vectors(forward, flags.threads, progress), flags)
     else:
@@ -66,8 +74,8 @@ def _check_flags(flags: Namespace) -> None:
         log.info("Ignoring --tune-cycles: the search stops when the classes have settled.")
 
 
-def _counts(flags: Namespace, progress: OnProgress) -> Counts:
-    """With <s> and </s> around each sentence, and <unk> for the rare words."""
+def _counts_with_markers(flags: Namespace, progress: OnProgress) -> Counts:
+    """Count the input with <s> and </s> around each sentence, and <unk> for the rare words."""
     if flags.ngram_input:
         counts, before, after = read_clustercat_counts(flags.input), BOUNDARY, BOUNDARY
     else:
@@ -76,14 +84,17 @@ def _counts(flags: Namespace, progress: OnProgress) -> Counts:
             log.warning("No two words are adjacent, so the classes mean nothing. Put a sentence on a line.")
     names = [
         word if times >= flags.min_count or word in _MARKERS else _UNKNOWN
-        for word, times in frequencies_of(counts).items()
+        for word, times in counts.of_words().items()
     ]
-    require_frequent_word(counts, flags.min_count, flags.input, "--min-count", besides=_MARKERS)
+    require_frequent_word(counts, flags.min_count, flags.input, flag="--min-count", besides=_MARKERS)
     return recounted(counts.bigrams, [*names, RARE, before], [*names, RARE, after])
 
 
-def _as_given(start: Mapping[str, int], counts: Counts, classes: int, path: str) -> dict[str, int]:
-    """Unlisted words take unused numbers while there are any: one for <s>, one for </s>, one for the rest."""
+def _complete_classes(start: Mapping[str, int], counts: Counts, classes: int, path: str) -> dict[str, int]:
+    """Keep the numbers of a class file, and give classes to the words that it lacks.
+
+    They take unused numbers while there are any: one for <s>, one for </s>, and one for the rest.
+    """
     check_limit(classes)
     for word, number in start.items():
         if not 0 <= number < classes:
@@ -105,7 +116,7 @@ def _as_given(start: Mapping[str, int], counts: Counts, classes: int, path: str)
 def _class_rows(
     frequencies: Mapping[str, int], class_of: Mapping[str, int], flags: Namespace
 ) -> Iterator[str]:
-    """A marker that never occurs is in the first class."""
+    """Yield the rows of the class file. A marker that never occurs is in the first class."""
     rows = sorted((class_of.get(word, 0), -times, word) for word, times in frequencies.items())
     for number, _, word in rows:
         row = f"{word}\t{number + flags.class_offset}"
@@ -113,7 +124,7 @@ def _class_rows(
 
 
 def _write_vectors(frequencies: Mapping[str, int], vectors: Float32s, flags: Namespace) -> None:
-    """A marker that never occurs comes last, and is as near to one class as to any."""
+    """Write the vectors. A marker that never occurs comes last, and is as near to one class as to any."""
     rows, zeros = iter(vectors), np.zeros_like(vectors[0])
     as_text = b" ".join([b"%g"] * len(zeros)) + b"\n"
     with writing(flags.output) as write:

@@ -1,10 +1,11 @@
 """The command line of clustercat."""
 
-from wordkin.compat.flags import Parser, file_name, whole_number
+from wordkin.compat.flags import FlagParser, file_name, whole_number
 
 
-def parser() -> Parser:
-    flags = Parser(
+def parser() -> FlagParser:
+    """Declare the flags of clustercat."""
+    flags = FlagParser(
         "clustercat",
         usage="[options] < TEXT > CLASSES",
         description="Write word classes as clustercat does, with rows for <s>, </s> and <unk>.",

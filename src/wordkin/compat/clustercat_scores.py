@@ -13,8 +13,8 @@ from wordkin.counting.bigrams import pack, sorted_bigrams
 from wordkin.counting.counts import Counts
 
 
-class MixedModel:
-    """Classes that are predicted from the left with the weight `forward`, and otherwise from the right.
+class ClustercatModel:
+    """A model that predicts a class from the left with the weight `forward`, and otherwise from the right.
 
     <s> and </s> are words here, so the boundary symbol, which stands between them, is left out.
     """
@@ -29,7 +29,11 @@ class MixedModel:
         np.add.at(self._sizes, class_of, self._frequencies)
 
     def perplexity(self, forward: float, events: int) -> float:
-        """Of P(w | its class) (forward P(d | c) + (1 - forward) P(c | d)), over class bigrams (c, d)."""
+        """Give the perplexity over `events` tokens.
+
+        A word w of class d, after one of class c, scores
+        P(w | d) (forward P(d | c) + (1 - forward) P(c | d)).
+        """
         cells = sorted_bigrams(pack(self._class_of[self._left], self._class_of[self._right]), self._times)
         mix = forward / self._sizes[cells.left] + (1 - forward) / self._sizes[cells.right]
         transitions = (cells.counts * np.log(cells.counts * mix)).sum()
@@ -37,7 +41,10 @@ class MixedModel:
         return math.exp(-(transitions + emissions) / max(events, 1))
 
     def vectors(self, forward: float, threads: int | None, progress: OnProgress) -> Float32s:
-        """For each word and class, the root of the bits lost by adding the word, less the row's least."""
+        """Give each word a value for each class.
+
+        It is the square root of the bits lost by adding the word to the class, less the word's least value.
+        """
         vectors = np.empty((len(self._class_of), len(self._sizes)), np.float32)
         with Workers(threads) as workers:
             columns = workers.map(partial(self._losses, forward), range(len(self._sizes)))
@@ -48,7 +55,10 @@ class MixedModel:
         return vectors
 
     def _losses(self, forward: float, number: int) -> Floats:
-        """A word's own class is treated like any other: the word is not taken out first."""
+        """Give the log likelihood that is lost by adding each word to one class.
+
+        A word's own class is treated like any other: the word is not taken out first.
+        """
         size = np.maximum(self._sizes[number : number + 1], 1)
         return (
             _growth(size, self._frequencies)
@@ -57,7 +67,7 @@ class MixedModel:
         )
 
     def _gains(self, number: int, words: Ints, neighbours: Ints) -> Floats:
-        """For each word, the growth of the sum over its neighbours v of f(N[v, class])."""
+        """Give, for each word, the growth of the sum over its neighbours v of f(N[v, class])."""
         is_member = self._class_of[words] == number
         with_class = np.zeros_like(self._frequencies)
         np.add.at(with_class, neighbours[is_member], self._times[is_member])
@@ -66,5 +76,5 @@ class MixedModel:
 
 
 def _growth(counts: Ints, added: Ints) -> Floats:
-    """f(N + n) - f(N), with f(x) = x ln x."""
+    """Give f(counts + added) - f(counts), where f(x) = x ln x."""
     return x_log_x(counts + added) - x_log_x(counts)

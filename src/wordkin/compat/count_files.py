@@ -16,7 +16,7 @@ from wordkin.counting.bigrams import Bigrams, pack
 from wordkin.counting.counts import Counts
 
 MKCLS_DOLLAR = "mkcls-mapped-dollar-symbol-$"
-"""How mkcls spells the word $ in the files where $ is the boundary."""
+"""This is how mkcls spells the word $ in the files where $ is the boundary."""
 
 # Scripts print 12.0 and 1.2e+10. But 1.000 may be a thousand.
 _NUMBER = re.compile(r"[0-9]{1,30}(\.0|(\.[0-9]{1,30})?[eE]\+?[0-9]{1,2})?").fullmatch
@@ -24,8 +24,8 @@ _MOST_TOKENS = 2**60
 
 
 def read_mkcls_counts(path: str) -> Counts:
-    """Rows of `count word1 word2`."""
-    table, renamed = _Table(path), {"$": BOUNDARY, MKCLS_DOLLAR: "$"}
+    """Read rows of `count word1 word2`."""
+    table, renamed = _CountRows(path), {"$": BOUNDARY, MKCLS_DOLLAR: "$"}
     for line, fields in read_rows(path):
         if len(fields) != 3 or (times := _count(fields[0])) is None:
             raise table.bad_row(line, fields, "a count and two words", "For text, use -p in place of -P.")
@@ -35,8 +35,8 @@ def read_mkcls_counts(path: str) -> Counts:
 
 
 def read_clustercat_counts(path: str) -> Counts:
-    """Rows of `word count` and `word1 word2 count`, in any order. <s> and </s> are kept as words."""
-    table = _Table(path)
+    """Read rows of `word count` and `word1 word2 count`, in any order. <s> and </s> are kept as words."""
+    table = _CountRows(path)
     for line, fields in read_rows(path):
         words = fields[:-1]
         if len(words) not in (1, 2) or (times := _count(fields[-1])) is None:
@@ -45,18 +45,20 @@ def read_clustercat_counts(path: str) -> Counts:
         if len(words) == 1:
             table.add_word(words[0], times)
         else:
-            table.add_bigram(words[0], words[1], times)
+            first, second = words
+            table.add_bigram(first, second, times)
     return table.counts(edges=["<s>", "</s>"], edge_names="<s> and </s>")
 
 
 def _count(field: str) -> int | None:
+    """Parse a count exactly, or return None if the field is not a whole number."""
     if not _NUMBER(field):
         return None
     whole, divisor = Decimal(field).as_integer_ratio()
     return whole if divisor == 1 else None
 
 
-class _Table:
+class _CountRows:
     """The rows of a file. Those that repeat are summed, so that files can be joined."""
 
     def __init__(self, path: str) -> None:
@@ -64,12 +66,12 @@ class _Table:
         self._number_of = {BOUNDARY: 0}
         self._pairs: list[int] = []
         self._times: list[int] = []
-        self._stated: Counter[str] = Counter()
+        self._word_counts: Counter[str] = Counter()
         self._starts: Counter[str] = Counter()
         self._ends: Counter[str] = Counter()
 
     def add_word(self, word: str, times: int) -> None:
-        self._stated[word] += times
+        self._word_counts[word] += times
 
     def add_bigram(self, first: str, second: str, times: int) -> None:
         self._pairs.append(pack(self._number(first), self._number(second)))
@@ -85,16 +87,19 @@ class _Table:
         )
 
     def counts(self, edges: Collection[str], edge_names: str) -> Counts:
-        """`edges` are the symbols that stand for the ends of sentences."""
+        """Check the rows and make `Counts` of them.
+
+        `edges` are the file's symbols for the ends of sentences, and `edge_names` lists them for a message.
+        """
         in_bigrams = self._starts | self._ends
         if all(word in edges for word in in_bigrams):
             raise InputError(
                 f"{self._name}: there are no bigrams of words in it. Check that it is the right file."
             )
-        frequencies = in_bigrams | self._stated
+        frequencies = in_bigrams | self._word_counts
         if frequencies.total() > _MOST_TOKENS:
             raise InputError(f"{self._name}: its counts add up to more than 2^60. Scale them down.")
-        for word, stated in self._stated.items():
+        for word, stated in self._word_counts.items():
             if stated < in_bigrams[word]:
                 raise InputError(
                     f"{self._name}: {quoted(word)} has the count {stated}, but its bigrams add up to "
@@ -111,7 +116,7 @@ class _Table:
                 f"{quoted(short[0])}, and are taken to be sentence boundaries. For the classes that the text "
                 f"would give, list every bigram, those with {edge_names} too."
             )
-        for word, times in (self._stated - self._starts).items():
+        for word, times in (self._word_counts - self._starts).items():
             self.add_bigram(word, BOUNDARY, times)
         names = list(self._number_of)
         return recounted(Bigrams(np.array(self._pairs), np.array(self._times)), names, names)

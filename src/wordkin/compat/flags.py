@@ -13,8 +13,11 @@ class FlagError(WordkinError):
     """The command line is wrong."""
 
 
-class Parser(argparse.ArgumentParser):
-    """Every argument is used, refused by name, or listed in the result's `ignored`."""
+class FlagParser(argparse.ArgumentParser):
+    """A parser of an old program's arguments. Each is used, refused by name, or listed in `ignored`.
+
+    With `prefixes`, any unique prefix of a long flag stands for it.
+    """
 
     def __init__(self, program: str, usage: str, description: str, example: str, prefixes: bool) -> None:
         super().__init__(
@@ -32,11 +35,12 @@ class Parser(argparse.ArgumentParser):
     def ignore(self, *flags: str, **options: Any) -> None:
         """Accept flags that change nothing here, such as those that tuned the old optimiser."""
         self._ignored += flags
-        self.add_argument(*flags, action=_Ignore, dest="ignored", help=argparse.SUPPRESS, **options)
+        self.add_argument(*flags, action=_IgnoreFlag, dest="ignored", help=argparse.SUPPRESS, **options)
 
     def refuse(self, *flags: str, reason: str) -> None:
+        """Make it an error, which gives the reason, to pass any of these flags."""
         self._refused += flags
-        self.add_argument(*flags, action=_Refuse, nargs="?", default=reason, help=argparse.SUPPRESS)
+        self.add_argument(*flags, action=_RefuseFlag, nargs="?", default=reason, help=argparse.SUPPRESS)
 
     def format_help(self) -> str:
         lists = {"Ignored, with a notice": self._ignored, "Not supported": self._refused}
@@ -47,17 +51,26 @@ class Parser(argparse.ArgumentParser):
         raise FlagError(f"{message}.")
 
 
-class _Ignore(argparse.Action):
+Parser = FlagParser
+
+
+class _IgnoreFlag(argparse.Action):
+    """An action that only adds its flag to the result's `ignored`."""
+
     def __call__(self, _: Any, flags: argparse.Namespace, values: Any, flag: str | None = None) -> None:
         flags.ignored = (*flags.ignored, flag)
 
 
-class _Refuse(argparse.Action):
+class _RefuseFlag(argparse.Action):
+    """An action that fails, and whose `default` is the reason why."""
+
     def __call__(self, parser: argparse.ArgumentParser, _: Any, values: Any, flag: str | None = None) -> None:
         parser.error(f"{flag} is not supported: {self.default}")
 
 
 def whole_number(least: int | None = None) -> Callable[[str], int]:
+    """Make the `type` of a flag whose value is a whole number, and no less than `least` if that is given."""
+
     def parse(text: str) -> int:
         if not text.removeprefix("-").isdecimal() or (least is not None and int(text) < least):
             bound = "" if least is None else f", {least} or more"
@@ -68,7 +81,7 @@ def whole_number(least: int | None = None) -> Callable[[str], int]:
 
 
 def file_name(text: str) -> str:
-    """An empty name is usually a shell variable that was never set."""
+    """Refuse an empty file name, which is usually a shell variable that was never set."""
     if not text:
         raise argparse.ArgumentTypeError("the file's name is empty")
     return text

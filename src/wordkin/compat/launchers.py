@@ -11,7 +11,7 @@ from wordkin.core.temporaries import temporary_beside
 from wordkin.core.writing import make_folder
 
 
-def install(folder: Path, programs: Iterable[str], force: bool = False) -> list[Path]:
+def install(folder: Path, programs: Iterable[str], *, force: bool) -> list[Path]:
     """Write a launcher for each program, or none if anything else has one of their names."""
     scripts = {folder / program: _script(program) for program in programs}
     make_folder(folder)
@@ -34,6 +34,7 @@ def _script(program: str) -> bytes:
 
 
 def _check_place(path: Path, script: bytes, force: bool) -> None:
+    """Refuse to replace a folder, or without `force`, anything but the same script."""
     if path.is_dir() and not path.is_symlink():
         raise OutputError(
             f"{path}: this is a folder, so nothing was installed. Move it, or install elsewhere."
@@ -46,7 +47,7 @@ def _check_place(path: Path, script: bytes, force: bool) -> None:
 
 
 def _write_executable(path: Path, script: bytes) -> None:
-    """Unlike `write_file`, this replaces a link, and not the program that the link leads to."""
+    """Write a script that can be run. Unlike `write_file`, this replaces a link, and not what it leads to."""
     with temporary_beside(path) as (temporary, file):
         file.write(script)
         file.close()

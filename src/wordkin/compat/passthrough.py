@@ -23,7 +23,7 @@ _MOST_STRAY_NULS = 15
 
 
 def count_text(path: str, threads: int | None, progress: OnProgress) -> Counts:
-    """A BOM stays part of its word, because the next program in the pipeline will see it there too."""
+    """Count a text as bytes. A BOM stays part of its word, as the next program will see it there too."""
     with _open_text(path) as source:
         # The old programs read any file as text, and have no flag with which to insist.
         counts = count(source, as_is=True, encoding=BYTES, threads=threads, progress=progress)
@@ -36,7 +36,7 @@ def count_text(path: str, threads: int | None, progress: OnProgress) -> Counts:
 
 
 def read_rows(path: str) -> Iterator[tuple[int, list[str]]]:
-    """The number and the fields of each line that is not blank."""
+    """Yield the number and the fields of each line that is not blank."""
     with _open_table(path) as source:
         lines = source.stream.read().splitlines()
     for number, line in enumerate(lines, start=1):
@@ -44,8 +44,8 @@ def read_rows(path: str) -> Iterator[tuple[int, list[str]]]:
             yield number, [field.decode(BYTES) for field in fields]
 
 
-def read_start(path: str, counts: Counts) -> dict[str, int]:
-    """The classes that a file gives to the words of a text."""
+def read_starting_classes(path: str, counts: Counts) -> dict[str, int]:
+    """Read a class file to start from, which must list some of the counted words."""
     with _open_table(path) as source:
         classes = parse_classes(source, Encoding(BYTES, option=None), as_is=True)
     if not any(word in classes for word in counts.words):
@@ -56,6 +56,7 @@ def read_start(path: str, counts: Counts) -> dict[str, int]:
 
 
 def write_lines(path: str, lines: Iterable[str]) -> None:
+    """Write lines whose words get back the bytes that they were read as."""
     write_file(path, "".join(f"{line}\n" for line in lines).encode(BYTES))
 
 
@@ -65,12 +66,13 @@ def ignoring_boms(class_of: Mapping[str, int]) -> dict[str, int]:
 
 
 def quoted(text: str) -> str:
-    """Bytes for a message, shown as the UTF-8 that they most likely are."""
+    """Quote bytes in a message, showing them as the UTF-8 that they most likely are."""
     return excerpt(text.encode(BYTES).decode(errors="replace"))
 
 
 @contextmanager
 def _open_text(path: str) -> Iterator[Source]:
+    """Open a file, unless it is plainly not text in an encoding that extends ASCII."""
     with open_source(path) as source:
         if is_archive(source):
             raise InputError(f"{source.name}: this is one of wordkin's binary files. Give text here.")
@@ -86,6 +88,7 @@ def _open_text(path: str) -> Iterator[Source]:
 
 @contextmanager
 def _open_table(path: str) -> Iterator[Source]:
+    """Open a file of counts, classes or words, and skip a BOM at its start."""
     with _open_text(path) as source:
         if source.stream.peek(len(BOM_UTF8)).startswith(BOM_UTF8):
             source.stream.read(len(BOM_UTF8))

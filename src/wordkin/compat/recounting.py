@@ -14,7 +14,7 @@ from wordkin.counting.counts import Counts
 from wordkin.text.tokenizing import TextSettings
 
 RARE, BOUNDARY = " ", "\n"
-"""Names for the two symbols of `Counts`. No word holds white space."""
+"""These name the two symbols of `Counts`. They cannot clash with a word, which holds no white space."""
 
 
 def recounted(bigrams: Bigrams, as_first: Sequence[str], as_second: Sequence[str]) -> Counts:
@@ -29,13 +29,14 @@ def recounted(bigrams: Bigrams, as_first: Sequence[str], as_second: Sequence[str
     starts, ends = (_totals(side, bigrams.counts, len(names)) for side in (left, right))
     frequencies = np.maximum(starts, ends)
 
-    words = np.argsort(-frequencies[:-2], kind="stable")[: np.count_nonzero(frequencies[:-2])]
+    of_words = frequencies[: number_of[RARE]]
+    words = np.argsort(-of_words, kind="stable")[: np.count_nonzero(of_words)]
     rare, boundary = len(words), len(words) + 1
     rank = np.full(len(names), rare)
-    rank[words], rank[-1] = np.arange(len(words)), boundary
+    rank[words], rank[number_of[BOUNDARY]] = np.arange(len(words)), boundary
 
-    edge = np.full_like(rank, boundary)
-    pairs = np.concatenate([pack(rank[left], rank[right]), pack(rank, edge), pack(edge, rank)])
+    boundaries = np.full_like(rank, boundary)
+    pairs = np.concatenate([pack(rank[left], rank[right]), pack(rank, boundaries), pack(boundaries, rank)])
     times = np.concatenate([bigrams.counts, frequencies - starts, frequencies - ends])
     is_kept = (times > 0) & (pairs != pack(boundary, boundary))
     return Counts(
@@ -47,13 +48,10 @@ def recounted(bigrams: Bigrams, as_first: Sequence[str], as_second: Sequence[str
     )
 
 
-def frequencies_of(counts: Counts) -> dict[str, int]:
-    return dict(zip(counts.words, counts.frequencies[: counts.rare].tolist(), strict=True))
-
-
 def require_frequent_word(
     counts: Counts, least: int, path: str, flag: str, besides: Container[str] = ()
 ) -> None:
+    """Refuse a minimum count that no word reaches. The message calls it by the old program's `flag`."""
     of_words = (int(counts.frequencies[i]) for i, word in enumerate(counts.words) if word not in besides)
     if (most := next(of_words, 0)) < least:
         raise InputError(
@@ -62,9 +60,9 @@ def require_frequent_word(
         )
 
 
-def keeping(counts: Counts, is_kept: Callable[[str, int], bool]) -> Counts:
+def keep_words(counts: Counts, is_kept: Callable[[str, int], bool]) -> Counts:
     """Pool as the rare token the words that `is_kept(word, count)` rejects."""
-    names = [word if is_kept(word, times) else RARE for word, times in frequencies_of(counts).items()]
+    names = [word if is_kept(word, times) else RARE for word, times in counts.of_words().items()]
     if not (rejected := names.count(RARE)):
         return counts
     names += [RARE, BOUNDARY]
@@ -72,7 +70,7 @@ def keeping(counts: Counts, is_kept: Callable[[str, int], bool]) -> Counts:
 
 
 def _totals(symbols: Ints, times: Ints, length: int) -> Ints:
-    """Exact, unlike `np.bincount`, which sums in floating point."""
+    """Sum the counts of each symbol exactly. `np.bincount` would sum in floating point."""
     totals = np.zeros(length, np.int64)
     np.add.at(totals, symbols, times)
     return totals

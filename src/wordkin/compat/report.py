@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 
 class Report(NamedTuple):
+    """The lines to print once a program has run.
+
+    Attributes:
+        summary: The lines for standard error.
+        output: The lines of the old program's standard output that scripts read.
+    """
+
     summary: Sequence[str]
-    """For standard error."""
     output: Sequence[str] = ()
-    """The lines of the old program's standard output that scripts read."""

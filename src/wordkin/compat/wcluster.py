@@ -1,4 +1,4 @@
-"""wcluster: Brown classes and their tree, in a folder of four files."""
+"""The stand-in for wcluster, which writes Brown classes and their tree as a folder of four files."""
 
 import os
 from argparse import Namespace
@@ -9,7 +9,7 @@ from wordkin.classes.tree import from_merges
 from wordkin.classes.word_classes import WordClasses
 from wordkin.clustering.cluster import cluster
 from wordkin.compat.passthrough import count_text, read_rows, write_lines
-from wordkin.compat.recounting import frequencies_of, keeping, require_frequent_word
+from wordkin.compat.recounting import keep_words, require_frequent_word
 from wordkin.compat.report import Report
 from wordkin.compat.word_statistics import collocations, divergences
 from wordkin.core.destinations import check_destinations
@@ -23,13 +23,14 @@ _FILES = "paths", "map", "collocs", "log"
 
 
 def run(flags: Namespace, progress: OnProgress) -> Report:
+    """Find Brown classes, and write paths, map, collocs and log."""
     folder = flags.output_dir or _default_folder(flags)
     files = {name: getattr(flags, name, None) or f"{folder}/{name}" for name in _FILES}
     check_destinations(files.values(), [flags.text, flags.restrict], Path(folder))
     counts = _words_to_cluster(flags, progress)
     classes = _brown_classes(counts, flags, progress)
 
-    tree, frequencies = classes.tree(progress), frequencies_of(counts)
+    tree, frequencies = classes.tree(progress), counts.of_words()
     assert tree is not None
     paths = {word: bits for number, bits in tree.paths.items() for word in classes.members[number]}
     pairs = collocations(counts, commonest=len(tree.paths), most=flags.ncollocs)
@@ -42,7 +43,8 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
     write_lines(files["map"], _map_rows(paths, divergences(counts, classes), frequencies))
     write_lines(files["collocs"], (f"{score:g}\t{first}\t{second}" for score, first, second in pairs))
     write_lines(files["paths"], (f"{bits}\t{word}\t{frequencies[word]}" for word, bits in paths.items()))
-    write_file(files["log"], os.fsencode("".join(f"{line}\n" for line in [*_settings(flags), *summary])))
+    log_lines = [*_settings_lines(flags), *summary]
+    write_file(files["log"], os.fsencode("".join(f"{line}\n" for line in log_lines)))
     is_piped = any(map(is_stream, files.values()))
     return Report(summary, output=[] if is_piped else [f"Logging to {files['log']}"])
 
@@ -57,15 +59,16 @@ def _stem(path: str) -> str:
 
 
 def _words_to_cluster(flags: Namespace, progress: OnProgress) -> Counts:
+    """Count the text, pooling the words that --restrict or --min-occur leaves out."""
     allowed = {word for _, words in read_rows(flags.restrict) for word in words} if flags.restrict else None
     counts = count_text(flags.text, flags.threads, progress)
     if allowed is not None:
         if allowed.isdisjoint(counts.words):
             name = display_name(flags.restrict)
             raise InputError(f"{name}: it has none of the text's words. Give --restrict the words to keep.")
-        counts = keeping(counts, lambda word, _: word in allowed)
-    require_frequent_word(counts, flags.min_occur, flags.text, "--min-occur")
-    return keeping(counts, lambda _, times: times >= flags.min_occur)
+        counts = keep_words(counts, lambda word, _: word in allowed)
+    require_frequent_word(counts, flags.min_occur, flags.text, flag="--min-occur")
+    return keep_words(counts, lambda _, times: times >= flags.min_occur)
 
 
 def _brown_classes(counts: Counts, flags: Namespace, progress: OnProgress) -> WordClasses:
@@ -82,7 +85,8 @@ def _map_rows(
         yield f"{word}\t{bits}-L {left:g}\t{bits}-R {right:g}\t{bits}-freq {frequencies[word]}"
 
 
-def _settings(flags: Namespace) -> Iterator[str]:
+def _settings_lines(flags: Namespace) -> Iterator[str]:
+    """Yield the lines with which the log starts."""
     yield "wordkin compat wcluster"
     for name in "text", "c", "min-occur", "restrict", "ncollocs", "comment":
         if (value := getattr(flags, name.replace("-", "_"))) is not None:

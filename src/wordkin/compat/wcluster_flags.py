@@ -1,10 +1,11 @@
 """The command line of wcluster."""
 
-from wordkin.compat.flags import Parser, file_name, whole_number
+from wordkin.compat.flags import FlagParser, file_name, whole_number
 
 
-def parser() -> Parser:
-    flags = Parser(
+def parser() -> FlagParser:
+    """Declare the flags of wcluster."""
+    flags = FlagParser(
         "wcluster",
         usage="--text FILE [--c N] [options]",
         description="Write Brown classes as wcluster does: a folder with paths, map, collocs and log.\n"
@@ -12,22 +13,18 @@ def parser() -> Parser:
         example="--text corpus.txt --c 50",
         prefixes=True,
     )
+
+    def add_number(flag: str, *, least: int, default: int, help: str) -> None:
+        help += f" (default: {default})"
+        flags.add_argument(flag, metavar="N", type=whole_number(least), default=default, help=help)
+
     add = flags.add_argument
     add(
         "--text", metavar="FILE", type=file_name, required=True, help="the text, with a sentence on each line"
     )
-    for flag, least, default, meaning in [
-        ("--c", 1, 1000, "how many classes"),
-        ("--min-occur", 0, 1, "leave out words seen fewer than N times"),
-        ("--ncollocs", 0, 500, "the most rows in collocs"),
-    ]:
-        add(
-            flag,
-            metavar="N",
-            type=whole_number(least),
-            default=default,
-            help=f"{meaning} (default: {default})",
-        )
+    add_number("--c", least=1, default=1000, help="how many classes")
+    add_number("--min-occur", least=0, default=1, help="leave out words seen fewer than N times")
+    add_number("--ncollocs", least=0, default=500, help="the most rows in collocs")
     add("--threads", metavar="N", type=whole_number(1), help="threads to use (default: all cores)")
     add("--restrict", metavar="FILE", type=file_name, help="leave out the words that are not in this file")
     add("--output_dir", metavar="DIR", type=file_name, help="the folder (default: STEM-cN-p1.out, here)")

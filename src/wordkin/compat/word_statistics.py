@@ -10,14 +10,15 @@ from wordkin.counting.counts import Counts
 
 
 def divergences(counts: Counts, classes: Mapping[str, int]) -> dict[str, tuple[float, float]]:
-    """How far the classes to the left of each word, and those to its right, are from its class's.
+    """Measure how far the classes to each word's left, and to its right, are from those beside its class.
 
     That is the sum over neighbouring classes d of p ln(p / q), with p = N(word, d) / N(word) and
     q = N(class, d) / N(class). As in wcluster, N(class) counts both sides, which adds about ln 2, and
     the bigrams of words that were left out do not count. The boundary is a class of its own.
     """
     numbers = [classes[word] for word in counts.words]
-    class_of = np.array([*numbers, max(numbers) + 1, max(numbers) + 2])
+    rare_class, boundary_class = max(numbers) + 1, max(numbers) + 2
+    class_of = np.array([*numbers, rare_class, boundary_class])
     left, right, times = counts.bigrams.left, counts.bigrams.right, counts.bigrams.counts
     is_kept = (left != counts.rare) & (right != counts.rare)
     left, right, times = left[is_kept], right[is_kept], times[is_kept]
@@ -37,7 +38,7 @@ def divergences(counts: Counts, classes: Mapping[str, int]) -> dict[str, tuple[f
 
 
 def collocations(counts: Counts, commonest: int, most: int) -> list[tuple[float, str, str]]:
-    """The bigrams of the commonest words with the highest p(a, b) log2(p(a, b) / (p(a) p(b)))."""
+    """List the bigrams of the commonest words with the highest p(a, b) log2(p(a, b) / (p(a) p(b)))."""
     left, right = counts.bigrams.left, counts.bigrams.right
     is_kept = np.maximum(left, right) < commonest
     left, right = left[is_kept], right[is_kept]

@@ -22,13 +22,16 @@ def repeatable_algebra() -> Iterator[None]:
 
 
 def blocks(rows: int, width: int) -> list[slice]:
-    """Runs of rows, each of which makes a table of a few megabytes at the given width."""
+    """Cut some rows into slices, each of which makes a table of a few megabytes at the given width."""
     step = max(_BLOCK_CELLS // width, 64)
     return [slice(start, start + step) for start in range(0, rows, step)]
 
 
 def unit_rows(rows: Floats | Float32s) -> Floats:
-    """Each row at length 1, or still zero. In 64 bits, where no 32-bit number's square is out of range."""
+    """Scale each row to length 1, unless it is all zeros.
+
+    The result has 64 bits, in which no 32-bit number's square is out of range.
+    """
     wide = rows.astype(np.float64)
     lengths = np.linalg.norm(wide, axis=-1, keepdims=True)
     np.divide(wide, lengths, out=wide, where=lengths > 0)

@@ -1,79 +1,112 @@
-"""`build_vectors`: from text to word vectors."""
+"""Building word vectors from a text."""
 
 from contextlib import ExitStack
+from typing import Unpack
+
+from scipy.sparse import csr_array
 
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError
-from wordkin.core.progress import OnProgress, Progress, ignore_progress, log
+from wordkin.core.options import select, with_options
+from wordkin.core.progress import Progress, log
 from wordkin.core.threads import Workers
 from wordkin.counting.count import count_inputs
 from wordkin.counting.counts import Counts
 from wordkin.counting.inputs import Inputs, Text
 from wordkin.text.tokenizing import TextSettings
-from wordkin.vectors.contexts import adjacent_contexts, numbered_text, window_contexts
+from wordkin.vectors.contexts import adjacent_contexts, column_count, numbered_text, window_contexts
 from wordkin.vectors.embedding import embed
-from wordkin.vectors.recipe import Recipe, Weight
+from wordkin.vectors.options import MOST_SVD_DIMENSIONS, WIDEST_WINDOW, BuildVectorsOptions, EmbeddingOptions
 from wordkin.vectors.replay import ReplayedInputs
 from wordkin.vectors.word_vectors import WordVectors
 
-MOST_NUMBERS = 10**9
+_MOST_BYTES = 4 * 10**9
+_BYTES_PER_NUMBER = 4
+_SVD_BYTES_PER_NUMBER = 32
+"""The SVD keeps about this much for each column of the table and each dimension."""
 
 
-def build_vectors(
-    text: Text,
-    *,
-    window: int = Recipe.window,
-    sides: bool = Recipe.sides,
-    contexts: int = Recipe.contexts,
-    weight: Weight = Recipe.weight,
-    dimensions: int = Recipe.dimensions,
-    min_count: int | None = None,
-    lowercase: bool = False,
-    tokenize: bool = False,
-    as_is: bool = False,
-    encoding: str = "utf-8",
-    threads: int | None = None,
-    progress: OnProgress = ignore_progress,
-) -> WordVectors:
-    """Describe each word by the words that stand up to `window` places before and after it.
+@with_options
+def build_vectors(text: Text, **options: Unpack[BuildVectorsOptions]) -> WordVectors:
+    """Describe each word of a text by a vector, so that words with like neighbours have like vectors.
 
-    `sides` counts before and after apart. The `contexts` commonest words are told apart as neighbours.
-    The counts are weighted by `weight`, and an SVD reduces them to `dimensions`, unless that is 0.
-    The other options are those of `count`. The same input gives the same vectors on any number of threads.
+    Each word's neighbours are counted, the counts are weighted, and a singular value decomposition (SVD)
+    reduces them to a few numbers. The same input gives the same vectors on any number of threads.
+
+    Args:
+        text: A path, `Counts`, a list of those, or sentences as lists of words.
+        **options: The keywords of `BuildVectorsOptions`.
+
+    Returns:
+        A vector for each word that reaches `min_count`, commonest first.
+
+    Example:
+        >>> lines = ["the cat naps", "the dog naps", "a cat eats", "a dog eats"]
+        >>> vectors = wordkin.build_vectors([line.split() for line in lines], dimensions=4)
+        >>> vectors
+        <WordVectors: 6 words in 4 dimensions>
+        >>> vectors.near("cat")[0].word
+        'dog'
     """
-    recipe = Recipe(window, sides, contexts, weight, dimensions)
-    settings = TextSettings(bool(lowercase), bool(tokenize))
-    with Workers(threads) as workers, ExitStack() as cleanup:
-        if window == 1:
-            inputs = Inputs(text, encoding, as_is=as_is)
-        else:
-            inputs = ReplayedInputs(text, encoding, cleanup, as_is=as_is)
-        counts = count_inputs(inputs, settings, min_count, workers, progress)
-        _check_text(counts, recipe)
-        if isinstance(inputs, ReplayedInputs):
-            symbols = numbered_text(inputs.replay(), counts, progress)
-            table = window_contexts(symbols, counts, recipe, workers)
-        else:
-            table = adjacent_contexts(counts, recipe, workers)
-        progress(Progress("Building vectors", None, f"{table.nnz:,} pairs of a word and a context"))
-        return WordVectors(counts.words, embed(table, recipe, workers), text=counts.summary)
+    _check_limits(options)
+    with Workers(options["threads"]) as workers:
+        counts, table = _count_contexts(text, options, workers)
+        status = f"{table.nnz:,} pairs of a word and a context"
+        options["progress"](Progress("Building vectors", None, status))
+        return WordVectors(counts.words, embed(table, options, workers), text=counts.summary)
 
 
 def default_vectors(counts: Counts, workers: Workers) -> Float32s:
-    """What `build_vectors` gives with no options, as a row for each of the counts' words."""
-    return embed(adjacent_contexts(counts, Recipe(), workers), Recipe(), workers)
+    """Build the vectors that `build_vectors` would with no options, as a row for each counted word."""
+    defaults = select(EmbeddingOptions)
+    return embed(adjacent_contexts(counts, defaults, workers), defaults, workers)
 
 
-def _check_text(counts: Counts, recipe: Recipe) -> None:
-    words, columns = len(counts.words), recipe.columns(len(counts.words))
-    width = recipe.dimensions or columns
-    # The SVD keeps about eight times the bytes for a column that the result does for a word.
-    numbers = width * (words + 8 * columns if recipe.dimensions else words)
-    if numbers > MOST_NUMBERS:
+def _count_contexts(text: Text, options: BuildVectorsOptions, workers: Workers) -> tuple[Counts, csr_array]:
+    """Count a text's words, and then their contexts. A window wider than a bigram reads the text again."""
+    encoding, as_is, progress = options["encoding"], options["as_is"], options["progress"]
+    settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+
+    def count_words(inputs: Inputs) -> Counts:
+        counts = count_inputs(inputs, settings, options["min_count"], workers, progress)
+        _check_text(counts, options)
+        return counts
+
+    if options["window"] == 1:
+        counts = count_words(Inputs(text, encoding, as_is=as_is))
+        return counts, adjacent_contexts(counts, options, workers)
+    with ExitStack() as cleanup:
+        inputs = ReplayedInputs(text, encoding, cleanup, as_is=as_is)
+        counts = count_words(inputs)
+        symbols = numbered_text(inputs.replay(), counts, progress)
+        return counts, window_contexts(symbols, counts, options, workers)
+
+
+def _check_limits(options: EmbeddingOptions) -> None:
+    """Check the limits that an `Option` cannot declare."""
+    window, dimensions = options["window"], options["dimensions"]
+    if window > WIDEST_WINDOW:
+        raise InputError(f"`window` can be at most {WIDEST_WINDOW}, but is {window:,}.")
+    if dimensions == 1 or dimensions > MOST_SVD_DIMENSIONS:
         raise InputError(
-            f"{words:,} vectors of {width:,} numbers would need about {4 * numbers / 1e9:,.1f} GB of memory, "
-            f"and the limit is {4 * MOST_NUMBERS // 10**9} GB. Raise --min-count, lower --contexts, or pass "
-            "a small --dimensions, such as 50."
+            f"`dimensions` must be from 2 to {MOST_SVD_DIMENSIONS:,}, but is {dimensions:,}. "
+            "To keep every context, pass 0."
+        )
+
+
+def _check_text(counts: Counts, options: EmbeddingOptions) -> None:
+    """Refuse a text whose vectors would be too large, and warn of one whose words have no neighbours."""
+    words = len(counts.words)
+    columns = column_count(words, options)
+    width = options["dimensions"] or columns
+    needed = _BYTES_PER_NUMBER * words * width
+    if options["dimensions"]:
+        needed += _SVD_BYTES_PER_NUMBER * columns * width
+    if needed > _MOST_BYTES:
+        raise InputError(
+            f"{words:,} vectors of {width:,} numbers would need about {needed / 1e9:,.1f} GB of memory, "
+            f"and the limit is {_MOST_BYTES // 10**9} GB. Raise `min_count`, lower `contexts`, or pass "
+            "a small `dimensions`, such as 50."
         )
     if counts.tokens == counts.sentences:
         log.warning(

@@ -1,4 +1,7 @@
-"""Tables of how often each word (a row) has each context (a column)."""
+"""Tables of how often each word (a row) has each context (a column).
+
+A context is a neighbouring word, on a given side if the sides are counted apart.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -14,12 +17,21 @@ from wordkin.counting.bigrams import Bigrams, pack, sorted_bigrams
 from wordkin.counting.counts import Counts
 from wordkin.counting.tally import Tally
 from wordkin.text.vocabulary import Vocabulary
-from wordkin.vectors.recipe import Recipe
+from wordkin.vectors.options import EmbeddingOptions
 
 
-def adjacent_contexts(counts: Counts, recipe: Recipe, workers: Workers) -> csr_array:
-    """The table for a window of one word, which the bigrams hold already."""
-    layout = _Layout(counts, recipe)
+def column_count(words: int, options: EmbeddingOptions) -> int:
+    """Count the columns of the table.
+
+    Each side has one for each of the commonest words, one for all other words, and one for the boundary.
+    """
+    per_side = min(options["contexts"], words) + 2
+    return 2 * per_side if options["sides"] else per_side
+
+
+def adjacent_contexts(counts: Counts, options: EmbeddingOptions, workers: Workers) -> csr_array:
+    """Make the table for a window of one word, which needs only the bigrams."""
+    layout = _ContextLayout(counts, options)
 
     def cells(piece: Bigrams) -> Bigrams:
         return sorted_bigrams(layout.cells(piece.left, piece.right), np.tile(piece.counts, 2))
@@ -27,18 +39,21 @@ def adjacent_contexts(counts: Counts, recipe: Recipe, workers: Workers) -> csr_a
     return layout.table(workers.map(cells, counts.bigrams.pieces()), workers)
 
 
-def window_contexts(symbols: Iterable[Ints], counts: Counts, recipe: Recipe, workers: Workers) -> csr_array:
-    """The table for any window, from the text as `numbered_text` gives it."""
-    layout = _Layout(counts, recipe)
+def window_contexts(
+    symbols: Iterable[Ints], counts: Counts, options: EmbeddingOptions, workers: Workers
+) -> csr_array:
+    """Make the table for any window, from the text as `numbered_text` gives it."""
+    layout = _ContextLayout(counts, options)
 
     def cells(pairs: tuple[Ints, Ints]) -> Bigrams:
         return Bigrams(*np.unique(layout.cells(*pairs), return_counts=True))
 
-    return layout.table(workers.map(cells, _pairs(symbols, recipe.window, counts.boundary)), workers)
+    pairs = _pairs(symbols, options["window"], counts.boundary)
+    return layout.table(workers.map(cells, pairs), workers)
 
 
 def numbered_text(chunks: Iterable[bytes], counts: Counts, progress: OnProgress) -> Iterator[Ints]:
-    """Each chunk of the text that `counts` came from, in the numbers of their words and symbols."""
+    """Yield each chunk of the text that `counts` came from, in the numbers of their words and symbols."""
     number_of = {word: number for number, word in enumerate(counts.words)}
 
     @cache
@@ -57,7 +72,7 @@ def numbered_text(chunks: Iterable[bytes], counts: Counts, progress: OnProgress)
 
 
 def _pairs(chunks: Iterable[Ints], window: int, boundary: int) -> Iterator[tuple[Ints, Ints]]:
-    """The earlier and later symbols of pairs that lie within a window, with no boundary between them."""
+    """Yield the earlier and later symbols of all pairs within a window that no boundary separates."""
     carried = np.full(window, boundary)
     for chunk in chunks:
         symbols = np.concatenate([carried, chunk])
@@ -69,26 +84,30 @@ def _pairs(chunks: Iterable[Ints], window: int, boundary: int) -> Iterator[tuple
         carried = symbols[-window:]
 
 
-class _Layout:
-    """Which cells of the table a pair of symbols adds to."""
+class _ContextLayout:
+    """The arrangement of the table, which says what column each symbol has on each side."""
 
-    def __init__(self, counts: Counts, recipe: Recipe) -> None:
-        self._shape = len(counts.words), recipe.columns(len(counts.words))
-        others = min(recipe.contexts, len(counts.words))
-        self._left_column = np.append(np.minimum(np.arange(counts.boundary), others), others + 1)
-        self._right_column = self._left_column + (others + 2 if recipe.sides else 0)
+    def __init__(self, counts: Counts, options: EmbeddingOptions) -> None:
+        self._shape = len(counts.words), column_count(len(counts.words), options)
+        other_column = min(options["contexts"], len(counts.words))
+        boundary_column = other_column + 1
+        self._left_column = np.append(np.minimum(np.arange(counts.boundary), other_column), boundary_column)
+        self._right_column = self._left_column
+        if options["sides"]:
+            self._right_column = self._left_column + boundary_column + 1
 
     def cells(self, earlier: Ints, later: Ints) -> Ints:
+        """Give the two cells that each pair of symbols adds to, each packed as a row and a column."""
         seen_after = pack(earlier, self._right_column[later])
         seen_before = pack(later, self._left_column[earlier])
         return np.concatenate([seen_after, seen_before])
 
     def table(self, tables: Iterable[Bigrams], workers: Workers) -> csr_array:
-        """The sum of counted cells, less the rows of the two symbols, which come last."""
+        """Sum counted cells into the table, leaving out the rows of the rare token and the boundary."""
         tally = Tally(workers)
         tally.add(tables)
         cells = tally.result()
-        del tally
+        del tally  # Its pieces are as large as the result.
         row_starts = cells.pairs.searchsorted(np.arange(self._shape[0] + 1) << 32)
         cells = cells.part(0, row_starts[-1])
         return csr_array((cells.counts.astype(np.float64), cells.right, row_starts), self._shape)

@@ -1,39 +1,76 @@
-"""The choices that turn a text into vectors."""
+"""The options of building, reading, writing and searching word vectors."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, TypedDict
 
-from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.common_options import InputEncoding, ProgressOptions
+from wordkin.core.options import Option
+from wordkin.counting.options import CountOptions
 
 Weight = Literal["raw", "sqrt", "ppmi"]
+VectorFormat = Literal["text", "binary"]
 
 WIDEST_WINDOW = 100
 MOST_SVD_DIMENSIONS = 1_000
 
+_VECTORS = "The vectors"
 
-@dataclass(frozen=True)
-class Recipe:
-    """The defaults are what clustering uses. `build_vectors` explains the fields."""
+NeighbourCount = Annotated[int, Option("How many of the nearest words to list.", 10, least=1)]
 
-    window: int = 1
-    sides: bool = True
-    contexts: int = 1_000
-    weight: Weight = "sqrt"
-    dimensions: int = 50
 
-    def __post_init__(self) -> None:
-        require_at_least(1, self.window, "--window")
-        require_at_least(1, self.contexts, "--contexts")
-        require_at_least(0, self.dimensions, "--dimensions")
-        require_one_of(Weight, self.weight, "--weight")
-        if self.window > WIDEST_WINDOW:
-            raise InputError(f"--window can be at most {WIDEST_WINDOW}, but is {self.window:,}.")
-        if self.dimensions == 1 or self.dimensions > MOST_SVD_DIMENSIONS:
-            raise InputError(
-                f"--dimensions must be from 2 to {MOST_SVD_DIMENSIONS:,}, but is {self.dimensions:,}. "
-                "To keep every context, pass 0."
-            )
+class EmbeddingOptions(TypedDict, total=False):
+    """The options that turn counted words into vectors. Clustering uses their defaults."""
 
-    def columns(self, words: int) -> int:
-        """On each side: the commonest words, then one for all other words, then the sentence boundary."""
-        return (min(self.contexts, words) + 2) * (2 if self.sides else 1)
+    window: Annotated[
+        int,
+        Option(
+            f"Count neighbours up to this many words away, at most {WIDEST_WINDOW}. "
+            "Saved counts allow only 1.",
+            1,
+            least=1,
+            heading=_VECTORS,
+        ),
+    ]
+    sides: Annotated[
+        bool,
+        Option(
+            "Count left and right neighbours apart.", True, flags=("--sides/--no-sides",), heading=_VECTORS
+        ),
+    ]
+    contexts: Annotated[
+        int,
+        Option(
+            "Tell this many of the commonest words apart as neighbours, and count all the others as one.",
+            1_000,
+            least=1,
+            heading=_VECTORS,
+        ),
+    ]
+    weight: Annotated[
+        Weight,
+        Option(
+            "Use the counts themselves, their square roots, or positive pointwise mutual information.",
+            "sqrt",
+            heading=_VECTORS,
+        ),
+    ]
+    dimensions: Annotated[
+        int,
+        Option(
+            f"Reduce each vector by SVD to this many numbers, from 2 to {MOST_SVD_DIMENSIONS:,}. "
+            "With 0 there is no SVD.",
+            50,
+            least=0,
+            flags=("--dimensions", "-d"),
+            heading=_VECTORS,
+        ),
+    ]
+
+
+class BuildVectorsOptions(EmbeddingOptions, CountOptions, total=False):
+    """The options of `build_vectors`."""
+
+
+class ReadVectorsOptions(ProgressOptions, total=False):
+    """The options of `read_vectors`."""
+
+    encoding: InputEncoding

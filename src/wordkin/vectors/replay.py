@@ -14,14 +14,18 @@ from wordkin.formats.inputs import as_list, is_path
 
 
 class ReplayedInputs(Inputs):
-    """Files are opened again. Pipes and sentences are kept in a nameless temporary file."""
+    """Inputs that can be read a second time.
+
+    Files are opened again. Pipes and sentences are copied to a nameless temporary file, which `cleanup`
+    closes.
+    """
 
     def __init__(self, text: Text, encoding: str, cleanup: ExitStack, *, as_is: bool) -> None:
         super().__init__(text, encoding, as_is=as_is)
         items = as_list(text) if isinstance(text, Sequence) else [text]
         self._reopened = Inputs(text, encoding, as_is=True) if all(map(_is_plain_file, items)) else None
         self._cleanup = cleanup
-        self._sizes: list[int] = []
+        self._chunk_sizes: list[int] = []
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:
         for chunk in super().chunks(size):
@@ -32,11 +36,11 @@ class ReplayedInputs(Inputs):
         self._refuse_counts()
 
     def replay(self) -> Iterator[bytes]:
-        """What `chunks` gave."""
+        """Give the chunks again, once `chunks` has finished."""
         if self._reopened:
             return self._reopened.chunks()
         self._copy.seek(0)
-        return map(self._copy.read, self._sizes)
+        return map(self._copy.read, self._chunk_sizes)
 
     @cached_property
     def _copy(self) -> IO[bytes]:
@@ -44,7 +48,7 @@ class ReplayedInputs(Inputs):
         return self._cleanup.enter_context(tempfile.TemporaryFile(buffering=0))
 
     def _keep(self, chunk: bytes) -> None:
-        self._sizes.append(len(chunk))
+        self._chunk_sizes.append(len(chunk))
         try:
             while chunk:
                 chunk = chunk[self._copy.write(chunk) :]
@@ -55,15 +59,16 @@ class ReplayedInputs(Inputs):
             ) from error
 
     def _refuse_counts(self) -> None:
-        if self.counted:
-            name, _ = self.counted[0]
+        if self.saved_counts:
+            name, _ = self.saved_counts[0]
             raise InputError(
                 f"{name}: counts hold only adjacent words, and a wider window needs the words between. "
-                "Give the text itself, or use --window 1."
+                "Give the text itself, or use `window=1`."
             )
 
 
 def _is_plain_file(item: Any) -> bool:
+    """Tell whether an input is a file that will read the same when it is opened again."""
     if not is_path(item) or item == "-":
         return False
     # On some systems, opening /dev/stdin again goes on from where the first reading stopped.

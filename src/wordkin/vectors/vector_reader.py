@@ -5,14 +5,16 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import with_options
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.reading import Encoding, FilePath, Source, open_source
+from wordkin.vectors.options import ReadVectorsOptions
 from wordkin.vectors.vector_writer import is_named_binary
 from wordkin.vectors.word_vectors import WordVectors
 
@@ -27,36 +29,57 @@ _SHORTEST_CUT_WORD = 40
 _LAYOUT = "Each row must be a word and its numbers, with spaces between them, as in word2vec and GloVe files."
 
 
-class _Shape(NamedTuple):
+class _MatrixShape(NamedTuple):
+    """The number of rows that a file promises, and the length of each."""
+
     words: int | None
-    """None if the file has no header."""
+    """This is None if the file has no header."""
     dimensions: int
 
 
-class _Row(NamedTuple):
+class _VectorRow(NamedTuple):
+    """One row of a file, with its place for messages."""
+
     where: str
     word: str
-    """It is empty if it is white space, or was cut inside a character."""
+    """The word is empty if the file has white space for it, or has cut it inside a character."""
     vector: Float32s
 
 
-def read_vectors(
-    path: FilePath, *, encoding: str = "utf-8", progress: OnProgress = ignore_progress
-) -> WordVectors:
-    """Read a word2vec file, text or binary, or a GloVe file. What it holds decides which."""
+@with_options
+def read_vectors(path: FilePath, **options: Unpack[ReadVectorsOptions]) -> WordVectors:
+    """Read a file of word vectors in the format of word2vec, fastText or GloVe.
+
+    What the file holds decides whether it is read as word2vec's text, which fastText's `.vec` files are
+    too, as word2vec's binary, or as GloVe's text.
+
+    Args:
+        path: The file, which may be compressed.
+        **options: The keywords of `ReadVectorsOptions`.
+
+    Returns:
+        The vectors, in the order of the file.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("glove.txt").write_text("cat 1 0\\ndog 0.5 2\\n")
+        >>> wordkin.read_vectors("glove.txt")["dog"].tolist()
+        [0.5, 2.0]
+    """
     with open_source(path) as source:
-        return parse_vectors(source, Encoding(encoding), progress)
+        return parse_vectors(source, Encoding(options["encoding"]), options["progress"])
 
 
 def given_vectors(vectors: WordVectors | FilePath, progress: OnProgress = ignore_progress) -> WordVectors:
-    """Vectors that come with a text, whose --encoding is not theirs."""
+    """Read vectors that come with a text, unless they are in memory. They are UTF-8 whatever the text is."""
     if isinstance(vectors, WordVectors):
         return vectors
     with open_source(vectors) as source:
-        return parse_vectors(source, Encoding("utf-8", None), progress)
+        return parse_vectors(source, Encoding("utf-8", option=None), progress)
 
 
 def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> WordVectors:
+    """Read an open file of vectors, and warn of any rows that are left out."""
     try:
         "".encode(encoding.name)
     except LookupError:
@@ -65,8 +88,8 @@ def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ign
     # Memory grows with the rows that arrive, whatever the header promises.
     words: dict[str, None] = {}
     numbers, seen = bytearray(), 0
-    repeated: list[_Row] = []
-    wordless: list[_Row] = []
+    repeated: list[_VectorRow] = []
+    wordless: list[_VectorRow] = []
     with np.errstate(over="ignore"):
         for seen, row in enumerate(rows, start=1):
             _check_row(row, seen, shape)
@@ -78,7 +101,8 @@ def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ign
                 words[row.word] = None
                 numbers += row.vector.tobytes()
             if seen % 10_000 == 0:
-                progress(Progress("Reading vectors", shape.words and seen / shape.words, f"{seen:,} words"))
+                fraction = seen / shape.words if shape.words else None
+                progress(Progress("Reading vectors", fraction, f"{seen:,} words"))
     if shape.words and seen < shape.words:
         raise InputError(
             f"{source.name}:1: the header promises {plural(shape.words, 'vector')}, but the file ends after "
@@ -99,7 +123,7 @@ def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ign
     return WordVectors(words, np.frombuffer(numbers, np.float32).reshape(len(words), -1))
 
 
-def _check_row(row: _Row, number: int, shape: _Shape) -> None:
+def _check_row(row: _VectorRow, number: int, shape: _MatrixShape) -> None:
     if shape.words and number > shape.words:
         raise InputError(
             f"{row.where}: the header promises {plural(shape.words, 'vector')}, and this is one more. "
@@ -112,24 +136,28 @@ def _check_row(row: _Row, number: int, shape: _Shape) -> None:
         )
 
 
-def _header_shape(header: re.Match[bytes], where: str) -> _Shape:
+def _header_shape(header: re.Match[bytes], where: str) -> _MatrixShape:
     words, dimensions = map(int, header.groups())
     if not (0 < words <= MOST_WORDS and 0 < dimensions <= MOST_DIMENSIONS):
         raise InputError(
             f"{where}: the header promises {plural(words, 'vector')} of {plural(dimensions, 'number')}, but "
             f"the limits are 1 to {MOST_WORDS:,} and 1 to {MOST_DIMENSIONS:,}. Is this a word2vec file?"
         )
-    return _Shape(words, dimensions)
+    return _MatrixShape(words, dimensions)
 
 
 def _is_binary(source: Source) -> bool:
-    """Both kinds start with the same header. After it, raw floats neither spell numbers nor pass for text."""
+    """Tell word2vec's binary from its text, which starts with the same header.
+
+    After the header, raw floats neither spell numbers nor pass for text.
+    """
     start = source.stream.peek()
     if not (header := _HEADER(start)):
         return False
     body = start[header.end() :]
     # A number and its space take two bytes or more, and few floats could spell 40 such bytes by chance.
-    least = min(max(2 * int(header[2]) - 1, 1), 40)
+    _, dimensions = map(int, header.groups())
+    least = min(max(2 * dimensions - 1, 1), 40)
     if re.match(rb"\s*\S+[ \t](?:[-+.\deE \t]{%d,}[\r\n]|[-+.\deE \t]{40})" % least, body):
         return False
     if is_named_binary(source.name):  # A handful of floats may pass for text.
@@ -137,14 +165,14 @@ def _is_binary(source: Source) -> bool:
     return bool(_CONTROL_CHARACTER(codecs.getincrementaldecoder("utf-8")("replace").decode(body)))
 
 
-def _binary_file(source: Source, encoding: Encoding) -> tuple[_Shape, Iterator[_Row]]:
+def _binary_file(source: Source, encoding: Encoding) -> tuple[_MatrixShape, Iterator[_VectorRow]]:
     header = _HEADER(source.stream.readline())
     assert header is not None
     shape = _header_shape(header, f"{source.name}:1")
     return shape, _binary_rows(source, encoding, shape.dimensions)
 
 
-def _binary_rows(source: Source, encoding: Encoding, dimensions: int) -> Iterator[_Row]:
+def _binary_rows(source: Source, encoding: Encoding, dimensions: int) -> Iterator[_VectorRow]:
     number = 0
     # word2vec ends each row with a newline. clustercat and gensim do not.
     while (spelling := _through_space(source.stream).lstrip(b"\r\n")) or source.stream.peek():
@@ -160,7 +188,7 @@ def _binary_rows(source: Source, encoding: Encoding, dimensions: int) -> Iterato
             word = _decoded(spelling.strip(), encoding.name)
         except UnicodeError:
             raise encoding.refusal(where) from None
-        yield _Row(where, word, np.frombuffer(numbers, "<f4").astype(np.float32))
+        yield _VectorRow(where, word, np.frombuffer(numbers, "<f4").astype(np.float32))
 
 
 def _decoded(spelling: bytes, encoding: str) -> str:
@@ -176,13 +204,15 @@ def _decoded(spelling: bytes, encoding: str) -> str:
 
 
 def _through_space(stream: io.BufferedReader) -> bytes:
+    """Read up to and including the next space, or to the end of the file."""
     parts = []
     while (ahead := stream.peek()) and b" " not in ahead:
         parts.append(stream.read(len(ahead)))
     return b"".join([*parts, stream.read(ahead.find(b" ") + 1)])
 
 
-def _text_file(source: Source, encoding: Encoding) -> tuple[_Shape, Iterator[_Row]]:
+def _text_file(source: Source, encoding: Encoding) -> tuple[_MatrixShape, Iterator[_VectorRow]]:
+    """Find the shape of a text file from its header, or else from its first row, and start on its rows."""
     if b"\0\0\0\0" in source.stream.peek()[:100] or source.stream.peek().startswith((b"PK\3\4", b"\x80")):
         raise InputError(
             f"{source.name}: this is not a word2vec or GloVe file. Unpack it if it is an archive, or export "
@@ -190,10 +220,12 @@ def _text_file(source: Source, encoding: Encoding) -> tuple[_Shape, Iterator[_Ro
         )
     lines = _filled_lines(source, encoding)
     where, first = next(lines, (source.name, b""))
+    fields = len(first.split())
+    numbers = fields if _lacks_word(first) else fields - 1
     if header := _HEADER(first):
         shape = _header_shape(header, where)
-    elif (numbers := len(first.split()) - (not _lacks_word(first))) > 1:  # A class file has one to a word.
-        shape, lines = _Shape(None, numbers), chain([(where, first)], lines)
+    elif numbers > 1:  # A class file has one number to a word.
+        shape, lines = _MatrixShape(None, numbers), chain([(where, first)], lines)
     else:
         found = _quoted(first) if first else "nothing"
         raise InputError(f"{where}: expected a header or a vector, found {found}. {_LAYOUT}")
@@ -225,8 +257,8 @@ def _check_unended_row(where: str, line: bytes) -> None:
     log.warning(f"{where}: no line end follows this row, so it may be cut short.")
 
 
-def _text_row(where: str, line: bytes, dimensions: int, encoding: Encoding) -> _Row:
-    """The numbers are counted from the end, because a few of GloVe's words hold spaces."""
+def _text_row(where: str, line: bytes, dimensions: int, encoding: Encoding) -> _VectorRow:
+    """Parse a line. Its numbers are counted from the end, because a few of GloVe's words hold spaces."""
     word, *numbers = line.strip().rsplit(maxsplit=dimensions)
     if len(numbers) == dimensions - 1 and _lacks_word(line):
         word, numbers = b"", [word, *numbers]
@@ -238,7 +270,9 @@ def _text_row(where: str, line: bytes, dimensions: int, encoding: Encoding) -> _
             f"{found:,}. The file is cut short or damaged: copy it again, or mend the row."
         )
     try:
-        return _Row(where, _decoded(word, "utf-8"), np.fromiter(map(float, numbers), np.float32, dimensions))
+        return _VectorRow(
+            where, _decoded(word, "utf-8"), np.fromiter(map(float, numbers), np.float32, dimensions)
+        )
     except UnicodeError:
         raise encoding.refusal(where) from None
     except ValueError:

@@ -3,29 +3,29 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import OutputError, excerpt, require_one_of
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import encode_lines, output_name, writing
 from wordkin.vectors.algebra import blocks
-
-VectorFormat = Literal["text", "binary"]
+from wordkin.vectors.options import VectorFormat
 
 _UNWRITABLE = re.compile("[ \t\n\r\v\f\ud800-\udfff]").search
 
 
 def is_named_binary(path: FilePath) -> bool:
+    """Tell whether a name ends in .bin, or in that and one more suffix, such as .gz."""
     return ".bin" in Path(path).suffixes[-2:]
 
 
 def write_vectors(
     path: FilePath, words: Sequence[str], matrix: Float32s, file_format: VectorFormat | None
 ) -> None:
+    """Write a word2vec file. Without a format, its name decides."""
     if file_format is None:
         file_format = "binary" if is_named_binary(path) else "text"
-    require_one_of(VectorFormat, file_format, "--format")
+    require_one_of(VectorFormat, file_format, "`format`")
     if culprit := next(filter(_UNWRITABLE, words), None):
         raise OutputError(
             f"{output_name(path)}: word2vec's formats cannot hold the word {excerpt(culprit)}. "

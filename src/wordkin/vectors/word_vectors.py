@@ -1,4 +1,4 @@
-"""A vector for each of a list of words."""
+"""Word vectors in memory, and the search for a word's nearest."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -8,24 +8,47 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordkin.core.arrays import Float32s
-from wordkin.core.errors import InputError, excerpt, require_at_least
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.options import declaration_of, default_of
+from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.counting.summary import TextSummary
 from wordkin.vectors.algebra import blocks, unit_rows
-from wordkin.vectors.vector_writer import VectorFormat, write_vectors
+from wordkin.vectors.options import NeighbourCount, VectorFormat
+from wordkin.vectors.vector_writer import write_vectors
 
 
 class Neighbour(NamedTuple):
+    """One of the words that `WordVectors.near` finds.
+
+    Attributes:
+        word: The word that was found.
+        similarity: The cosine of the angle between the two vectors, from -1 to 1. Higher is nearer.
+    """
+
     word: str
     similarity: float
-    """The cosine, from -1 to 1."""
 
 
 class WordVectors(Mapping[str, Float32s]):
-    """A read-only mapping from each word to its vector, made by `build_vectors` or `read_vectors`.
+    """A read-only mapping from each word to its vector, which is a NumPy array of float32.
 
-    To wrap vectors of your own, give distinct words and a matrix with a row for each.
-    A float32 matrix is shared, not copied.
+    `build_vectors` and `read_vectors` make them. You can also wrap vectors of your own, such as gensim's
+    `index_to_key` and `vectors`.
+
+    Args:
+        words: Distinct words.
+        matrix: A row of numbers for each word. A float32 array is shared, not copied.
+        text: What the vectors were built from, if that is known.
+
+    Attributes:
+        words: The words, in the order of the rows of `matrix`.
+        text: The `TextSummary` of vectors that `build_vectors` made, or None for those from a file.
+
+    Example:
+        >>> vectors = wordkin.WordVectors(["cat", "dog"], [[1, 0], [3, 4]])
+        >>> vectors["dog"].tolist()
+        [3.0, 4.0]
     """
 
     def __init__(self, words: Iterable[str], matrix: ArrayLike, *, text: TextSummary | None = None) -> None:
@@ -36,7 +59,6 @@ class WordVectors(Mapping[str, Float32s]):
         except (TypeError, ValueError):
             raise InputError("the vectors must be rows of numbers, all of the same length.") from None
         self.text: Final = text
-        """What the vectors were built from, or None for those from a file."""
         self._check()
 
     def _check(self) -> None:
@@ -58,13 +80,14 @@ class WordVectors(Mapping[str, Float32s]):
 
     @property
     def matrix(self) -> Float32s:
-        """A row for each of `words`."""
+        """The vectors as one read-only array, with a row for each of `words`."""
         view = self._matrix.view()
         view.flags.writeable = False
         return view
 
     @property
     def dimensions(self) -> int:
+        """The length of each vector."""
         return int(self._matrix.shape[1])
 
     def __getitem__(self, word: str) -> Float32s:
@@ -83,11 +106,30 @@ class WordVectors(Mapping[str, Float32s]):
         return self.keys() == other.keys() and all(np.array_equal(self[word], other[word]) for word in self)
 
     def __repr__(self) -> str:
-        return f"<WordVectors: {len(self):,} words in {self.dimensions:,} dimensions>"
+        return f"<WordVectors: {plural(len(self), 'word')} in {plural(self.dimensions, 'dimension')}>"
 
-    def near(self, word: str, top: int = 10) -> list[Neighbour]:
-        """The `top` other words with the highest cosine to this one. Ties go to the earlier word."""
-        require_at_least(1, top, "--top")
+    def near(self, word: str, top: int = default_of(NeighbourCount)) -> list[Neighbour]:
+        """Find the other words whose vectors have the highest cosine to a word's.
+
+        The search is exact. Of words that tie, the earlier comes first.
+
+        Args:
+            word: The word to look up.
+            top: How many words to list.
+
+        Returns:
+            Pairs of a word and its cosine, nearest first.
+
+        Raises:
+            KeyError: The word has no vector.
+            InputError: Its vector is all zeros.
+
+        Example:
+            >>> vectors = wordkin.WordVectors(["cat", "dog", "the"], [[1, 0], [3, 4], [0, 1]])
+            >>> vectors.near("cat", top=2)
+            [Neighbour(word='dog', similarity=0.6), Neighbour(word='the', similarity=0.0)]
+        """
+        declaration_of("top", NeighbourCount).check(top)
         direction = unit_rows(self[word])
         if not direction.any():
             raise InputError(f"the vector of {excerpt(word)} is all zeros, so no word is near it.")
@@ -99,5 +141,16 @@ class WordVectors(Mapping[str, Float32s]):
         return [Neighbour(self.words[row], float(cosines[row])) for row in best]
 
     def save(self, path: FilePath, format: VectorFormat | None = None) -> None:
-        """Write a word2vec file, "text" or "binary". By default, a name with .bin in it gets binary."""
+        """Write the vectors as a word2vec file.
+
+        Args:
+            path: Where to write. A name that ends in `.gz`, `.bz2`, `.xz` or `.zst` is compressed.
+            format: `'text'` or `'binary'`. By default it is binary for a name such as `FILE.bin` or
+                `FILE.bin.gz`, and otherwise text.
+
+        Example:
+            >>> wordkin.WordVectors(["cat", "dog"], [[1, 0], [3, 4]]).save("pets.bin")
+            >>> wordkin.read_vectors("pets.bin")
+            <WordVectors: 2 words in 2 dimensions>
+        """
         write_vectors(path, self.words, self._matrix, format)

@@ -6,11 +6,11 @@ from typing import TypedDict, get_args
 from wordkin.classes.word_classes import WordClasses
 from wordkin.core.threads import Workers
 from wordkin.counting.counts import Counts
-from wordkin.display.report.neighbours import HeatMap, Neighbours, Side, Surroundings
+from wordkin.display.report.neighbours import ClassNeighbourhoods, CommonestNeighbours, HeatMap, Side
 
 
 class ClassContent(TypedDict):
-    """Lists with an item for each class, in the order of the tree if there is one."""
+    """The classes on the page. Each list has an item for each class, in the tree's order if there is one."""
 
     labels: list[str]
     paths: list[str] | None
@@ -19,16 +19,17 @@ class ClassContent(TypedDict):
 
 
 class TextContent(TypedDict):
-    """Its classes are numbered by their places in `ClassContent`."""
+    """What the text adds to the page. Here a class is known by its place in the lists of `ClassContent`."""
 
     events: int
-    """Tokens and line boundaries, which is also the number of bigrams."""
-    left: Neighbours
-    right: Neighbours
+    """This is the number of tokens and line boundaries, which is also the number of bigrams."""
+    left: CommonestNeighbours
+    right: CommonestNeighbours
     map: HeatMap
 
 
 def class_content(classes: WordClasses, paths: Mapping[int, str] | None) -> ClassContent:
+    """Describe the classes. `paths` gives each class's bits in the tree, if there is one."""
     order, counts = list(paths or classes.members), classes.counts
     words = [classes.members[number] for number in order]
     return ClassContent(
@@ -40,8 +41,9 @@ def class_content(classes: WordClasses, paths: Mapping[int, str] | None) -> Clas
 
 
 def text_content(classes: ClassContent, counts: Counts, workers: Workers) -> TextContent:
+    """Find each class's neighbours in a text, and make the heat map."""
     place_of = {word: place for place, members in enumerate(classes["words"]) for word in members}
-    surroundings = Surroundings(counts, place_of, len(classes["words"]))
-    left, right = workers.map(surroundings.neighbours, get_args(Side))
+    neighbourhoods = ClassNeighbourhoods(counts, place_of, len(classes["words"]))
+    left, right = workers.map(neighbourhoods.neighbours, get_args(Side))
     events = counts.tokens + counts.sentences
-    return TextContent(events=events, left=left, right=right, map=surroundings.heat_map())
+    return TextContent(events=events, left=left, right=right, map=neighbourhoods.heat_map())

@@ -43,5 +43,5 @@ def _asset(name: str) -> str:
 
 
 def _policy_hash(source: str) -> str:
-    """The name by which a Content-Security-Policy allows one inline script or style sheet."""
+    """Give the hash by which a Content-Security-Policy allows one inline script or style sheet."""
     return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"

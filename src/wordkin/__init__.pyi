@@ -29,6 +29,7 @@ from .clustering.scoring import score_classes as score_classes
 from .core.errors import InputError as InputError
 from .core.errors import OutputError as OutputError
 from .core.errors import WordkinError as WordkinError
+from .core.measures import Matches as Matches
 from .core.progress import Progress as Progress
 from .counting.count import count as count
 from .counting.counts import Counts as Counts

@@ -13,7 +13,9 @@ from wordkin.alignment.bitext import with_links, word_pairs
 from wordkin.alignment.itg_grammar import read_grammar
 from wordkin.alignment.links import read_links
 from wordkin.classification import reading as texts
+from wordkin.classification.options import LabelledTextOptions
 from wordkin.compat.count_files import read_clustercat_counts, read_mkcls_counts
+from wordkin.core.options import select
 from wordkin.formats.layouts import TableOptions
 from wordkin.formats.token_files import tagged_words
 from wordkin.tagging import reading as tokens
@@ -28,7 +30,7 @@ PIECES = [
 
 
 def labelled_texts(path):
-    return texts.read_rows(path, texts.Reading(as_is=True))
+    return texts.read_rows(path, select(LabelledTextOptions, {"as_is": True}))
 
 
 def labelled_tokens(path):
@@ -44,7 +46,7 @@ SAMPLES = {
     "csv": (labelled_texts, 'id,label,text\n1,good,"fine,\nfun"\n2,bad,dull\n'),
     "fasttext": (labelled_texts, "__label__good fine\n__label__bad dull\n"),
     "unlabelled csv": (
-        lambda path: list(texts.read_texts(path, texts.Reading(text_column="text"))),
+        lambda path: list(texts.read_texts(path, select(LabelledTextOptions, {"text_column": "text"}))),
         "text\nfun\n\ndull",
     ),
     "columns": (labelled_tokens, 'id\tword\ttag\n1\tAnn\tB-X\n2\t","\tO\n\n1\t#\tO\n2\tb\tO\n'),

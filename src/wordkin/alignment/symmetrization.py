@@ -16,7 +16,7 @@ _NEIGHBOURS = [(i, j) for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j]
 def symmetrize(
     forward: GivenLinks,
     reverse: GivenLinks,
-    method: SymmetrizingMethod = default_of(SymmetrizingMethod),  # noqa: B008
+    method: SymmetrizingMethod = default_of(SymmetrizingMethod),
     **options: Unpack[SymmetrizingOptions],
 ) -> Iterator[list[Link]]:
     """Join the links of two directions, pair by pair.

@@ -29,7 +29,7 @@ from wordkin.classification.texts import (
 from wordkin.core.archive import Archive, Format, read_model_file, write_archive
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.options import declaration_of, default_of, select, with_options
+from wordkin.core.options import changed, default_of, select, with_options
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination
@@ -38,8 +38,6 @@ from wordkin.text.columns import Sentences
 from wordkin.text.labels import in_one_spelling
 
 FORMAT = Format("classifier", 2)
-
-_DEFAULT_TOP = default_of(TopFeatures)
 
 
 class Classifier:
@@ -213,8 +211,9 @@ class Classifier:
         predicted = self._scorer.scores(self._normalised(texts)).argmax(axis=1)
         return compare_labels(right, predicted, self.labels)
 
+    @with_options
     def explain(
-        self, text: TextOrWords | None = None, top: TopFeatures = _DEFAULT_TOP
+        self, text: TextOrWords | None = None, top: TopFeatures = default_of(TopFeatures)
     ) -> list[InformativeFeature]:
         """List the features that most favour each label, in the whole model or in one text.
 
@@ -232,7 +231,6 @@ class Classifier:
             dull favours bad by 2.0 to 1
             fine favours good by 2.0 to 1
         """
-        declaration_of("top", TopFeatures).check(top)
         words = None if text is None else self._normalised(texts_of([text], self._tokenize))
         return list(most_informative(self._scorer.contributions(words), self.labels, top))
 
@@ -275,13 +273,11 @@ def _refuse_file_arguments(texts: object, options: ClassifyFilesOptions) -> None
             f"Expected a list of texts, found {excerpt(str(texts))}. Put a single text in a list. "
             "To label the texts in a file, give an `output` too."
         )
-    given = dict(options)
-    for name, default in select(ClassifyFilesOptions).items():
-        if given[name] != default:
-            raise InputError(
-                f"`{name}` applies only to files, with an `output`. For texts in memory, leave it out. "
-                "predict_proba gives their probabilities."
-            )
+    if names := changed(ClassifyFilesOptions, options):
+        raise InputError(
+            f"`{names[0]}` applies only to files, with an `output`. For texts in memory, leave it out. "
+            "predict_proba gives their probabilities."
+        )
 
 
 def classifier_from(archive: Archive) -> Classifier:

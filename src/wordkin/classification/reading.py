@@ -35,11 +35,6 @@ class LabelledRow(NamedTuple):
     text: str
 
 
-def Reading(**given: object) -> LabelledTextOptions:  # noqa: N802
-    """Make the options of `read_rows` and `read_texts`, with the defaults of those that are not given."""
-    return select(LabelledTextOptions, given)
-
-
 def read_rows(path: FilePath, options: LabelledTextOptions) -> list[LabelledRow]:
     """Read the labelled texts of a table, or of a file in fastText's format."""
     name = display_name(path)

@@ -10,6 +10,7 @@ from wordkin.classes.options import ApplyClassesOptions, ClassFormat
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.options import Json, Output, Quiet
+from wordkin.cli.report import report
 from wordkin.cli.summaries import class_lines, require_listed
 from wordkin.clustering.options import ClassesAndTextOptions, ClassesToLeave, ClassScoreOptions
 from wordkin.core.common_options import INPUT, AsIs
@@ -187,3 +188,6 @@ def _save(
     result.save(output, file_format or result.origin.format, progress=console.progress)
     size = f"{plural(len(result), 'word')} in {plural(len(result.members), 'class')}"
     log.info(f"Wrote {size} to {output_name(output)} in {console.seconds:.1f} s.")
+
+
+classes.add_command(report)

@@ -1,8 +1,7 @@
 """The commands under `wordkin classify`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import click
 
@@ -17,7 +16,6 @@ from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines, table_lines
-from wordkin.core.options import declarations_in
 from wordkin.core.progress import log, plural
 
 _WIDEST_CONFUSION = 30
@@ -26,12 +24,6 @@ _model_file = argument("model_file", "MODEL", "A classifier.")
 _labelled_data = argument(
     "data", "DATA...", "label<TAB>text rows, a table with a header, or fastText's format."
 )
-
-# A switch with no default has both flags: --tokenize as well as --no-tokenize.
-_Tokenize = Annotated[
-    bool | None,
-    replace(declarations_in(ClassifierOptions)["tokenize"].option, default=None, default_in_words="on"),
-]
 
 
 @click.group(cls=Group)
@@ -47,10 +39,8 @@ def classify() -> None:
 
 @classify.command()
 @_labelled_data
-@options_from(output=ModelOutput)
-@options_from(ClassifierOptions, tokenize=None)
-@options_from(tokenize=_Tokenize, quiet=Quiet)
-def train(data: list[str], output: str, tokenize: bool | None, quiet: bool, **options: Any) -> None:
+@options_from(ClassifierOptions, output=ModelOutput, quiet=Quiet)
+def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
     """Train a classifier on labelled texts, and on any raw text.
 
     \b
@@ -63,8 +53,6 @@ def train(data: list[str], output: str, tokenize: bool | None, quiet: bool, **op
     check_binary_output(output, is_shared=False)
     other_inputs = (path for name in ("unlabeled", "classes", "dev") for path in options[name] or ())
     check_destination(output, [*data, *other_inputs])
-    if tokenize is not None:
-        options["tokenize"] = tokenize
     with Console(quiet) as console:
         wordkin.train_classifier(data, progress=console.progress, **options).save(output)
         log.info(f"Wrote the classifier to {output_name(output)} in {console.seconds:.1f} s.")

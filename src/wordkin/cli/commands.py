@@ -111,8 +111,6 @@ def _flag_for(declaration: Declaration) -> _DeclaredOption:
     option, settings = declaration.option, {}
     if declaration.value_type is bool:
         settings = {"is_flag": True, "default": option.default}
-        if option.default:
-            settings["flag_value"] = False
     elif option.default is REQUIRED:
         settings = {"required": True, **_value_settings(declaration)}
     elif option.repeats:
@@ -142,14 +140,14 @@ def _has_many_choices(declaration: Declaration) -> bool:
 def _help(declaration: Declaration) -> str:
     option = declaration.option
     parts = [option.help]
-    if declaration.value_type is bool and option.default:
-        parts = [f"Turn off this default: {option.help}"]
     if _has_many_choices(declaration):
         parts.append(f"One of {', '.join(map(str, declaration.choices))}.")
     if option.repeats:
         parts.append("May be repeated.")
     if option.default_in_words:
         parts.append(f" [default: {option.default_in_words}]")
+    elif option.default is True:
+        parts.append(" [default: on]")
     elif declaration.value_type is not bool and option.default not in (None, (), "", REQUIRED):
         parts.append(f" [default: {option.default}]")
     return " ".join(parts)

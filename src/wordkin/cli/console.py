@@ -13,17 +13,10 @@ import click
 
 from wordkin.cli.commands import Command
 from wordkin.cli.flags import with_flags
+from wordkin.core.errors import printable
 from wordkin.core.progress import Progress, log
 
 _LINES_PER_WRITE = 256
-
-# A control character in users' text must not reach the terminal as a command.
-_VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
-
-
-def printable(text: str) -> str:
-    """Write out the control characters in a user's text, so that they cannot command the terminal."""
-    return text.translate(_VISIBLE)
 
 
 def say(*lines: str) -> None:

@@ -19,13 +19,13 @@ _MENTION = re.compile(
 
 
 def flags_of(declaration: Declaration) -> tuple[str, ...]:
-    """List an option's flags as Click declares them. A switch that is on by default has --no- before it."""
+    """List an option's flags for Click. A switch has a --no- form too, unless it is off by default."""
     option, dashed = declaration.option, declaration.name.replace("_", "-")
     if option.flags:
         return option.flags
     if declaration.value_type is not bool or option.default is False:
         return (f"--{dashed}",)
-    return (f"--no-{dashed}",) if option.default else (f"--{dashed}/--no-{dashed}",)
+    return (f"--{dashed}/--no-{dashed}",)
 
 
 def with_flags(message: str, declarations: Mapping[str, Declaration]) -> str:

@@ -8,11 +8,12 @@ import click
 
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result, printable
+from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.flags import with_flags
 from wordkin.cli.lm_train import train
 from wordkin.cli.options import Json, Output, Quiet, check_binary_output
 from wordkin.core.common_options import RunOptions
+from wordkin.core.errors import printable
 from wordkin.core.options import Option, declarations_in
 from wordkin.core.progress import log
 from wordkin.lm.options import (

@@ -6,9 +6,10 @@ import click
 
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result, printable
+from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.flags import with_flags
 from wordkin.cli.options import Json, Output, Quiet
+from wordkin.core.errors import printable
 from wordkin.core.options import Option, declarations_in
 from wordkin.semantics.grammars.options import GrammarPredictOptions
 from wordkin.semantics.logic.options import ReductionSteps, Unicode

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import wordkin
-from wordkin.cli.console import printable
-from wordkin.core.errors import excerpt
+from wordkin.core.errors import excerpt, printable
 from wordkin.core.progress import plural
 
 _SAMPLE_WORDS = 8

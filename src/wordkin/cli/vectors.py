@@ -7,9 +7,10 @@ import click
 
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result, printable, say
+from wordkin.cli.console import Console, print_json, print_result, say
 from wordkin.cli.options import Json, Output, Quiet, texts_or_counts
 from wordkin.cli.summaries import describe_text, require_listed
+from wordkin.core.errors import printable
 from wordkin.core.options import Option
 from wordkin.core.progress import plural
 from wordkin.vectors.options import BuildVectorsOptions, NeighbourCount, ReadVectorsOptions, VectorFormat

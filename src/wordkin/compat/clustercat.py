@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from wordkin.clustering.cluster import Method, cluster
+from wordkin.clustering.cluster import cluster
 from wordkin.clustering.job import check_limit
+from wordkin.clustering.options import Method
 from wordkin.compat.clustercat_scores import ClustercatModel
 from wordkin.compat.count_files import read_clustercat_counts
 from wordkin.compat.flags import FlagError

@@ -3,6 +3,8 @@
 from numbers import Integral, Real
 from typing import get_args
 
+_VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
+
 
 class WordkinError(Exception):
     """The base class of the errors that wordkin raises, each with a message of one line."""
@@ -44,3 +46,8 @@ def require_one_of(choices: object, value: object, option: str) -> None:
 def excerpt(text: str, length: int = 60) -> str:
     """Quote a user's text, and cut it to fit in a message."""
     return repr(text) if len(text) <= length else f"{text[:length]!r}..."
+
+
+def printable(text: str) -> str:
+    """Spell out the control characters in a user's text, which would break a line or command the terminal."""
+    return text.translate(_VISIBLE)

@@ -107,16 +107,24 @@ def select(group: Callable[..., Group], given: Mapping[str, object] = MappingPro
     )
 
 
+def changed(group: Any, options: Mapping[str, object]) -> list[str]:
+    """List the options of a group that do not have their default values."""
+    return [name for name, default in select(group).items() if options[name] != default]
+
+
 def with_options(function: Function) -> Function:
     """Check the options in each call of a function, and fill in the defaults of those that are left out.
 
-    The function's last parameter is `**options: Unpack[Group]`. The group's options take its place in the
-    signature and the docstring that `help` and the API reference show.
+    The options are the parameters whose annotations have an `Option`, and those of the group in any last
+    parameter `**options: Unpack[Group]`. These take its place in the signature and the docstring that
+    `help` and the API reference show.
     """
     signature = inspect.signature(function)
-    *named, rest = signature.parameters.values()
-    (group,) = get_args(rest.annotation)
-    declared, defaults = declarations_in(group), select(group)
+    named, declared = list(signature.parameters.values()), dict[str, Declaration]()
+    if named[-1].kind is inspect.Parameter.VAR_KEYWORD:
+        (group,) = get_args(named.pop().annotation)
+        declared |= declarations_in(group)
+    defaults = {name: each.option.default for name, each in declared.items()}
     names = [parameter.name for parameter in named]
     checked = {**declared, **_lone_options(named)}
 

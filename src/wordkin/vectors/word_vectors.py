@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.options import declaration_of, default_of
+from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.counting.summary import TextSummary
@@ -108,6 +108,7 @@ class WordVectors(Mapping[str, Float32s]):
     def __repr__(self) -> str:
         return f"<WordVectors: {plural(len(self), 'word')} in {plural(self.dimensions, 'dimension')}>"
 
+    @with_options
     def near(self, word: str, top: int = default_of(NeighbourCount)) -> list[Neighbour]:
         """Find the other words whose vectors have the highest cosine to a word's.
 
@@ -129,7 +130,6 @@ class WordVectors(Mapping[str, Float32s]):
             >>> vectors.near("cat", top=2)
             [Neighbour(word='dog', similarity=0.6), Neighbour(word='the', similarity=0.0)]
         """
-        declaration_of("top", NeighbourCount).check(top)
         direction = unit_rows(self[word])
         if not direction.any():
             raise InputError(f"the vector of {excerpt(word)} is all zeros, so no word is near it.")

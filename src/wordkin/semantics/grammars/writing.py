@@ -8,13 +8,12 @@ from itertools import islice
 from typing import NamedTuple, Protocol, TypeVar
 from unicodedata import normalize
 
-from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.errors import InputError, excerpt, printable, suspicion
 from wordkin.core.options import declarations_in, select
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import is_path, paths_of
-from wordkin.semantics.escaping import escape_controls
 from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
 from wordkin.semantics.grammars.sentences import LocatedSentence, SentenceOrFile, read_sentences
@@ -121,18 +120,18 @@ class _SentenceReport(NamedTuple):
         elif self.has_meanings:
             yield from self._meaning_lines()
         else:
-            yield from (escape_controls(str(tree)) for tree in self._trees())
+            yield from (printable(str(tree)) for tree in self._trees())
 
     def _derivation_lines(self) -> Iterator[str]:
         for number, tree in enumerate(self._trees(), start=1):
             yield f"# parse {number} of {self.forest.count}"
-            yield from map(escape_controls, tree.lines(self.options["unicode"]))
+            yield from map(printable, tree.lines(self.options["unicode"]))
             if self.world and tree.meaning is not None:
                 yield f"# answer: {answer_in_one_line(_answer(self.world, tree.meaning))}"
 
     def _meaning_lines(self) -> Iterator[str]:
         for meaning in self._meanings():
-            text = escape_controls(text_of(meaning, self.options["unicode"]))
+            text = printable(text_of(meaning, self.options["unicode"]))
             yield f"{text}\t{answer_in_one_line(_answer(self.world, meaning))}" if self.world else text
 
     def _json(self) -> str:

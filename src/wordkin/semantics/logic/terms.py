@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.options import declaration_of, default_of
+from wordkin.core.options import default_of, with_options
 from wordkin.semantics.logic.inference import type_of
 from wordkin.semantics.logic.nodes import TermNode, application, free_variables
 from wordkin.semantics.logic.options import MOST_REDUCTION_STEPS, ReductionSteps
@@ -63,6 +63,7 @@ class Term:
         """
         return as_text(self.root, unicode)
 
+    @with_options
     def reduce(self, steps: int | None = default_of(ReductionSteps)) -> "Term":
         r"""Apply every function in the term to its argument, until none is left to apply.
 
@@ -77,7 +78,6 @@ class Term:
             >>> wordkin.read_term(r"(\P.P(ann))(\x.run(x))").reduce()
             read_term('run(ann)')
         """
-        declaration_of("steps", ReductionSteps).check(steps)
         return Term(normal_form(self.root, steps or MOST_REDUCTION_STEPS))
 
     def type(self, signature: Mapping[str, str] | None = None) -> str:

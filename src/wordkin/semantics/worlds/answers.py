@@ -2,7 +2,7 @@
 
 import json
 
-from wordkin.semantics.escaping import escape_controls
+from wordkin.core.errors import printable
 from wordkin.semantics.worlds.formulas import EntityTuple
 
 Answer = bool | frozenset[str] | frozenset[EntityTuple]
@@ -18,7 +18,7 @@ def answer_lines(answer: Answer) -> list[str]:
     """Write true or false, or a line for each entity or tuple, with tabs inside a tuple."""
     if isinstance(rows := sorted_answer(answer), bool):
         return [json.dumps(rows)]
-    return ["\t".join(map(escape_controls, [row] if isinstance(row, str) else row)) for row in rows]
+    return ["\t".join(map(printable, [row] if isinstance(row, str) else row)) for row in rows]
 
 
 def answer_in_one_line(answer: Answer) -> str:
@@ -26,4 +26,4 @@ def answer_in_one_line(answer: Answer) -> str:
     if isinstance(rows := sorted_answer(answer), bool):
         return json.dumps(rows)
     members = (row if isinstance(row, str) else f"({', '.join(row)})" for row in rows)
-    return escape_controls(f"{{{', '.join(members)}}}")
+    return printable(f"{{{', '.join(members)}}}")

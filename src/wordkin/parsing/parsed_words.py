@@ -1,9 +1,9 @@
 """A parsed sentence as a list of plain tuples, and as a drawing."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from wordkin.core.errors import printable
 from wordkin.text.columns import by_sentence
 from wordkin.text.document import Document
 
@@ -42,12 +42,7 @@ def drawing(words: Sequence[ParsedWord]) -> Iterator[str]:
     while waiting:
         number, branch, indent = waiting.pop()
         word = words[number - 1]
-        yield _visible(f"{branch}{word.form}  {number} {word.tag} {word.relation}")
+        yield printable(f"{branch}{word.form}  {number} {word.tag} {word.relation}")
         for dependent in reversed(dependents[number]):
             own, below = ("└─ ", "   ") if dependent == dependents[number][-1] else ("├─ ", "│  ")
             waiting.append((dependent, indent + own, indent + below))
-
-
-def _visible(text: str) -> str:
-    """Write out control characters, which must not reach the terminal as commands."""
-    return re.sub("[\0-\x1f\x7f-\x9f]", lambda match: f"\\x{ord(match[0]):02x}", text)

@@ -81,9 +81,8 @@ def _could_be_labels(other: Column, labels: Column) -> bool:
     are_chunks = "NP" in map(type_of, other.values)
     if marks_entities(other.values) and not are_chunks:
         return True
-    if _share_in_capitals(other) > 0.7 > 2 * _share_in_capitals(labels) and len(labels.values) > len(
-        other.values
-    ):
+    has_tags = _share_in_capitals(other) > 0.7 > 2 * _share_in_capitals(labels)
+    if has_tags and len(labels.values) > len(other.values):
         return True  # The last column is lemmas, as TreeTagger writes them.
     return len(other.values) > 1 and len(set(other.values) & set(labels.values)) > 0.8 * len(other.values)
 

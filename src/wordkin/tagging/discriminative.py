@@ -50,6 +50,7 @@ def fit_log_linear(
 
 
 def _feature_set(task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOptions) -> FeatureSet:
+    """Gather the default templates and the user's own."""
     columns, given = len(task.tokens.sentences.columns), options["templates"]
     templates = default_templates(columns, len(lexicon)) if options["default_features"] else []
     templates += [given] if isinstance(given, str) else given
@@ -57,6 +58,7 @@ def _feature_set(task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOpti
 
 
 def _problem(task: TaggingTask, features: Features, model: str, margin: float) -> Problem:
+    """Pose the task for the trainer, with the margin by which each wrong label must lose."""
     states = task.states
     # Missing a word of an entity costs twice, as most words are outside and models learn to say so.
     costs = 1 - np.eye(states.size) + np.outer(~states.is_outside, states.is_outside)

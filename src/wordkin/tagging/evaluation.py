@@ -73,14 +73,10 @@ def _accuracies(is_right: Bools, is_unknown: Bools) -> TaggerScores:
 def _entity_counts(expected: Spans, found: Spans, is_open: Bools) -> Ints:
     """Count the right, predicted and expected entities of each kind, among those with no open token."""
     open_before = np.append(0, is_open.cumsum())
-    is_expected, is_found = (
-        open_before[each.lasts + 1] == open_before[each.firsts] for each in (expected, found)
-    )
-    expected_firsts, firsts, lasts = (
-        expected.firsts[is_expected],
-        found.firsts[is_found],
-        found.lasts[is_found],
-    )
+    is_expected = open_before[expected.lasts + 1] == open_before[expected.firsts]
+    is_found = open_before[found.lasts + 1] == open_before[found.firsts]
+    expected_firsts = expected.firsts[is_expected]
+    firsts, lasts = found.firsts[is_found], found.lasts[is_found]
     last_of = np.full(len(expected.roles), -1)
     last_of[expected.firsts] = expected.lasts
     kinds = found.kinds.numbers[firsts]

@@ -60,7 +60,7 @@ class TaggerFittingOptions(TrainerOptions, ProgressOptions, total=False):
         ),
     ]
     default_features: Annotated[
-        bool, Option("Use the usual features, besides any of `templates`.", True, heading=FEATURES)
+        bool, Option("Whether to use the usual features, besides any of `templates`.", True, heading=FEATURES)
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.options import select
+from wordkin.core.options import changed
 from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.formats.inputs import is_path, paths_of
@@ -46,13 +46,13 @@ def require_sentences_in_memory(
             f"Found only {excerpt(str(items))}. Give an `output` with a file, or give a list of sentences, "
             "each a list of words."
         )
-    for name, default in select(group).items():
-        if name not in (*_HARMLESS_IN_MEMORY, *allowed) and options[name] != default:
+    for name in changed(group, options):
+        if name not in (*_HARMLESS_IN_MEMORY, *allowed):
             raise InputError(f"`{name}` is for files. Give an `output` too, or use annotate on a Document.")
 
 
 def labelled_tokens(sentences: list[Any], labels: Labels | None, inputs: int | None) -> tuple[Tokens, Column]:
-    """Store sentences and their labels, but for empty ones. Without `labels`, each token ends in its own."""
+    """Store labels, and the sentences that are not empty. Without `labels`, each token ends in its own."""
     sentences = [sentence_as_list(sentence, number) for number, sentence in enumerate(sentences, start=1)]
     if labels is None:
         if not all(isinstance(token, tuple | list) and len(token) > 1 for token in chain(*sentences)):

@@ -11,7 +11,7 @@ from helpers import CASES, ROOT, fail, succeed
 import wordkin
 from wordkin import InputError
 from wordkin.alignment import bitext
-from wordkin.alignment.bitext import with_links, word_pairs
+from wordkin.alignment.bitext import sentence_pairs, with_links
 from wordkin.alignment.links import read_links
 
 SENTENCES = [
@@ -36,7 +36,7 @@ def table(rows, separator=","):
 
 
 def pairs(path, **options):
-    return list(word_pairs(path, "utf-8", **options))
+    return list(sentence_pairs(path, "utf-8", **options))
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,7 @@ def test_a_stray_tab_is_white_space(file):
 def test_a_side_that_is_no_tokenized_text(file, content, name):
     side, other = file(content, "side"), file("a\n" * content.count("\n"), "other")
     for given in side, [side, other], [other, side]:
-        with pytest.raises(InputError, match=f"side: .*{name}.*as.is"):
+        with pytest.raises(InputError, match=f"side: .*{name}.*`as_is=True`"):
             pairs(given)
     assert len(pairs([side, other], as_is=True)) == content.count("\n")
 
@@ -125,7 +125,7 @@ def test_a_side_that_is_no_tokenized_text(file, content, name):
 @pytest.mark.parametrize("layout", ["{} ||| {}\n", "{}\t{}\n", "source,target\n{},{}\n"])
 def test_an_unsegmented_side_of_one_file(file, layout):
     path = file(layout.format("today we are going to Beijing to see our friends", CHINESE))
-    with pytest.raises(InputError, match=r"the target side: its words have no spaces.*as.is"):
+    with pytest.raises(InputError, match=r"the target side: its words have no spaces.*`as_is=True`"):
         pairs(path)
     assert pairs(path, as_is=True)[0][1] == [CHINESE]
 
@@ -153,7 +153,7 @@ def test_every_command_that_refuses_can_be_made_to_go_on(file, model, tmp_path):
 def test_text_that_is_unlike_the_training_text(file, model, line, message):
     aligner, path = wordkin.load(model), file(f"{line}\n")
     for use in lambda: list(aligner.predict(path)), lambda: aligner.evaluate(path, [[(1, 1)]]):
-        with pytest.raises(InputError, match=f"{message}.*as.is"):
+        with pytest.raises(InputError, match=f"{message}.*`as_is=True`"):
             use()
     assert len(list(aligner.predict(path, as_is=True))) == 1
 
@@ -243,7 +243,7 @@ def test_gold_from_one_for_a_model(file, model):
 def test_a_long_file_without_a_zero(file):
     links, gold = file("0-3\n" * 20), file("1-1\n" * 20, "gold")
     with pytest.raises(
-        InputError, match=r"gold:1: the links seem to count from 1.*`one_based_gold=True`.*as.is"
+        InputError, match=r"gold:1: the links seem to count from 1.*`one_based_gold=True`.*`as_is=True`"
     ):
         wordkin.score_links(links, gold)
     assert wordkin.score_links(links, gold, as_is=True).aer == 100
@@ -302,4 +302,4 @@ def test_a_null_link_does_not_hide_that_links_count_from_1(file):
 
 
 def test_words_that_could_head_a_table_are_a_pair_further_down(file):
-    assert len(list(word_pairs(file("house\tHaus\nsource\ttarget\ndog\tHund\n"), "utf-8"))) == 3
+    assert len(list(sentence_pairs(file("house\tHaus\nsource\ttarget\ndog\tHund\n"), "utf-8"))) == 3

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import wordkin
 from wordkin.alignment import biparsing
-from wordkin.alignment.bitext import word_pairs
+from wordkin.alignment.bitext import sentence_pairs
 from wordkin.alignment.bracketing import best_bracketing
 from wordkin.alignment.phrases import consistent_spans
 
@@ -213,5 +213,7 @@ def test_a_large_biparse_has_a_short_repr(file):
 
 
 def test_a_bitext_that_a_spreadsheet_quoted(file):
-    assert list(word_pairs(file('"a , b"\t""" x """\r\n'), "utf-8")) == [(["a", ",", "b"], ['"', "x", '"'])]
-    assert list(word_pairs(file('" a "\t"x" y\r\n'), "utf-8")) == [(['"', "a", '"'], ['"x"', "y"])]
+    assert list(sentence_pairs(file('"a , b"\t""" x """\r\n'), "utf-8")) == [
+        (["a", ",", "b"], ['"', "x", '"'])
+    ]
+    assert list(sentence_pairs(file('" a "\t"x" y\r\n'), "utf-8")) == [(['"', "a", '"'], ['"x"', "y"])]

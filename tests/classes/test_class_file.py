@@ -62,7 +62,7 @@ def test_words_that_a_spreadsheet_quoted(read):
 
 def test_bit_strings_that_lost_their_zeros(read, tmp_path):
     assert read("0\ta\t3\n10\tb\t2\n11\tc\t1\n").paths
-    with pytest.raises(wordkin.InputError, match=r"leading zeros.*as.is"):
+    with pytest.raises(wordkin.InputError, match=r"leading zeros.*`as_is=True`"):
         read("0\ta\t3\n1\tb\t2\n10\tc\t1\n11\td\t1\n")
     assert len(wordkin.read_classes(tmp_path / "classes", as_is=True).members) == 4
 

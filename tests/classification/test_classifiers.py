@@ -142,7 +142,7 @@ def test_layout_makes_no_difference(content, options, file):
         ("good\t\nbad\t\n", "no words"),
         ("label\t\n", "every text has the label"),
         ("good\tfun\nlabel\ttext\n" + TSV, "file:2: this looks like a header"),
-        ("review,body,label\na,b,good\n", "`text_column.+1`? or `text_column.+2"),
+        ("review,body,label\na,b,good\n", "`text_column=1` or `text_column=2`"),
         ("1\tgood\tfine\n2\tbad\tdull\n", "`label_column` and `text_column`"),
         ('{"text": "fine", "label": "good"}\n', "JSON Lines"),
     ],
@@ -170,7 +170,7 @@ def test_stray_quotation_marks_join_no_rows(file):
 )
 def test_doubtful_labels_are_refused_unless_the_user_insists(rows, message, file):
     path = file(TSV * 2 + rows)
-    with pytest.raises(wordkin.InputError, match=f"{message}.*as.is"):
+    with pytest.raises(wordkin.InputError, match=f"{message}.*`as_is=True`"):
         wordkin.train_classifier(path, model="nb")
     assert len(wordkin.train_classifier(path, model="nb", as_is=True).labels) > 2
 

@@ -188,7 +188,7 @@ def test_given_vectors_decide_and_context_places_the_words_that_they_lack(method
     caplog.set_level(logging.INFO, "wordkin")
     rows = {"THE": [1, 0], "eats": [1, 0.1], "cat": [-1, 0], "here": [-1, 0.1], "unused": [5, 5]}
     vectors = WordVectors(rows, [*rows.values()])
-    with pytest.raises(wordkin.InputError, match=r"54% of the text's tokens.*as.is"):
+    with pytest.raises(wordkin.InputError, match=r"54% of the text's tokens.*`as_is=True`"):
         wordkin.cluster(BASE, 2, method=method, vectors=vectors)
     classes = wordkin.cluster(BASE, 2, method=method, vectors=vectors, as_is=True)
     assert groups(classes) == {frozenset(g.split()) for g in ("a the eats naps", "cat dog fox here now")}

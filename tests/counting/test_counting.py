@@ -147,13 +147,13 @@ def test_joined_files_lose_their_marks_and_a_stray_nul_stays(tmp_path):
 
 def test_a_decoding_error_gives_its_line(tmp_path):
     (path := tmp_path / "text").write_bytes(b"good line\r\n" * 20_000 + b"caf\xe9\n")
-    with pytest.raises(wordkin.InputError, match=r"text:20001: .*(--|`)encoding"):
+    with pytest.raises(wordkin.InputError, match=r"text:20001: .*`encoding`"):
         wordkin.count(path)
 
 
 def test_utf16_without_a_mark_is_not_taken_for_utf8(tmp_path):
     (path := tmp_path / "text").write_bytes(BASE.read_text().encode("utf-16-le"))
-    with pytest.raises(wordkin.InputError, match=r"(--|`)encoding"):
+    with pytest.raises(wordkin.InputError, match=r"`encoding`"):
         wordkin.count(path)
     assert wordkin.count(path, encoding="utf-16-le").words == wordkin.count(BASE).words
 

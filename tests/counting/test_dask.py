@@ -216,6 +216,6 @@ def test_without_dask(monkeypatch):
 def test_only_the_start_of_a_file_tells_its_kind(client, file):
     prose, records = "the cat naps here\n" * 2000, '{"text": "the cat"}\n' * 2000
     assert_same(wordkin.count(path := file(prose + records), scheduler=client), wordkin.count(path))
-    with pytest.raises(wordkin.InputError, match=r"JSON.*as.is"):
+    with pytest.raises(wordkin.InputError, match=r"JSON.*`as_is=True`"):
         wordkin.count(path := file(records + prose), scheduler=client)
     assert_same(wordkin.count(path, as_is=True, scheduler=client), wordkin.count(path, as_is=True))

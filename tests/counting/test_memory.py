@@ -89,7 +89,7 @@ def test_refusals_give_a_size_that_is_enough(tmp_path):
 
 
 def test_clustering_is_refused_before_it_starts(monkeypatch):
-    monkeypatch.setattr("wordkin.clustering.needs._BYTES_PER_WORD", 10**9)
+    monkeypatch.setattr("wordkin.clustering.memory_estimates._BYTES_PER_WORD", 10**9)
     with pytest.raises(wordkin.InputError, match=r"distinct bigrams into 4 classes needs 9,151 MB"):
         wordkin.cluster(BASE, 4, memory="1G")
 

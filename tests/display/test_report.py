@@ -154,7 +154,7 @@ def test_the_destination_is_checked_first(tmp_path):
         ({}, None, "no classes"),
         ({"yak": 0}, BASE, "None of the text's words"),
         (BASE, CLASSES, "base.txt:1: expected"),
-        (CLASSES, MESSY / "latin1.txt", "(--|`)encoding"),
+        (CLASSES, MESSY / "latin1.txt", "`encoding`"),
         (CLASSES, iter([["the", "cat"], "a dog"]), "sentence 2 is the string"),
     ],
 )

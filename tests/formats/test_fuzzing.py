@@ -9,17 +9,16 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.alignment.bitext import with_links, word_pairs
-from wordkin.alignment.itg_grammar import read_grammar
+from wordkin.alignment.bitext import sentence_pairs, with_links
+from wordkin.alignment.itg_grammar import read_transduction_grammar
 from wordkin.alignment.links import read_links
 from wordkin.classification import reading as texts
 from wordkin.classification.options import LabelledTextOptions
 from wordkin.compat.count_files import read_clustercat_counts, read_mkcls_counts
 from wordkin.core.options import select
-from wordkin.formats.layouts import TableOptions
 from wordkin.formats.token_files import tagged_words
 from wordkin.tagging import reading as tokens
-from wordkin.tagging.label_columns import Inputs
+from wordkin.tagging.options import LabelledDataOptions
 
 CONLLU = "# text = a b\n1-2\tab" + "\t_" * 8 + "\n1\ta\t_\tX" + "\t_" * 6 + "\n2\tb\t_\tY" + "\t_" * 6 + "\n"
 PIECES = [
@@ -34,11 +33,11 @@ def labelled_texts(path):
 
 
 def labelled_tokens(path):
-    return tokens.read_labelled(path, None, tokens.Reading(TableOptions(), "upos", Inputs(None)))
+    return tokens.read_labelled(path, None, tokens.LabelRequest(select(LabelledDataOptions)))
 
 
 def pairs(path):
-    return list(word_pairs(path, "utf-8"))
+    return list(sentence_pairs(path, "utf-8"))
 
 
 SAMPLES = {
@@ -58,7 +57,7 @@ SAMPLES = {
     "tabbed bitext": (pairs, '"a , b"\tx\t\nc\ty z\n'),
     "linked bitext": (lambda path: list(with_links(path, None, "utf-8")), "a b ||| x ||| 0-0 1?0\n"),
     "links": (lambda path: list(read_links(path)), "0-0 1?2:0.5\t-1.5\n\n3p1\n"),
-    "itg": (read_grammar, "# S\nS -> <A B> 0.5\nA -> [a/ε B]\nB -> b/\\/\n"),
+    "itg": (read_transduction_grammar, "# S\nS -> <A B> 0.5\nA -> [a/ε B]\nB -> b/\\/\n"),
     "classes": (wordkin.read_classes, 'word,class,count\na,0,2\n",",1,1\n'),
     "paths": (wordkin.read_classes, "0\ta\t3\n10\tb\t2\n11\tc\t1\n"),
     "srilm": (wordkin.read_classes, "C1 0.75 a\nC1 0.25 b\nC2 1 c\n"),

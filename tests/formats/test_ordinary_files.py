@@ -139,7 +139,7 @@ def test_labels_to_be_judged_by_must_be_the_models(entities, classifier, file):
         (lambda: classifier.evaluate(short), "'goodish', where the training data has 'good'"),
         (lambda: classifier.evaluate(CASES / "twins.tsv"), "'Bad', where the training data has 'bad'"),
     ]:
-        with pytest.raises(wordkin.InputError, match=f"{message}.*as.is"):
+        with pytest.raises(wordkin.InputError, match=f"{message}.*`as_is=True`"):
             refused()
     assert entities.evaluate(CASES / "twin-labels.tsv", as_is=True).f1 == 0
 
@@ -276,7 +276,7 @@ def test_raw_prose_is_split_before_classes_are_made(tmp_path):
 
 
 def test_text_with_no_spaces_is_refused(parser, predict):
-    with pytest.raises(wordkin.InputError, match=r"no spaces.*as.is"):
+    with pytest.raises(wordkin.InputError, match=r"no spaces.*`as_is=True`"):
         predict(parser, CASES / "zh3.txt")
     assert predict(parser, CASES / "zh3.txt", as_is=True).count("# text") == 3
     assert predict(parser, "你好\n世界\n。\n").count("# text = 你好 世界 。") == 1
@@ -379,6 +379,6 @@ def test_two_names_for_the_root_are_refused(parser, file):
         lambda: parser.evaluate(lower),
         lambda: wordkin.train_parser([lower, CASES / "upper-root.conllu"]),
     ):
-        with pytest.raises(wordkin.InputError, match=r"'ROOT'.*as.is"):
+        with pytest.raises(wordkin.InputError, match=r"'ROOT'.*`as_is=True`"):
             refused()
     assert parser.evaluate(lower, as_is=True).las == 80

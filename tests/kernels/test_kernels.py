@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.clustering.cluster import Method
+from wordkin.clustering.options import Method
 from wordkin.core.threads import Workers
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import kernel

@@ -18,7 +18,7 @@ from wordkin.loglinear.features import NO_VALUES, Features, scores_of
 from wordkin.loglinear.lbfgs import loss_and_gradient, minimise
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.objective import GLOBAL, INDEPENDENT, LOCAL, Problem, margins_of
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer, Tokens
 from wordkin.loglinear.templates import parse_template
 from wordkin.loglinear.training import Trainer, frequent_features
@@ -34,13 +34,13 @@ def random_problem(structure, labels, seed, lengths=(1, 3, 2)):
     values = rng.normal(size=starts[-1]).astype(np.float32) if seed % 2 else NO_VALUES
     features = Features(starts, rng.integers(1, FEATURES + 1, starts[-1]).astype(np.uint32), values)
     right, sequences = rng.integers(labels, size=items), starts_of(lengths)
-    allowed = empty_rows(0 if structure == INDEPENDENT else labels + 2, labels)
+    allowed = zero_rows(0 if structure == INDEPENDENT else labels + 2, labels)
     allowed[:, :labels] = rng.random((len(allowed), labels)) < 0.7
     if len(allowed):
         for start, stop in pairwise(sequences):
             allowed[[-2, *right[start : stop - 1], -1], [*right[start:stop], right[stop - 1]]] = 1
     margins = margins_of(seed % 3 * (1 - np.eye(labels)))
-    weights = empty_rows(1 + FEATURES + len(allowed), labels)
+    weights = zero_rows(1 + FEATURES + len(allowed), labels)
     weights[1:, :labels] = rng.normal(size=(len(weights) - 1, labels))
     return Problem(structure, features, right, sequences, allowed, margins), weights
 
@@ -130,11 +130,11 @@ def test_l1_gives_the_soft_threshold():
 def test_training_stops_early_and_keeps_the_best_weights():
     problem, seen = random_problem(GLOBAL, 3, 0)[0], []
 
-    def judge(weights):
+    def dev_metric(weights):
         seen.append(weights.copy())
         return -abs(len(seen) - 3)
 
-    assert Trainer().fit(problem, FEATURES, judge, ignore_progress).tolist() == seen[2].tolist()
+    assert Trainer().fit(problem, FEATURES, dev_metric, ignore_progress).tolist() == seen[2].tolist()
     assert len(seen) == 8
     assert seen[2].tolist() != seen[-1].tolist()
 
@@ -203,7 +203,7 @@ def test_two_tokens_share_a_feature_exactly_when_its_terms_agree(sentences, temp
     pairs = set(zip(expected, features.rows.tolist(), strict=True))
     assert len(pairs) == len(set(expected)) == len(set(features.rows.tolist()))
 
-    weights = empty_rows(len(table) + 1, 3)
+    weights = zero_rows(len(table) + 1, 3)
     weights[1:] = np.random.default_rng(0).integers(-9, 9, weights[1:].shape)
     by_definition = weights[features.rows].reshape(-1, len(templates), 8).sum(axis=1).tolist()
     assert Scorer(feature_set, table, weights).scores(tokens).tolist() == by_definition

@@ -39,7 +39,7 @@ def test_a_title_above_a_wider_header_is_left_out(file, tmp_path, title, separat
 )
 def test_a_title_as_wide_as_the_header_is_refused(file, tmp_path, text):
     file(text, "tall.csv")
-    with pytest.raises(InputError, match=r"tall.csv:1: .* looks like a title.*as.is"):
+    with pytest.raises(InputError, match=r"tall.csv:1: .* looks like a title.*`as_is=True`"):
         read_world(tmp_path, header=True)
     assert "Ann" in read_world(tmp_path, header=True, as_is=True).entities
 
@@ -106,7 +106,7 @@ def test_the_command_writes_the_sentence_back_as_it_came(file):
 )
 def test_a_binder_that_ends_too_soon_is_refused(file, rule):
     path = file(rule.format("all x.dog(x) -> bark(x)"))
-    with pytest.raises(InputError, match=r"x is used outside its binder.*brackets.*as.is"):
+    with pytest.raises(InputError, match=r"x is used outside its binder.*brackets.*`as_is=True`"):
         read_grammar(path)
     (meaning,) = read_grammar(path, as_is=True).parse(["a"]).meanings()
     assert meaning.free_variables == ["x"]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging import lattice as lattice_module
 from wordkin.tagging.baum_welch import baum_welch, softened
@@ -25,8 +25,8 @@ def random_lattice(seed, lengths, states, scale=1, banned=0.2):
     """Small whole numbers, so that there are ties. A banned score is what a pin makes."""
     rng = np.random.default_rng(seed)
     scores, transitions = (
-        empty_rows(sum(lengths), states),
-        empty_rows(states + 2, states) - np.float32(np.inf),
+        zero_rows(sum(lengths), states),
+        zero_rows(states + 2, states) - np.float32(np.inf),
     )
     for table in scores, transitions:
         shape = len(table), states
@@ -92,7 +92,7 @@ def test_an_memm_multiplies_local_probabilities(seed, length):
 
 
 def test_baum_welch_expects_what_enumeration_does_and_never_loses_likelihood():
-    text, allowed = ["abc", "ca", "b", "abba"], empty_rows(4, 2)
+    text, allowed = ["abc", "ca", "b", "abba"], zero_rows(4, 2)
     allowed[:, :2] = 1
     sentences = Sentences(starts_of(map(len, text)), [words := column_of("".join(text))])
     start = softened(count_states(task_of(Tokens(sentences), words.mapped("XYX"))))

@@ -14,7 +14,7 @@ from loglinear.test_loglinear import FEATURES, STRUCTURES, check_loss_and_gradie
 import wordkin
 from wordkin.loglinear.lbfgs import loss_and_gradient
 from wordkin.loglinear.objective import GLOBAL, INDEPENDENT, margins_of
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.tagging.states import task_of
 from wordkin.tagging.tokens import labelled_tokens
 
@@ -26,7 +26,7 @@ def partial_problem(structure, labels, seed, lengths):
     problem, weights = random_problem(structure, labels, seed, lengths)
     rng, right = np.random.default_rng(seed), problem.labels.copy()
     problem.allowed[:, 0] = 1  # An MEMM needs a way on from every label.
-    choices = empty_rows(len(right), labels)
+    choices = zero_rows(len(right), labels)
     choices[:, :labels] = rng.random((len(right), labels)) < 0.6
     choices[np.arange(len(right)), right] = 1
     is_hidden = (rng.random(len(right)) < 0.6) | (np.arange(len(right)) == 1)

@@ -122,7 +122,7 @@ def test_sentences_that_span_blocks(file, tagger, predict, monkeypatch):
         ('tokens,tags\n"[""Ann"",""naps""]","[1,0]"\n', "where words belong"),
         ("id,text,label\n1,Ann naps,X\n2,Bob naps,Y\n", "where words belong"),
         ("WORT;KLASSE\n" + COLUMNS.replace("\t", ";"), "looks like a header. Pass .*header"),
-        ("word\ttag\tner\na\tN\tO\n", "label_column`?.2`? or `label_column`?.3"),
+        ("word\ttag\tner\na\tN\tO\n", "`label_column=2` or `label_column=3`"),
         ("word\tlabel\na\tX\nb\t\n", "file:3: the label is empty"),
         ("word,label\na,X\n,,Y\n", "file:3: expected 2 columns"),
         ("text,label\nfar too long for me,bad\n", "texts, such as"),

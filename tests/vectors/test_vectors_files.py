@@ -105,7 +105,7 @@ def test_floats_whose_bytes_look_like_text(read):
 def test_other_encodings_must_be_named(read):
     as_binary = binary(b"2 2\n", (b"cat", 1, -2.5), (b"caf\xe9", 0.125, 4))
     for content, where in (b"2 2\ncat 1 -2.5\ncaf\xe9 0.125 4\n", "file:3"), (as_binary, "binary row 2"):
-        with pytest.raises(InputError, match=f"{where}: this is not valid utf-8.*(--|`)encoding"):
+        with pytest.raises(InputError, match=f"{where}: this is not valid utf-8.*`encoding`"):
             read(content)
         with pytest.raises(InputError, match="not a text encoding"):
             read(content, encoding="klingon")

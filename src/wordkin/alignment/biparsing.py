@@ -8,9 +8,14 @@ from itertools import product
 from typing import NamedTuple, Unpack
 from unicodedata import normalize
 
-from wordkin.alignment.bitext import Bitext, Pair, word_pairs
+from wordkin.alignment.bitext import Bitext, Pair, sentence_pairs
 from wordkin.alignment.bitrees import Biparse, Bitree
-from wordkin.alignment.itg_grammar import TransductionGrammar, TransductionRule, WordPair, read_grammar
+from wordkin.alignment.itg_grammar import (
+    TransductionGrammar,
+    TransductionRule,
+    WordPair,
+    read_transduction_grammar,
+)
 from wordkin.alignment.link_formats import Link
 from wordkin.core.common_options import InputOptions
 from wordkin.core.errors import InputError
@@ -72,8 +77,10 @@ def biparse(grammar: FilePath, bitext: Bitext, **options: Unpack[InputOptions]) 
         >>> print(parse.tree, parse.links)
         <NP red/rojo fox/zorro> [(0, 1), (1, 0)]
     """
-    parser = _Biparser(read_grammar(grammar, options["encoding"]))
-    for number, pair in enumerate(word_pairs(bitext, options["encoding"], as_is=options["as_is"]), start=1):
+    parser = _Biparser(read_transduction_grammar(grammar, options["encoding"]))
+    for number, pair in enumerate(
+        sentence_pairs(bitext, options["encoding"], as_is=options["as_is"]), start=1
+    ):
         yield parser.parse(pair, f"pair {number}")
 
 

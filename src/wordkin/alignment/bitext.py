@@ -18,8 +18,7 @@ from wordkin.alignment.pairs import (
 )
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, display_name
-from wordkin.counting.inputs import as_line
-from wordkin.formats.inputs import first_lines, is_path, paths_of, read_chunks
+from wordkin.formats.inputs import as_line, first_lines, is_path, paths_of, read_chunks
 from wordkin.formats.plain_text import require_spaced_words
 
 Pair = tuple[Sequence[str], Sequence[str]]
@@ -71,7 +70,7 @@ def first_sentences(block: BitextBlock) -> tuple[list[list[str]], list[list[str]
     return [source.split() for source, *_ in rows], [target.split() for _, target, *_ in rows]
 
 
-def word_pairs(bitext: Bitext, encoding: str, *, as_is: bool = False) -> Iterator[Pair]:
+def sentence_pairs(bitext: Bitext, encoding: str, *, as_is: bool = False) -> Iterator[Pair]:
     """Yield each pair as two lists of words."""
     for block in read_blocks(bitext, encoding, as_is=as_is):
         yield from zip(*(side.split(words_of(side).tolist()) for side in pairs_in(block)), strict=True)
@@ -89,7 +88,7 @@ def with_links(
         rows = _with_third_field(blocks, numbering)
     else:
         name = display_name(files[0]) if files else "the pairs"
-        pairs = word_pairs(bitext, encoding, as_is=numbering.as_is)
+        pairs = sentence_pairs(bitext, encoding, as_is=numbering.as_is)
         rows = zip_with_links(pairs, links_of(links, numbering), name)
     sample = list(islice(rows, SAMPLE_PAIRS))
     for pair, own in sample:

@@ -16,7 +16,7 @@ from wordkin.core.arrays import Float32s, Floats, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 
 LOWEST_JUMP, NEAR_JUMPS = -7, 16
 """The near jumps have the lengths from -7 to 8."""
@@ -63,8 +63,8 @@ def trellis_for(batch: PairBatch) -> JumpTrellis:
     longest = max(
         int(np.diff(starts)[is_used].max(initial=0)) for starts in (batch.source_starts, batch.target_starts)
     )
-    moves, backward = (empty_rows(rows, longest + 2 + 2 * _PAD) for rows in (JUMP_KINDS, 1))
-    emissions, linked, states, ahead = (empty_rows(longest + 2, moves.shape[1]) for _ in range(4))
+    moves, backward = (zero_rows(rows, longest + 2 + 2 * _PAD) for rows in (JUMP_KINDS, 1))
+    emissions, linked, states, ahead = (zero_rows(longest + 2, moves.shape[1]) for _ in range(4))
     return JumpTrellis(moves, emissions, linked, states, ahead, backward, np.empty(longest + 1, np.float32))
 
 

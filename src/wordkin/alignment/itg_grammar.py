@@ -56,7 +56,7 @@ class TransductionGrammar(NamedTuple):
     start: str
 
 
-def read_grammar(path: FilePath, encoding: str = "utf-8") -> TransductionGrammar:
+def read_transduction_grammar(path: FilePath, encoding: str = "utf-8") -> TransductionGrammar:
     """Read a file of rules, and refuse symbols that have no rule and cycles of unary rules."""
     with open_source(path) as source:
         numbered = numbered_lines(source, Encoding(encoding))

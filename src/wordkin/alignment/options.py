@@ -51,7 +51,7 @@ class AlignerModelOptions(TypedDict, total=False):
     ]
     lowercase: Annotated[
         bool,
-        Option("Compare words in lower case.", True, flags=("--lowercase/--no-lowercase",), heading=TRAINING),
+        Option("Compare words in lower case.", True, heading=TRAINING),
     ]
     jump_classes: Annotated[
         int,

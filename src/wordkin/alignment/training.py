@@ -21,7 +21,7 @@ from wordkin.alignment.training_pairs import read_training_pairs
 from wordkin.alignment.translations import PairedWords, pruned
 from wordkin.alignment.vocabularies import vocabulary_of
 from wordkin.classes.class_file import given_classes
-from wordkin.clustering.job import Job, check_limit
+from wordkin.clustering.job import Job, check_class_limit
 from wordkin.core.arrays import Float32s
 from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
@@ -71,7 +71,7 @@ def train_aligner(bitext: Bitext, **options: Unpack[AlignerTrainingOptions]) -> 
     """
     model, links, as_is = options["model"], options["links"], options["as_is"]
     given = options["source_classes"], options["target_classes"]
-    check_limit(options["jump_classes"])
+    check_class_limit(options["jump_classes"])
     if model != "hmm" and any(given):
         raise InputError(f"`model={model!r}` has no jumps, so it takes no classes. Leave them out.")
     if links is not None:

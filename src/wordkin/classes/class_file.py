@@ -84,7 +84,7 @@ def given_classes(classes: Classes, encoding: str, as_is: bool = False) -> Mappi
             "Give the path of one class file, or a mapping from words to class numbers."
         )
     with open_source(classes) as source:
-        return parse_classes(source, Encoding(encoding, "`classes_encoding`"), as_is)
+        return parse_classes(source, Encoding(encoding, "classes_encoding"), as_is)
 
 
 def parse_classes(source: Source, encoding: Encoding, as_is: bool = False) -> WordClasses:

@@ -19,9 +19,9 @@ from wordkin.lm.symbols import MARKERS, NAMES, frequencies_of, numbering
 from wordkin.loglinear.features import NO_VALUES, Features, scores_of
 from wordkin.loglinear.limits import FEWER_FEATURES, check_size
 from wordkin.loglinear.objective import independent_problem
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer
-from wordkin.loglinear.training import Judge, Trainer, frequent_features
+from wordkin.loglinear.training import DevMetric, Trainer, frequent_features
 from wordkin.text.columns import Sentences
 from wordkin.text.tokenizing import TextSettings
 
@@ -48,7 +48,7 @@ class TextExamples(NamedTuple):
 
     def scorer(self, weights: Floats | Float32s, biases: Floats | Float32s) -> LinearTextScorer:
         """Make a model from a row of weights for each feature, and a bias for each label."""
-        padded = empty_rows(len(weights) + 1, self.label_count)
+        padded = zero_rows(len(weights) + 1, self.label_count)
         padded[1:, : self.label_count] = weights
         scorer = Scorer(self.feature_set, self.table, padded)
         return LinearTextScorer(scorer, biases.astype(np.float32), self.is_binary, self.occurrences)
@@ -60,7 +60,7 @@ def examples_of(
     """Extract the features of the training texts, and keep those that occur at least `cutoff` times."""
     table, label_count = KeyTable(), int(labels.max()) + 1
     of_tokens = token_features(feature_set, texts, table.add)
-    of_tokens, table = frequent_features(of_tokens, table, cutoff, only_seen=True)
+    of_tokens, table = frequent_features(of_tokens, table, cutoff, drops_unseen=True)
     check_size(len(table), label_count, tables=10, cure=FEWER_FEATURES)
     features = text_features(of_tokens, texts, is_binary)
     occurrences = find_occurrences(of_tokens, texts, len(table))
@@ -84,7 +84,7 @@ def fit_naive_bayes(examples: TextExamples) -> LinearTextScorer:
 
 
 def fit_maxent(
-    examples: TextExamples, trainer: Trainer, dev_accuracy: Judge | None, progress: OnProgress
+    examples: TextExamples, trainer: Trainer, dev_accuracy: DevMetric | None, progress: OnProgress
 ) -> LinearTextScorer:
     """Fit logistic regression. The biases are the weights of a last feature, which every text has."""
     features, labels = len(examples.table), examples.label_count

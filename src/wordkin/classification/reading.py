@@ -15,9 +15,9 @@ from wordkin.formats.delimited import Head, Role, is_name, read_head
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 
-_LABEL = Role("`label_column`", ("labels?", "class|category|target|sentiment|intent|topic|tag"))
+_LABEL = Role("label_column", ("labels?", "class|category|target|sentiment|intent|topic|tag"))
 _TEXT = Role(
-    "`text_column`", ("text", "sentence|review|content|message|document|question|body|tweet|utterance")
+    "text_column", ("text", "sentence|review|content|message|document|question|body|tweet|utterance")
 )
 _ID = Role("", (r"(.+_)?(id|index)|no|#",), is_telling=False)
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")

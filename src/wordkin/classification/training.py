@@ -134,7 +134,7 @@ def _fit(
     if not is_maxent:
         return fit_naive_bayes(examples)
 
-    trainer = Trainer(**select(TrainerOptions, options), settled=_LBFGS_TOLERANCE)
+    trainer = Trainer(**select(TrainerOptions, options), tolerance=_LBFGS_TOLERANCE)
     if trainer.l2 is None:
         trainer = replace(trainer, l2=DEFAULT_L2)
     dev_accuracy = None if dev is None else accuracy_on(dev.texts, _numbered(dev.labels, names), examples)

@@ -6,7 +6,6 @@ import click
 
 import wordkin
 from wordkin.cli.console import print_result, say
-from wordkin.cli.typer_options import from_typer
 
 _COMMANDS = (
     "demo",
@@ -34,10 +33,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = import_module(f"wordkin.cli.{cmd_name}")
-        if isinstance(command := getattr(module, cmd_name, None), click.Command):
-            return command
-        return from_typer(module, cmd_name)
+        command: click.Command = getattr(import_module(f"wordkin.cli.{cmd_name}"), cmd_name)
+        return command
 
 
 def _print_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:

@@ -35,7 +35,7 @@ def cluster(
       wordkin cluster corpus.txt.gz -c 200 -o classes.tsv
       wordkin cluster corpus.txt.gz -c 1000 --method brown --format paths -o paths
     """
-    from wordkin.clustering.needs import check_tree
+    from wordkin.clustering.memory_estimates import check_tree
     from wordkin.core.destinations import check_destinations
     from wordkin.core.memory import Budget
     from wordkin.core.writing import output_name

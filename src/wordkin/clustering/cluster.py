@@ -13,8 +13,8 @@ from wordkin.clustering.brown import cluster_brown
 from wordkin.clustering.checkpoints import Checkpoint
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
 from wordkin.clustering.geometric.methods import cluster_vectors
-from wordkin.clustering.job import Grouping, Job, check_limit
-from wordkin.clustering.needs import check_class_tables, check_clustering
+from wordkin.clustering.job import Grouping, Job, check_class_limit
+from wordkin.clustering.memory_estimates import check_class_tables, check_clustering
 from wordkin.clustering.numbering import numbered_classes
 from wordkin.clustering.options import ClassesToMake, ClusterOptions, Method, SearchEffort
 from wordkin.clustering.tables import UNASSIGNED, class_numbers
@@ -28,7 +28,7 @@ from wordkin.counting.count import count_inputs
 from wordkin.counting.counts import Counts, WordCounts
 from wordkin.counting.dask_client import connected
 from wordkin.counting.inputs import Inputs, Text
-from wordkin.counting.remote import Request, count_remotely
+from wordkin.counting.remote import CountRequest, count_remotely
 from wordkin.text.mismatch import KnownWords, require_same_spelling
 from wordkin.text.tokenizing import TextSettings
 from wordkin.vectors.vector_reader import given_vectors
@@ -75,7 +75,7 @@ def cluster(
     """
     method, progress = options["method"], options["progress"]
     # Reading the text may take long, so every check that can do without it comes first.
-    check_limit(classes or 0)
+    check_class_limit(classes or 0)
     _check_method(options)
     check_class_tables(Budget(options["memory"]), method, classes or 0)
     checkpoint = None if options["checkpoint"] is None else Checkpoint(options["checkpoint"])
@@ -113,7 +113,7 @@ def _counted(text: Text, options: ClusterOptions, workers: Workers) -> Iterator[
         )
     else:
         with connected(options["scheduler"]) as client:
-            request = Request(settings, min_count, encoding, as_is)
+            request = CountRequest(settings, min_count, encoding, as_is)
             yield count_remotely(client, text, request, progress)
 
 
@@ -162,7 +162,7 @@ def _check_spelling(counts: WordCounts, init: Mapping[str, int] | None, vectors:
 def _starting_classes(init: Mapping[str, int], counts: WordCounts) -> tuple[Ints, int]:
     """Look up the class of each word of the text, and count the classes that those are in."""
     start, classes = class_numbers(init, counts.words)
-    check_limit(classes)
+    check_class_limit(classes)
     if not classes:
         raise InputError("`init` lists none of the text's words. Check that it is for this text.")
     if unlisted := int((start == UNASSIGNED).sum()):

@@ -5,7 +5,7 @@ from typing import Unpack
 from wordkin.classes.class_file import Classes
 from wordkin.classes.word_classes import WordClasses, as_word_classes
 from wordkin.clustering.given import count_given, read_given
-from wordkin.clustering.hierarchy import check_coverage, with_text
+from wordkin.clustering.hierarchy import check_same_text, with_text
 from wordkin.clustering.options import ClassesAndTextOptions, ClassesToLeave
 from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import log, plural
@@ -43,7 +43,7 @@ def cut_classes(
     result = as_word_classes(read_given(classes, options))
     if text is not None:
         counts = count_given(text, result, options)
-        check_coverage(result, counts, options["as_is"])
+        check_same_text(result, counts, options["as_is"])
         if result.counts is None and (unseen := len(result.keys() - counts.words)):
             log.info(f"The text lacks {plural(unseen, 'word')} of the classes, whose counts will be 0.")
         result = with_text(result, counts, result.counts)

@@ -11,7 +11,7 @@ from wordkin.clustering.exchange.search import new_exchange
 from wordkin.clustering.exchange.spelling_prior import PRIOR_WEIGHT
 from wordkin.clustering.exchange.sweeps import Exchange
 from wordkin.clustering.given import count_given, read_given
-from wordkin.clustering.job import check_limit
+from wordkin.clustering.job import check_class_limit
 from wordkin.clustering.options import ClassesAndTextOptions
 from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED
 from wordkin.core.arrays import Ints
@@ -53,7 +53,7 @@ def extend_classes(classes: Classes, text: Text, **options: Unpack[ClassesAndTex
         ('cat', 'dog')
     """
     old, progress = as_word_classes(read_given(classes, options)), options["progress"]
-    check_limit(len(old.members))
+    check_class_limit(len(old.members))
     counts = count_given(text, old, options)
     new = [number for number, word in enumerate(counts.words) if word not in old]
     is_word_list = counts.tokens == counts.sentences  # Then spelling is all that there is to go by.

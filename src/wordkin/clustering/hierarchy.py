@@ -11,7 +11,7 @@ from wordkin.classes.tree import ClassTree
 from wordkin.classes.word_classes import WordClasses, by_falling_count
 from wordkin.clustering.brown import WindowMerger
 from wordkin.clustering.contexts import build_graph
-from wordkin.clustering.job import check_limit
+from wordkin.clustering.job import check_class_limit
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError, suspicion
 from wordkin.core.progress import OnProgress, Progress, log, plural
@@ -35,7 +35,7 @@ class ClassBigrams(NamedTuple):
 
 def with_text(classes: WordClasses, counts: Counts, count_of: Mapping[str, int] | None = None) -> WordClasses:
     """Give classes a text's counts, or else `count_of`, and a tree that keeps the shape of any they have."""
-    check_limit(len(classes.members))
+    check_class_limit(len(classes.members))
     paths = classes.paths
     numbers = list(paths or classes.members)
     index_of = {number: index for index, number in enumerate(numbers)}
@@ -46,7 +46,7 @@ def with_text(classes: WordClasses, counts: Counts, count_of: Mapping[str, int] 
     return by_falling_count(classes.members, count_of, maker, classes.origin)
 
 
-def check_coverage(classes: Mapping[str, int], counts: Counts, as_is: bool) -> None:
+def check_same_text(classes: Mapping[str, int], counts: Counts, as_is: bool) -> None:
     """Refuse a text that cannot be the one that the classes were made from, and count its unlisted words."""
     is_unlisted = np.array([word not in classes for word in counts.words])
     if is_unlisted.all():

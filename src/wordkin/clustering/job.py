@@ -33,7 +33,7 @@ class Grouping(NamedTuple):
     """This is the perplexity under the model that the method maximises, if it has one."""
 
 
-def check_limit(classes: int) -> None:
+def check_class_limit(classes: int) -> None:
     """Refuse more than `MOST_CLASSES` classes."""
     if classes > MOST_CLASSES:
         gigabytes = -(-_BYTES_PER_CLASS_PAIR * int(classes) ** 2 // 10**9)

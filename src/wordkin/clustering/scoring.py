@@ -10,7 +10,7 @@ import numpy as np
 from wordkin.classes.class_file import Classes
 from wordkin.clustering.agreement import count_classes_and_tags, tag_agreement
 from wordkin.clustering.given import count_given, read_given
-from wordkin.clustering.hierarchy import check_coverage
+from wordkin.clustering.hierarchy import check_same_text
 from wordkin.clustering.options import ClassesAndTextOptions, ClassScoreOptions
 from wordkin.clustering.tables import (
     BOUNDARY,
@@ -90,7 +90,7 @@ def score_classes(classes: Classes, text: Text | None = None, **options: Unpack[
     scores = Scores(classes=len(set(classes.values())))
     if text is not None:
         counts = count_given(text, classes, options)
-        check_coverage(classes, counts, options["as_is"])
+        check_same_text(classes, counts, options["as_is"])
         # Saved counts have settings of their own, which the other inputs must follow.
         model, settings = _ClassBigramModel(classes, counts), counts.settings
         scores = model.training_scores()
@@ -128,7 +128,7 @@ class _ClassBigramModel:
         """Score the held-out bigrams of known words, with absolute discounting of the class bigrams."""
         if heldout.settings != self._counts.settings:
             raise InputError(
-                f"The held-out counts were made with {heldout.settings.flags()}, unlike the text."
+                f"The held-out counts were made with {heldout.settings.as_options()}, unlike the text."
             )
         if heldout.rare_words:
             raise InputError("The held-out counts lack rare words. Count that text without `min_count`.")

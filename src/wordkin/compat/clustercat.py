@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from wordkin.clustering.cluster import cluster
-from wordkin.clustering.job import check_limit
+from wordkin.clustering.job import check_class_limit
 from wordkin.clustering.options import Method
 from wordkin.compat.clustercat_scores import ClustercatModel
 from wordkin.compat.count_files import read_clustercat_counts
@@ -68,7 +68,7 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
 def _check_flags(flags: Namespace) -> None:
     if flags.classes == 1:
         raise FlagError("--classes must be 2 or more, or 0 for the default.")
-    check_limit(flags.classes or 0)
+    check_class_limit(flags.classes or 0)
     if flags.tune_cycles == 0 and not flags.start:
         raise FlagError("--tune-cycles 0 only scores classes, so it needs --class-file.")
     if flags.tune_cycles:
@@ -96,7 +96,7 @@ def _complete_classes(start: Mapping[str, int], counts: Counts, classes: int, pa
 
     They take unused numbers while there are any: one for <s>, one for </s>, and one for the rest.
     """
-    check_limit(classes)
+    check_class_limit(classes)
     for word, number in start.items():
         if not 0 <= number < classes:
             raise InputError(

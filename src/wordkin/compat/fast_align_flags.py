@@ -1,11 +1,11 @@
 """The command line of fast_align."""
 
-from wordkin.compat.flags import Parser, file_name, whole_number
+from wordkin.compat.flags import FlagParser, file_name, whole_number
 
 
-def parser() -> Parser:
+def parser() -> FlagParser:
     """Declare fast_align's flags: those that are used, those that are ignored and those that are refused."""
-    flags = Parser(
+    flags = FlagParser(
         "fast_align",
         usage="-i FILE [-d -o -v] [-r] [-I N] [-s]",
         description="Write a line of i-j links for each line of source ||| target, as fast_align does.",

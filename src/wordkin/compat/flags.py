@@ -51,9 +51,6 @@ class FlagParser(argparse.ArgumentParser):
         raise FlagError(f"{message}.")
 
 
-Parser = FlagParser
-
-
 class _IgnoreFlag(argparse.Action):
     """An action that only adds its flag to the result's `ignored`."""
 

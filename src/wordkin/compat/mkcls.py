@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 
 from wordkin.clustering.cluster import cluster
-from wordkin.clustering.job import check_limit
+from wordkin.clustering.job import check_class_limit
 from wordkin.clustering.scoring import score_classes
 from wordkin.compat.count_files import MKCLS_DOLLAR, read_mkcls_counts
 from wordkin.compat.passthrough import count_text, ignoring_boms, read_starting_classes, write_lines
@@ -21,7 +21,7 @@ _BOUNDARY_CLASS, _RARE_CLASS, _FIRST_CLASS = 0, 1, 2
 
 def run(flags: Namespace, progress: OnProgress) -> Report:
     """Cluster as often as the flags ask, and write the classes of the best run."""
-    check_limit(flags.classes)
+    check_class_limit(flags.classes)
     source, output = flags.counts or flags.text, flags.output
     cats = f"{output}.cats" if output and not is_stream(output) else None
     check_destinations(filter(None, [output, cats]), [source, flags.start])

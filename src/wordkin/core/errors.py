@@ -19,8 +19,8 @@ class OutputError(WordkinError):
 
 
 def suspicion(cause: str, cure: str) -> InputError:
-    """Make the refusal of input that looks like a mistake, but that `--as-is` would let through."""
-    return InputError(f"{cause}. {cure}. If it is as you meant, pass --as-is.")
+    """Make the refusal of input that looks like a mistake, but that `as_is` would let through."""
+    return InputError(f"{cause}. {cure}. If it is as you meant, pass `as_is=True`.")
 
 
 def require_at_least(least: int, value: object, option: str) -> None:

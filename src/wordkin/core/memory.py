@@ -23,7 +23,7 @@ class Budget:
 
     def __init__(self, limit: Size | None = None) -> None:
         if limit is not None:
-            self._limit, self._whose, self._cure = _bytes_in(limit), "--memory is", "Raise it"
+            self._limit, self._whose, self._cure = _bytes_in(limit), "`memory` is", "Raise it"
         elif (allowed := memory_limit()) is not None and allowed < _machine_bytes():
             self._limit, self._whose, self._cure = allowed, "the container's limit is", "Raise it"
         else:
@@ -50,7 +50,7 @@ class Budget:
 
 def _bytes_in(size: Size) -> int:
     if not (match := _SIZE.fullmatch(str(size)[:100])):
-        raise InputError(f"--memory must be a size, such as 500M or 4G, but is {size!r}.")
+        raise InputError(f"`memory` must be a size, such as 500M or 4G, but is {size!r}.")
     number, prefix, is_binary = match.groups()
     power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
     return int(float(number) * (1024 if is_binary else 1000) ** power)

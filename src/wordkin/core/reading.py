@@ -31,14 +31,14 @@ class Encoding(NamedTuple):
     """How the bytes of a file are turned into lines of text."""
 
     name: str
-    option: str | None = "--encoding"
+    option: str | None = "encoding"
     """The option by which users choose the encoding, or None if the file's format fixes it."""
     counts_lines: bool = False
     """Whether results must match the file line for line. A stray CR among LFs then ends no line."""
 
     def refusal(self, where: str) -> InputError:
         """Make the error for bytes that are not valid in this encoding."""
-        cure = f"Name its encoding with {self.option}." if self.option else f"Save the file as {self.name}."
+        cure = f"Name its encoding with `{self.option}`." if self.option else f"Save the file as {self.name}."
         return InputError(f"{where}: this is not valid {self.name}. {cure}")
 
 
@@ -105,7 +105,9 @@ def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
         # Undecodable bytes come through as surrogates, so that we can say which line holds them.
         text = io.TextIOWrapper(source.stream, encoding.name, errors="surrogateescape", newline=newline)
     except LookupError:
-        raise InputError(f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8.") from None
+        raise InputError(
+            f"`{encoding.option}` {encoding.name!r} is not a text encoding. Try utf-8."
+        ) from None
     line, previous = 1, "\n"
     try:
         while characters := text.read(_BLOCK_CHARACTERS):
@@ -128,7 +130,7 @@ def text_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     # A stray NUL is part of a word. UTF-16 and tar files can be valid UTF-8 too, but have many.
     if first.count(0, 0, 1000) > max(15, first.count(b" ", 0, 1000) // 2):
         cure = (
-            f"name its encoding with {encoding.option}, such as utf-16-le"
+            f"name its encoding with `{encoding.option}`, such as utf-16-le"
             if encoding.option
             else "save it so"
         )

@@ -38,7 +38,7 @@ class Workers:
 
     def __init__(self, threads: int | None = None) -> None:
         if threads is not None:
-            require_at_least(1, threads, "--threads")
+            require_at_least(1, threads, "`threads`")
         self.threads = min(threads or usable_cores(), 4 * usable_cores())
         self._pool = ThreadPoolExecutor(self.threads, "wordkin")
 

@@ -18,7 +18,7 @@ from wordkin.counting.inputs import Inputs, Text
 from wordkin.counting.options import LargeCountOptions
 from wordkin.counting.ranking import ranking_of, ranking_with_minimum, renumbered
 from wordkin.counting.raw_counts import RawCounts
-from wordkin.counting.remote import Request, count_remotely
+from wordkin.counting.remote import CountRequest, count_remotely
 from wordkin.counting.tally import Tally
 from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
@@ -55,7 +55,9 @@ def count(text: Text, **options: Unpack[LargeCountOptions]) -> Counts:
             inputs = Inputs(text, encoding, as_is=as_is)
             return count_inputs(inputs, settings, min_count, workers, progress, budget)
         with connected(options["scheduler"]) as client:
-            counts = count_remotely(client, text, Request(settings, min_count, encoding, as_is), progress)
+            counts = count_remotely(
+                client, text, CountRequest(settings, min_count, encoding, as_is), progress
+            )
             return counts.gathered(workers, budget, progress)
 
 

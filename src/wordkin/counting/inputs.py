@@ -1,7 +1,7 @@
 """Text in the forms that callers give it, cut into chunks that threads can count."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain, starmap
 from typing import Any
@@ -10,7 +10,7 @@ from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.counting.counts import Counts, counts_from
-from wordkin.formats.inputs import find_white_space, in_chunks, is_path, paths_of
+from wordkin.formats.inputs import as_line, in_chunks, is_path, paths_of
 from wordkin.formats.plain_text import require_plain_text
 from wordkin.text.mismatch import KnownWords, first_tokens, require_same_spelling
 
@@ -20,7 +20,6 @@ Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Seque
 CHUNK_BYTES = 1 << 21
 
 _FILE_OR_COUNTS = (str, os.PathLike, Source, Counts)
-_SENTENCE_HINT = "Give each sentence as a list of words, such as line.split()."
 
 
 class Inputs:
@@ -125,25 +124,3 @@ def _split_off_sentences(text: Text) -> tuple[list[Any], Iterator[Any] | None]:
             return files_and_counts, chain([item], items)
         files_and_counts.append(item)
     return files_and_counts, None
-
-
-def as_line(number: int, sentence: Any) -> bytes:
-    """Join a sentence's words into a line of UTF-8. `number` is its place in the input, for messages."""
-    if isinstance(sentence, str):
-        raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_SENTENCE_HINT}")
-    if isinstance(sentence, Mapping | Set):
-        raise InputError(f"sentence {number} is a {type(sentence).__name__}. {_SENTENCE_HINT}")
-    try:
-        words = list(sentence)
-        line = f"{' '.join(words)}\n".encode()
-    except TypeError:
-        raise InputError(f"sentence {number} is not a list of strings. {_SENTENCE_HINT}") from None
-    except UnicodeEncodeError:
-        raise InputError(f"sentence {number} holds a lone surrogate. Check how it was decoded.") from None
-    if not all(words) or find_white_space("".join(words)):
-        culprit = next(word for word in words if not word or find_white_space(word))
-        raise InputError(
-            f"sentence {number} has the word {excerpt(culprit)}, but a word cannot be empty or hold "
-            "white space. Split it, drop it, or join its parts with an underscore."
-        )
-    return line

@@ -121,6 +121,6 @@ def _check_reusable(name: str, saved: Counts, settings: TextSettings) -> None:
         )
     if settings.union(saved.settings) != settings:
         raise InputError(
-            f"{name}: these counts were made with {saved.settings.flags()}. Pass the same here, so that "
+            f"{name}: these counts were made with {saved.settings.as_options()}. Pass the same here, so that "
             "all inputs agree."
         )

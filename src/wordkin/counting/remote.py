@@ -32,7 +32,7 @@ _FAN_IN = 8
 """One task sums at most this many word lists."""
 
 
-class Request(NamedTuple):
+class CountRequest(NamedTuple):
     """The options of counting that the workers need."""
 
     settings: TextSettings
@@ -56,7 +56,7 @@ _KeptWords = tuple[bytes, int]
 """A ranking travels as the kept words in order, with spaces between them, and the number of rare ones."""
 
 
-def count_remotely(client: Client, text: Text, request: Request, progress: OnProgress) -> ShardedCounts:
+def count_remotely(client: Client, text: Text, request: CountRequest, progress: OnProgress) -> ShardedCounts:
     """Count files on a cluster, and leave their bigrams there."""
     threads = sum(client.nthreads().values()) or 1
     ranges = ranges_of(text, request.encoding, wanted=2 * threads)
@@ -95,7 +95,7 @@ def _wait_for(client: Client, futures: Sequence[Future], progress: OnProgress) -
         progress(Progress("Counting", done / len(futures), plural(len(futures), "part")))
 
 
-def _count_range(part: FileRange, request: Request) -> _RangeCounts:
+def _count_range(part: FileRange, request: CountRequest) -> _RangeCounts:
     settings, encoding = request.settings, request.encoding
     # As in a local run, only a file's start tells what kind of file it is.
     as_is = request.as_is or part.start > 0

@@ -84,13 +84,13 @@ class Head:
     def refuse_unknown_header(self) -> None:
         """Ask the user about a first row that could be a header, if enough rows show it."""
         if len(self.sample) > 3 and self.may_have_unknown_header:
-            raise suspicion(f"{self.describe()} looks like a header", "Pass --header or --no-header")
+            raise suspicion(f"{self.describe()} looks like a header", "Pass `header=True` or `header=False`")
 
     def place(self, role: Role) -> int | None:
         """Find a role's column, from 0. It is None if neither an option nor the header says."""
         places = role.places(self.names)
         if len(places) > 1:
-            numbers = " or ".join(f"{role.option} {place + 1}" for place in places)
+            numbers = " or ".join(f"`{role.option}={place + 1}`" for place in places)
             raise InputError(f"{self.describe()} has several columns that could be meant. Pass {numbers}.")
         if places or role.given is None:
             return places[0] if places else None
@@ -98,7 +98,7 @@ class Head:
             return int(role.given) - 1
         raise InputError(
             f"{self.describe()} has no column {excerpt(str(role.given))}. "
-            f"Give {role.option} a name from the header, or a number from 1 to {self.width}."
+            f"Give `{role.option}` a name from the header, or a number from 1 to {self.width}."
         )
 
     def describe(self) -> str:

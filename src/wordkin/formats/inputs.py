@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 from wordkin.core.archive import is_archive
@@ -24,6 +24,7 @@ find_white_space = re.compile(f"[{WHITE_SPACE}]").search
 
 CHUNK_BYTES = 1 << 21
 _SENTENCE_HINT = "In Python, give a sentence as a list of words."
+_WORDS_HINT = "Give each sentence as a list of words, such as line.split()."
 
 
 def is_path(item: object) -> bool:
@@ -98,3 +99,25 @@ def first_lines(start: bytes, size: int = 1 << 16, most: int = 1000) -> list[str
     """Take the lines by which a file's layout is told: up to `most`, and about `size` bytes."""
     sample = start[: start.find(b"\n", size) + 1 or None]
     return sample.decode(errors="replace").split("\n", most)[:most]
+
+
+def as_line(number: int, sentence: Any) -> bytes:
+    """Join a sentence's words into a line of UTF-8. `number` is its place in the input, for messages."""
+    if isinstance(sentence, str):
+        raise InputError(f"sentence {number} is the string {excerpt(sentence)}. {_WORDS_HINT}")
+    if isinstance(sentence, Mapping | Set):
+        raise InputError(f"sentence {number} is a {type(sentence).__name__}. {_WORDS_HINT}")
+    try:
+        words = list(sentence)
+        line = f"{' '.join(words)}\n".encode()
+    except TypeError:
+        raise InputError(f"sentence {number} is not a list of strings. {_WORDS_HINT}") from None
+    except UnicodeEncodeError:
+        raise InputError(f"sentence {number} holds a lone surrogate. Check how it was decoded.") from None
+    if not all(words) or find_white_space("".join(words)):
+        culprit = next(word for word in words if not word or find_white_space(word))
+        raise InputError(
+            f"sentence {number} has the word {excerpt(culprit)}, but a word cannot be empty or hold "
+            "white space. Split it, drop it, or join its parts with an underscore."
+        )
+    return line

@@ -25,9 +25,9 @@ from wordkin.text.prose import STOPS, ends_in_stop, is_raw_prose
 
 DOCUMENT_START = "-DOCSTART-"
 
-WORD = Role("`word_column`", ("(word|token|form)s?|word_?form", "text"))
+WORD = Role("word_column", ("(word|token|form)s?|word_?form", "text"))
 LABEL = Role(
-    "`label_column`",
+    "label_column",
     (
         "labels?",
         "tags?|(ner?|entity|iob2?|bio|gold)(_?(tag|label)s?)?|class|category|annotation",
@@ -35,7 +35,7 @@ LABEL = Role(
     ),
 )
 _NUMBER = "(ids?|idx|index|no|nr|num|number|#)"
-_SENTENCE_ID = Role("`sentence_column`", (f"(sentence|sent|utterance)(_?{_NUMBER})?",))
+_SENTENCE_ID = Role("sentence_column", (f"(sentence|sent|utterance)(_?{_NUMBER})?",))
 _DOCUMENT_ID = Role("", (f"(document|doc)(_?{_NUMBER})?",))
 _OTHER_ID = Role("", (f"(s|word|token|.+_)?{_NUMBER}",), is_telling=False)
 

@@ -53,7 +53,9 @@ def write_arpa(path: FilePath, mixture: Mixture, workers: Workers, progress: OnP
     if others or component.view.form != "words":
         raise InputError(NO_CLASSES_IN_ARPA)
     if any(mixture.settings):
-        log.warning(f"ARPA does not record {mixture.settings.flags()}, so prepare text that way to score it.")
+        log.warning(
+            f"ARPA does not record {mixture.settings.as_options()}, so prepare text that way to score it."
+        )
     ngrams, text = component.ngrams, packed_words([*mixture.names, "<s>", ""]).copy()
     packed = _PackedWords(text, np.append(0, np.flatnonzero(text == ord(" ")) + 1))
     sections = ngrams.event_ranges()

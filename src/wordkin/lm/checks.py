@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordkin.clustering.job import check_limit
+from wordkin.clustering.job import check_class_limit
 from wordkin.core.errors import InputError, require_at_least, suspicion
 from wordkin.core.options import default_of
 from wordkin.core.progress import log, plural
@@ -29,7 +29,7 @@ def check_numbers(order: int, class_order: int | None, sizes: Sequence[int], pru
             raise InputError(f"`{name}` is {value:,}, and the limit is {MAX_ORDER}. Use a lower one.")
     for size in sizes:
         require_at_least(2, size, "each of `sizes`")
-        check_limit(size)
+        check_class_limit(size)
     for threshold in prune:
         require_at_least(0, threshold, "each of `prune`")
     if prune and prune[0]:

@@ -19,8 +19,8 @@ from wordkin.core.progress import Progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination
-from wordkin.counting.inputs import Inputs, Text, as_line
-from wordkin.formats.inputs import is_path, whole_lines
+from wordkin.counting.inputs import Inputs, Text
+from wordkin.formats.inputs import as_line, is_path, whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa
 from wordkin.lm.mixture import Mixture
@@ -383,7 +383,7 @@ def read_lm(path: FilePath, **options: Unpack[LmReadingOptions]) -> LanguageMode
             raise InputError(
                 f"{source.name}: this is KenLM's binary format. Give the ARPA file that it came from."
             )
-        encoding = Encoding(options["encoding"], "`encoding`")
+        encoding = Encoding(options["encoding"], "encoding")
         return LanguageModel(parse_arpa(source, encoding, options["progress"]))
 
 

@@ -9,7 +9,7 @@ from wordkin.formats.inputs import find_white_space
 from wordkin.formats.options import ColumnName
 from wordkin.formats.rows import Row, columns_of, has_quoted_cells, read_rows
 
-_WORD = Role("`word_column`", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
+_WORD = Role("word_column", ("words?|tokens?|terms?|forms?|vocab(ulary)?",))
 _COUNT = Role("", ("counts?|freq(uency)?|rank|id|class|cluster",))
 """This column is never read. Its names only help to tell a header."""
 

@@ -20,7 +20,7 @@ from wordkin.loglinear.objective import (
     short_calls,
     workspace_for,
 )
-from wordkin.loglinear.rows import empty_rows, largest_square
+from wordkin.loglinear.rows import largest_square, zero_rows
 
 _NEGLIGIBLE = 0.01
 """An item whose probabilities are all this close to right changes no weight."""
@@ -54,7 +54,7 @@ def adagrad_epochs(
 ) -> Iterator[float]:
     """Improve the weights in place for ever, and yield the loss after each pass."""
     random, work = np.random.default_rng(seed), workspace_for(problem)
-    state = _AdaGradState(weights, empty_rows(*weights.shape), _buffer_for_one_sequence(problem))
+    state = _AdaGradState(weights, zero_rows(*weights.shape), _buffer_for_one_sequence(problem))
     state.accumulators[:] = settings.initial_accumulator
     costs = sequence_costs(problem, weights)
     learn = _learn_from_partial_labels if len(problem.choices) else _learn

@@ -15,11 +15,11 @@ from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.rows import (
     add_scaled,
-    empty_rows,
     exponentiate,
     normalised_product,
     scale,
     vector_times_matrix,
+    zero_rows,
 )
 
 START, STOP = -2, -1
@@ -34,7 +34,7 @@ class Chain(NamedTuple):
 
     moves: Float32s
     """These are the potentials of the transitions: exp(their scores), up to a factor."""
-    moves_back: Float32s
+    transposed: Float32s
     """This is the transpose of `moves`, without the start and the stop."""
     pairs: Float32s
     """The backward pass leaves the expected count of each transition here."""
@@ -47,16 +47,16 @@ class Chain(NamedTuple):
 def empty_chain(labels: int, longest: int) -> Chain:
     """Allocate a chain for sequences of up to `longest` items."""
     return Chain(
-        moves=empty_rows(labels + 2, labels),
-        moves_back=empty_rows(labels, labels),
-        pairs=empty_rows(labels + 2, labels),
-        forward=empty_rows(longest, labels),
-        backward=empty_rows(2, labels),
+        moves=zero_rows(labels + 2, labels),
+        transposed=zero_rows(labels, labels),
+        pairs=zero_rows(labels + 2, labels),
+        forward=zero_rows(longest, labels),
+        backward=zero_rows(2, labels),
     )
 
 
 @kernel
-def set_moves(chain: Chain, transitions: Float32s, allowed: Float32s) -> float:
+def set_transitions(chain: Chain, transitions: Float32s, allowed: Float32s) -> float:
     """Give a chain the potentials of some transitions, and return the log of the factor taken out of each.
 
     `allowed` is 1 for each transition that may occur, and otherwise 0.
@@ -70,9 +70,9 @@ def set_moves(chain: Chain, transitions: Float32s, allowed: Float32s) -> float:
         for first in range(0, transitions.shape[1], SHORT):
             move = lanes.exp(lanes.load_short(transitions[row], first) - top)
             lanes.store(chain.moves[row], first, move * lanes.load_short(allowed[row], first))
-    for previous in range(len(chain.moves_back)):
-        for label in range(len(chain.moves_back)):
-            chain.moves_back[label, previous] = chain.moves[previous, label]
+    for previous in range(len(chain.transposed)):
+        for label in range(len(chain.transposed)):
+            chain.transposed[label, previous] = chain.moves[previous, label]
     return top
 
 
@@ -119,7 +119,7 @@ def _backward(chain: Chain, potentials: Float32s) -> None:
     scale(chain.pairs[STOP], 1, potentials[last])
     for position in range(last - 1, -1, -1):
         forward, marginals = chain.forward[position], chain.pairs[START]
-        vector_times_matrix(ahead, chain.moves_back, backward)
+        vector_times_matrix(ahead, chain.transposed, backward)
         total = normalised_product(forward, backward, marginals)
         for previous in range(len(sums)):
             if marginals[previous] > _UNLIKELY:

@@ -42,7 +42,7 @@ class Features(NamedTuple):
         return self.values if len(self.values) else np.ones(len(self.rows), np.float32)
 
 
-def evenly(rows: UInt32s) -> Features:
+def features_from_table(rows: UInt32s) -> Features:
     """Make features from a table with a column for each item, so that all the items have as many."""
     return Features(np.arange(rows.shape[1] + 1) * len(rows), rows.T.ravel(), NO_VALUES)
 

@@ -2,7 +2,7 @@
 
 from wordkin.core.errors import InputError
 from wordkin.core.progress import plural
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 
 MOST_LABELS = 2000
 MOST_GIGABYTES = 8
@@ -13,7 +13,7 @@ FEWER_FEATURES = "Raise `cutoff` to drop the rare features."
 
 def check_size(rows: int, labels: int, tables: int, cure: str) -> None:
     """Refuse to train if so many tables, each of so many rows of weights, would need too much memory."""
-    if (gigabytes := tables * empty_rows(1, labels).nbytes * rows / 1e9) > MOST_GIGABYTES:
+    if (gigabytes := tables * zero_rows(1, labels).nbytes * rows / 1e9) > MOST_GIGABYTES:
         raise InputError(
             f"{plural(rows, 'feature')} for {plural(labels, 'label')} would need {gigabytes:,.1f} GB, "
             f"and the limit is {MOST_GIGABYTES}. {cure}"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordkin.core.arrays import Float32s, Ints
 from wordkin.core.threads import slices
 from wordkin.kernels.decorators import inline, kernel
-from wordkin.loglinear.chain import START, STOP, Chain, empty_chain, forward_backward, set_moves
+from wordkin.loglinear.chain import START, STOP, Chain, empty_chain, forward_backward, set_transitions
 from wordkin.loglinear.features import Features, add_up
 from wordkin.loglinear.partial import (
     ConstrainedCounts,
@@ -23,7 +23,7 @@ from wordkin.loglinear.partial import (
     normalise_alone,
     normalise_in_chain,
 )
-from wordkin.loglinear.rows import NEVER, add_scaled, empty_rows, scale, softmax
+from wordkin.loglinear.rows import NEVER, add_scaled, scale, softmax, zero_rows
 
 INDEPENDENT, LOCAL, GLOBAL = range(3)
 """A model normalises each item alone, or given the previous label (MEMM), or a whole sequence (CRF)."""
@@ -71,14 +71,14 @@ class GradientWorkspace(NamedTuple):
 
 def margins_of(costs: NDArray[Any]) -> Float32s:
     """Pad a table of costs[right label, label] into margins, which give the padding no probability."""
-    margins = empty_rows(*costs.shape) + np.float32(NEVER)
+    margins = zero_rows(*costs.shape) + np.float32(NEVER)
     margins[:, : costs.shape[1]] = costs
     return margins
 
 
 def independent_problem(features: Features, labels: Ints, label_count: int) -> Problem:
     """Pose plain logistic regression: each item is a sequence of its own, and there are no margins."""
-    no_transitions, no_margins = empty_rows(0, label_count), margins_of(np.zeros((label_count, label_count)))
+    no_transitions, no_margins = zero_rows(0, label_count), margins_of(np.zeros((label_count, label_count)))
     return Problem(INDEPENDENT, features, labels, np.arange(len(labels) + 1), no_transitions, no_margins)
 
 
@@ -87,11 +87,11 @@ def workspace_for(problem: Problem) -> GradientWorkspace:
     labels, longest = problem.label_count, int(np.diff(problem.sequences).max())
     chain = empty_chain(labels if len(problem.allowed) else 0, longest)
     constrained = ConstrainedCounts(
-        marginals=empty_rows(longest if len(problem.choices) else 0, labels),
-        pairs=empty_rows(len(problem.allowed), labels),
-        next_labels=empty_rows(1, labels),
+        marginals=zero_rows(longest if len(problem.choices) else 0, labels),
+        pairs=zero_rows(len(problem.allowed), labels),
+        next_labels=zero_rows(1, labels),
     )
-    return GradientWorkspace(empty_rows(longest, labels), chain, constrained)
+    return GradientWorkspace(zero_rows(longest, labels), chain, constrained)
 
 
 def sequence_costs(problem: Problem, weights: Float32s) -> Ints:
@@ -124,7 +124,7 @@ def find_errors(
         if problem.structure == LOCAL:
             loss += _memm_marginals(problem.allowed, transitions, labels, scores, work.chain.pairs)
         else:
-            loss += set_moves(work.chain, transitions, problem.allowed) * (len(labels) + 1)
+            loss += set_transitions(work.chain, transitions, problem.allowed) * (len(labels) + 1)
             loss += forward_backward(work.chain, scores) - transitions[STOP, labels[-1]]
             work.chain.pairs[STOP, labels[-1]] -= 1
         for item, label in enumerate(labels):
@@ -155,7 +155,7 @@ def find_partial_errors(
         add_scaled(problem.margins[label], 1, scores[item])
     loss = 0.0
     if problem.structure != INDEPENDENT:
-        log_factor = set_moves(chain, transitions, problem.allowed)  # In a CRF, it cancels out.
+        log_factor = set_transitions(chain, transitions, problem.allowed)  # In a CRF, it cancels out.
         if problem.structure == LOCAL:
             scale(problem.allowed[STOP], 1, chain.moves[STOP])  # An MEMM has no weights for the stop.
             log_first = memm_as_chain(problem.allowed, transitions, scores, work.constrained)

@@ -16,7 +16,7 @@ _TINY = 1e-36
 """A smaller sum counts as this, so that it can be divided by."""
 
 
-def empty_rows(rows: int, labels: int) -> Float32s:
+def zero_rows(rows: int, labels: int) -> Float32s:
     """Allocate rows of zeros, each padded to a multiple of `SHORT` and aligned for vector loads."""
     width = -(-labels // SHORT) * SHORT
     return aligned_zeros(rows * width, np.float32).reshape(rows, width)

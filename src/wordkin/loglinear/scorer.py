@@ -15,7 +15,7 @@ from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.dicts import FeatureDict, dict_features
 from wordkin.loglinear.features import Features, scores_of, side_by_side
 from wordkin.loglinear.lexicon import Lexicon, lexicon_from
-from wordkin.loglinear.rows import add_rows, empty_rows, large_rows
+from wordkin.loglinear.rows import add_rows, large_rows, zero_rows
 from wordkin.loglinear.templates import (
     Extractor,
     Template,
@@ -103,7 +103,7 @@ def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, lea
     """Make a scorer from trained weights, without the features whose weights are all within `least` of 0."""
     rows = weights[1 : len(table) + 1]
     kept = np.flatnonzero(large_rows(rows, least if len(table) > _FEW_FEATURES else 0))
-    compact = empty_rows(len(kept) + 1, weights.shape[1])
+    compact = zero_rows(len(kept) + 1, weights.shape[1])
     np.take(rows, kept, axis=0, out=compact[1:], mode="clip")
     return Scorer(features, KeyTable(table.keys[kept]), compact)
 
@@ -132,6 +132,6 @@ def stored_rows(archive: Archive, key: str, rows: int, labels: int) -> Float32s:
     stored = archive.vector(key, np.float32, mapped=True)
     archive.require(len(stored) == rows * labels, f"its {key} do not match its features")
     archive.require(stored.min(initial=0) > -1e9 and stored.max(initial=0) < 1e9, "a weight is out of range")
-    weights = empty_rows(rows + 1, labels)
+    weights = zero_rows(rows + 1, labels)
     weights[1:, :labels] = stored.reshape(rows, labels)
     return weights

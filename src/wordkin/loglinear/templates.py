@@ -10,7 +10,7 @@ import numpy as np
 from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.core.errors import InputError, excerpt
 from wordkin.kernels.keys import mix_in, string_keys
-from wordkin.loglinear.features import Features, evenly
+from wordkin.loglinear.features import Features, features_from_table
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.orthography import SpellingKeys
 from wordkin.text.columns import Sentences
@@ -105,11 +105,11 @@ class Extractor:
                 self._of_values(template).take(self.places(*place), out=row, mode="clip")
             else:
                 row[:] = self._rows(template, [self.places(term.column, term.offset) for term in template])
-        return evenly(rows)
+        return features_from_table(rows)
 
     def of_values(self, templates: Sequence[Template]) -> Features:
         """Give features to each number that `places` can return, from templates that look at one place."""
-        return evenly(np.array(list(map(self._of_values, templates))))
+        return features_from_table(np.array(list(map(self._of_values, templates))))
 
     def places(self, column: int, offset: int) -> UInt32s:
         """Return, for each token, the number of the value that is `offset` tokens on in a column."""

@@ -14,14 +14,12 @@ from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.adagrad import AdaGradSettings, adagrad_epochs
 from wordkin.loglinear.features import Features
 from wordkin.loglinear.lbfgs import Penalties, lbfgs_iterations
-from wordkin.loglinear.limits import FEWER_FEATURES
-from wordkin.loglinear.limits import check_labels as check_labels
-from wordkin.loglinear.limits import check_size as check_size
+from wordkin.loglinear.limits import FEWER_FEATURES, check_size
 from wordkin.loglinear.objective import Problem
 from wordkin.loglinear.options import LBFGS_EPOCHS, LBFGS_L2, Optimizer, TrainerOptions
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 
-Judge = Callable[[Float32s], float]
+DevMetric = Callable[[Float32s], float]
 """Such a function scores some weights on dev data, where a higher score is better."""
 
 _DEFAULTS = select(TrainerOptions)
@@ -50,14 +48,14 @@ class Trainer:
     cutoff: int = _DEFAULTS["cutoff"]
     """The caller applies this with `frequent_features`, before it poses the problem."""
     seed: int = _DEFAULTS["seed"]
-    settled: float = 1e-4
+    tolerance: float = 1e-4
     """L-BFGS stops when five steps lower the objective by less than this share."""
 
     def fit(
         self,
         problem: Problem,
         features: int,
-        judge: Judge | None,
+        dev_metric: DevMetric | None,
         progress: OnProgress,
         scales: Float32s | None = None,
     ) -> Float32s:
@@ -66,7 +64,7 @@ class Trainer:
         Args:
             problem: The training data, and the structure of the model.
             features: How many distinct features there are.
-            judge: A function that scores weights on dev data. With one, the best pass is kept.
+            dev_metric: A function that scores weights on dev data. With one, the best pass is kept.
             progress: A function to call after each pass.
             scales: The width of each weight's prior, relative to the usual one. Only L-BFGS uses these.
 
@@ -75,13 +73,13 @@ class Trainer:
         """
         rows, labels = 1 + features + len(problem.allowed), problem.label_count
         check_size(rows, labels, _TABLES[self.optimizer], FEWER_FEATURES)
-        weights, passes = empty_rows(rows, labels), self._most_passes(problem, has_dev=judge is not None)
+        weights, passes = zero_rows(rows, labels), self._most_passes(problem, has_dev=dev_metric is not None)
         best, best_score, best_pass = weights, -math.inf, 0
         for done, loss in enumerate(islice(self._improve(problem, weights, scales), passes), start=1):
             progress(Progress("Training", done / passes, f"loss {loss / len(problem.labels):.4f}"))
-            if judge is None:
+            if dev_metric is None:
                 continue
-            if (score := judge(weights)) >= best_score:
+            if (score := dev_metric(weights)) >= best_score:
                 best, best_score, best_pass = weights.copy(), score, done
             elif done - best_pass >= _PATIENCE[self.optimizer]:
                 break
@@ -102,7 +100,7 @@ class Trainer:
         if self.optimizer == "lbfgs":
             l2 = LBFGS_L2 if self.l2 is None else self.l2
             penalties = Penalties(float(self.l1), float(l2), scales)
-            return lbfgs_iterations(problem, weights, penalties, tolerance=self.settled)
+            return lbfgs_iterations(problem, weights, penalties, tolerance=self.tolerance)
         settings = AdaGradSettings(
             _LEARNING_RATE, _INITIAL_ACCUMULATOR, float(self.dropout), float(self.l1), float(self.l2 or 0)
         )
@@ -110,13 +108,13 @@ class Trainer:
 
 
 def frequent_features(
-    features: Features, table: KeyTable, cutoff: int, only_seen: bool = False
+    features: Features, table: KeyTable, cutoff: int, drops_unseen: bool = False
 ) -> tuple[Features, KeyTable]:
     """Keep the features that occur at least `cutoff` times, and number them anew. The rest become row 0.
 
-    A table may hold features that never occur. A cut-off of 1 drops those only if `only_seen` is true.
+    A table may hold features that never occur. A cut-off of 1 drops those only if `drops_unseen` is true.
     """
-    if cutoff == 1 and not only_seen:
+    if cutoff == 1 and not drops_unseen:
         return features, table
     is_kept = np.bincount(features.rows, minlength=len(table) + 1) >= cutoff
     is_kept[0] = False

@@ -7,10 +7,10 @@ import numpy as np
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import ignore_progress
 from wordkin.kernels.keys import KeyTable
-from wordkin.loglinear.features import evenly
+from wordkin.loglinear.features import features_from_table
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.objective import independent_problem, margins_of
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import FeatureSet, trained_scorer
 from wordkin.loglinear.templates import parse_template
 from wordkin.loglinear.training import Trainer, frequent_features
@@ -51,8 +51,10 @@ def train_labeller(
     templates = [parse_template(_spelled_out(text), len(CONTEXT_COLUMNS), groupings) for text in texts]
     feature_set, table = FeatureSet(templates, lexicon), KeyTable()
     rows = feature_set.of(tree_context(view, heads), table.add).rows.reshape(len(heads), -1)[is_named]
-    features, table = frequent_features(evenly(rows.T), table, cutoff=2 if len(rows) > 50_000 else 1)
-    weights = empty_rows(len(table) + 1, len(names))
+    features, table = frequent_features(
+        features_from_table(rows.T), table, cutoff=2 if len(rows) > 50_000 else 1
+    )
+    weights = zero_rows(len(table) + 1, len(names))
     if len(labels):
         problem = independent_problem(features, labels.astype(np.int64), len(names))
         problem = problem._replace(margins=margins_of(_MARGIN * (1 - np.eye(len(names)))))

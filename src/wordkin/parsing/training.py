@@ -9,7 +9,7 @@ from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.options import with_options
 from wordkin.core.progress import log, plural
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
-from wordkin.loglinear.training import check_labels
+from wordkin.loglinear.limits import check_labels
 from wordkin.parsing.fitting import fit_parser
 from wordkin.parsing.model import Parser
 from wordkin.parsing.options import ParserOrder, ParserTrainingOptions

@@ -8,8 +8,8 @@ import numpy as np
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
 from wordkin.core.threads import slices
 from wordkin.kernels.decorators import kernel
-from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_moves
-from wordkin.loglinear.rows import NEVER, empty_rows, scale
+from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_transitions
+from wordkin.loglinear.rows import NEVER, scale, zero_rows
 from wordkin.tagging.hmm import EmissionModel
 from wordkin.tagging.hmm_training import HmmCounts, count_states, log_transitions
 from wordkin.tagging.states import TaggingTask
@@ -45,7 +45,7 @@ def baum_welch(
 ) -> Iterator[tuple[float, HmmCounts]]:
     """Yield, for each round, the log likelihood under the counts so far and the new expected counts."""
     states = counts.emissions.shape[1]
-    log_emissions = empty_rows(len(counts.words), states) + np.float32(NEVER)
+    log_emissions = zero_rows(len(counts.words), states) + np.float32(NEVER)
     while True:
         log_emissions[:, :states] = np.log(counts.emissions / counts.emissions.sum(axis=0) + 1e-30)
         transitions = log_transitions(counts.transitions, allowed, smoothing=1e-9)
@@ -76,7 +76,7 @@ def _expected_counts(task: TaggingTask, model: EmissionModel, transitions: Float
         words.numbers.astype(np.int64) * len(candidates) + task.right, return_inverse=True
     )
     word_of, right_of = np.divmod(pairs, len(candidates))
-    log_emissions = empty_rows(len(pairs), task.states.size) + np.float32(NEVER)
+    log_emissions = zero_rows(len(pairs), task.states.size) + np.float32(NEVER)
     of_words = model.of_words[word_of + 1, : task.states.size]
     log_emissions[:, : task.states.size] = np.where(candidates[right_of], of_words, NEVER)
     _, step = _expectations(
@@ -96,11 +96,11 @@ def _expectations(
 ) -> tuple[float, _ExpectationStep]:
     """Take the E step. Return the log likelihood, and the expected counts."""
     states, lengths = len(allowed) - 2, np.diff(starts)
-    chain, scores = empty_chain(states, lengths.max()), empty_rows(lengths.max(), states)
+    chain, scores = empty_chain(states, lengths.max()), zero_rows(lengths.max(), states)
     step = _ExpectationStep(
         log_emissions, scores, np.zeros((len(log_emissions), states)), np.zeros((states + 2, states))
     )
-    likelihood = set_moves(chain, transitions.clip(NEVER), allowed) * (len(symbols) + len(lengths))
+    likelihood = set_transitions(chain, transitions.clip(NEVER), allowed) * (len(symbols) + len(lengths))
     costs = lengths * allowed.size
     for part in slices(costs, range(0, int(costs.sum()), _WORK_PER_CALL)):
         likelihood += _expect(step, chain, symbols, starts[part.start : part.stop + 1])

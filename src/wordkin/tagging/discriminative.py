@@ -12,7 +12,7 @@ from wordkin.loglinear.features import Features, scores_of
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.objective import GLOBAL, INDEPENDENT, LOCAL, Problem, margins_of
 from wordkin.loglinear.options import TrainerOptions
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import FeatureSet, Scorer, trained_scorer
 from wordkin.loglinear.training import Trainer, frequent_features
 from wordkin.tagging.evaluation import compare
@@ -64,7 +64,7 @@ def _problem(task: TaggingTask, features: Features, model: str, margin: float) -
     costs = 1 - np.eye(states.size) + np.outer(~states.is_outside, states.is_outside)
     # Where several labels may be right, each is held to the least that any of them asks for.
     costs = np.vstack([costs, *(costs[is_choice].min(axis=0) for is_choice in task.choices)])
-    choices = empty_rows(*task.choices.shape)
+    choices = zero_rows(*task.choices.shape)
     choices[:, : states.size] = task.choices
     return Problem(
         structure=_STRUCTURE_OF[model],

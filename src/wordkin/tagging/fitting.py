@@ -8,8 +8,8 @@ from wordkin.core.progress import Progress
 from wordkin.formats.conllu import name_in_conllu
 from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.limits import check_labels
 from wordkin.loglinear.scorer import Scorer
-from wordkin.loglinear.training import check_labels
 from wordkin.tagging.baum_welch import baum_welch, counts_from_labels, softened
 from wordkin.tagging.discriminative import fit_log_linear
 from wordkin.tagging.hmm import EmissionModel

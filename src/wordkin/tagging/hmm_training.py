@@ -12,10 +12,11 @@ from wordkin.core.progress import OnProgress
 from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.limits import check_size
 from wordkin.loglinear.objective import independent_problem
-from wordkin.loglinear.rows import NEVER, empty_rows
+from wordkin.loglinear.rows import NEVER, zero_rows
 from wordkin.loglinear.scorer import Scorer, trained_scorer
-from wordkin.loglinear.training import Trainer, check_size
+from wordkin.loglinear.training import Trainer
 from wordkin.tagging.features import OF_OWN_CLASS, OF_SPELLING, feature_set, for_each
 from wordkin.tagging.hmm import EmissionModel, isolated_words, log_guesses
 from wordkin.tagging.lexical_states import LexicalStates
@@ -70,7 +71,7 @@ def log_transitions(counts: Floats, allowed: Float32s, smoothing: float = _TRANS
     ways = ways * is_allowed + smoothing * counts.sum() ** 0.5 * prior / prior.sum(axis=1, keepdims=True)
     with np.errstate(divide="ignore"):
         logs = np.log(ways / ways.sum(axis=1, keepdims=True))
-    transitions = empty_rows(states + 2, states) - np.float32(np.inf)
+    transitions = zero_rows(states + 2, states) - np.float32(np.inf)
     transitions[:STOP, :states], transitions[STOP, :states] = logs[:, :-1], logs[:-1, -1]
     return transitions
 
@@ -100,7 +101,7 @@ def train_emissions(
     may_emit = lexical.may_emit(*counts.shape)
     smoothed = (counts + _GUESS_COUNTS * guesses * may_emit) * totals / (totals + _GUESS_COUNTS) + 1e-30
     of_states = smoothed.sum(axis=0) + of_unknown
-    of_words = empty_rows(len(words) + 1, states)
+    of_words = zero_rows(len(words) + 1, states)
     of_words[0] = NEVER
     of_words[1:, :states] = np.where(may_emit, np.log(smoothed / of_states), NEVER)
     offsets = np.log(unknown / of_states[: general.shape[1]]).astype(np.float32)

@@ -118,7 +118,7 @@ def _place_in_conllu(layout: Layout, column: str) -> LabelPlace:
 
 
 def _feature_places(layout: Layout, names: Sequence[ColumnName]) -> list[int]:
-    places = (layout.head.place(Role("`feature_columns`", (), name)) for name in names)
+    places = (layout.head.place(Role("feature_columns", (), name)) for name in names)
     return [place for place in places if place is not None]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
 from wordkin.loglinear.chain import START, STOP
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.tagging.states import States, TaggingTask
 
 _MOST_STATES, _LEAST_COUNT = 80, 30
@@ -40,7 +40,7 @@ def with_lexical_states(task: TaggingTask) -> tuple[TaggingTask, LexicalStates]:
     lexical, general_of = LexicalStates(pairs[chosen] // old.size, state_of[chosen]), np.arange(old.size)
     general_of = np.append(general_of, lexical.generals)
     state_of[chosen] = np.arange(old.size, len(general_of))
-    allowed = empty_rows(len(general_of) + 2, len(general_of))
+    allowed = zero_rows(len(general_of) + 2, len(general_of))
     allowed[:, : len(general_of)] = old.allowed[np.ix_(np.append(general_of, [START, STOP]), general_of)]
     states = States(old.labels.taken(general_of), allowed, old.is_outside[general_of])
     right = task.right + len(chosen)

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Ints
 from wordkin.loglinear.chain import START, STOP
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import Tokens
 from wordkin.text.columns import NO_VALUE, Column, column_of
 from wordkin.text.entities import (
@@ -109,7 +109,7 @@ def _states(names: Sequence[_StateName]) -> States:
     """Allow just the steps that keep entities well formed."""
     roles, kinds = np.array([name.role for name in names]), column_of(name.kind for name in names).numbers
     is_open, continues = np.isin(roles, [BEGIN, INSIDE]), np.isin(roles, [INSIDE, END])
-    allowed = empty_rows(len(names) + 2, len(names))
+    allowed = zero_rows(len(names) + 2, len(names))
     within = continues & (kinds[:, None] == kinds)
     allowed[:START, : len(names)] = np.where(is_open[:, None], within, ~continues)
     allowed[START, : len(names)], allowed[STOP, : len(names)] = ~continues, ~is_open

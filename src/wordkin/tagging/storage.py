@@ -8,7 +8,7 @@ from wordkin.core.archive import Archive, Contents, Format
 from wordkin.core.arrays import Float32s
 from wordkin.formats.conllu import ENTITY_KEY
 from wordkin.loglinear.chain import START, STOP
-from wordkin.loglinear.rows import empty_rows
+from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import scorer_from, stored_table
 from wordkin.tagging.hmm import emission_model_from
 from wordkin.tagging.label_columns import InputColumns
@@ -82,7 +82,7 @@ def _stored_transitions(archive: Archive, states: int) -> Float32s:
     """Read the transitions, which must leave a path for a sentence of any length."""
     stored = archive.vector("transitions", np.float32)
     archive.require(len(stored) == (states + 2) * states, "its transitions do not match its labels")
-    transitions = empty_rows(states + 2, states) - np.float32(np.inf)
+    transitions = zero_rows(states + 2, states) - np.float32(np.inf)
     transitions[:, :states] = stored.reshape(-1, states)
     is_allowed = np.isfinite(transitions[:, :states])
     has_path = (is_allowed[START] & is_allowed.diagonal() & is_allowed[STOP]).any()

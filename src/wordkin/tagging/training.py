@@ -9,7 +9,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.options import select, with_options
 from wordkin.core.progress import log, plural
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
-from wordkin.loglinear.training import check_labels
+from wordkin.loglinear.limits import check_labels
 from wordkin.tagging.checks import check_gold_labels, check_training_labels
 from wordkin.tagging.fitting import fit_tagger
 from wordkin.tagging.label_columns import InputColumns

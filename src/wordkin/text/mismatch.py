@@ -38,7 +38,7 @@ def first_tokens(start: bytes) -> Counter[str]:
 
 
 def require_same_spelling(name: str, tokens: Mapping[str, int], known: KnownWords) -> None:
-    """Refuse counted tokens if --tokenize, --lowercase or a Unicode normal form would make many known.
+    """Refuse counted tokens if `tokenize`, `lowercase` or a Unicode normal form would make many known.
 
     Any text has a few unknown words that one of these would make known by chance. So the known words
     must also show that they were prepared in that way.
@@ -63,7 +63,7 @@ def require_same_spelling(name: str, tokens: Mapping[str, int], known: KnownWord
         raise suspicion(
             f"{name}: words such as {_example(punctuated if tokenize else capitalised)} would be unknown, as "
             f"those of {known.owner} are from {', '.join(kind for kind in kinds if kinds[kind])} text",
-            f"Add {TextSettings(lowercase, tokenize).flags()}",
+            f"Add {TextSettings(lowercase, tokenize).as_options()}",
         )
 
     for form in _NORMAL_FORMS:

@@ -21,8 +21,9 @@ class TextSettings(NamedTuple):
         """Turn on each setting that is on in either."""
         return TextSettings(self.lowercase or other.lowercase, self.tokenize or other.tokenize)
 
-    def flags(self) -> str:
-        return " and ".join(f"--{name}" for name, on in self._asdict().items() if on)
+    def as_options(self) -> str:
+        """Name the settings that are on, for a message."""
+        return " and ".join(f"`{name}=True`" for name, on in self._asdict().items() if on)
 
 
 # Zero-width spaces, and the marks that only set the direction of writing.

@@ -32,9 +32,7 @@ class EmbeddingOptions(TypedDict, total=False):
     ]
     sides: Annotated[
         bool,
-        Option(
-            "Count left and right neighbours apart.", True, flags=("--sides/--no-sides",), heading=_VECTORS
-        ),
+        Option("Count left and right neighbours apart.", True, heading=_VECTORS),
     ]
     contexts: Annotated[
         int,

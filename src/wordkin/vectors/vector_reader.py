@@ -83,7 +83,9 @@ def parse_vectors(source: Source, encoding: Encoding, progress: OnProgress = ign
     try:
         "".encode(encoding.name)
     except LookupError:
-        raise InputError(f"{encoding.option} {encoding.name!r} is not a text encoding. Try utf-8.") from None
+        raise InputError(
+            f"`{encoding.option}` {encoding.name!r} is not a text encoding. Try utf-8."
+        ) from None
     shape, rows = _binary_file(source, encoding) if _is_binary(source) else _text_file(source, encoding)
     # Memory grows with the rows that arrive, whatever the header promises.
     words: dict[str, None] = {}

@@ -6,7 +6,7 @@ from typing import NamedTuple, Unpack
 
 from wordkin.classes.class_file import given_classes
 from wordkin.classes.word_classes import WordClasses, as_word_classes
-from wordkin.clustering.hierarchy import check_coverage, with_text
+from wordkin.clustering.hierarchy import check_same_text, with_text
 from wordkin.core.options import with_options
 from wordkin.core.reading import FilePath, display_name
 from wordkin.core.threads import Workers
@@ -83,7 +83,7 @@ def _content_with_text(
     settings = TextSettings(options["lowercase"], options["tokenize"])
     threads, progress = options["threads"], options["progress"]
     counts = count_for_classes(classes, inputs, settings, options["min_count"], threads, progress)
-    check_coverage(classes, counts, options["as_is"])
+    check_same_text(classes, counts, options["as_is"])
     counted = with_text(classes, counts)
     # The page needs only a tree's shape, so a tree that the classes have is not merged again.
     tree = classes.tree(progress) or counted.tree(progress)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from wordkin.clustering.job import check_limit
+from wordkin.clustering.job import check_class_limit
 from wordkin.core.memory import Budget
 from wordkin.core.paging import is_mapped
 from wordkin.core.progress import plural
@@ -40,7 +40,7 @@ def check_class_tables(budget: Budget, method: str, classes: int) -> None:
 
 def check_tree(budget: Budget, classes: int) -> None:
     """Refuse classes that are too many to make a tree over."""
-    check_limit(classes)
+    check_class_limit(classes)
     job = f"A tree over {plural(classes, 'class')}"
     budget.hold("tables", _table_bytes("brown", classes), job, "ask for fewer")
 

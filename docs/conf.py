@@ -23,6 +23,13 @@ autodoc_typehints_description_target = "documented"
 napoleon_use_ivar = True
 python_use_unqualified_type_names = True
 
+FROM_SCIKIT_LEARN = [
+    "set_fit_request",
+    "set_score_request",
+    "set_predict_request",
+    "set_predict_proba_request",
+]
+
 
 class PublicNames(SphinxDirective):
     """Document the public names that some packages define: the functions, and then the classes."""
@@ -38,7 +45,7 @@ class PublicNames(SphinxDirective):
                 lines += [f".. autofunction:: wordkin.{name}", ""]
                 continue
             # The class's own docstring describes the fields of a named tuple.
-            fields = ", ".join(getattr(items[name], "_fields", ["__init__"]))
+            fields = ", ".join([*getattr(items[name], "_fields", []), *FROM_SCIKIT_LEARN])
             lines += [f".. autoclass:: wordkin.{name}", "   :members:", f"   :exclude-members: {fields}", ""]
         return self.parse_text_to_nodes("\n".join(lines))
 

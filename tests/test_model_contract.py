@@ -3,15 +3,13 @@
 import json
 import math
 import pickle
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import joblib
 import numpy as np
 import pytest
-from helpers import BASE, MESSY, ROOT, fail
+from helpers import BASE, MESSY, ROOT, fail, succeed
 from sealing import contents, rewrite
 
 import wordkin
@@ -27,6 +25,10 @@ class Kind(NamedTuple):
     """From sentences to a model."""
     predict: Callable
     """From a model and a sentence to an answer, and distributions that must each sum to 1."""
+    item: Callable = list
+    """From a sentence to an item for the model's own `predict`."""
+    line: Callable = " ".join
+    """From a sentence to a line of a file for it."""
 
 
 def language_model(**options):
@@ -63,31 +65,42 @@ def aligner(**options):
         rows = [row for row in model.lexicon(top=100, threshold=0) if row.word == "the"]
         return alignment.score, [{row.translation: row.probability for row in rows}]
 
-    return Kind("align", train, predict)
+    def line(words):
+        return f"{' '.join(words)} ||| {' '.join(words[::-1])}"
+
+    return Kind("align", train, predict, lambda words: (words, words[::-1]), line)
 
 
 def parser(**options):
     def train(sentences):
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "trees")).write_text("".join(map(conllu, sentences)))
-            return wordkin.train_parser(
-                path if all(isinstance(s, list) for s in sentences) else sentences, **options
-            )
+        trees = [words if isinstance(words, str) else tree_of(words) for words in sentences]
+        return wordkin.train_parser(trees, **options)
 
     def predict(model, words):
-        return [word.head for word in model.parse(words)], []
+        parsed = model.parse(words)
+        heads = [word.head for word in parsed]
+        assert [word.form for word in parsed] == words
+        assert all(0 <= word.confidence <= 1.001 for word in parsed)
+        assert is_tree(heads)
+        return heads, []
 
     return Kind("parse", train, predict)
 
 
-def conllu(words):
-    rows = zip(
-        words, ["DET", "NOUN", "VERB", "ADV"], [2, 3, 0, 3], ["det", "nsubj", "root", "advmod"], strict=False
-    )
-    return (
-        "".join(f"{n}\t{w}\t_\t{t}\t{t[0]}\t_\t{h}\t{r}\t_\t_\n" for n, (w, t, h, r) in enumerate(rows, 1))
-        + "\n"
-    )
+def tree_of(words):
+    tags, relations = ["DET", "NOUN", "VERB", "ADV"], ["det", "nsubj", "root", "advmod"]
+    return list(zip(words, tags, [2, 3, 0, 3], relations, strict=True))
+
+
+def is_tree(heads):
+    """Tell whether one word has the head 0, and every other word leads to it."""
+    below = {}
+    for word, head in enumerate(heads, start=1):
+        below.setdefault(head, []).append(word)
+    reached = [0]
+    for word in reached:
+        reached += below.get(word, [])
+    return len(reached) == len(heads) + 1 and heads.count(0) == min(len(heads), 1)
 
 
 KINDS = {
@@ -150,9 +163,32 @@ def test_a_bare_string_is_not_a_sentence(kind, model):
 )
 def test_any_sentence_gets_an_answer(kind, model, sentence):
     answer, distributions = kind.predict(model, sentence)
-    assert not isinstance(answer, float) or math.isfinite(answer)
+    if kind.command in ("tag", "parse"):
+        assert len(answer) == len(sentence)
+    elif kind.command == "classify":
+        assert answer in model.labels
+    else:
+        assert math.isfinite(answer)
     for distribution in distributions:
         assert sum(distribution.values()) == pytest.approx(1, abs=1e-4)
+
+
+def test_predict_gives_each_item_the_result_that_it_gets_alone(kind, model):
+    items = [kind.item(words) for words in [PROBES[0], [], PROBES[1], PROBES[0][:2]]]
+    alone = [repr(result) for item in items for result in model.predict([item])]
+    assert len(alone) == len(items)
+    assert len(set(alone)) > 1
+    assert list(map(repr, model.predict(items))) == alone
+    assert list(map(repr, model.predict(iter(items)))) == alone
+    assert list(model.predict([])) == []
+
+
+def test_predict_writes_what_the_command_prints(kind, model, path, file, tmp_path):
+    given = file("".join(f"{kind.line(words)}\n" for words in PROBES))
+    assert model.predict(given, tmp_path / "output") in (len(PROBES), sum(map(len, PROBES)))
+    assert (tmp_path / "output").read_bytes() == succeed(kind.command, "predict", path, given).stdout
+    with pytest.raises(wordkin.InputError, match="`output` must be the path"):
+        model.predict(given, [1])
 
 
 def test_a_copy_predicts_the_very_same(kind, model, path, tmp_path):
@@ -247,7 +283,9 @@ def test_wrong_values_under_a_right_checksum_are_refused_or_harmless(kind, model
                 refused += "checksum" not in str(error).removeprefix(str(path))
                 continue
             for probe in PROBES:
-                assert all(math.isfinite(sum(each.values())) for each in kind.predict(model, probe)[1])
+                answer, distributions = kind.predict(model, probe)
+                assert not isinstance(answer, list) or len(answer) == len(probe)
+                assert all(math.isfinite(sum(each.values())) for each in distributions)
     assert refused > len(arrays)
 
 

@@ -2,41 +2,34 @@ import contextlib
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 
+import click
 import pytest
 from helpers import BASE, MESSY, WORDKIN, fail, run, succeed
 
 import wordkin
+from wordkin.cli.app import app
 
 CLASSES = MESSY / "init.tsv"
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "cluster",
-        "count",
-        "demo",
-        *(f"classes {name}" for name in ("score", "show", "cut", "apply", "extend", "report")),
-        *(f"lm {name}" for name in ("train", "predict", "eval", "sample", "export")),
-        *(f"tag {name}" for name in ("train", "predict", "eval")),
-        *(f"classify {name}" for name in ("train", "predict", "eval", "explain")),
-        *(
-            f"align {name}"
-            for name in ("train", "predict", "eval", "lexicon", "symmetrize", "phrases", "biparse")
-        ),
-        *(f"parse {name}" for name in ("train", "predict", "eval")),
-        *(f"meaning {name}" for name in ("parse", "reduce", "check", "examples")),
-        "vectors build",
-        "vectors near",
-        *(f"compat {name}" for name in ("mkcls", "wcluster", "clustercat", "fast_align", "install")),
-    ],
-)
+def commands_under(group, path=()):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        if isinstance(command, click.Group):
+            yield from commands_under(command, (*path, name))
+        else:
+            yield " ".join([*path, name])
+
+
+@pytest.mark.parametrize("command", list(commands_under(app)))
 def test_help_has_an_example_and_loads_nothing_heavy(command):
     result = succeed(*command.split(), "--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert f"  wordkin {command} ".encode() in result.stdout.split(b"Example:")[1]
+    assert not re.search(rb"[{}`]|<list", result.stdout.splitlines()[0])
     assert "click" in result.stderr
     assert "numba" not in result.stderr
     assert "numpy" not in result.stderr

@@ -1,7 +1,8 @@
 """The machinery under the kernels: their signatures, read-only arrays, and threads."""
 
-import sys
+import pkgutil
 import threading
+from importlib import import_module
 from typing import NamedTuple, get_args
 
 import joblib
@@ -10,6 +11,7 @@ import pytest
 from helpers import BASE, MESSY, succeed
 from hypothesis import given
 from hypothesis import strategies as st
+from numba.extending import is_jitted
 
 import wordkin
 from wordkin.clustering.options import Method
@@ -63,15 +65,23 @@ def test_each_kernel_has_one_signature(tmp_path):
     for order in 1, 2:
         wordkin.train_parser(tmp_path / "trees", order=order, decode="mst").save(tmp_path / "model")
         wordkin.load(tmp_path / "model").parse(["a", "b"])
-    modules = [module for name, module in sys.modules.items() if name.startswith("wordkin.")]
-    functions = [
-        item for module in modules for item in vars(module).values() if hasattr(item, "targetoptions")
-    ]
-    kernels = {item for item in functions if not item.targetoptions.get("forceinline")}
-    assert len(kernels) > 10
-    # One that only other kernels call has none when those come from the cache.
+    functions = compiled_functions()
+    kernels = [item for item in functions if not item.targetoptions.get("forceinline")]
     assert [item.__name__ for item in kernels if len(item.signatures) > 1] == []
-    assert sum(not item.signatures for item in kernels) < len(kernels) / 5
+    # One that only other kernels call has no signature when those come from the cache.
+    called = {item.py_func.__globals__.get(name) for item in functions for name in names_of_kernels_in(item)}
+    assert [item.__name__ for item in kernels if not item.signatures and item not in called] == []
+
+
+def compiled_functions():
+    names = (module.name for module in pkgutil.walk_packages(wordkin.__path__, "wordkin."))
+    modules = [import_module(name) for name in names if name != "wordkin.__main__"]
+    return {item for module in modules for item in vars(module).values() if is_jitted(item)}
+
+
+def names_of_kernels_in(compiled):
+    function = compiled.py_func
+    return [name for name in function.__code__.co_names if is_jitted(function.__globals__.get(name))]
 
 
 @kernel

@@ -24,7 +24,7 @@ def test_each_sentence_gets_a_score_in_order(model):
 
 
 @pytest.mark.parametrize(
-    ("options", "flags"), [({}, []), ({"words": True}, ["--words"]), ({"as_json": True}, ["--json"])]
+    ("options", "flags"), [({}, []), ({"words": True}, ["--words"]), ({"json": True}, ["--json"])]
 )
 def test_an_output_gets_what_the_command_writes(options, flags, model, tmp_path):
     model.save(tmp_path / "model")
@@ -56,7 +56,7 @@ def test_a_failed_prediction_leaves_the_files_whole(model, file):
         (["the cat naps"], {}, "list of words"),
         ([["the cat naps"]], {}, "list of words"),
         ([SENTENCES], {"words": True}, "give an `output`"),
-        ([SENTENCES], {"as_json": True}, "predict_words"),
+        ([SENTENCES], {"json": True}, "predict_words"),
         ([SENTENCES, ["scores"]], {}, "Give the path of a file"),
         ([SENTENCES], {"threads": 0}, "`threads` must be"),
     ],

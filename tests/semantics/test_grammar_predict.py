@@ -38,7 +38,7 @@ def test_words_in_memory_may_be_lowercased_and_tokenized(grammar):
         ({}, []),
         ({"count": True}, ["--count"]),
         ({"trees": True, "unicode": True, "limit": 1}, ["--trees", "--unicode", "--limit", 1]),
-        ({"as_json": True, "model": POND / "pond.val"}, ["--json", "--model", POND / "pond.val"]),
+        ({"json": True, "model": POND / "pond.val"}, ["--json", "--model", POND / "pond.val"]),
     ],
 )
 def test_it_writes_what_the_command_does(pond, file, tmp_path, options, flags):

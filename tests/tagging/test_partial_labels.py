@@ -9,7 +9,7 @@ import pytest
 from helpers import CASES, planted_text
 from hypothesis import given
 from hypothesis import strategies as st
-from loglinear.test_loglinear import FEATURES, STRUCTURES, check_loss_and_gradient, random_problem
+from loglinear_oracles import FEATURES, STRUCTURES, check_loss_and_gradient, random_problem
 
 import wordkin
 from wordkin.loglinear.lbfgs import loss_and_gradient

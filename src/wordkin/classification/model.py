@@ -33,7 +33,7 @@ from wordkin.core.options import changed, default_of, select, with_options
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination
-from wordkin.formats.inputs import Files, is_path, paths_of
+from wordkin.formats.inputs import Files, paths_of
 from wordkin.text.columns import Sentences
 from wordkin.text.labels import in_one_spelling
 
@@ -141,8 +141,6 @@ class Classifier:
         if output is None:
             _refuse_file_arguments(texts, options)
             return self._best_labels(cast(Iterable[TextOrWords], texts))
-        if not is_path(output):
-            raise InputError(f"`output` must be the path of a file, but is {excerpt(str(output))}.")
         paths = paths_of(texts, hint="In Python, leave out the output to label texts that are in memory.")
         check_destination(output, paths)
         blocks = self.predict_files(paths, **select(TextStreamOptions, options))

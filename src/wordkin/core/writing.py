@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from xopen import xopen
 
-from wordkin.core.errors import OutputError
+from wordkin.core.errors import InputError, OutputError, excerpt
 from wordkin.core.reading import FilePath, check_inputs
 from wordkin.core.temporaries import temporary_beside
 
@@ -32,6 +32,8 @@ def require_standard_output() -> None:
 
 def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Fail now, before long work, if `write_file` would fail later or would replace an input."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"`output` must be the path of a file, but is {excerpt(str(path))}.")
     inputs = list(inputs)
     check_inputs(inputs)
     if path == "-":

@@ -13,14 +13,14 @@ import numpy as np
 from wordkin.core.archive import Archive, is_archive, read_archive
 from wordkin.core.arrays import Floats
 from wordkin.core.common_options import RunOptions
-from wordkin.core.errors import InputError, excerpt, require_at_least, require_one_of
+from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import Progress
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination
 from wordkin.counting.inputs import Inputs, Text
-from wordkin.formats.inputs import as_line, is_path, whole_lines
+from wordkin.formats.inputs import as_line, whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa
 from wordkin.lm.mixture import Mixture
@@ -120,7 +120,7 @@ class LanguageModel:
 
         Args:
             text: Sentences as lists of words, a path, or a list of paths.
-            output: The file to write, or `"-"` for standard output. `words` and `as_json` need it.
+            output: The file to write, or `"-"` for standard output. `words` and `json` need it.
             **options: The keywords of `LmPredictionOptions`.
 
         Returns:
@@ -136,14 +136,12 @@ class LanguageModel:
         """
         inputs = _inputs(text, options)
         if output is None:
-            if options["words"] or options["as_json"]:
+            if options["words"] or options["json"]:
                 raise InputError(
-                    "`words` and `as_json` say what to write, so give an `output`. "
+                    "`words` and `json` say what to write, so give an `output`. "
                     "To get each word's score in memory, call predict_words()."
                 )
             return (total for passage in self._passages(inputs, options) for total in passage.by_line())
-        if not is_path(output):
-            raise InputError(f"`output` is {excerpt(str(output))}. Give the path of a file, or leave it out.")
         check_destination(output, inputs.files)
         return write_scores(self._passages(inputs, options), output, options)
 

@@ -139,9 +139,7 @@ class LmPredictionOptions(LmTextOptions, total=False):
     words: Annotated[
         bool, Option("Write a number for each word, and one for the end of the sentence.", False)
     ]
-    as_json: Annotated[
-        bool, Option("Write each line's words and their scores as a JSON object.", False, flags=("--json",))
-    ]
+    json: Annotated[bool, Option("Write each line's words and their scores as a JSON object.", False)]
 
 
 class LmSamplingOptions(TypedDict, total=False):

@@ -68,7 +68,7 @@ def write_scores(passages: Iterable[ScoredPassage], output: FilePath, options: L
 
 
 def _formatted(passage: ScoredPassage, options: LmPredictionOptions) -> list[str]:
-    if options["as_json"]:
+    if options["json"]:
         return [json.dumps(line._asdict(), ensure_ascii=False) for line in passage.by_word()]
     if options["words"]:  # It is quicker to format a whole line at once than each number.
         return [(" %.6f" * len(line.log10) % tuple(line.log10)).lstrip() for line in passage.by_word()]

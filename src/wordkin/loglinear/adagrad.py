@@ -91,7 +91,12 @@ def _learn(
         start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]
         _drop_features(problem.features, start, stop, state.kept, settings.dropout, salt)
         loss += find_errors(problem, state.kept, problem.labels[start:stop], state.weights, work)
-        _update(state, work.errors[: stop - start], work.chain.pairs[: len(problem.allowed)], settings.rate)
+        _update(
+            state,
+            work.errors[: stop - start],
+            work.chain.transition_counts[: len(problem.allowed)],
+            settings.rate,
+        )
     return loss
 
 
@@ -110,7 +115,12 @@ def _learn_from_partial_labels(
         start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]
         _drop_features(problem.features, start, stop, state.kept, settings.dropout, salt)
         loss += find_partial_errors(problem, state.kept, problem.labels[start:stop], state.weights, work)
-        _update(state, work.errors[: stop - start], work.chain.pairs[: len(problem.allowed)], settings.rate)
+        _update(
+            state,
+            work.errors[: stop - start],
+            work.chain.transition_counts[: len(problem.allowed)],
+            settings.rate,
+        )
     return loss
 
 

@@ -32,11 +32,11 @@ _UNLIKELY = np.float32(1e-5)
 class Chain(NamedTuple):
     """The arrays in which forward-backward works."""
 
-    moves: Float32s
+    transitions: Float32s
     """These are the potentials of the transitions: exp(their scores), up to a factor."""
     transposed: Float32s
-    """This is the transpose of `moves`, without the start and the stop."""
-    pairs: Float32s
+    """This is the transpose of `transitions`, without the start and the stop."""
+    transition_counts: Float32s
     """The backward pass leaves the expected count of each transition here."""
     forward: Float32s
     """Each position has a row of forward probabilities, which sums to 1."""
@@ -47,9 +47,9 @@ class Chain(NamedTuple):
 def empty_chain(labels: int, longest: int) -> Chain:
     """Allocate a chain for sequences of up to `longest` items."""
     return Chain(
-        moves=zero_rows(labels + 2, labels),
+        transitions=zero_rows(labels + 2, labels),
         transposed=zero_rows(labels, labels),
-        pairs=zero_rows(labels + 2, labels),
+        transition_counts=zero_rows(labels + 2, labels),
         forward=zero_rows(longest, labels),
         backward=zero_rows(2, labels),
     )
@@ -69,10 +69,10 @@ def set_transitions(chain: Chain, transitions: Float32s, allowed: Float32s) -> f
     for row in range(len(transitions)):
         for first in range(0, transitions.shape[1], SHORT):
             move = lanes.exp(lanes.load_short(transitions[row], first) - top)
-            lanes.store(chain.moves[row], first, move * lanes.load_short(allowed[row], first))
+            lanes.store(chain.transitions[row], first, move * lanes.load_short(allowed[row], first))
     for previous in range(len(chain.transposed)):
         for label in range(len(chain.transposed)):
-            chain.transposed[label, previous] = chain.moves[previous, label]
+            chain.transposed[label, previous] = chain.transitions[previous, label]
     return top
 
 
@@ -95,30 +95,34 @@ def marginals_of_potentials(chain: Chain, potentials: Float32s) -> float:
 
 @inline
 def _forward(chain: Chain, potentials: Float32s) -> float:
-    """forward[t, y] is in proportion to potentials[t, y] * sum over x of forward[t - 1, x] * moves[x, y]."""
+    """forward[t, y] ∝ potentials[t, y] * the sum over x of forward[t - 1, x] * transitions[x, y]."""
     log_total, product = 0.0, 1.0
     for position in range(len(potentials)):
         here = chain.forward[position]
         if position:
-            vector_times_matrix(chain.forward[position - 1], chain.moves[:START], here)
-        product *= normalised_product(here if position else chain.moves[START], potentials[position], here)
+            vector_times_matrix(chain.forward[position - 1], chain.transitions[:START], here)
+        product *= normalised_product(
+            here if position else chain.transitions[START], potentials[position], here
+        )
         if product < 1e-200 or product > 1e200:
             log_total, product = log_total + math.log(product), 1.0
-    last = normalised_product(chain.forward[len(potentials) - 1], chain.moves[STOP], chain.pairs[STOP])
+    last = normalised_product(
+        chain.forward[len(potentials) - 1], chain.transitions[STOP], chain.transition_counts[STOP]
+    )
     return log_total + math.log(product * last)
 
 
 @inline
 def _backward(chain: Chain, potentials: Float32s) -> None:
-    """backward[t - 1, x] is in proportion to the sum over y of moves[x, y] * ahead[t, y]."""
+    """backward[t - 1, x] is in proportion to the sum over y of transitions[x, y] * ahead[t, y]."""
     backward, ahead, last = chain.backward[0], chain.backward[1], len(potentials) - 1
-    sums = chain.pairs[:START]
+    sums = chain.transition_counts[:START]
     for previous in range(len(sums)):
         scale(sums[previous], 0, sums[previous])
-    normalised_product(potentials[last], chain.moves[STOP], ahead)
-    scale(chain.pairs[STOP], 1, potentials[last])
+    normalised_product(potentials[last], chain.transitions[STOP], ahead)
+    scale(chain.transition_counts[STOP], 1, potentials[last])
     for position in range(last - 1, -1, -1):
-        forward, marginals = chain.forward[position], chain.pairs[START]
+        forward, marginals = chain.forward[position], chain.transition_counts[START]
         vector_times_matrix(ahead, chain.transposed, backward)
         total = normalised_product(forward, backward, marginals)
         for previous in range(len(sums)):
@@ -126,8 +130,10 @@ def _backward(chain: Chain, potentials: Float32s) -> None:
                 add_scaled(ahead, forward[previous] / total, sums[previous])
         normalised_product(potentials[position], backward, ahead)
         scale(marginals, 1, potentials[position])
-    scale(potentials[0], 1, chain.pairs[START])
+    scale(potentials[0], 1, chain.transition_counts[START])
     for previous in range(len(sums)):
         for first in range(0, sums.shape[1], SHORT):
-            counts = lanes.load_short(sums[previous], first) * lanes.load_short(chain.moves[previous], first)
+            counts = lanes.load_short(sums[previous], first) * lanes.load_short(
+                chain.transitions[previous], first
+            )
             lanes.store(sums[previous], first, counts)

@@ -173,7 +173,7 @@ def _add_gradients(
     for sequence in range(first, last):
         features, labels = _sequence(problem, sequence)
         loss += find_errors(problem, features, labels, weights, work)
-        _add_errors(features, work.errors, work.chain.pairs[: len(problem.allowed)], gradient)
+        _add_errors(features, work.errors, work.chain.transition_counts[: len(problem.allowed)], gradient)
     return loss
 
 
@@ -186,7 +186,7 @@ def _add_partial_gradients(
     for sequence in range(first, last):
         features, labels = _sequence(problem, sequence)
         loss += find_partial_errors(problem, features, labels, weights, work)
-        _add_errors(features, work.errors, work.chain.pairs[: len(problem.allowed)], gradient)
+        _add_errors(features, work.errors, work.chain.transition_counts[: len(problem.allowed)], gradient)
     return loss
 
 

@@ -122,15 +122,17 @@ def find_errors(
             loss += softmax(scores[item])
     else:
         if problem.structure == LOCAL:
-            loss += _memm_marginals(problem.allowed, transitions, labels, scores, work.chain.pairs)
+            loss += _memm_marginals(
+                problem.allowed, transitions, labels, scores, work.chain.transition_counts
+            )
         else:
             loss += set_transitions(work.chain, transitions, problem.allowed) * (len(labels) + 1)
             loss += forward_backward(work.chain, scores) - transitions[STOP, labels[-1]]
-            work.chain.pairs[STOP, labels[-1]] -= 1
+            work.chain.transition_counts[STOP, labels[-1]] -= 1
         for item, label in enumerate(labels):
             previous = labels[item - 1] if item else START
             loss -= transitions[previous, label]
-            work.chain.pairs[previous, label] -= 1
+            work.chain.transition_counts[previous, label] -= 1
     for item, label in enumerate(labels):
         scores[item, label] -= 1
     return loss
@@ -157,7 +159,7 @@ def find_partial_errors(
     if problem.structure != INDEPENDENT:
         log_factor = set_transitions(chain, transitions, problem.allowed)  # In a CRF, it cancels out.
         if problem.structure == LOCAL:
-            scale(problem.allowed[STOP], 1, chain.moves[STOP])  # An MEMM has no weights for the stop.
+            scale(problem.allowed[STOP], 1, chain.transitions[STOP])  # An MEMM has no weights for the stop.
             log_first = memm_as_chain(problem.allowed, transitions, scores, work.constrained)
             loss += log_first - log_factor * len(labels)
     loss -= constrain(labels, problem.choices, label_count, constrained)
@@ -174,7 +176,7 @@ def find_partial_errors(
     for item in range(len(labels)):
         add_scaled(constrained[item], -1, scores[item])
     for row in range(len(problem.allowed)):
-        add_scaled(work.constrained.pairs[row], -1, chain.pairs[row])
+        add_scaled(work.constrained.pairs[row], -1, chain.transition_counts[row])
     return loss
 
 

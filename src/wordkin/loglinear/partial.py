@@ -65,7 +65,7 @@ def normalise_in_chain(chain: Chain, potentials: Float32s, pairs: Float32s) -> f
     """Turn the potentials of a chain into marginals, and set `pairs`. Return the log of their sum."""
     log_total = marginals_of_potentials(chain, potentials)
     for row in range(len(pairs)):
-        scale(chain.pairs[row], 1, pairs[row])
+        scale(chain.transition_counts[row], 1, pairs[row])
     return log_total
 
 
@@ -101,11 +101,11 @@ def memm_expectations(
 ) -> None:
     """Replace an MEMM's scores with its probabilities, averaged over the previous labels that fit."""
     row, sums = constrained.next_labels[0], chain.backward[0]
-    for previous in range(len(chain.pairs)):
-        scale(chain.pairs[previous], 0, chain.pairs[previous])
+    for previous in range(len(chain.transition_counts)):
+        scale(chain.transition_counts[previous], 0, chain.transition_counts[previous])
     scale(constrained.pairs[STOP], 0, constrained.pairs[STOP])
-    next_label_probabilities(scores[0], transitions[START], allowed[START], chain.pairs[START])
-    scale(chain.pairs[START], 1, scores[0])
+    next_label_probabilities(scores[0], transitions[START], allowed[START], chain.transition_counts[START])
+    scale(chain.transition_counts[START], 1, scores[0])
     for item in range(1, len(scores)):
         scale(sums, 0, sums)
         for previous in range(len(allowed) - 2):
@@ -113,5 +113,5 @@ def memm_expectations(
             if share > 0:
                 next_label_probabilities(scores[item], transitions[previous], allowed[previous], row)
                 add_scaled(row, share, sums)
-                add_scaled(row, share, chain.pairs[previous])
+                add_scaled(row, share, chain.transition_counts[previous])
         scale(sums, 1, scores[item])

@@ -121,5 +121,5 @@ def _expect(step: _ExpectationStep, chain: Chain, words: UInt32s, starts: Ints) 
                 step.emissions[word, state] += step.scores[position, state]
         for row in range(len(step.transitions)):
             for state in range(states):
-                step.transitions[row, state] += chain.pairs[row, state]
+                step.transitions[row, state] += chain.transition_counts[row, state]
     return likelihood

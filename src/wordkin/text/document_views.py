@@ -102,7 +102,7 @@ class Word:
 
     @property
     def end(self) -> int:
-        """The word ends just before this offset, so it is `text[start:end]`."""
+        """The word ends just before this offset."""
         return int(self._document.located.offsets[self._place, 1])
 
 

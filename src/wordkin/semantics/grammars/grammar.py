@@ -1,11 +1,11 @@
 """`Grammar`, which parses sentences in the same way whatever the formalism."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Unpack, overload
 from unicodedata import normalize
 
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.options import select, with_options
+from wordkin.core.options import changed, with_options
 from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.formats.inputs import as_list, is_path
@@ -133,7 +133,5 @@ def _check_no_output_is_needed(sources: Sequence[SentenceOrFile], options: Gramm
                 f"Expected a sentence as a list of words, found {excerpt(str(source))}. "
                 "Give [line.split() for line in lines], or give `output` too if this is a file."
             )
-    defaults: Mapping[str, object] = select(ParseOutputOptions)
-    for option, value in select(ParseOutputOptions, options).items():
-        if value != defaults[option]:
-            raise InputError(f"`{option}` says what to write, so it needs `output`.")
+    if names := changed(ParseOutputOptions, options):
+        raise InputError(f"`{names[0]}` says what to write, so it needs `output`.")

@@ -33,7 +33,7 @@ class ParseOutputOptions(TypedDict, total=False):
     count: Annotated[bool, Option("Write only each sentence's number of parses.", False)]
     limit: Annotated[int, Option("The most meanings or trees to write for a sentence.", 10_000, least=1)]
     unicode: Unicode
-    as_json: Annotated[bool, Option("Write a JSON object for each sentence.", False, flags=("--json",))]
+    json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]
 
 
 class GrammarPredictOptions(ParseOutputOptions, WordOptions, WorldOptions, total=False):

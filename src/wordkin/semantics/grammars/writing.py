@@ -75,7 +75,7 @@ def write_parses(
     check_output_options(options, grammar)
     check_destination(output, [*paths_of(filter(is_path, sources)), *files_of_model(options)])
     world = _world_of(options)
-    has_blank_lines = not (options["count"] or options["as_json"])
+    has_blank_lines = not (options["count"] or options["json"])
     parsed = failed = 0
     with writing(output) as write:
         for number, sentence in enumerate(read_sentences(sources, options)):
@@ -111,7 +111,7 @@ class _SentenceReport(NamedTuple):
     options: GrammarPredictOptions
 
     def lines(self) -> Iterator[str]:
-        if self.options["as_json"]:
+        if self.options["json"]:
             yield self._json()
         elif self.options["count"]:
             yield str(self.forest.count)

@@ -22,7 +22,7 @@ SENTENCES = ["The cat naps.", "Well, a dog eats.", "It costs 1,000 dollars."]
     ],
 )
 def test_other_formats_are_refused(content, file):
-    with pytest.raises(wordkin.InputError, match=r"this is (a table|JSON).*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"this is (a table|JSON).*`as_is=True`"):
         wordkin.count(file(content))
 
 
@@ -50,5 +50,5 @@ def test_a_word_list_with_a_stray_quotation_mark(file):
 @pytest.mark.parametrize("stop", "۔։。")
 def test_raw_prose_is_told_in_any_script(stop, file):
     model = wordkin.train_lm([["وہ", "گھر", "گیا", stop]] * 5)
-    with pytest.raises(wordkin.InputError, match="--tokenize"):
+    with pytest.raises(wordkin.InputError, match="`tokenize=True`"):
         model.evaluate(file(f"وہ گھر گیا{stop}\n"))

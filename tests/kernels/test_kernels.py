@@ -52,6 +52,8 @@ def test_each_kernel_has_one_signature(tmp_path):
         tagger = wordkin.train_tagger(labelled, model=model, optimizer=optimizer, l1=int(model != "hmm"))
         tagger.save(tmp_path / "model")
         wordkin.load(tmp_path / "model").predict(BASE, tmp_path / "tagged", confidence=True)
+    for optimizer in "adagrad", "lbfgs":
+        wordkin.train_tagger([[("a", "X"), ("b", None), ("c", "Y")]], optimizer=optimizer)
     wordkin.train_tagger(BASE, model="hmm", states=3)
     wordkin.train_tagger([[{"length": 2}]], [["X"]]).nbest([{}])
     for model in "maxent", "nb", "lm":

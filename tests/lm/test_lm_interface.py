@@ -57,7 +57,7 @@ def test_a_failed_prediction_leaves_the_files_whole(model, file):
         ([["the cat naps"]], {}, "list of words"),
         ([SENTENCES], {"words": True}, "give an `output`"),
         ([SENTENCES], {"json": True}, "predict_words"),
-        ([SENTENCES, ["scores"]], {}, "Give the path of a file"),
+        ([SENTENCES, ["scores"]], {}, "`output` must be the path"),
         ([SENTENCES], {"threads": 0}, "`threads` must be"),
     ],
 )

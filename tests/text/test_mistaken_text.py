@@ -51,7 +51,7 @@ def test_every_command_refuses_json_lines_and_can_be_told_to_read_them(command, 
     [("docs.jsonl", "JSON"), ("preamble.arpa", "ARPA"), ("reviews.csv", "CSV"), ("zh3.txt", "no spaces")],
 )
 def test_other_kinds_of_file_are_refused_by_name(name, cause):
-    with pytest.raises(wordkin.InputError, match=f"{name}: .*{cause}.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=f"{name}: .*{cause}.*`as_is=True`"):
         wordkin.count(CASES / name)
     assert wordkin.count(CASES / name, as_is=True).tokens == len((CASES / name).read_bytes().split())
 
@@ -93,11 +93,11 @@ def uses(tmp_path):
 )
 def test_raw_prose_is_refused_with_the_flags_that_mend_it(name, tmp_path, file):
     use = uses(tmp_path)[name]
-    with pytest.raises(wordkin.InputError, match=r"Add --lowercase and --tokenize.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"Add `lowercase=True` and `tokenize=True`.*`as_is=True`"):
         use(RAW)
-    with pytest.raises(wordkin.InputError, match=r"Add --tokenize\."):
+    with pytest.raises(wordkin.InputError, match=r"Add `tokenize=True`\."):
         use(RAW, lowercase=True)
-    with pytest.raises(wordkin.InputError, match=r"Add --lowercase\."):
+    with pytest.raises(wordkin.InputError, match=r"Add `lowercase=True`\."):
         use(RAW, tokenize=True)
     with pytest.raises(wordkin.InputError, match="form NFC"):
         use(file(normalize("NFD", TOKENIZED)))
@@ -121,7 +121,7 @@ def test_raw_prose_on_the_command_line(file):
 def test_each_input_is_checked_whatever_its_form(file):
     matching = file(TOKENIZED * 2000)
     for text in [matching, RAW], [matching, wordkin.count(RAW)], [RAW.read_text().split()]:
-        with pytest.raises(wordkin.InputError, match="--tokenize"):
+        with pytest.raises(wordkin.InputError, match="`tokenize=True`"):
             wordkin.extend_classes(classes_of(TOKENIZED), text)
 
 
@@ -144,34 +144,34 @@ def test_text_that_merely_has_unknown_words_is_read(known, text, unknown):
 def test_gold_words_must_be_cased_like_the_classes(file):
     gold = file("1\tMonday\t_\tPROPN\t_\t_\t0\troot\t_\t_\n2\t.\t_\tPUNCT\t_\t_\t1\tpunct\t_\t_\n")
     score = partial(wordkin.score_classes, classes_of(TOKENIZED), gold=gold)
-    with pytest.raises(wordkin.InputError, match=r"Add --lowercase\."):
+    with pytest.raises(wordkin.InputError, match=r"Add `lowercase=True`\."):
         score()
     assert (score(lowercase=True).gold_unlisted, score(as_is=True).gold_unlisted) == (0, 50)
 
 
 def test_vectors_need_tokenized_text_but_not_lower_case():
     vectors = wordkin.build_vectors([TOKENIZED.split()])
-    with pytest.raises(wordkin.InputError, match=r"Add --tokenize\."):
+    with pytest.raises(wordkin.InputError, match=r"Add `tokenize=True`\."):
         wordkin.cluster(RAW, 2, method="kmeans", vectors=vectors)
     assert "Monday" in wordkin.cluster(RAW, 2, method="kmeans", vectors=vectors, tokenize=True)
 
 
 def test_classes_are_not_cut_by_a_text_in_another_language():
     classes, other = classes_of(TOKENIZED), [["wir", "sehen", "uns", "."]]
-    with pytest.raises(wordkin.InputError, match=r"75% of the text's tokens have no class.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"75% of the text's tokens have no class.*`as_is=True`"):
         wordkin.cut_classes(classes, 2, other)
     assert wordkin.score_classes(classes, other, as_is=True).unlisted == 3
     assert wordkin.score_classes({"cat": 0, "the": 1}, BASE).unlisted == 7
 
 
 def test_spelling_alone_extends_classes_only_on_demand():
-    with pytest.raises(wordkin.InputError, match=r"spelling alone.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=r"spelling alone.*`as_is=True`"):
         wordkin.extend_classes(CLASSES, [["zebra", "runs"]])
     assert "zebra" in wordkin.extend_classes(CLASSES, [["zebra", "runs"]], as_is=True)
 
 
 @pytest.mark.parametrize(("dev", "cause"), [(BASE, "also training text"), ([["wir", "uns"]], "none of the")])
 def test_a_dev_text_that_cannot_judge_the_models(dev, cause):
-    with pytest.raises(wordkin.InputError, match=f"{cause}.*--as-is"):
+    with pytest.raises(wordkin.InputError, match=f"{cause}.*`as_is=True`"):
         wordkin.train_lm(BASE, classes=CLASSES, dev=dev)
     assert len(wordkin.train_lm(BASE, classes=CLASSES, dev=dev, as_is=True).parts) == 2

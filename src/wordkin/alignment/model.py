@@ -138,7 +138,7 @@ class Aligner:
         """
         if output is not None and not is_path(output):
             raise InputError(
-                f"Expected the path of a file to write, found {excerpt(str(output))}. "
+                f"`output` must be the path of a file, but is {excerpt(str(output))}. "
                 "Give the pairs in one list, or call align(source, target) for one pair."
             )
         check_bitext(bitext)

@@ -32,7 +32,7 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import changed, default_of, select, with_options
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.core.writing import check_destination
+from wordkin.core.writing import check_destination, require_output_path
 from wordkin.formats.inputs import Files, paths_of
 from wordkin.text.columns import Sentences
 from wordkin.text.labels import in_one_spelling
@@ -141,6 +141,7 @@ class Classifier:
         if output is None:
             _refuse_file_arguments(texts, options)
             return self._best_labels(cast(Iterable[TextOrWords], texts))
+        require_output_path(output)
         paths = paths_of(texts, hint="In Python, leave out the output to label texts that are in memory.")
         check_destination(output, paths)
         blocks = self.predict_files(paths, **select(TextStreamOptions, options))

@@ -30,10 +30,15 @@ def require_standard_output() -> None:
         raise OutputError("standard output: it is closed. Redirect it to a file or a pipe.")
 
 
+def require_output_path(output: object) -> None:
+    """Refuse anything else that a caller has given in the place of an output, such as a list of labels."""
+    if not isinstance(output, str | os.PathLike):
+        raise InputError(f"`output` must be the path of a file, but is {excerpt(str(output))}.")
+
+
 def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:
     """Fail now, before long work, if `write_file` would fail later or would replace an input."""
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"`output` must be the path of a file, but is {excerpt(str(path))}.")
+    require_output_path(path)
     inputs = list(inputs)
     check_inputs(inputs)
     if path == "-":

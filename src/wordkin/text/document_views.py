@@ -152,7 +152,7 @@ class Sentence(Sequence[Word]):
 
     @property
     def tokens(self) -> list[str]:
-        """These are the tokens as the text has them: the words, but with each multiword token whole."""
+        """The tokens are the words as the text has them, with each multiword token whole."""
         forms = [word.form for word in self]
         return [token.form for token in surface_tokens(forms, [NO_VALUE] * len(forms), self._extras)]
 

@@ -109,7 +109,7 @@ class WordVectors(Mapping[str, Float32s]):
         return f"<WordVectors: {plural(len(self), 'word')} in {plural(self.dimensions, 'dimension')}>"
 
     @with_options
-    def near(self, word: str, top: int = default_of(NeighbourCount)) -> list[Neighbour]:
+    def near(self, word: str, top: NeighbourCount = default_of(NeighbourCount)) -> list[Neighbour]:
         """Find the other words whose vectors have the highest cosine to a word's.
 
         The search is exact. Of words that tie, the earlier comes first.

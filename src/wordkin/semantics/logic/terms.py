@@ -64,7 +64,7 @@ class Term:
         return as_text(self.root, unicode)
 
     @with_options
-    def reduce(self, steps: int | None = default_of(ReductionSteps)) -> "Term":
+    def reduce(self, steps: ReductionSteps = default_of(ReductionSteps)) -> "Term":
         r"""Apply every function in the term to its argument, until none is left to apply.
 
         Args:

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 import joblib
 import numpy as np
 import pytest
+from distributed import Client
 from helpers import BASE, MESSY, succeed
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,6 +39,8 @@ def test_each_kernel_has_one_signature(tmp_path):
     wordkin.score_classes(wordkin.cluster(tmp_path / "counts", 3, init=wordkin.cluster(BASE, 4)), BASE)
     for method in get_args(Method):
         classes = wordkin.cluster(BASE, 3, method=method, spelling=method == "exchange")
+    with Client(processes=False, n_workers=1, dashboard_address=None) as client:  # Its worker is a thread.
+        wordkin.cluster(BASE, 3, scheduler=client)
     wordkin.extend_classes(classes.cut(2), MESSY / "rare.txt")
     wordkin.write_report(classes, tmp_path / "report.html", BASE)
     wordkin.build_vectors(BASE, window=2)

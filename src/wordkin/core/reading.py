@@ -35,6 +35,8 @@ class Encoding(NamedTuple):
     """The option by which users choose the encoding, or None if the file's format fixes it."""
     counts_lines: bool = False
     """Whether results must match the file line for line. A stray CR among LFs then ends no line."""
+    is_verbatim: bool = False
+    """Whether every character is kept as it is, so that offsets count as they do in the file."""
 
     def refusal(self, where: str) -> InputError:
         """Make the error for bytes that are not valid in this encoding."""
@@ -100,7 +102,7 @@ def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     A BOM is dropped at the start of any line, which is where `cat` leaves those of joined files.
     """
     start = source.stream.peek() if encoding.counts_lines else b"\r"
-    newline = None if b"\r" in start and b"\n" not in start else "\n"
+    newline = None if b"\r" in start and b"\n" not in start and not encoding.is_verbatim else "\n"
     try:
         # Undecodable bytes come through as surrogates, so that we can say which line holds them.
         text = io.TextIOWrapper(source.stream, encoding.name, errors="surrogateescape", newline=newline)
@@ -112,6 +114,7 @@ def utf8_blocks(source: Source, encoding: Encoding) -> Iterator[bytes]:
     try:
         while characters := text.read(_BLOCK_CHARACTERS):
             block, previous = (previous + characters).replace("\n\ufeff", "\n")[1:], characters[-1]
+            block = characters if encoding.is_verbatim else block
             yield (encoded := block.encode())
             line += int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")))
     except UnicodeEncodeError as error:

@@ -9,6 +9,7 @@ from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
 
 _NEEDED = "but plain text is needed here, with a sentence on each line"
+_PROSE_NEEDED = "but prose is needed here"
 _FEW_ROWS = 100
 _IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s][^"]*"\s*:|\s*\[\s*(\[\s*)?"(?! )([^"\\]|\\.)*",\s*"').match
 _USUAL_COLUMNS = [
@@ -38,6 +39,15 @@ def require_plain_text(name: str, start: bytes, table_cure: str = "Give its colu
     require_spaced_words(name, lines)
 
 
+def require_prose(name: str, start: bytes) -> None:
+    """Refuse a file whose start shows that it is not running text, in any script."""
+    refuse_other_formats(name, first_lines(start), _PROSE_NEEDED)
+    if kind := _kind_of_table(name, start):
+        raise suspicion(
+            f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone"
+        )
+
+
 def refuse_other_formats(name: str, lines: Sequence[str], fault: str) -> None:
     """Refuse CoNLL-U, JSON and ARPA by name. `fault` goes on to say what is needed."""
     if is_conllu(lines):
@@ -49,13 +59,13 @@ def refuse_other_formats(name: str, lines: Sequence[str], fault: str) -> None:
         raise suspicion(f"{name}: this is a language model in ARPA format, {fault}", "Give a text")
 
 
-def require_spaced_words(name: str, lines: Sequence[str]) -> None:
+def require_spaced_words(name: str, lines: Sequence[str], cure: str = "Segment the text first") -> None:
     """Refuse lines that are mostly Chinese, Japanese, Thai or the like, with no spaces between words."""
     text = "\n".join(lines)
     if 2 * sum(map(len, _UNSEGMENTED(text))) > sum(map(str.isalpha, text)):
         raise suspicion(
             f"{name}: its words have no spaces between them, so whole phrases would count as words",
-            "Segment the text first",
+            cure,
         )
 
 

@@ -59,12 +59,12 @@ def read_blocks(
         chunks = chain([first], chunks)
         if layout.format == "conllu" and shrink > 1:
             chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
-        for text in chunks if layout.format == "text" else _whole_sentences(chunks, layout):
+        for text in chunks if layout.format == "text" else whole_sentences(chunks, layout):
             yield (block := Block(layout, line, text, ordinal))
             line += text.count(b"\n")
 
 
-def _whole_sentences(chunks: Iterable[bytes], layout: Layout) -> Iterator[bytes]:
+def whole_sentences(chunks: Iterable[bytes], layout: Layout) -> Iterator[bytes]:
     """Move the cuts between chunks of whole lines back to where a sentence starts."""
     waiting: list[bytes] = []
     for chunk in chunks:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordkin.core.arrays import Ints
 from wordkin.core.options import select
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.threads import Workers
@@ -15,6 +16,7 @@ from wordkin.parsing.decoding import TreeWeights
 from wordkin.parsing.first_order import first_order_passes, reaches_in
 from wordkin.parsing.mira import second_order_passes
 from wordkin.parsing.options import FIRST_ORDER_EPOCHS, SECOND_ORDER_EPOCHS, ParserFittingOptions
+from wordkin.parsing.parts import EncodedText
 from wordkin.parsing.relation_training import train_labeller
 from wordkin.parsing.trained import TrainedParser, TreeModel
 from wordkin.parsing.treebank import crossing_share
@@ -37,7 +39,7 @@ _WEIGHTS_PER_TOKEN, _MOST_WEIGHTS = 32, 1 << 22
 def fit_parser(treebank: Document, lexicon: Lexicon, options: ParserFittingOptions) -> TrainedParser:
     """Train a parser on a treebank that has been checked and put in NFC. All its parts share the lexicon."""
     decode, progress = options["decode"], options["progress"]
-    is_projective = decode == "eisner" or (decode == "auto" and crossing_share(treebank) < _MOST_CROSSING)
+    is_projective = decode == "eisner" or (decode == "auto" and is_nearly_projective(treebank))
     trees = plural(treebank.sentence_count, "tree")
     log.info(f"Training on {trees}, for a parser whose edges {'never' if is_projective else 'may'} cross.")
     # A tagger's last grouping is of the words' usual labels. The tree models leave that one empty.
@@ -64,6 +66,31 @@ def fit_parser(treebank: Document, lexicon: Lexicon, options: ParserFittingOptio
         finally:
             stopping.set()
     return TrainedParser(tagger, plain, rich, rich_columns)
+
+
+def is_nearly_projective(treebank: Document) -> bool:
+    """Tell whether so few edges cross that a parser does better never to cross any."""
+    return crossing_share(treebank) < _MOST_CROSSING
+
+
+def fit_tree_weights(
+    text: EncodedText, heads: Ints, options: ParserFittingOptions, *, is_projective: bool
+) -> TreeWeights:
+    """Train the first-order model of some words' heads, and then the second-order one."""
+    seed, progress = options["seed"], options["progress"]
+    first = np.zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
+    weights = TreeWeights(first, np.zeros(0, np.float32), reaches_in(text, heads), is_projective)
+    status, epochs = plural(len(heads), "word"), options["epochs"] or FIRST_ORDER_EPOCHS
+    for done, _ in enumerate(
+        islice(first_order_passes(text, heads, first, weights.reaches, seed), epochs), 1
+    ):
+        progress(Progress("Learning edges", done / epochs, status))
+    if options["order"] == 2:
+        epochs = options["epochs"] or SECOND_ORDER_EPOCHS
+        for done, second in enumerate(islice(second_order_passes(text, heads, weights, seed), epochs), 1):
+            weights = weights._replace(second=second)
+            progress(Progress("Learning siblings and grandparents", done / epochs, status))
+    return weights
 
 
 class _PartTrainer(NamedTuple):
@@ -106,17 +133,7 @@ class _PartTrainer(NamedTuple):
         """Train a model of the treebank's heads and relations, from one view of its words."""
         heads, seed = treebank.columns["head"].whole_numbers(), self.options["seed"]
         text = encoded_text(view, self.tree_lexicon, sorted(treebank.columns["upos"].values))
-        first = np.zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
-        weights = TreeWeights(first, np.zeros(0, np.float32), reaches_in(text, heads), self.is_projective)
-        status, epochs = plural(treebank.word_count, "word"), self.options["epochs"] or FIRST_ORDER_EPOCHS
-        for done, _ in enumerate(
-            islice(first_order_passes(text, heads, first, weights.reaches, seed), epochs), 1
-        ):
-            progress(Progress("Learning edges", done / epochs, status))
-        if self.options["order"] == 2:
-            epochs = self.options["epochs"] or SECOND_ORDER_EPOCHS
-            for done, second in enumerate(islice(second_order_passes(text, heads, weights, seed), epochs), 1):
-                weights = weights._replace(second=second)
-                progress(Progress("Learning siblings and grandparents", done / epochs, status))
+        options = select(ParserFittingOptions, {**self.options, "progress": progress})
+        weights = fit_tree_weights(text, heads, options, is_projective=self.is_projective)
         labeller = train_labeller(view, heads, treebank.columns["relation"], self.tree_lexicon, seed)
         return TreeModel(weights, labeller)

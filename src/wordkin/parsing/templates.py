@@ -6,6 +6,7 @@ M the morphology, and X each set of classes.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,7 @@ class PartShapes(NamedTuple):
     grandparents: Ints
 
 
+@cache
 def part_templates(groupings: int) -> tuple[list[Template], PartShapes]:
     """List the distinct templates of single words, and say how the parts' features join them."""
     place_of: dict[str, int] = {}

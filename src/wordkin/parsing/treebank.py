@@ -19,6 +19,7 @@ from wordkin.formats.inputs import Files, as_list, is_path, name_of, paths_of
 from wordkin.formats.options import TableOptions
 from wordkin.formats.token_files import read_tables
 from wordkin.formats.token_tables import misnumbered
+from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.text.document import Document, describe_word, joined_documents, narrowed
 from wordkin.text.document_input import sentence_as_list
@@ -34,7 +35,7 @@ _FEW_FAULTS, _SMALL_SHARE = 5, 0.1
 """Training skips faulty trees if there are only so many, or if they are only this share of all."""
 _FAULTS_SHOWN = 10
 
-_Faults = list[str | None]
+Faults = list[str | None]
 """Such a list has a message for each faulty sentence, and None for each good one."""
 
 
@@ -49,8 +50,18 @@ def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Documen
         name, (parts, faults) = name_of(paths), _from_files(paths, encoding)
     if not faults:
         raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
-    _report_faults(faults, skips_faults)
+    report_faults(faults, skips_faults)
     return joined_documents(parts).select(np.array([fault is None for fault in faults]))
+
+
+def without_long_trees(treebank: Document) -> Document:
+    """Leave out the trees that are too long to train on, with a warning."""
+    is_short = np.diff(treebank.starts) <= LONGEST
+    if not is_short.any():
+        raise InputError(f"Every tree has over {LONGEST} words, the limit for training. Give shorter ones.")
+    if not is_short.all():
+        log.warning(f"Skipping {plural(int((~is_short).sum()), 'tree')} of over {LONGEST} words.")
+    return treebank.select(is_short)
 
 
 def crossing_share(treebank: Document) -> float:
@@ -63,23 +74,23 @@ def crossing_share(treebank: Document) -> float:
     return crossing / treebank.word_count
 
 
-def _from_files(paths: Sequence[FilePath], encoding: str) -> tuple[list[Document], _Faults]:
+def _from_files(paths: Sequence[FilePath], encoding: str) -> tuple[list[Document], Faults]:
     options = select(TableOptions, {"input_format": "conllu", "encoding": encoding})
-    parts, faults = [], _Faults()
+    parts, faults = [], Faults()
     for table in read_tables(paths, options, needs_labels=True):
         table.layout.conllu_place("head")  # CoNLL-U Plus may lack any column but this.
         parts.append(part := conllu_document(table, TREEBANK_COLUMNS))
         of_ids = misnumbered(table)
-        faults += (of_ids.get(number, fault) for number, fault in enumerate(_tree_faults(part, table.where)))
+        faults += (of_ids.get(number, fault) for number, fault in enumerate(tree_faults(part, table.where)))
     return parts, faults
 
 
-def _from_document(document: Document) -> tuple[list[Document], _Faults]:
+def _from_document(document: Document) -> tuple[list[Document], Faults]:
     if document.word_count and "head" not in document.columns:
         raise InputError("the document has no trees. Give it the columns head and relation.")
     part = narrowed(document, TREEBANK_COLUMNS)
     part = part.with_columns(**{name: column.renumbered() for name, column in part.columns.items()})
-    return [part], list(_tree_faults(part, partial(describe_word, document)))
+    return [part], list(tree_faults(part, partial(describe_word, document)))
 
 
 def _document_of_lists(sentences: Sequence[Any]) -> Document:
@@ -100,7 +111,7 @@ def _cells_of(word: object, sentence: int) -> dict[str, Any]:
     return dict(zip(["form", "upos", "head", "relation"], word, strict=False))
 
 
-def _report_faults(faults: _Faults, skips_faults: bool) -> None:
+def report_faults(faults: Faults, skips_faults: bool) -> None:
     """Warn of the faulty trees if they may be skipped and are few, and otherwise refuse them."""
     if not (found := list(filter(None, faults))):
         return
@@ -112,7 +123,8 @@ def _report_faults(faults: _Faults, skips_faults: bool) -> None:
     log.warning(f"Skipping {plural(len(found), 'faulty tree')} of {len(faults):,}.")
 
 
-def _tree_faults(trees: Document, where: Callable[[int], str]) -> Iterator[str | None]:
+def tree_faults(trees: Document, where: Callable[[int], str]) -> Iterator[str | None]:
+    """Yield what is wrong with each sentence's heads, or None if they are a tree. `where` names a word."""
     heads = trees.columns["head"].whole_numbers().tolist()
     for start, stop in pairwise(trees.starts.tolist()):
         if found := _first_fault([0, *heads[start:stop]]):

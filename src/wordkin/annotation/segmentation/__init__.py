@@ -1,0 +1,1 @@
+"""Splitting raw text into tokens, sentences and words, as a treebank does."""

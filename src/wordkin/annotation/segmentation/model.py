@@ -1,0 +1,68 @@
+"""The segmenter, which turns raw text into a `Document` of words."""
+
+import re
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from wordkin.annotation.segmentation.assembly import assembled_document
+from wordkin.annotation.segmentation.multiwords import MultiwordModel, multiword_model_from
+from wordkin.annotation.segmentation.sentences import SentenceModel, opens_passage, sentence_model_from
+from wordkin.annotation.segmentation.tokens import TokenModel, token_model_from
+from wordkin.annotation.segmentation.units import units_of
+from wordkin.core.archive import Archive, Contents, nested
+from wordkin.core.errors import InputError
+from wordkin.text.document import Document
+
+_SURROGATE = re.compile("[\ud800-\udfff]").search
+
+
+@dataclass(frozen=True, eq=False)
+class Segmenter:
+    """A segmenter cuts a text into units, joins those into tokens, and then finds sentences and words."""
+
+    unspaced_scripts: frozenset[str]
+    """In these scripts, a token may end after any letter."""
+    tokens: TokenModel
+    sentences: SentenceModel
+    multiwords: MultiwordModel
+
+    def segment(self, text: str, *, line_is_sentence: bool = False) -> Document:
+        """Split a text into sentences and words. No paragraph affects how another is split.
+
+        A blank line ends a paragraph. A single line break is a space, unless `line_is_sentence`.
+        """
+        if surrogate := _SURROGATE(text):
+            raise InputError(
+                f"The text has a lone surrogate at offset {surrogate.start():,}, which is no character. "
+                "Decode it with its right encoding."
+            )
+        composed = normalize("NFC", text)
+        units = units_of(composed, self.unspaced_scripts, line_is_sentence=line_is_sentence)
+        if not units.strings:
+            return Document(text=text, sentences=[])
+        tokens = units.merged(composed, self.tokens.first_units(units))
+        opens_sentence = opens_passage(tokens) if line_is_sentence else self.sentences.first_tokens(tokens)
+        return assembled_document(text, composed, tokens, opens_sentence, self.multiwords.expand(tokens))
+
+    def contents(self) -> Contents:
+        """Return the settings and arrays that `segmenter_from` reads."""
+        settings, arrays = nested(
+            {
+                "tokens": self.tokens.contents(),
+                "sentences": self.sentences.contents(),
+                "multiwords": self.multiwords.contents(),
+            }
+        )
+        return settings | {"unspaced_scripts": sorted(self.unspaced_scripts)}, arrays
+
+
+def segmenter_from(archive: Archive) -> Segmenter:
+    """Read and check a segmenter."""
+    scripts = archive.setting("unspaced_scripts", list)
+    archive.require(all(type(script) is str for script in scripts), "its list of scripts is broken")
+    return Segmenter(
+        frozenset(scripts),
+        token_model_from(archive.section("tokens")),
+        sentence_model_from(archive.section("sentences")),
+        multiword_model_from(archive.section("multiwords")),
+    )

@@ -259,3 +259,15 @@ def test_refusals(make, message):
 def test_ids_out_of_order_are_refused(path):
     with pytest.raises(wordkin.InputError, match="file:2: this word has the ID 3"):
         read(path, row(1, "a") + row(3, "b"))
+
+
+def test_new_words_replace_the_old_in_comments_and_multiword_tokens(path):
+    spelled = row("1-2", "Don't", "SpaceAfter=No") + row(1, "Do") + row(2, "n't") + row(3, "!")
+    fused = row("1-2", "Du") + row(1, "De") + row(2, "le") + row("3-4", "au") + row(3, "à") + row(4, "le")
+    document = read(path, f"# sent_id = a\n# text = Don't!\n{spelled}\n# text = Du au\n{fused}\n")
+    lowered = document.with_columns(form=[["do", "n't", "!"], ["de", "le", "à", "le"]])
+    assert lowered.text == "don't! de le au"
+    comments = [sentence.comments for sentence in lowered.sentences]
+    assert comments == [("# sent_id = a", "# text = don't!"), ("# text = de le au",)]
+    assert read(path, written(path, lowered)) == lowered
+    assert document.with_columns(form=document.to_lists()) == document

@@ -20,7 +20,13 @@ from wordkin.text.columns import (
     starts_of,
 )
 from wordkin.text.document_input import STANDARD_COLUMNS, stored_values, stored_words, words_located_in
-from wordkin.text.document_text import LocatedText, SentenceExtras, rebuilt_text, surface_tokens
+from wordkin.text.document_text import (
+    LocatedText,
+    SentenceExtras,
+    rebuilt_text,
+    reworded_extras,
+    surface_tokens,
+)
 from wordkin.text.document_views import Entity, Sentence, Word, first_words
 from wordkin.text.entities import entity_spans
 from wordkin.text.prose import words_of_line
@@ -173,7 +179,7 @@ class Document:
 
         Args:
             columns: The columns, each with a list of values for each sentence. New values for `form` give
-                the document a new text.
+                the document a new text, and its comments `# text` and multiword tokens follow them.
 
         Returns:
             The new document. It shares the other columns with this one.
@@ -192,8 +198,9 @@ class Document:
             else:
                 scores[name] = stored
                 strings.pop(name, None)
-        original = None if "form" in columns else self.original
-        return document_of(self.starts, strings, scores=scores, extras=self.extras, original=original)
+        if "form" in columns:
+            return document_of(self.starts, strings, scores=scores, extras=self._extras_for(strings["form"]))
+        return document_of(self.starts, strings, scores=scores, extras=self.extras, original=self.original)
 
     def select(self, which: "slice | Sequence[int] | Sequence[bool] | Bools") -> "Document":
         """Make a document of some of the sentences, in their old order.
@@ -233,6 +240,13 @@ class Document:
         if is_flat and name not in STANDARD_COLUMNS and np.asarray(values).dtype == float:
             return np.array(values)
         return stored_values(name, values, self.starts)
+
+    def _extras_for(self, new_words: Column) -> Sequence[SentenceExtras] | None:
+        if not self.extras:
+            return self.extras
+        columns = self.columns["form"], new_words, self.columns["misc"]
+        old, new, miscs = (by_sentence(self.starts, column.tolist()) for column in columns)
+        return list(map(reworded_extras, self.extras, old, new, miscs))
 
     def _contents(self) -> tuple[object, ...]:
         columns = {name: each.tolist() for name, each in self.columns.items() if each.is_given().any()}

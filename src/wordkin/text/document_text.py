@@ -78,6 +78,29 @@ def surface_tokens(words: Sequence[str], miscs: Sequence[str], extras: SentenceE
     return tokens
 
 
+def reworded_extras(
+    extras: SentenceExtras, old_words: Sequence[str], new_words: Sequence[str], miscs: Sequence[str]
+) -> SentenceExtras:
+    """Bring the multiword tokens and the comment `# text` of a sentence into line with its new words.
+
+    A token that its old words spelled is respelled. Any other is dropped if its words have changed.
+    """
+    if old_words == new_words:
+        return extras
+    rows = []
+    for row in extras.rows:
+        span = slice(row.position, row.position + row.word_count)
+        if old_words[span] == new_words[span]:
+            rows.append(row)
+        elif "".join(old_words[span]) == row.cells["form"]:
+            rows.append(row._replace(cells={**row.cells, "form": "".join(new_words[span])}))
+    tokens = surface_tokens(new_words, miscs, SentenceExtras(rows=rows))
+    gaps = _gaps_after(tokens, comments=())
+    text = "".join(f"{token.form} " if gap else token.form for token, gap in zip(tokens, gaps, strict=True))
+    comments = [f"# text = {text.rstrip()}" if _TEXT_COMMENT(line) else line for line in extras.comments]
+    return SentenceExtras(tuple(comments), tuple(rows))
+
+
 def find_words(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
     """List the offsets of the words in a text, up to the first word that does not come next there."""
     offsets, end = [], 0

@@ -4,6 +4,7 @@ import json
 import pickle
 from dataclasses import FrozenInstanceError
 
+import numpy as np
 import pytest
 from helpers import CASES
 from hypothesis import given
@@ -271,3 +272,12 @@ def test_new_words_replace_the_old_in_comments_and_multiword_tokens(path):
     assert comments == [("# sent_id = a", "# text = don't!"), ("# text = de le au",)]
     assert read(path, written(path, lowered)) == lowered
     assert document.with_columns(form=document.to_lists()) == document
+
+
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_column_of_numbers_may_lack_values(missing, path):
+    document = Document([["a", "b"]], weight=[[1.5, missing]], is_new=[np.array([True, False])])
+    assert (document.to_lists("weight"), document.to_lists("is_new")) == ([[1.5, None]], [[1, 0]])
+    assert pickle.loads(pickle.dumps(document)) == document
+    assert '"weight": null' in written(path, document, format="json")
+    assert written(path, document).count("weight=") == 1

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import isnan
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -56,11 +57,15 @@ def _format_by_name(path: FilePath) -> DocumentFormat:
 
 
 def _cells(document: Document, name: str) -> list[str]:
-    if name == "confidence" and name in document.scores:
-        return [f"{score:.3f}" for score in document.scores[name].tolist()]
     if name in document.scores:
-        return [repr(score).removesuffix(".0") for score in document.scores[name].tolist()]
+        return [_score_cell(score, name) for score in document.scores[name].tolist()]
     return document.columns[name].tolist()
+
+
+def _score_cell(score: float, name: str) -> str:
+    if isnan(score):
+        return NO_VALUE
+    return f"{score:.3f}" if name == "confidence" else repr(score).removesuffix(".0")
 
 
 def _conllu_lines(document: Document) -> Iterator[str]:

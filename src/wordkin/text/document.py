@@ -63,7 +63,7 @@ class Document:
     columns: NamedColumns
     """These are the columns of strings, by name."""
     scores: Mapping[str, Floats]
-    """These are the columns of numbers, such as confidences, by name."""
+    """These are the columns of numbers, such as confidences, by name. NaN is no value."""
     extras: Sequence[SentenceExtras] | None
     """A document from CoNLL-U keeps each sentence's comments, multiword tokens and empty nodes here."""
     original: LocatedText | None
@@ -250,7 +250,7 @@ class Document:
 
     def _contents(self) -> tuple[object, ...]:
         columns = {name: each.tolist() for name, each in self.columns.items() if each.is_given().any()}
-        scores = {name: each.tolist() for name, each in self.scores.items()}
+        scores = {name: self.to_lists(name) for name in self.scores}
         return self.starts.tolist(), columns, scores, self.text, self.extras
 
 

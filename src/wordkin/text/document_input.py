@@ -54,8 +54,9 @@ def stored_values(name: str, values: Any, starts: Ints) -> Column | Floats:
             )
         rows.append(own)
     flat = list(chain.from_iterable(rows))
-    if name not in STANDARD_COLUMNS and flat and all(isinstance(value, Real) for value in flat):
-        return np.array(flat, np.float64)
+    given = [value for value in flat if value is not None]
+    if name not in STANDARD_COLUMNS and given and all(isinstance(value, Real | np.bool_) for value in given):
+        return np.array([np.nan if value is None else value for value in flat], np.float64)
     return column_of(_as_cell(value, name, number) for number, own in enumerate(rows, 1) for value in own)
 
 

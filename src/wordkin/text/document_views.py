@@ -1,6 +1,7 @@
 """The objects through which a `Document` shows its columns: sentences, words and entities."""
 
 from collections.abc import Iterator, Sequence
+from math import isnan
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -65,7 +66,8 @@ class Word:
 
     def __getitem__(self, name: str) -> Any:
         if name in self._document.scores:
-            return float(self._document.scores[name][self._place])
+            score = float(self._document.scores[name][self._place])
+            return None if isnan(score) else score
         if name not in self._document.columns:
             if name in STANDARD_COLUMNS:
                 return None

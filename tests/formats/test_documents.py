@@ -250,6 +250,8 @@ def test_the_text_is_built_only_when_it_is_needed(path):
         (lambda: wordkin.read_document("Ann naps."), "Document.from_text"),
         (lambda: wordkin.write_document([["a"]], "-"), "Expected a Document"),
         (lambda: wordkin.write_document(Document([["a"]], mine=[["x|y"]]), "-"), "cannot go into MISC"),
+        (lambda: wordkin.write_document(Document([["a", " "]]), "-"), "word 2 has ' ' as its form"),
+        (lambda: wordkin.write_document(Document([["a"]], end=[[0.4]]), "-", format="json"), "would be lost"),
     ],
 )
 def test_refusals(make, message):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import isnan
 from pathlib import Path
@@ -15,7 +15,7 @@ from wordkin.core.writing import encode_lines, write_file
 from wordkin.formats import conllu
 from wordkin.formats.options import DocumentFormat, DocumentWritingOptions
 from wordkin.text.columns import NO_VALUE
-from wordkin.text.document import Document, require_document
+from wordkin.text.document import Document, describe_word, require_document
 from wordkin.text.document_text import SentenceExtras, spacing_attributes
 from wordkin.text.document_views import Sentence
 
@@ -73,6 +73,7 @@ def _conllu_lines(document: Document) -> Iterator[str]:
     declared = conllu.declared_columns([line for sentence in extras for line in sentence.comments])
     names = list(declared or conllu.COLUMNS)
     cells = _conllu_cells(document, names)
+    _refuse_blank_cells(document, cells)
     added = [name for name in cells if name not in names]  # Only CoNLL-U Plus can lack a column.
     names += added
     for (start, stop), (comments, others) in zip(pairwise(document.starts.tolist()), extras, strict=True):
@@ -88,6 +89,17 @@ def _conllu_lines(document: Document) -> Iterator[str]:
         yield from map("\t".join, words)
         if words:
             yield ""
+
+
+def _refuse_blank_cells(document: Document, cells: Mapping[str, Sequence[str]]) -> None:
+    """Refuse a value that is only white space, as its row of CoNLL-U could not be read again."""
+    for name, column in cells.items():
+        for place, cell in enumerate(column):
+            if not cell.strip(" \v\f"):
+                raise InputError(
+                    f"{describe_word(document, place)} has {excerpt(cell)} as its {name}, and CoNLL-U cannot "
+                    "hold white space alone. Replace it, or write `format='json'`."
+                )
 
 
 def _new_extras(document: Document) -> list[SentenceExtras]:
@@ -160,6 +172,12 @@ def _table_row(cells: Sequence[str]) -> str:
 
 
 def _json_lines(document: Document) -> Iterator[str]:
+    for name in "start", "end":
+        if name in document.names:
+            raise InputError(
+                f"In JSON, a word's {name!r} is its offset, so the column {name!r} would be lost. "
+                "Give the column another name, or write `format='columns'`."
+            )
     sentences = [_sentence_object(sentence, document.names) for sentence in document.sentences]
     entities = [
         {"type": entity.type, "text": entity.text, "start": entity.start, "end": entity.end}

@@ -250,6 +250,8 @@ def test_the_text_is_built_only_when_it_is_needed(path):
         (lambda: wordkin.read_document("Ann naps."), "Document.from_text"),
         (lambda: wordkin.write_document([["a"]], "-"), "Expected a Document"),
         (lambda: wordkin.write_document(Document([["a"]], mine=[["x|y"]]), "-"), "cannot go into MISC"),
+        (lambda: Document(None), "list of words"),
+        (lambda: Document([["a"]], text=b"a"), "`text` is b'a'"),
         (lambda: wordkin.write_document(Document([["a", " "]]), "-"), "word 2 has ' ' as its form"),
         (lambda: wordkin.write_document(Document([["a"]], end=[[0.4]]), "-", format="json"), "would be lost"),
     ],
@@ -283,3 +285,10 @@ def test_a_column_of_numbers_may_lack_values(missing, path):
     assert pickle.loads(pickle.dumps(document)) == document
     assert '"weight": null' in written(path, document, format="json")
     assert written(path, document).count("weight=") == 1
+
+
+def test_a_word_has_plain_strings_and_is_not_iterable():
+    (word,) = Document(np.array([["a"]]), upos=np.array([["X"]])).words
+    assert repr(word) == "<Word 1: 'a', upos='X'>"
+    with pytest.raises(TypeError, match="not iterable"):
+        list(word)

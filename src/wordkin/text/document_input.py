@@ -33,13 +33,13 @@ def sentence_as_list(sentence: Any, number: int) -> list[Any]:
 
 def stored_words(sentences: Any) -> tuple[Ints, Column]:
     """Find the starts of some sentences, and make the column of their words."""
-    if isinstance(sentences, str):
+    if isinstance(sentences, str) or not isinstance(sentences, Iterable):
         raise InputError("Give each sentence as a list of words, or give a string to Document.from_text.")
     rows = [sentence_as_list(sentence, number) for number, sentence in enumerate(sentences, start=1)]
     for number, words in enumerate(rows, start=1):
         for word in words:
             _require_cell(word, "form", number)
-    return starts_of(map(len, rows)), column_of(chain.from_iterable(rows))
+    return starts_of(map(len, rows)), column_of(map(str, chain.from_iterable(rows)))
 
 
 def stored_values(name: str, values: Any, starts: Ints) -> Column | Floats:
@@ -60,8 +60,10 @@ def stored_values(name: str, values: Any, starts: Ints) -> Column | Floats:
     return column_of(_as_cell(value, name, number) for number, own in enumerate(rows, 1) for value in own)
 
 
-def words_located_in(text: str, words: list[str]) -> LocatedText:
+def words_located_in(text: object, words: list[str]) -> LocatedText:
     """Find the words in a text, which must have nothing else but white space."""
+    if not isinstance(text, str):
+        raise InputError(f"`text` is {reprlib.repr(text)}. Give the string that the words come from.")
     offsets = find_words(text, words)
     rest = text[offsets[-1][1] :] if offsets else text
     if len(offsets) < len(words) or not is_blank(rest):
@@ -85,4 +87,4 @@ def _require_cell(value: object, name: str, sentence: int) -> str:
         expected = "a whole number" if name == "head" else "a string, not empty and with no tab or line end"
         found = excerpt(value) if isinstance(value, str) else reprlib.repr(value)
         raise InputError(f"sentence {sentence} has {found} as a word's {name}. Give {expected}.")
-    return value
+    return str(value)  # NumPy's strings become plain ones.

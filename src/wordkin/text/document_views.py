@@ -36,6 +36,7 @@ class Word:
     """
 
     __slots__ = "_document", "_place"
+    __iter__ = None  # Otherwise Python would iterate by asking for the columns 0, 1 and so on.
 
     form: str
     lemma: str | None

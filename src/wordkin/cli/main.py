@@ -68,6 +68,7 @@ def _leave_on_signal(receiver: socket.socket) -> NoReturn:
     receiver.recv(1)
     try:
         abandon_temporaries()
-        os.write(2, b"\r\x1b[K" * os.isatty(2) + b"wordkin: interrupted.\n")
+        clear_line = b"\r\x1b[K" if os.isatty(2) else b""
+        os.write(2, clear_line + b"wordkin: interrupted.\n")
     finally:
         os._exit(130)

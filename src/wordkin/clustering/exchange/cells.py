@@ -57,7 +57,7 @@ def empty_cells(graph: NeighbourGraph, padded_classes: int, forward_share: float
     capacities = degrees * ~is_wide
     starts = np.where(is_wide, is_wide.cumsum() - 1, capacities.cumsum() - capacities)
     return Cells(
-        spans=np.column_stack([starts, WIDE * is_wide]),
+        spans=np.column_stack([starts, np.where(is_wide, WIDE, 0)]),
         classes=np.zeros(capacities.sum(), np.uint16),
         counts=np.zeros(capacities.sum(), np.int64),
         wide=np.zeros((is_wide.sum(), padded_classes), np.int64),

@@ -11,6 +11,10 @@ from .alignment.phrases import PhrasePair as PhrasePair
 from .alignment.phrases import phrase_table as phrase_table
 from .alignment.symmetrization import symmetrize as symmetrize
 from .alignment.training import train_aligner as train_aligner
+from .annotation.evaluation import AnnotatorScores as AnnotatorScores
+from .annotation.model import Annotator as Annotator
+from .annotation.tokenizing import tokenize as tokenize
+from .annotation.training import train_annotator as train_annotator
 from .classes.applying import Coverage as Coverage
 from .classes.applying import apply_classes as apply_classes
 from .classes.class_file import read_classes as read_classes

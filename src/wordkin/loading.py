@@ -11,15 +11,27 @@ from wordkin.core.reading import Encoding, FilePath, Source, open_source
 from wordkin.formats.signatures import is_arpa, is_word2vec
 
 if TYPE_CHECKING:
-    from wordkin import Aligner, Classifier, Counts, LanguageModel, Parser, Tagger, WordClasses, WordVectors
+    from wordkin import (
+        Aligner,
+        Annotator,
+        Classifier,
+        Counts,
+        LanguageModel,
+        Parser,
+        Tagger,
+        WordClasses,
+        WordVectors,
+    )
 
-    Loaded = Counts | WordClasses | WordVectors | LanguageModel | Tagger | Classifier | Aligner | Parser
+    _Model = LanguageModel | Tagger | Classifier | Aligner | Parser | Annotator
+    Loaded = Counts | WordClasses | WordVectors | _Model
 
 _READER_OF = {
     "counts": ("wordkin.counting.counts", "counts_from"),
     "language model": ("wordkin.lm.model", "language_model_from"),
     "tagger": ("wordkin.tagging.model", "tagger_from"),
     "classifier": ("wordkin.classification.model", "classifier_from"),
+    "annotator": ("wordkin.annotation.model", "annotator_from"),
     "parser": ("wordkin.parsing.model", "parser_from"),
     "word aligner": ("wordkin.alignment.model", "aligner_from"),
 }

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from wordkin.classes.options import WORD_CLASSES, GivenClassesOptions
-from wordkin.core.common_options import INPUT, InputOptions, RunOptions, Seed
+from wordkin.core.common_options import INPUT, InputOptions, RunOptions, Seed, Threads
 from wordkin.core.options import Option
 
 if TYPE_CHECKING:
@@ -35,9 +35,7 @@ class SegmentingOptions(TypedDict, total=False):
 
     line_is_sentence: Annotated[
         bool,
-        Option(
-            "Take each line as a sentence, and not a line break as a space.", False, heading=INPUT
-        ),
+        Option("Take each line as a sentence, and not a line break as a space.", False, heading=INPUT),
     ]
 
 
@@ -56,8 +54,10 @@ class AnnotatorPredictionOptions(SegmentingOptions, InputOptions, RunOptions, to
     ]
 
 
-class AnnotatorEvaluationOptions(InputOptions, RunOptions, total=False):
+class AnnotatorEvaluationOptions(InputOptions, total=False):
     """These are the options of `Annotator.evaluate`."""
+
+    threads: Threads
 
 
 class TokenizingOptions(SegmentingOptions, InputOptions, RunOptions, total=False):

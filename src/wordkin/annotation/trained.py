@@ -16,7 +16,7 @@ from wordkin.formats.raw_text import Segment
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import column_of, merged_columns, starts_of
-from wordkin.text.document import Document, joined_documents, narrowed
+from wordkin.text.document import Document, joined_documents, narrowed, sentences_with
 
 _STAGE_COLUMNS = "form", "lemma", "upos", "xpos", "feats", "head", "relation", "entity"
 """The stages read or fill these columns, and no others."""
@@ -52,7 +52,7 @@ class Pipeline(NamedTuple):
     def annotate(self, document: Document) -> Document:
         """Fill in what a document lacks. A sentence that has heads must have a whole tree."""
         if not document.word_count:
-            return document
+            return document.with_columns(**{name: column_of([]) for name in self.columns})
         words = narrowed(document, [name for name in _STAGE_COLUMNS if name in document.columns])
         if words.word_count <= _WORDS_AT_ONCE:
             found = self._through_stages(words)
@@ -70,7 +70,7 @@ class Pipeline(NamedTuple):
         values = {name: found.columns[name].tolist() for name in self.columns}
         edges = pairwise(starts_of(each.word_count for each in documents).tolist())
         return [
-            each.with_columns(**{name: column_of(own[start:stop]) for name, own in values.items() if own[start:stop]})
+            each.with_columns(**{name: column_of(own[start:stop]) for name, own in values.items()})
             for each, (start, stop) in zip(documents, edges, strict=True)
         ]
 
@@ -84,5 +84,5 @@ class Pipeline(NamedTuple):
 def _with_entities(words: Document, tagger: TrainedTagger) -> Document:
     """Label the entities of the sentences in which no word has such a label yet."""
     given, found = words.columns["entity"], tagger.annotate(words).columns["entity"]
-    is_labelled = np.logical_or.reduceat(given.is_given(), words.starts[:-1]).repeat(np.diff(words.starts))
+    is_labelled = sentences_with(words, "entity").repeat(np.diff(words.starts))
     return words.with_columns(entity=merged_columns(is_labelled, given, found))

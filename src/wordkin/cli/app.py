@@ -9,6 +9,8 @@ from wordkin.cli.console import print_result, say
 
 _COMMANDS = (
     "demo",
+    "annotate",
+    "tokenize",
     "cluster",
     "count",
     "classes",
@@ -55,7 +57,7 @@ def _print_version(context: click.Context, _: click.Parameter, is_asked: bool) -
     help="Print the version.",
 )
 def app() -> None:
-    """Find word classes in raw text, and use them. To see it at work, run: wordkin demo"""
+    """Analyse raw text, find its word classes, and use them. To see it at work, run: wordkin demo"""
 
 
 def run(arguments: list[str]) -> int:

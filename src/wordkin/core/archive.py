@@ -51,9 +51,8 @@ class Archive(NamedTuple):
     def expect(self, expected: Format) -> None:
         """Refuse a file of another kind, or of a later version."""
         if self.format.kind != expected.kind:
-            raise InputError(
-                f"{self.name}: expected a {expected.kind} file, but its kind is {self.format.kind!r}."
-            )
+            wanted = _with_article(expected.kind)
+            raise InputError(f"{self.name}: expected {wanted} file, but its kind is {self.format.kind!r}.")
         if self.format.version > expected.version:
             raise InputError(
                 f"{self.name}: it has format version {self.format.version}, and this wordkin reads up to "
@@ -186,7 +185,7 @@ def read_model_file(path: FilePath, expected: Format) -> Archive:
     with open_source(path) as source:
         if not is_archive(source):
             raise InputError(
-                f"{source.name}: this is not a {expected.kind}. Name the model before the input."
+                f"{source.name}: this is not {_with_article(expected.kind)}. Name the model before the input."
             )
         return read_archive(source)
 
@@ -214,6 +213,10 @@ def _content(source: Source) -> memoryview:
 def _array(content: memoryview, dtype: str, shape: list[int], data_offsets: list[int]) -> NDArray[Any]:
     start, end = data_offsets
     return np.frombuffer(content[start:end], _DTYPES[dtype]).reshape(shape)
+
+
+def _with_article(kind: str) -> str:
+    return f"an {kind}" if kind[0] in "aeiou" else f"a {kind}"
 
 
 def _damaged(name: str, fault: str) -> InputError:

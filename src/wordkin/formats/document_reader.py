@@ -53,10 +53,15 @@ def read_document(path: FilePath, **options: Unpack[DocumentReadingOptions]) -> 
     if layout.format == "text" and not layout.has_slashes:
         text = b"".join(block.text for block in blocks).decode()
         return Document.from_text(text, False if tokenize is None and not layout.is_raw else tokenize)
-    tables = list(map(table_of, blocks))
-    if layout.format == "conllu":
+    return document_of_tables(list(map(table_of, blocks)))
+
+
+def document_of_tables(tables: Sequence[Table]) -> Document:
+    """Make a document of some blocks of one file of CoNLL-U, of columns, or of `word/TAG` text."""
+    file_format = tables[0].layout.format
+    if file_format == "conllu":
         return _from_conllu(tables)
-    return _from_columns(tables) if layout.format == "columns" else _from_tagged_text(tables)
+    return _from_columns(tables) if file_format == "columns" else _from_tagged_text(tables)
 
 
 def conllu_document(table: Table, names: Iterable[str]) -> Document:

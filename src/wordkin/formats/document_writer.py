@@ -1,26 +1,28 @@
 """Writing a `Document` as CoNLL-U, as a table of columns, or as JSON."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from math import isnan
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
+
+import numpy as np
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import with_options
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import encode_lines, write_file
 from wordkin.formats import conllu
+from wordkin.formats.document_json import document_object, json_line
+from wordkin.formats.document_spacing import with_recorded_text
 from wordkin.formats.options import DocumentFormat, DocumentWritingOptions
 from wordkin.text.columns import NO_VALUE
 from wordkin.text.document import Document, describe_word, require_document
-from wordkin.text.document_text import SentenceExtras, spacing_attributes
-from wordkin.text.document_views import Sentence
 
+_Writer = Callable[[Document], Iterator[str]]
 _FORMAT_OF_ENDING: dict[str, DocumentFormat] = {".tsv": "columns", ".json": "json", ".jsonl": "json"}
-_SPACING_KEYS = "SpaceAfter", "SpacesAfter", "SpacesBefore"
 
 
 @with_options
@@ -46,12 +48,13 @@ def write_document(document: Document, path: FilePath, **options: Unpack[Documen
         2   !   _   _   _   _   _   _   _   _
     """
     require_document(document)
-    writers = {"conllu": _conllu_lines, "columns": _table_lines, "json": _json_lines}
-    lines = writers[options["format"] or _format_by_name(path)](document)
+    writers: dict[str, _Writer] = {"conllu": conllu_lines, "columns": _table_lines, "json": _json_lines}
+    lines = writers[options["format"] or format_by_name(path)](document)
     write_file(path, encode_lines(f"{line}\n" for line in lines))
 
 
-def _format_by_name(path: FilePath) -> DocumentFormat:
+def format_by_name(path: FilePath) -> DocumentFormat:
+    """Choose the format that a file's name asks for, or else CoNLL-U."""
     name = re.sub(r"\.(gz|bz2|xz|zst)$", "", Path(path).name.lower())
     return _FORMAT_OF_ENDING.get(Path(name).suffix, "conllu")
 
@@ -68,56 +71,46 @@ def _score_cell(score: float, name: str) -> str:
     return f"{score:.3f}" if name == "confidence" else repr(score).removesuffix(".0")
 
 
-def _conllu_lines(document: Document) -> Iterator[str]:
-    extras = _new_extras(document) if document.extras is None else document.extras
-    declared = conllu.declared_columns([line for sentence in extras for line in sentence.comments])
+def conllu_lines(document: Document, declared: Sequence[str] | None = None) -> Iterator[str]:
+    """Yield the lines of CoNLL-U. A later part of a file of CoNLL-U Plus needs its `declared` columns."""
+    document = with_recorded_text(document)
+    extras = document.extras or []
+    declared = declared or conllu.declared_columns([line for each in extras for line in each.comments])
     names = list(declared or conllu.COLUMNS)
     cells = _conllu_cells(document, names)
     _refuse_blank_cells(document, cells)
     added = [name for name in cells if name not in names]  # Only CoNLL-U Plus can lack a column.
     names += added
+    cells["id"] = [
+        str(place) for length in np.diff(document.starts).tolist() for place in range(1, length + 1)
+    ]
+    rows = list(map("\t".join, zip(*(cells[name] for name in names), strict=True)))
     for (start, stop), (comments, others) in zip(pairwise(document.starts.tolist()), extras, strict=True):
         for comment in comments:
             is_outdated = added and conllu.declared_columns([comment])
             yield " ".join([comment.rstrip(), *map(str.upper, added)]) if is_outdated else comment
-        words = [
-            [str(place - start + 1) if name == "id" else cells[name][place] for name in names]
-            for place in range(start, stop)
-        ]
+        own = rows[start:stop]
         for other in reversed(others):
-            words.insert(other.position, [other.cells.get(name, NO_VALUE) for name in names])
-        yield from map("\t".join, words)
-        if words:
-            yield ""
+            own.insert(other.position, "\t".join(other.cells.get(name, NO_VALUE) for name in names))
+        if own:
+            yield from [*own, ""]
 
 
 def _refuse_blank_cells(document: Document, cells: Mapping[str, Sequence[str]]) -> None:
     """Refuse a value that is only white space, as its row of CoNLL-U could not be read again."""
     for name, column in cells.items():
-        for place, cell in enumerate(column):
+        for cell in dict.fromkeys(column):
             if not cell.strip(" \v\f"):
                 raise InputError(
-                    f"{describe_word(document, place)} has {excerpt(cell)} as its {name}, and CoNLL-U cannot "
-                    "hold white space alone. Replace it, or write `format='json'`."
+                    f"{describe_word(document, column.index(cell))} has {excerpt(cell)} as its {name}, and "
+                    "CoNLL-U cannot hold white space alone. Replace it, or write `format='json'`."
                 )
-
-
-def _new_extras(document: Document) -> list[SentenceExtras]:
-    """Write the two comments that every sentence needs. In `# text`, any gap between words is one space."""
-    extras = []
-    for number, sentence in enumerate(document.sentences, start=1):
-        pieces = (
-            f" {word.form}" if word.start > last.end else word.form for last, word in pairwise(sentence)
-        )
-        text = sentence[0].form + "".join(pieces) if sentence else ""
-        extras.append(SentenceExtras([f"# sent_id = {number}", f"# text = {text}"] if sentence else []))
-    return extras
 
 
 def _conllu_cells(document: Document, names: Sequence[str]) -> dict[str, list[str]]:
     """List the cells of each of CoNLL-U's columns. The document's other columns go into MISC."""
     cells = {name: [NO_VALUE] * document.word_count for name in names if name != "id"}
-    misc = _spaced_misc(document)
+    misc = document.columns["misc"].tolist()
     for name in document.names:
         own_name = name if name in cells else conllu.name_in_conllu(name)
         if own_name in cells or (own_name in conllu.COLUMNS and own_name != "id"):
@@ -129,31 +122,24 @@ def _conllu_cells(document: Document, names: Sequence[str]) -> dict[str, list[st
     return cells
 
 
-def _spaced_misc(document: Document) -> list[str]:
-    """Record the spacing of a text that was given. Any other text was rebuilt from MISC as it is."""
-    misc = document.columns["misc"].tolist()
-    if document.original is not None:
-        spacings = list(spacing_attributes(document.original))
-        for key in _SPACING_KEYS:
-            misc = _with_key(misc, key, [spacing.get(key, NO_VALUE) for spacing in spacings])
-    return misc
-
-
 def _with_key(misc: Sequence[str], key: str, values: Sequence[str]) -> list[str]:
     """Set or remove a key in each cell of MISC. A cell that is right already keeps its spelling."""
-    cells = []
-    for cell, value in zip(misc, values, strict=True):
+
+    @cache
+    def with_value(cell: str, value: str) -> str:
         if "|" in value:
             raise InputError(
                 f"{excerpt(value)} has a |, so it cannot go into MISC as {key}. Write `format='columns'`."
             )
         if value == (conllu.attributes_of(cell).get(key) or NO_VALUE):
-            cells.append(cell)
-        elif value == NO_VALUE:
-            cells.append(conllu.without_attribute(cell, key))
-        else:
-            cells.append(conllu.with_attribute(cell, key, value))
-    return cells
+            return cell
+        return (
+            conllu.without_attribute(cell, key)
+            if value == NO_VALUE
+            else conllu.with_attribute(cell, key, value)
+        )
+
+    return list(map(with_value, misc, values))
 
 
 def _table_lines(document: Document) -> Iterator[str]:
@@ -172,24 +158,4 @@ def _table_row(cells: Sequence[str]) -> str:
 
 
 def _json_lines(document: Document) -> Iterator[str]:
-    for name in "start", "end":
-        if name in document.names:
-            raise InputError(
-                f"In JSON, a word's {name!r} is its offset, so the column {name!r} would be lost. "
-                "Give the column another name, or write `format='columns'`."
-            )
-    sentences = [_sentence_object(sentence, document.names) for sentence in document.sentences]
-    entities = [
-        {"type": entity.type, "text": entity.text, "start": entity.start, "end": entity.end}
-        for entity in document.entities
-    ]
-    yield json.dumps(
-        {"text": document.text, "sentences": sentences, "entities": entities}, ensure_ascii=False
-    )
-
-
-def _sentence_object(sentence: Sentence, names: Sequence[str]) -> dict[str, Any]:
-    words = [
-        {name: word[name] for name in names} | {"start": word.start, "end": word.end} for word in sentence
-    ]
-    return {"start": sentence.start, "end": sentence.end, "words": words}
+    yield json_line(document_object(document))

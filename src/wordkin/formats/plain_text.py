@@ -43,9 +43,7 @@ def require_prose(name: str, start: bytes) -> None:
     """Refuse a file whose start shows that it is not running text, in any script."""
     refuse_other_formats(name, first_lines(start), _PROSE_NEEDED)
     if kind := _kind_of_table(name, start):
-        raise suspicion(
-            f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone"
-        )
+        raise suspicion(f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone")
 
 
 def refuse_other_formats(name: str, lines: Sequence[str], fault: str) -> None:

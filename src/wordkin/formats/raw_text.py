@@ -1,10 +1,13 @@
 """Cutting raw text into pieces that can be analysed apart, and gathering small pieces into batches."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
+from wordkin.text.columns import starts_of
 from wordkin.text.document import Document
+from wordkin.text.document_parts import document_parts, with_first_comments
 from wordkin.text.document_text import is_blank
 
 Item = TypeVar("Item")
@@ -15,7 +18,8 @@ PIECE_CHARACTERS = 1 << 16
 _WINDOW_CHARACTERS = 1 << 12
 """So much of a long paragraph is segmented to find a place to cut it."""
 
-_UP_TO_LAST_PARAGRAPH = re.compile(r"(?s).*\n[^\S\n]*\n\s*+(?=\S)").match
+_BLANK_LINE = "\n\n"
+_UP_TO_LAST_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n").match
 
 
 class TextPiece(NamedTuple):
@@ -48,6 +52,25 @@ def pieces_of(blocks: Iterable[str], segment: Segment) -> Iterator[TextPiece]:
     yield TextPiece("".join(waiting), offset, starts_paragraph, is_last=True)
 
 
+def segmented_together(pieces: Sequence[TextPiece], segment: Segment) -> Document:
+    """Segment some pieces in one call, as the paragraphs of one text."""
+    return segment(_BLANK_LINE.join(piece.text for piece in pieces))
+
+
+def segmented(pieces: Sequence[TextPiece], segment: Segment) -> list[Document]:
+    """Make a document of each piece. Small ones cost far less than a call for each would."""
+    if len(pieces) <= 1:
+        documents = [segment(piece.text) for piece in pieces]
+    else:
+        edges = starts_of(len(piece.text) + len(_BLANK_LINE) for piece in pieces).tolist()
+        spans = [(start, stop - len(_BLANK_LINE)) for start, stop in pairwise(edges)]
+        documents = list(document_parts(segmented_together(pieces, segment), spans))
+    return [
+        document if piece.starts_paragraph else with_first_comments(document, ())
+        for piece, document in zip(pieces, documents, strict=True)
+    ]
+
+
 def in_batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Gather small items, so that a batch of them is about as much work as a piece of a long text."""
     batch, size = [], 0
@@ -73,7 +96,8 @@ def _equal_chunks(blocks: Iterable[str]) -> Iterator[str]:
 
 def _last_paragraph_start(chunk: str) -> int:
     """Find the last paragraph's start that has words on both sides, or give 0."""
-    cut = match.end() if (match := _UP_TO_LAST_PARAGRAPH(chunk)) else 0
+    match = _UP_TO_LAST_BLANK_LINE(chunk.rstrip())
+    cut = len(chunk) - len(chunk[match.end() :].lstrip()) if match else 0
     return 0 if is_blank(chunk[:cut]) or is_blank(chunk[cut:]) else cut
 
 

@@ -15,7 +15,7 @@ from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, table_of
 
 BLOCK_BYTES = 1 << 20
-_CONLLU_BULK = 8
+CONLLU_BULK = 8
 """In CoNLL-U a token takes about so many times the bytes that it does in plain text."""
 _TAIL_BYTES = 1 << 15
 
@@ -58,7 +58,7 @@ def read_blocks(
         layout = find_layout(display_name(path), first, options, needs_labels=needs_labels, tokenize=tokenize)
         chunks = chain([first], chunks)
         if layout.format == "conllu" and shrink > 1:
-            chunks = whole_lines(in_chunks(chunks, min(_CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
+            chunks = whole_lines(in_chunks(chunks, min(CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))
         for text in chunks if layout.format == "text" else whole_sentences(chunks, layout):
             yield (block := Block(layout, line, text, ordinal))
             line += text.count(b"\n")

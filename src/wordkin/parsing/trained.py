@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Floats, Ints
-from wordkin.parsing.decoding import TreeWeights, find_heads
+from wordkin.parsing.decoding import FoundHeads, TreeWeights, find_heads
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.relations import RelationLabeller
 from wordkin.parsing.views import INPUT_COLUMNS, encoded_text, plain_view, rich_view
@@ -30,7 +30,12 @@ class TreeModel(NamedTuple):
     labeller: RelationLabeller
 
     def parse(self, view: Document, tags: Sequence[str]) -> Attachments:
-        """Attach every word. A sentence of over `LONGEST` words is parsed in equal pieces."""
+        """Give every word a head and a relation."""
+        heads, confidences = self.best_heads(view, tags)
+        return Attachments(heads, self.labeller.label(view, heads), confidences)
+
+    def best_heads(self, view: Document, tags: Sequence[str]) -> FoundHeads:
+        """Find every word's head. A sentence of over `LONGEST` words is parsed in equal pieces."""
         long = [view.starts[n : n + 2].tolist() for n in np.flatnonzero(np.diff(view.starts) > LONGEST)]
         pieces = [_piece_edges(start, stop) for start, stop in long]
         text = encoded_text(view, self.labeller.scorer.features.lexicon, tags)
@@ -38,7 +43,7 @@ class TreeModel(NamedTuple):
         heads, confidences = find_heads(text, self.weights)
         for (start, stop), edges in zip(long, pieces, strict=True):
             _join_pieces(heads[start:stop], confidences[start:stop], edges - start)
-        return Attachments(heads, self.labeller.label(view, heads), confidences)
+        return FoundHeads(heads, confidences)
 
 
 class TrainedParser(NamedTuple):

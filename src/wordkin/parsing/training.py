@@ -5,7 +5,7 @@ from typing import Unpack
 import numpy as np
 
 from wordkin.clustering.induction import RawText, induced_groupings
-from wordkin.core.errors import require_one_of
+from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.options import with_options
 from wordkin.core.progress import log, plural
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
@@ -13,7 +13,8 @@ from wordkin.loglinear.limits import check_labels
 from wordkin.parsing.fitting import fit_parser
 from wordkin.parsing.model import Parser
 from wordkin.parsing.options import ParserOrder, ParserTrainingOptions
-from wordkin.parsing.treebank import Trees, read_treebank, without_long_trees
+from wordkin.parsing.parts import LONGEST
+from wordkin.parsing.treebank import Trees, read_treebank
 from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.text.columns import NO_VALUE
 from wordkin.text.document import Document, composed
@@ -44,7 +45,7 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
     require_one_of(ParserOrder, options["order"], "`order`")
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     treebank = read_treebank(files, options["encoding"], skips_faults=True)
-    treebank = composed(without_long_trees(treebank), INPUT_COLUMNS)
+    treebank = composed(_without_long_trees(treebank), INPUT_COLUMNS)
     words, tags, relations = (treebank.columns[name] for name in ("form", "upos", "relation"))
     check_labels(max(len(tags.values), len(relations.values)), "the treebank")
     _warn_of_missing_annotation(treebank)
@@ -56,6 +57,15 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
         groupings += induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
     check_coverage(groupings, words)
     return Parser(fit_parser(treebank, lexicon_of(groupings), options))
+
+
+def _without_long_trees(treebank: Document) -> Document:
+    is_short = np.diff(treebank.starts) <= LONGEST
+    if not is_short.any():
+        raise InputError(f"Every tree has over {LONGEST} words, the limit for training. Give shorter ones.")
+    if not is_short.all():
+        log.warning(f"Skipping {plural(int((~is_short).sum()), 'tree')} of over {LONGEST} words.")
+    return treebank.select(is_short)
 
 
 def _warn_of_missing_annotation(treebank: Document) -> None:

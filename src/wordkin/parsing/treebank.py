@@ -5,7 +5,7 @@ A treebank is a `Document` that has just the `TREEBANK_COLUMNS`, and in which ev
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,8 @@ from wordkin.formats.inputs import Files, as_list, is_path, name_of, paths_of
 from wordkin.formats.options import TableOptions
 from wordkin.formats.token_files import read_tables
 from wordkin.formats.token_tables import misnumbered
-from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.views import INPUT_COLUMNS
-from wordkin.text.document import Document, describe_word, joined_documents, narrowed
+from wordkin.text.document import Document, describe_word, joined_documents, narrowed, sentences_with
 from wordkin.text.document_input import sentence_as_list
 from wordkin.text.document_views import Word
 
@@ -52,16 +51,6 @@ def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Documen
         raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
     report_faults(faults, skips_faults)
     return joined_documents(parts).select(np.array([fault is None for fault in faults]))
-
-
-def without_long_trees(treebank: Document) -> Document:
-    """Leave out the trees that are too long to train on, with a warning."""
-    is_short = np.diff(treebank.starts) <= LONGEST
-    if not is_short.any():
-        raise InputError(f"Every tree has over {LONGEST} words, the limit for training. Give shorter ones.")
-    if not is_short.all():
-        log.warning(f"Skipping {plural(int((~is_short).sum()), 'tree')} of over {LONGEST} words.")
-    return treebank.select(is_short)
 
 
 def crossing_share(treebank: Document) -> float:
@@ -132,6 +121,12 @@ def tree_faults(trees: Document, where: Callable[[int], str]) -> Iterator[str | 
             yield f"{where(start + word - 1)}: {fault}. Mend the HEAD column."
         else:
             yield None
+
+
+def given_tree_faults(document: Document, where: Callable[[int], str]) -> Faults:
+    """List what `tree_faults` gives for the sentences that have any head. The others are not faulty."""
+    has_heads = sentences_with(document, "head").tolist()
+    return list(compress(tree_faults(document, where), has_heads)) if any(has_heads) else []
 
 
 def _first_fault(heads: list[int]) -> tuple[int, str] | None:

@@ -289,6 +289,11 @@ def sentences_in(document: Document, names: Iterable[str]) -> Sentences:
     return Sentences(document.starts, [document.columns[name] for name in names])
 
 
+def sentences_with(document: Document, name: str) -> Bools:
+    """Tell which sentences have a value in a column for any of their words."""
+    return np.diff(np.append(0, document.columns[name].is_given().cumsum())[document.starts]) > 0
+
+
 def narrowed(document: Document, names: Iterable[str]) -> Document:
     """Keep only some columns, and the sentences that are not empty. Every word keeps its place."""
     return document_of(np.unique(document.starts), {name: document.columns[name] for name in names})

@@ -1,7 +1,7 @@
 """A document's text and its words' offsets: found in a string, or rebuilt from the words and their spacing.
 
 Spacing is recorded as in CoNLL-U: by a sentence's comment `# text`, and by the keys `SpaceAfter`,
-`SpacesAfter` and `SpacesBefore` in the column `misc`.
+`SpacesAfter`, `SpacesBefore` and `SpacesInToken` in the column `misc`.
 """
 
 import re
@@ -15,7 +15,8 @@ from wordkin.core.arrays import Bools, Ints
 from wordkin.text.columns import NO_VALUE, starts_of
 
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)").match
-_STARTS_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b").match
+starts_paragraph = re.compile(r"#\s*new(par|doc)\b").match
+"""This tells whether a comment says that its sentence starts a paragraph."""
 
 _ESCAPE_OF = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _CHARACTER_OF = {escape: character for character, escape in _ESCAPE_OF.items()}
@@ -78,6 +79,12 @@ def surface_tokens(words: Sequence[str], miscs: Sequence[str], extras: SentenceE
     return tokens
 
 
+def multiword_rows(starts: Ints, extras: Sequence[SentenceExtras] | None) -> Iterator[tuple[int, ExtraRow]]:
+    """Yield each multiword token of a document, after the place of its first word."""
+    for start, (_, rows) in zip(starts.tolist(), extras or (), strict=False):
+        yield from ((start + row.position, row) for row in rows if row.word_count)
+
+
 def reworded_extras(
     extras: SentenceExtras, old_words: Sequence[str], new_words: Sequence[str], miscs: Sequence[str]
 ) -> SentenceExtras:
@@ -132,7 +139,7 @@ def rebuilt_text(
     for own, (comments, _) in zip(sentences, extras, strict=True):
         if not own:
             continue
-        if tokens and any(map(_STARTS_PARAGRAPH, comments)):
+        if tokens and any(map(starts_paragraph, comments)):
             gaps[-1] = _stated_spaces(tokens[-1], "SpacesAfter", default="\n\n")
         gaps[-1] += _stated_spaces(own[0], "SpacesBefore", default="")
         gaps += _gaps_after(own, comments)
@@ -141,24 +148,16 @@ def rebuilt_text(
         gaps[-1] = _stated_spaces(tokens[-1], "SpacesAfter", default="")
     pieces, offsets, start = [gaps[0]], list[tuple[int, int]](), len(gaps[0])
     for token, gap in zip(tokens, gaps[1:], strict=True):
+        token = token._replace(form=_stated_spaces(token, "SpacesInToken", default=token.form))
         pieces += token.form, gap
         offsets += _word_offsets(token, start)
         start += len(token.form) + len(gap)
     return located_text("".join(pieces), offsets)
 
 
-def spacing_attributes(located: LocatedText) -> Iterator[dict[str, str]]:
-    """Yield the keys of `misc` that each word needs, for `rebuilt_text` to give this very text."""
-    starts, ends = located.offsets.T.tolist()
-    for place, end in enumerate(ends):
-        is_last = place == len(ends) - 1
-        gap = located.text[end:] if is_last else located.text[end : starts[place + 1]]
-        attributes = {}
-        if gap != ("" if is_last else " "):
-            attributes = {"SpacesAfter": _escaped(gap)} if gap else {"SpaceAfter": "No"}
-        if place == 0 and starts[0] > 0:
-            attributes["SpacesBefore"] = _escaped(located.text[: starts[0]])
-        yield attributes
+def escaped_spaces(text: str) -> str:
+    """Spell out the white space and invisible characters of a text, so that a key in `misc` can hold it."""
+    return "".join(_ESCAPE_OF.get(character) or _visible(character) for character in text)
 
 
 def _gaps_after(tokens: Sequence[SurfaceToken], comments: Sequence[str]) -> list[str]:
@@ -185,11 +184,8 @@ def _stated_spaces(token: SurfaceToken, key: str, default: str) -> str:
     return default
 
 
-def _escaped(spaces: str) -> str:
-    return "".join(
-        _ESCAPE_OF.get(character) or (f"\\u{ord(character):04X}" if character <= "\uffff" else character)
-        for character in spaces
-    )
+def _visible(character: str) -> str:
+    return character if character.isprintable() or character > "\uffff" else f"\\u{ord(character):04X}"
 
 
 def _unescaped(escape: re.Match[str]) -> str:

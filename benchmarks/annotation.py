@@ -1,0 +1,114 @@
+"""The annotator, from raw text to trees. docs/benchmarks.md describes the data.
+
+python benchmarks/annotation.py DATA [--part dev|test] [--only JOB...]
+"""
+
+import argparse
+import re
+import statistics
+import sys
+from functools import partial
+from pathlib import Path
+
+from harness import WORDKIN, Bench, main, measure, print_table, wordkin_json
+
+TREEBANKS = {
+    "English EWT": "labelled/en_ewt",
+    "French Sequoia": "languages/fr_sequoia",
+    "Hungarian Szeged": "labelled/hu_szeged",
+    "Turkish IMST": "languages/tr_imst",
+    "Vietnamese VTB": "languages/vi_vtb",
+    "Wolof WTB": "languages/wo_wtb",
+}
+CHINESE = "languages/zh_gsdsimp"
+CHINESE_TRAINING_SENTENCES = 400
+FIGURES = "Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS"
+COPIES_TO_ANNOTATE, SMALL_FILES = 20, 2000
+
+
+def treebank(bench: Bench, name: str, part: str) -> Path:
+    return bench.unpacked(f"{name}-ud-{part}.conllu.gz")
+
+
+def chinese(bench: Bench, part: str) -> tuple[Path, Path]:
+    """The files to train on and to score. There is no training file, so the dev file serves."""
+    dev = treebank(bench, CHINESE, "dev")
+    if part == "test":
+        return dev, treebank(bench, CHINESE, "test")
+    sentences, cut = dev.read_bytes().split(b"\n\n"), CHINESE_TRAINING_SENTENCES
+    training, held_out = bench.scratch / "zh-training", bench.scratch / "zh-held-out"
+    training.write_bytes(b"\n\n".join([*sentences[:cut], b""]))
+    held_out.write_bytes(b"\n\n".join(sentences[cut:]))
+    return training, held_out
+
+
+def compile_kernels(bench: Bench) -> None:
+    small, model = treebank(bench, CHINESE, "dev"), bench.scratch / "model"
+    measure([*WORDKIN, "annotate", "train", small, "-o", model])
+    measure([*WORDKIN, "annotate", "eval", model, small])
+
+
+def trained_and_scored(bench: Bench, training: Path, gold: Path) -> list[float]:
+    """The `FIGURES`, and then training's seconds, its peak megabytes, and the model's megabytes."""
+    model = bench.scratch / "model"
+    usage = measure([*WORDKIN, "annotate", "train", training, "-o", model])
+    scores = wordkin_json("annotate", "eval", model, gold)
+    return [*(scores[name.lower()] for name in FIGURES), *usage, model.stat().st_size / 1e6]
+
+
+def accuracy(part: str, bench: Bench) -> None:
+    compile_kernels(bench)
+    results = {
+        language: trained_and_scored(bench, treebank(bench, name, "train"), treebank(bench, name, part))
+        for language, name in TREEBANKS.items()
+    }
+    results["Mean"] = [statistics.mean(column) for column in zip(*results.values(), strict=True)]
+    results["Chinese GSDSimp"] = trained_and_scored(bench, *chinese(bench, part))
+    rows = (
+        [language, *(f"{figure:.1f}" for figure in figures), f"{seconds:.0f}", f"{peak:,.0f}", f"{size:.1f}"]
+        for language, (*figures, seconds, peak, size) in results.items()
+    )
+    print_table(
+        f"F1 from raw text, on {part}", ["Treebank", *FIGURES, "Seconds", "Peak MB", "Model MB"], rows
+    )
+
+
+def speed(part: str, bench: Bench) -> None:
+    name, model, output = TREEBANKS["Hungarian Szeged"], bench.scratch / "model", bench.scratch / "output"
+    measure([*WORDKIN, "annotate", "train", treebank(bench, name, "train"), "-o", model])
+    gold = treebank(bench, name, part).read_text(encoding="utf-8")
+    sentences = re.findall("^# text = (.*)", gold, re.MULTILINE) * COPIES_TO_ANNOTATE
+    texts = [
+        " ".join(sentences[n * len(sentences) // SMALL_FILES : (n + 1) * len(sentences) // SMALL_FILES])
+        for n in range(SMALL_FILES)
+    ]
+    files = [bench.scratch / f"{number}.txt" for number in range(SMALL_FILES)]
+    joined, paragraph = bench.scratch / "joined.txt", bench.scratch / "paragraph.txt"
+    for path, text in zip(
+        [*files, joined, paragraph], [*texts, "\n\n".join(texts), " ".join(texts)], strict=True
+    ):
+        path.write_text(f"{text}\n", encoding="utf-8")
+    predict = *WORDKIN, "annotate", "predict", model, "-o", output
+    measure([*predict, files[0]])
+    usages = bench.side_by_side(
+        {
+            f"{SMALL_FILES:,} paragraphs": [[*predict, joined]],
+            f"{SMALL_FILES:,} files": [[*predict, *files]],
+            "One paragraph": [[*predict, paragraph]],
+            "Paragraphs, to JSON": [[*predict, joined, "--format", "json"]],
+            "Paragraphs, `tokenize --tokenizer`": [
+                [*WORDKIN, "tokenize", joined, "--tokenizer", model, "-o", output]
+            ],
+            "Paragraphs, `tokenize`": [[*WORDKIN, "tokenize", joined, "-o", output]],
+        }
+    )
+    words = len(re.findall(r"^[0-9]+\t", gold, re.MULTILINE)) * COPIES_TO_ANNOTATE
+    rows = ([job, f"{seconds:.1f}", f"{peak:,.0f}"] for job, (seconds, peak) in usages.items())
+    print_table(f"Annotating {words:,} words of Hungarian", ["Input", "Seconds", "Peak MB"], rows)
+
+
+if __name__ == "__main__":
+    own_parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    own_parser.add_argument("--part", choices=["dev", "test"], default="dev")
+    own, sys.argv[1:] = own_parser.parse_known_args()
+    main(__doc__, {"accuracy": partial(accuracy, own.part), "speed": partial(speed, own.part)})

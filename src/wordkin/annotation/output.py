@@ -1,0 +1,47 @@
+"""Writing the analysed parts of files as one stream of CoNLL-U, or of JSON Lines."""
+
+from collections.abc import Iterator
+
+from wordkin.core.errors import printable
+from wordkin.formats.document_json import document_object, json_line
+from wordkin.formats.document_spacing import with_recorded_text
+from wordkin.formats.document_writer import conllu_lines
+from wordkin.formats.prose_files import FilePart
+from wordkin.formats.token_rows import Block
+from wordkin.text.document import Document
+from wordkin.text.document_parts import paragraphs_of, with_first_comments, without_empty_sentences
+
+
+class ConlluStream:
+    """This writes parts in their order, and numbers the sentences of raw text through all the files."""
+
+    def __init__(self, file_count: int) -> None:
+        self._file_count, self._next_id = file_count, 1
+
+    def lines(self, part: FilePart, document: Document) -> Iterator[str]:
+        """Yield the lines of the next part. Among several files, each one's prose starts with `# newdoc`."""
+        if isinstance(part.content, Block):
+            return conllu_lines(document, declared=part.content.layout.names)
+        if part.content.offset == 0 and self._file_count > 1:
+            document = with_first_comments(document, [f"# newdoc id = {_visible_name(part)}", "# newpar"])
+        # The validator forbids SpaceAfter=No before a new document.
+        precedes_file = part.content.is_last and part.ordinal < self._file_count
+        abrupt_end = {"SpacesAfter": ""} if precedes_file else {"SpaceAfter": "No"}
+        document = with_recorded_text(document, first_id=self._next_id, abrupt_end=abrupt_end)
+        self._next_id += document.sentence_count
+        return conllu_lines(document)
+
+
+def json_lines(part: FilePart, document: Document) -> Iterator[str]:
+    """Yield an object for each paragraph of a part, which says where in its file the paragraph starts."""
+    offset = None if isinstance(part.content, Block) else part.content.offset
+    for paragraph in paragraphs_of(without_empty_sentences(document)):
+        if paragraph.text or offset is not None:
+            yield json_line({"file": _visible_name(part), "offset": offset, **document_object(paragraph)})
+        if offset is not None:
+            offset += len(paragraph.text)
+
+
+def _visible_name(part: FilePart) -> str:
+    """Spell out any control characters in a file's name, and any bytes that are not UTF-8."""
+    return printable(part.name.encode(errors="backslashreplace").decode())

@@ -1,0 +1,97 @@
+"""Training the parser stage, on tags that have the errors that those of new text will."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.annotation.morphology import TAG_COLUMNS
+from wordkin.annotation.morphology_training import fit_morphology
+from wordkin.annotation.parser_stage import ParserStage, rounded_weights, view_of
+from wordkin.core.arrays import Bools
+from wordkin.core.options import select
+from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.threads import Workers
+from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.sparse import sparse_scorer
+from wordkin.parsing.decoding import TreeWeights
+from wordkin.parsing.fitting import fit_tree_weights, is_nearly_projective
+from wordkin.parsing.options import ParserFittingOptions
+from wordkin.parsing.relation_training import train_labeller
+from wordkin.parsing.relations import RelationLabeller
+from wordkin.parsing.trained import TreeModel
+from wordkin.parsing.views import encoded_text
+from wordkin.text.document import Document, joined_documents, narrowed
+
+_FOLDS = 4
+_EPOCHS = 3
+"""Each pass sees every tree twice."""
+_LEAST_LABEL_WEIGHT = 0.08
+
+
+class ParserTrainer(NamedTuple):
+    """This trains the two halves of a parser stage, which do not depend on each other."""
+
+    trees: Document
+    retagged: Document
+    """These are the same trees, with tags from models that had not seen them."""
+    tag_columns: list[str]
+    lexicon: Lexicon
+    seed: int
+
+    @property
+    def tags(self) -> list[str]:
+        """These are the treebank's UPOS tags."""
+        return sorted(self.trees.columns["upos"].composed().values)
+
+    def weights(self, progress: OnProgress) -> TreeWeights:
+        """Train the model of heads. It does best if it sees each tree with the right tags too."""
+        both = joined_documents([self.retagged, self.trees])
+        text = encoded_text(view_of(both, self.tag_columns), self.lexicon, self.tags)
+        heads = both.columns["head"].whole_numbers()
+        options = select(ParserFittingOptions, {"epochs": _EPOCHS, "seed": self.seed, "progress": progress})
+        weights = fit_tree_weights(text, heads, options, is_projective=is_nearly_projective(self.trees))
+        return weights._replace(first=rounded_weights(weights.first), second=rounded_weights(weights.second))
+
+    def labeller(self) -> RelationLabeller:
+        """Train the model of relations."""
+        view, heads = view_of(self.retagged, self.tag_columns), self.trees.columns["head"].whole_numbers()
+        labeller = train_labeller(view, heads, self.trees.columns["relation"], self.lexicon, self.seed)
+        dense = labeller.scorer
+        return labeller._replace(
+            scorer=sparse_scorer(dense.features, dense.table, dense.weights, _LEAST_LABEL_WEIGHT)
+        )
+
+    def stage(self, weights: TreeWeights, labeller: RelationLabeller) -> ParserStage:
+        """Put the two halves together."""
+        return ParserStage(self.tag_columns, self.tags, TreeModel(weights, labeller))
+
+
+def parser_trainer(
+    treebank: Document, is_tree: Bools, lexicon: Lexicon, workers: Workers, *, seed: int, progress: OnProgress
+) -> ParserTrainer:
+    """Tag a treebank by jackknifing, and prepare to learn from those of its sentences that are trees."""
+    tag_columns = tag_columns_of(treebank)
+    treebank = narrowed(treebank, ["form", "lemma", *tag_columns, "head", "relation"])
+    folds = np.arange(treebank.sentence_count) * _FOLDS // treebank.sentence_count
+
+    def tagged(fold: int) -> Document:
+        """Tag a fold with a model that has not seen it, unless the others have nothing to teach."""
+        own, others = treebank.select(folds == fold), treebank.select(folds != fold)
+        if not tag_columns or tag_columns_of(others) != tag_columns:
+            return own
+        morphology = fit_morphology(others, lexicon, seed=seed, progress=ignore_progress, quick=True)
+        found = morphology.annotate(narrowed(own, ["form"]))
+        return own.with_columns(**{name: found.columns[name] for name in tag_columns})
+
+    parts = []
+    for part in workers.map(tagged, range(_FOLDS)):
+        parts.append(part)
+        progress(Progress("Tagging the treebank", len(parts) / _FOLDS, f"part {len(parts)}"))
+    # A tagger's last grouping is of the words' usual labels. The tree model leaves that one empty.
+    tree_lexicon, retagged = lexicon.with_grouping({}), joined_documents(parts)
+    return ParserTrainer(treebank.select(is_tree), retagged.select(is_tree), tag_columns, tree_lexicon, seed)
+
+
+def tag_columns_of(treebank: Document) -> list[str]:
+    """List those of `upos`, `xpos` and `feats` in which a treebank has any value."""
+    return [name for name in TAG_COLUMNS if treebank.columns[name].is_given().any()]

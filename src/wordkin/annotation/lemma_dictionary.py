@@ -1,11 +1,17 @@
-"""The forms of a treebank with their lemmas, for looking words up and for judging guesses."""
+"""The forms of a treebank with their lemmas."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from wordkin.annotation.lemma_edits import LetterCase
-from wordkin.kernels.keys import KeyTable, string_keys
-from wordkin.text.columns import NO_VALUE
+import numpy as np
+
+from wordkin.annotation.lemma_case import LetterCase
+from wordkin.core.arrays import Ints
+from wordkin.text.columns import NO_VALUE, Column
+from wordkin.text.document import Document
+
+_OPENING_MARKS = frozenset([*'.!?:…"“„«-–—¿¡', "...", "--"])
+"""A word after one of these may have a capital, as the first of a sentence does."""
 
 
 class TaggedForm(NamedTuple):
@@ -15,31 +21,42 @@ class TaggedForm(NamedTuple):
     upos: str = NO_VALUE
     xpos: str = NO_VALUE
     feats: str = NO_VALUE
+    position: str = NO_VALUE
+    """A word with a capital is "initial" where any word would have one, and otherwise "inner"."""
+
+
+def tagged_forms(document: Document) -> Iterator[tuple[str, ...]]:
+    """Yield the fields of a `TaggedForm` for each word, in Unicode's form NFC."""
+    forms, *tags = (document.columns[name].composed() for name in ("form", "upos", "xpos", "feats"))
+    return zip(*map(Column.tolist, [forms, *tags, _positions(forms, document.starts)]), strict=True)
+
+
+def _positions(forms: Column, starts: Ints) -> Column:
+    is_initial = np.append(True, forms.where(_OPENING_MARKS.__contains__))
+    is_initial[starts] = True
+    has_capital = forms.where(lambda form: form != form.lower())
+    numbers = np.where(has_capital, 1 + is_initial[:-1], 0)
+    return Column([NO_VALUE, "inner", "initial"], numbers.astype(np.uint32))
 
 
 class LemmaDictionary:
     """A dictionary holds the lemmas of a treebank's forms.
 
-    A form has an entry for each UPOS, with no XPOS and no features, and the commonest comes first.
+    A form has an entry for each UPOS, with no other tags, and the commonest comes first.
     It has an entry with all its tags only where those call for another lemma.
     """
 
     def __init__(self, entries: Mapping[TaggedForm, str], case: LetterCase) -> None:
         self.entries, self.case = entries, case
-        self.lemmas = set(entries.values())
-        self.commonest_lemma: dict[str, str] = {}
-        self.lemmas_of: dict[str, list[str]] = {}
-        """This maps a form in lower case to its lemmas, under any tags and in any case."""
-        self.tags_of: dict[str, list[str]] = {}
-        """This maps a lemma in lower case to the UPOS of each of its entries."""
-        for word, lemma in entries.items():
-            self.commonest_lemma.setdefault(word.form, lemma)
-            self.lemmas_of.setdefault(case.lowered(word.form), []).append(lemma)
-            self.tags_of.setdefault(case.lowered(lemma), []).append(word.upos)
-        self.lemma_keys = KeyTable(string_keys(list(self.tags_of)))
-        """These are the keys of the lemmas in lower case."""
+        self._commonest = {word.form: lemma for word, lemma in reversed(list(entries.items()))}
 
     def look_up(self, word: TaggedForm) -> str | None:
-        """Return the lemma of a form that the treebank has with this UPOS, or of one that has no UPOS."""
+        """Return the lemma of a form that the treebank has with this UPOS, as it is or in lower case."""
+        lemma = self._look_up_exactly(word)
+        if lemma is None and word.position != NO_VALUE:
+            return self._look_up_exactly(word._replace(form=self.case.lowered(word.form), position=NO_VALUE))
+        return lemma
+
+    def _look_up_exactly(self, word: TaggedForm) -> str | None:
         lemma = self.entries.get(word) or self.entries.get(TaggedForm(word.form, word.upos))
-        return self.commonest_lemma.get(word.form) if not lemma and word.upos == NO_VALUE else lemma
+        return self._commonest.get(word.form) if lemma is None and word.upos == NO_VALUE else lemma

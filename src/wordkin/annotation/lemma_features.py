@@ -1,193 +1,255 @@
 """The features by which candidate lemmas are ranked, after Lemming (Müller and others, 2015).
 
-A candidate has attributes, such as the letters that its script removes. A feature is a conjunction of
-attributes, and its key is the sum of theirs. Stored models hold those keys, so a change to the attributes or
-the templates needs a new format version.
+A candidate has attributes, such as the letters that its script removes, and a feature is a conjunction of
+them. Stored models hold the features' keys, so a change to the attributes or the templates needs a new format
+version.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh64_intdigest
 
-from wordkin.annotation.lemma_candidates import LemmaCandidates
-from wordkin.annotation.lemma_dictionary import LemmaDictionary, TaggedForm
-from wordkin.core.arrays import Ints, UInt64s
-from wordkin.kernels.keys import Strings, as_lines, keys_of, string_keys, strings_of
+from wordkin.annotation.lemma_candidates import EditTable, LemmaCandidates, LemmaEdits
+from wordkin.annotation.lemma_case import LetterCase
+from wordkin.annotation.lemma_dictionary import TaggedForm
+from wordkin.annotation.lemma_index import KeyIndex, key_of, places_of
+from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.keys import as_lines, mixed, string_keys
 from wordkin.text.columns import starts_of
 
-_TEMPLATES = [
-    template.split()
-    for template in (
-        # The suffix edit, in its context.
-        "removed suffix",
-        "removed suffix upos",
-        "removed suffix xpos feats",
-        "removed suffix stem1",
-        "removed suffix stem1 upos",
-        "removed suffix stem2",
-        "removed suffix stem3",
-        "removed suffix form_kind",
-        "removed1 suffix upos",
-        "removed2 suffix stem1",
-        "removed3 suffix",
-        "removed4 suffix upos",
-        "removed2 suffix stem2",
-        "removed_length xpos feats upos",
-        # The prefix edit.
-        "dropped prefix upos",
-        "dropped prefix opening",
-        "dropped prefix xpos feats",
-        # What lemmas look like.
-        "lemma_length upos",
-        "ending1 upos",
-        "ending2 upos",
-        "ending3 upos",
-        "ending3",
-        "ending4",
-        "ending5",
-        # The change of case.
-        "form_kind lemma_kind",
-        "form_kind lemma_kind upos",
-        "form_kind lemma_kind upos xpos feats",
-        "form_kind lemma_kind ending3",
-        # What the dictionary says.
-        "as_lemma",
-        "as_lemma upos",
-        "as_lemma lemma_length",
-        "as_lemma removed_length",
-        "as_lemma form_kind lemma_kind",
-        "as_form",
-        "of_form as_lemma",
-        "of_form upos",
-        "last_lemma upos",
-        "last_lemma as_lemma",
-    )
-]
-_PART_TEMPLATE = "removed", "suffix"
-"""These attributes are also joined with each part of a word's features, such as `Case=Acc`."""
-
-_ATTRIBUTES = sorted({name for template in _TEMPLATES for name in template})
-_MULTIPLIERS = np.array([[xxh64_intdigest(name.encode()) | 1] for name in _ATTRIBUTES], np.uint64)
-"""These make equal values of different attributes into different keys."""
-_IS_IN_TEMPLATE = np.array(
-    [[name in template for template in (*_TEMPLATES, _PART_TEMPLATE)] for name in _ATTRIBUTES], np.uint64
+_TEMPLATES = (
+    # The suffix edit, in its context. The first is also joined with each part of the word's FEATS.
+    "removed suffix",
+    "removed suffix upos",
+    "removed suffix xpos feats",
+    "removed suffix stem1",
+    "removed suffix stem1 upos",
+    "removed suffix stem2",
+    "removed suffix stem3",
+    "removed suffix shape",
+    "removed1 suffix upos",
+    "removed2 suffix stem1",
+    "removed2 suffix stem2",
+    "removed3 suffix",
+    "removed4 suffix upos",
+    "removed_length upos xpos feats",
+    # The prefix edit.
+    "dropped prefix upos",
+    "dropped prefix opening",
+    "dropped prefix xpos feats",
+    # What lemmas look like.
+    "length upos",
+    "ending1 upos",
+    "ending2 upos",
+    "ending3 upos",
+    "ending3",
+    "ending4",
+    "ending5",
+    # The change of case.
+    "shape casing position",
+    "shape casing position upos",
+    "shape casing upos",
+    "shape casing upos xpos feats",
+    "shape casing ending3",
+    # What the dictionary says.
+    "as_lemma",
+    "as_lemma upos",
+    "as_lemma length",
+    "as_lemma removed_length",
+    "as_lemma shape casing",
+    "as_form",
+    "of_form as_lemma",
+    "of_form upos",
+    "last_lemma upos",
+    "last_lemma as_lemma",
 )
 
-_ENDING_LENGTHS = np.arange(1, 9)[:, None]
 _LONG = 8
 """Greater lengths are not told apart from this one."""
 
-_Attributes = dict[str, UInt64s | Ints | list[int]]
+# These are added to the key of a string, to make the key of a fact about it. Casings, from 0, are too.
+_IS_LEMMA, _IS_FORM = np.uint64(3), np.uint64(4)
 
 
-class CandidateFeatures(NamedTuple):
-    """These are the features of some candidates, in no order."""
+class _CandidateAttributes(NamedTuple):
+    """These are a candidate's attributes. A number in a name is a length. Letters are in lower case."""
+
+    upos: np.uint64
+    xpos: np.uint64
+    feats: np.uint64
+    position: np.uint64
+    shape: np.uint64
+    """This tells the form's casing, and whether it has only letters and only capitals."""
+    casing: np.uint64
+    dropped: np.uint64
+    """These letters come off the form's start, and `prefix` goes on."""
+    prefix: np.uint64
+    opening: np.uint64
+    """These letters start the stem, and `stem1` to `stem3` end it."""
+    stem1: np.uint64
+    stem2: np.uint64
+    stem3: np.uint64
+    removed: np.uint64
+    """These letters come off the form's end, and `suffix` goes on. The shorter ones are the first of them."""
+    removed1: np.uint64
+    removed2: np.uint64
+    removed3: np.uint64
+    removed4: np.uint64
+    removed_length: np.uint64
+    suffix: np.uint64
+    length: np.uint64
+    """This is the lemma's length, and its endings follow."""
+    ending1: np.uint64
+    ending2: np.uint64
+    ending3: np.uint64
+    ending4: np.uint64
+    ending5: np.uint64
+    as_lemma: np.uint64
+    """This tells how many entries have the lemma, and whether any has it with this UPOS and this casing."""
+    as_form: np.uint64
+    """This tells whether the dictionary has the lemma as a form, as a lemma, or as both."""
+    of_form: np.uint64
+    """This tells whether the form has this lemma under other tags."""
+    last_lemma: np.uint64
+    """This is the length of a known lemma that this one ends with, as a compound would."""
+
+
+_TERMS = np.array([_CandidateAttributes._fields.index(name) for name in " ".join(_TEMPLATES).split()])
+_TERM_STARTS = starts_of(len(template.split()) for template in _TEMPLATES)
+"""Template t has the attributes whose numbers are in `_TERMS`, from its start up to the next template's."""
+
+
+class _WordTags(NamedTuple):
+    """These are the attributes that all the candidates of a word share."""
 
     keys: UInt64s
-    candidates: Ints
-    """Each feature belongs to the candidate of this number."""
+    """Each word has the keys of its UPOS, XPOS, FEATS and position, and then those of its FEATS' parts."""
+    starts: Ints
+    shapes: Ints
 
 
-def candidate_features(candidates: LemmaCandidates, dictionary: LemmaDictionary) -> CandidateFeatures:
-    """Work out the features of all the candidates of one or more words."""
-    words = candidates.words
-    owners = np.repeat(np.arange(len(words)), np.diff(candidates.starts))
-    forms, lemmas = (
-        dictionary.case.lowered(as_lines(strings))
-        for strings in ([word.form for word in words], candidates.lemmas)
-    )
-    attributes = (
-        _word_attributes(words, owners)
-        | _script_attributes(candidates, strings_of(forms), owners)
-        | _lemma_attributes(candidates, strings_of(lemmas), dictionary)
-        | _dictionary_attributes(candidates, forms.split("\n"), lemmas.split("\n"), owners, dictionary)
-    )
-    values = np.array([attributes[name] for name in _ATTRIBUTES], np.uint64)
-    keys = ((values + np.uint64(1)) * _MULTIPLIERS).T @ _IS_IN_TEMPLATE
-    parts, with_part = _tag_parts(words, owners)
-    return CandidateFeatures(
-        np.append(keys[:, :-1], keys[with_part, -1] + parts),
-        np.append(np.arange(len(owners)).repeat(len(_TEMPLATES)), with_part),
-    )
+def dictionary_facts(entries: Mapping[TaggedForm, str], case: LetterCase) -> UInt64s:
+    """Return a row for each entry, with the keys of what it says about its form and its lemma."""
+    lowered = case.lowered(as_lines(list(entries.values()))).split("\n")[:-1]
+    casings = np.array(list(map(case.casing, entries.values(), lowered)), np.uint64)
+    lemmas, tags = string_keys(lowered), string_keys([word.upos for word in entries])
+    forms = string_keys([case.lowered(word.form) for word in entries])
+    facts = lemmas + _IS_LEMMA, lemmas + tags, lemmas + casings, forms + _IS_FORM, forms + forms + lemmas
+    return np.column_stack(facts)
 
 
-def _word_attributes(words: Sequence[TaggedForm], owners: Ints) -> _Attributes:
-    keys = string_keys([value for word in words for value in word]).reshape(len(words), -1)
-    _, upos, xpos, feats = keys[owners].T
-    kinds = np.array([_spelling_kind(word.form) for word in words])
-    return {"upos": upos, "xpos": xpos, "feats": feats, "form_kind": kinds[owners]}
-
-
-def _script_attributes(candidates: LemmaCandidates, forms: Strings, owners: Ints) -> _Attributes:
-    """Describe what each script takes off and puts on, and the letters of the stem beside those."""
-    prefixes, starts, stops, suffixes = zip(*candidates.scripts, strict=True)
-    first, end = forms.starts[owners], forms.stops[owners]
-    start, stop = first + starts, first + stops
-    spans = {
-        "dropped": (first, start),
-        "opening": (start, np.minimum(start + 2, end)),
-        "removed": (stop, end),
-    }
-    spans |= {f"stem{n}": (np.maximum(stop - n, first), stop) for n in (1, 2, 3)}
-    spans |= {f"removed{n}": (stop, np.minimum(stop + n, end)) for n in (1, 2, 3, 4)}
-    begins, ends = map(np.concatenate, zip(*spans.values(), strict=True))
-    keys = keys_of(Strings(forms.codes, begins, ends)).reshape(len(spans), -1)
-    prefix, suffix = string_keys(prefixes + suffixes).reshape(2, -1)
-    others = {"prefix": prefix, "suffix": suffix, "removed_length": np.minimum(end - stop, _LONG)}
-    return dict(zip(spans, keys, strict=True)) | others
-
-
-def _lemma_attributes(
-    candidates: LemmaCandidates, lemmas: Strings, dictionary: LemmaDictionary
-) -> _Attributes:
-    """Describe each lemma's spelling. `last_lemma` is the length of a known lemma that it ends with."""
-    codes, starts, stops = lemmas
-    begins = np.maximum(stops - _ENDING_LENGTHS, starts)
-    endings = keys_of(Strings(codes, begins.ravel(), np.tile(stops, len(begins))))
-    is_lemma = dictionary.lemma_keys.find(endings).reshape(begins.shape) > 0
-    attributes: _Attributes = {
-        f"ending{n}": keys for n, keys in enumerate(endings.reshape(begins.shape), start=1)
-    }
-    return attributes | {
-        "last_lemma": np.where(is_lemma & (begins > starts), _ENDING_LENGTHS, 0).max(axis=0),
-        "lemma_length": np.minimum(stops - starts, _LONG),
-        "lemma_kind": list(map(_spelling_kind, candidates.lemmas)),
-    }
-
-
-def _dictionary_attributes(
-    candidates: LemmaCandidates,
-    forms: list[str],
-    lemmas: list[str],
-    owners: Ints,
-    dictionary: LemmaDictionary,
-) -> _Attributes:
-    """Tell how each candidate occurs in the treebank. The `forms` and the `lemmas` are in lower case."""
-    as_lemma, as_form, of_form = [], [], []
-    for lemma, lowered, owner in zip(candidates.lemmas, lemmas, owners.tolist(), strict=False):
-        if tags := dictionary.tags_of.get(lowered):
-            has_upos, has_case = candidates.words[owner].upos in tags, lemma in dictionary.lemmas
-            as_lemma.append(4 * min(len(tags), 3) + 2 * has_upos + has_case)
-        else:
-            as_lemma.append(0)
-        as_form.append(2 * (lowered in dictionary.lemmas_of) + bool(tags))
-        of_form.append(lemma in dictionary.lemmas_of.get(forms[owner], ()))
-    return {"as_lemma": as_lemma, "as_form": as_form, "of_form": of_form}
-
-
-def _tag_parts(words: Sequence[TaggedForm], owners: Ints) -> tuple[UInt64s, Ints]:
-    """Pair every candidate with every part of its word's features. Return the keys and the candidates."""
+def candidate_features(
+    words: Sequence[TaggedForm], candidates: LemmaCandidates, edits: LemmaEdits, facts: KeyIndex
+) -> UInt64s:
+    """Return a row for each candidate, with the keys of its features and then any padding of zeros."""
     parts = [word.feats.split("|") for word in words]
-    keys, starts = string_keys([part for own in parts for part in own]), starts_of(map(len, parts))
-    counts = np.diff(starts)[owners]
-    candidates = np.arange(len(owners)).repeat(counts)
-    shifts = starts[owners + 1] - counts.cumsum()
-    return keys[np.arange(len(candidates)) + shifts[candidates]], candidates
+    tags = [tag for word, own in zip(words, parts, strict=True) for tag in (*word[1:], *own)]
+    shapes = 4 * candidates.casings + [2 * word.form.isalpha() + word.form.isupper() for word in words]
+    word_tags = _WordTags(string_keys(tags), starts_of(4 + len(own) for own in parts), shapes)
+    keys = np.zeros((len(candidates.scripts), len(_TEMPLATES) + max(map(len, parts))), np.uint64)
+    prefixes, suffixes = edits.tables
+    longest = len(prefixes.affixes.codes) + len(candidates.forms.codes) + len(suffixes.affixes.codes)
+    _find_features(candidates, word_tags, prefixes, suffixes, facts, np.empty(longest, np.uint32), keys)
+    return keys
 
 
-def _spelling_kind(word: str) -> int:
-    """Number a word's case (lower, title, upper, or other), and whether it has only letters."""
-    case = 0 if word.islower() else 1 if word.istitle() else 2 if word.isupper() else 3
-    return 2 * case + word.isalpha()
+@kernel
+def _find_features(
+    candidates: LemmaCandidates,
+    word_tags: _WordTags,
+    prefixes: EditTable,
+    suffixes: EditTable,
+    facts: KeyIndex,
+    letters: UInt32s,
+    keys: UInt64s,
+) -> None:
+    """Fill in the keys. Each candidate is spelled out in `letters` in turn."""
+    shapes = word_tags.shapes
+    for word in range(len(shapes)):
+        form = candidates.forms.codes[candidates.forms.starts[word] : candidates.forms.stops[word]]
+        tags = word_tags.keys[word_tags.starts[word] : word_tags.starts[word + 1]]
+        for candidate in range(candidates.starts[word], candidates.starts[word + 1]):
+            script, row = candidates.scripts[candidate], keys[candidate]
+            prefix = _append_affix(prefixes, script[0], letters, 0)
+            length = _append(form[script[1] : script[2]], letters, prefix)
+            length = _append_affix(suffixes, script[3], letters, length)
+            attributes = _attributes(form, letters[:length], script, prefix, tags, shapes[word], facts)
+            for template in range(len(_TERM_STARTS) - 1):
+                key = mixed(np.uint64(template), np.uint64(0))
+                for term in range(_TERM_STARTS[template], _TERM_STARTS[template + 1]):
+                    key = mixed(key, attributes[_TERMS[term]])
+                row[template] = key
+            for part in range(len(tags) - 4):
+                row[len(_TERM_STARTS) - 1 + part] = mixed(row[0], tags[4 + part])
+
+
+@inline
+def _append(codes: UInt32s, letters: UInt32s, length: int) -> int:
+    """Write some codes after the first `length` letters, and return the new length."""
+    for place in range(len(codes)):
+        letters[length + place] = codes[place]
+    return length + len(codes)
+
+
+@inline
+def _append_affix(edits: EditTable, edit: int, letters: UInt32s, length: int) -> int:
+    codes, starts, stops = edits.affixes
+    return _append(codes[starts[edit] : stops[edit]], letters, length)
+
+
+@inline
+def _attributes(
+    form: UInt32s,
+    lemma: UInt32s,
+    script: Ints,
+    prefix_length: int,
+    tags: UInt64s,
+    shape: int,
+    facts: KeyIndex,
+) -> _CandidateAttributes:
+    start, stop, casing = script[1], script[2], np.uint64(script[4])
+    end, length = len(form), len(lemma)
+    form_key, lemma_key = key_of(form, 0, end), key_of(lemma, 0, length)
+    entries = min(len(places_of(facts, lemma_key + _IS_LEMMA)), 3)
+    as_lemma = 4 * entries + 2 * _holds(facts, lemma_key + tags[0]) + _holds(facts, lemma_key + casing)
+    last_lemma = min(length - 1, _LONG)
+    while last_lemma and not _holds(facts, key_of(lemma, length - last_lemma, length) + _IS_LEMMA):
+        last_lemma -= 1
+    return _CandidateAttributes(
+        upos=tags[0],
+        xpos=tags[1],
+        feats=tags[2],
+        position=tags[3],
+        shape=np.uint64(shape),
+        casing=casing,
+        dropped=key_of(form, 0, start),
+        prefix=key_of(lemma, 0, prefix_length),
+        opening=key_of(form, start, start + 2),
+        stem1=key_of(form, stop - 1, stop),
+        stem2=key_of(form, stop - 2, stop),
+        stem3=key_of(form, stop - 3, stop),
+        removed=key_of(form, stop, end),
+        removed1=key_of(form, stop, stop + 1),
+        removed2=key_of(form, stop, stop + 2),
+        removed3=key_of(form, stop, stop + 3),
+        removed4=key_of(form, stop, stop + 4),
+        removed_length=np.uint64(min(end - stop, _LONG)),
+        suffix=key_of(lemma, prefix_length + stop - start, length),
+        length=np.uint64(min(length, _LONG)),
+        ending1=key_of(lemma, length - 1, length),
+        ending2=key_of(lemma, length - 2, length),
+        ending3=key_of(lemma, length - 3, length),
+        ending4=key_of(lemma, length - 4, length),
+        ending5=key_of(lemma, length - 5, length),
+        as_lemma=np.uint64(as_lemma),
+        as_form=np.uint64(2 * _holds(facts, lemma_key + _IS_FORM) + (entries > 0)),
+        of_form=np.uint64(_holds(facts, form_key + form_key + lemma_key)),
+        last_lemma=np.uint64(last_lemma),
+    )
+
+
+@inline
+def _holds(facts: KeyIndex, fact: np.uint64) -> bool:
+    return len(places_of(facts, fact)) > 0

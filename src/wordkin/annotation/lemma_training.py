@@ -1,41 +1,32 @@
-"""Training a lemmatizer: its dictionary, its edits, and the weights that rank candidates."""
+"""Training a lemmatizer: its dictionary, and the examples from which it learns to rank candidates."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from wordkin.annotation.lemma_candidates import candidates_for
-from wordkin.annotation.lemma_dictionary import LemmaDictionary, TaggedForm
-from wordkin.annotation.lemma_edits import (
-    LONGEST_FORM,
-    TRIGGER_LENGTH,
-    AffixEdits,
-    EditScript,
-    LetterCase,
-)
-from wordkin.annotation.lemma_features import candidate_features
-from wordkin.annotation.lemmatizer import Lemmatizer, tagged_forms
-from wordkin.core.arrays import Bools, Float32s, Ints
+from wordkin.annotation.lemma_candidates import LONGEST_FORM, LemmaCandidates, LemmaEdits
+from wordkin.annotation.lemma_case import LetterCase
+from wordkin.annotation.lemma_dictionary import LemmaDictionary, TaggedForm, tagged_forms
+from wordkin.annotation.lemma_edit_learning import learned_edits
+from wordkin.annotation.lemma_features import candidate_features, dictionary_facts
+from wordkin.annotation.lemma_index import KeyIndex, index_of
+from wordkin.annotation.lemma_ranking import RankingProblem, fit_ranking
+from wordkin.annotation.lemmatizer import WORDS_PER_BATCH, Lemmatizer
+from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError
-from wordkin.core.progress import OnProgress, Progress, ignore_progress
+from wordkin.core.progress import OnProgress, ignore_progress
 from wordkin.kernels.keys import KeyTable
-from wordkin.loglinear.lbfgs import minimise
-from wordkin.text.columns import NO_VALUE, starts_of
+from wordkin.text.columns import NO_VALUE, by_sentence, starts_of
 from wordkin.text.document import Document
 
 _FOLDS = 10
+_MOST_EXAMPLES = 40_000
+"""The ranking is learned from a sample of this many distinct words, which bounds its time and memory."""
 _WRONG_TAGS = 0.2
-"""This share of the training words get another word's tags, as they might from a tagger."""
-_MOST_PREFIXES, _MOST_SUFFIXES = 4, 12
-"""Only this many of the commonest replacements are kept for the same letters."""
-_L2 = 1.0
-_MOST_STEPS = 40
-_TOLERANCE = 1e-2
+"""This share of the examples get another word's tags, as they might from a tagger."""
 _LEAST_WEIGHT = 0.02
 """A feature with a smaller weight is left out of the model."""
 
@@ -43,42 +34,32 @@ _Example = tuple[TaggedForm, str]
 """An example is a word and its lemma."""
 
 
-class _RankingProblem(NamedTuple):
-    """These are the candidates of the training words, of which each word has one that is right."""
-
-    matrix: csr_array
-    """It has a row for each candidate, and a column for each feature."""
-    starts: Ints
-    is_right: Bools
-
-
 def fit_lemmatizer(
     treebank: Document, *, seed: int = 0, progress: OnProgress = ignore_progress
 ) -> Lemmatizer:
     """Learn from the words of a treebank that have lemmas."""
-    examples = _distinct_examples(treebank)
+    examples = _counted_examples(treebank)
     if not examples:
-        raise InputError("The treebank has no lemmas to learn from. Fill its column LEMMA.")
-    case = _letter_case(examples)
-    dictionary = LemmaDictionary(_entries(examples), case)
-    edits = _affix_edits(dictionary)
-    features = KeyTable()
-    problem = _ranking_problem(examples, dictionary, edits, features, np.random.default_rng(seed))
-    weights = _fitted_weights(problem, progress).astype(np.float16).astype(np.float32)
+        raise InputError("The treebank has no lemmas to learn from. Give one that has.")
+    dictionary = LemmaDictionary(_entries(examples), _letter_case(examples))
+    edits, features = learned_edits(dictionary), KeyTable()
+    batches = _jackknifed(list(examples), dictionary, np.random.default_rng(seed))
+    weights = fit_ranking(_ranking_problem(batches, edits, features), progress).astype(np.float16)
     is_kept = np.abs(weights) >= _LEAST_WEIGHT
     kept = KeyTable(features.keys[is_kept])
     return Lemmatizer(dictionary, edits, kept, np.append(np.float32(0), weights[is_kept]))
 
 
-def _distinct_examples(treebank: Document) -> Counter[_Example]:
-    counts = Counter(zip(tagged_forms(treebank), treebank.columns["lemma"].composed().tolist(), strict=True))
+def _counted_examples(treebank: Document) -> Counter[_Example]:
+    lemmas = treebank.columns["lemma"].composed().tolist()
+    counts = Counter(zip(tagged_forms(treebank), lemmas, strict=True)).items()
     return Counter(
-        {(TaggedForm(*word), lemma): n for (word, lemma), n in counts.items() if lemma != NO_VALUE}
+        {(TaggedForm(*word), lemma): count for (word, lemma), count in counts if lemma != NO_VALUE}
     )
 
 
 def _letter_case(examples: Counter[_Example]) -> LetterCase:
-    """Take the language to have a dotless i if that letter is not rare, as it is in foreign names."""
+    """Take the language to have a dotless i unless that letter is rare, as it is in foreign names."""
     letters = "".join(word.form for word, _ in examples)
     return LetterCase(has_dotless_i=20 * letters.count("ı") > letters.count("i"))
 
@@ -102,136 +83,64 @@ def _commonest_lemmas(examples: Counter[_Example]) -> dict[TaggedForm, str]:
     return lemma_of
 
 
-def _affix_edits(dictionary: LemmaDictionary) -> AffixEdits:
-    """Collect the edits of the dictionary's entries, and leave out those that are particular to one."""
-    prefixes: Counter[tuple[str, str]] = Counter()
-    suffixes: Counter[tuple[str, str]] = Counter()
-    for form, (prefix, start, stop, suffix) in _likeliest_scripts(dictionary):
-        prefixes[form[:start], prefix] += 1
-        suffixes[form[stop : stop + TRIGGER_LENGTH], suffix] += 1 if suffix else 2
-    return AffixEdits(_commonest_edits(prefixes, _MOST_PREFIXES), _commonest_edits(suffixes, _MOST_SUFFIXES))
-
-
-def _likeliest_scripts(dictionary: LemmaDictionary) -> Iterator[tuple[str, EditScript]]:
-    """Yield each form in lower case, with the script for its lemma whose rarer edit is commonest.
-
-    The longest stem is not always the best. Hungarian `visszaad` becomes `vissza+ad` by an edit of its prefix
-    that many verbs share.
-    """
-    lowered = dictionary.case.lowered
-    pairs = dict.fromkeys((lowered(word.form), lowered(lemma)) for word, lemma in dictionary.entries.items())
-    choices = [
-        (form, _scripts(form, lemma)) for form, lemma in pairs if len(form + lemma) <= 2 * LONGEST_FORM
-    ]
-    counts = Counter(edit for form, own in choices for script in own for edit in _edits_of(form, script))
-    for form, scripts in choices:
-        if scripts:
-            yield form, max(scripts, key=lambda script: min(map(counts.__getitem__, _edits_of(form, script))))
-
-
-def _scripts(form: str, lemma: str) -> list[EditScript]:
-    """List a script for each stretch that a form and its lemma share."""
-    if form.startswith(lemma):
-        return [EditScript("", 0, len(lemma), "")]
-    return [
-        EditScript(lemma[:place], start, start + size, lemma[place + size :])
-        for start, place, size in SequenceMatcher(None, form, lemma).get_matching_blocks()
-        if size
-    ]
-
-
-def _edits_of(form: str, script: EditScript) -> list[tuple[str, str, str]]:
-    return [("prefix", form[: script.start], script.prefix), ("suffix", form[script.stop :], script.suffix)]
-
-
-def _commonest_edits(counts: Counter[tuple[str, str]], most: int) -> dict[str, list[str]]:
-    edits: dict[str, list[str]] = {}
-    for (old, new), count in counts.most_common():
-        if count > 1 and old != new and len(edits.setdefault(old, [])) < most:
-            edits[old].append(new)
-    return edits
-
-
-def _ranking_problem(
-    examples: Counter[_Example],
-    dictionary: LemmaDictionary,
-    edits: AffixEdits,
-    features: KeyTable,
-    random: np.random.Generator,
-) -> _RankingProblem:
-    """Pose each training word as unknown, and number its features in `features`."""
-    short = [(word, lemma) for word, lemma in examples if len(word.form) <= LONGEST_FORM]
-    matrices, counts, is_right = [], list[int](), list[bool]()
-    for held_out, others in _folds(short, dictionary, random):
-        words, lemmas = zip(*held_out, strict=True)
-        candidates = candidates_for(words, edits, others)
-        keys, owners = candidate_features(candidates, others)
-        starts, rows = candidates.starts.tolist(), list[int]()
-        for lemma, start, stop in zip(lemmas, starts, starts[1:], strict=False):
-            own = candidates.lemmas[start:stop]
-            if len(own) > 1 and lemma in own:
-                rows += range(start, stop)
-                counts.append(len(own))
-                is_right += [each == lemma for each in own]
-        places = owners.astype(np.int32), features.add(keys).astype(np.int32) - 1
-        matrices.append(csr_array((np.ones(len(keys), np.float32), places))[rows])
-    for matrix in matrices:
-        matrix.resize(matrix.shape[0], len(features))
-    whole = vstack(matrices) if matrices else csr_array((0, 0), dtype=np.float32)
-    return _RankingProblem(whole, starts_of(counts), np.array(is_right, bool))
-
-
-def _folds(
+def _jackknifed(
     examples: Sequence[_Example], dictionary: LemmaDictionary, random: np.random.Generator
-) -> Iterator[tuple[list[_Example], LemmaDictionary]]:
-    """Jackknife: yield each part of the examples, with a dictionary that lacks their forms and UPOS.
+) -> Iterator[tuple[list[_Example], KeyIndex]]:
+    """Yield batches of examples, each with the facts of a dictionary in which its words are unknown.
 
     With the whole dictionary, the right lemma would always be in it, and nothing else would be learned.
     """
-    fold_of: Mapping[tuple[str, str], int] = {
-        (word.form, word.upos): fold
-        for word, fold in zip(
-            dictionary.entries, random.integers(_FOLDS, size=len(dictionary.entries)).tolist(), strict=True
-        )
-    }
-    noisy = _with_wrong_tags(examples, random)
-    folds = [fold_of[word.form, word.upos] for word, _ in examples]
-    for fold in sorted(set(folds)):
-        others = {w: lemma for w, lemma in dictionary.entries.items() if fold_of[w.form, w.upos] != fold}
-        held_out = [example for example, own in zip(noisy, folds, strict=True) if own == fold]
-        yield held_out, LemmaDictionary(others, dictionary.case)
+    examples = [(word, lemma) for word, lemma in examples if len(word.form) <= LONGEST_FORM]
+    examples = list(compress(examples, random.permutation(len(examples)) < _MOST_EXAMPLES))
+    draws = random.integers(_FOLDS, size=len(dictionary.entries)).tolist()
+    fold_of = {(word.form, word.upos): fold for word, fold in zip(dictionary.entries, draws, strict=True)}
+    entry_folds = np.array([fold_of[word.form, word.upos] for word in dictionary.entries])
+    example_folds = np.array([fold_of[word.form, word.upos] for word, _ in examples])
+    facts, noisy = dictionary_facts(dictionary.entries, dictionary.case), _with_wrong_tags(examples, random)
+    for fold in range(_FOLDS):
+        held_out = list(compress(noisy, example_folds == fold))
+        others = index_of(facts[entry_folds != fold].ravel())
+        for start in range(0, len(held_out), WORDS_PER_BATCH):
+            yield held_out[start : start + WORDS_PER_BATCH], others
 
 
 def _with_wrong_tags(examples: Sequence[_Example], random: np.random.Generator) -> list[_Example]:
     """Give some words the tags of a word that ends much as they do, which is how a tagger errs."""
-    order = sorted(
-        range(len(examples)), key=lambda n: (examples[n][0].form.islower(), examples[n][0].form[::-1])
-    )
-    noisy = list(examples)
-    for place in np.flatnonzero(random.random(len(order)) < _WRONG_TAGS).tolist():
-        (word, lemma), (neighbour, _) = examples[order[place]], examples[order[place - 3 if place > 2 else 0]]
-        noisy[order[place]] = neighbour._replace(form=word.form), lemma
+    endings = [(word.form.islower(), word.form[::-1]) for word, _ in examples]
+    order, noisy = sorted(range(len(examples)), key=endings.__getitem__), list(examples)
+    # The nearest words in this order are often the same form, so a few are passed over.
+    for own, near in compress(zip(order, order[3:], strict=False), random.random(len(order)) < _WRONG_TAGS):
+        (word, lemma), (neighbour, _) = examples[own], examples[near]
+        noisy[own] = neighbour._replace(form=word.form, position=word.position), lemma
     return noisy
 
 
-def _fitted_weights(problem: _RankingProblem, progress: OnProgress) -> Float32s:
-    """Maximise the probability of the right candidates, under a softmax over each word's."""
-    matrix, starts, is_right = problem
-    best = np.zeros(matrix.shape[1], np.float32)
-    if not len(is_right):
-        return best
-    firsts, counts = starts[:-1], np.diff(starts)
+def _ranking_problem(
+    batches: Iterator[tuple[list[_Example], KeyIndex]], edits: LemmaEdits, features: KeyTable
+) -> RankingProblem:
+    """Describe the words that have both right and wrong candidates, and number their features."""
+    columns, widths, counts, is_right = [np.zeros(0, np.uint32)], list[int](), list[int](), list[bool]()
+    for examples, facts in batches:
+        words = [word for word, _ in examples]
+        candidates = edits.candidates(words)
+        fits, sizes = _right_candidates(examples, candidates, edits), np.diff(candidates.starts)
+        right = np.add.reduceat(fits, candidates.starts[:-1])
+        is_useful = (right > 0) & (right < sizes)
+        is_kept = is_useful.repeat(sizes)
+        keys = candidate_features(words, candidates, edits, facts)[is_kept]
+        columns.append(features.add(keys[keys != 0]) - np.uint32(1))
+        widths += np.count_nonzero(keys, axis=1).tolist()
+        counts += sizes[is_useful].tolist()
+        is_right += fits[is_kept].tolist()
+    indices, row_starts = np.concatenate(columns).view(np.int32), starts_of(widths).astype(np.int32)
+    matrix = csr_array((np.ones(len(indices), np.float32), indices, row_starts), (len(widths), len(features)))
+    return RankingProblem(matrix, starts_of(counts), np.array(is_right, bool))
 
-    def objective(weights: Float32s) -> tuple[float, Float32s]:
-        best[:] = weights
-        scores = (matrix @ weights).astype(np.float64)
-        scores -= np.maximum.reduceat(scores, firsts).repeat(counts)
-        scores -= np.log(np.add.reduceat(np.exp(scores), firsts)).repeat(counts)
-        errors = (np.exp(scores) - is_right).astype(np.float32)
-        loss = _L2 / 2 * np.square(weights).sum(dtype=np.float64) - scores[is_right].sum()
-        return float(loss), matrix.T @ errors + _L2 * weights
 
-    steps = islice(minimise(objective, best.copy(), l1=0, tolerance=_TOLERANCE), _MOST_STEPS)
-    for done, loss in enumerate(steps, start=1):
-        progress(Progress("Training the lemmatizer", done / _MOST_STEPS, f"loss {loss / len(counts):.4f}"))
-    return best
+def _right_candidates(examples: Sequence[_Example], candidates: LemmaCandidates, edits: LemmaEdits) -> Bools:
+    """Tell which candidates are their word's lemma. Several scripts may make the same one."""
+    scripts = by_sentence(candidates.starts, candidates.scripts.tolist())
+    pairs = zip(examples, scripts, strict=True)
+    return np.array(
+        [edits.apply(script, word.form) == lemma for (word, lemma), own in pairs for script in own]
+    )

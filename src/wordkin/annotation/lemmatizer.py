@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
 
-from wordkin.annotation.lemma_candidates import candidates_for
-from wordkin.annotation.lemma_dictionary import LemmaDictionary, TaggedForm
-from wordkin.annotation.lemma_edits import LONGEST_FORM, AffixEdits, LetterCase
-from wordkin.annotation.lemma_features import candidate_features
+from wordkin.annotation.lemma_candidates import LONGEST_FORM, Edit, LemmaEdits
+from wordkin.annotation.lemma_case import LetterCase
+from wordkin.annotation.lemma_dictionary import LemmaDictionary, TaggedForm, tagged_forms
+from wordkin.annotation.lemma_features import candidate_features, dictionary_facts
+from wordkin.annotation.lemma_index import KeyIndex, index_of
 from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Bytes, Float32s
-from wordkin.kernels.keys import KeyTable
-from wordkin.text.columns import Column, merged_columns
+from wordkin.kernels.keys import KeyTable, as_lines
+from wordkin.text.columns import column_of, merged_columns
 from wordkin.text.document import Document
-from wordkin.text.document_input import is_cell
 
-WORDS_PER_BATCH = 1000
+WORDS_PER_BATCH = 250
 """The features of this many words are held in memory at once."""
 
 
@@ -26,7 +28,7 @@ class Lemmatizer:
     """A lemmatizer finds each word's lemma from its form and its tags."""
 
     dictionary: LemmaDictionary
-    edits: AffixEdits
+    edits: LemmaEdits
     features: KeyTable
     weights: Float32s
     """Feature n has `weights[n]`. The first is 0, for features that the model lacks. All fit in 16 bits."""
@@ -36,9 +38,10 @@ class Lemmatizer:
         number_of: dict[tuple[str, ...], int] = {}
         numbers = [number_of.setdefault(word, len(number_of)) for word in tagged_forms(document)]
         words = list(map(TaggedForm._make, number_of))
-        guesses = self._guesses([word for word in words if not self.dictionary.look_up(word)])
-        distinct = (self.dictionary.look_up(word) or next(guesses) for word in words)
-        lemmas = Column([], np.array(numbers, np.uint32)).mapped(distinct)
+        known = list(map(self.dictionary.look_up, words))
+        guesses = self._guesses([word for word, lemma in zip(words, known, strict=True) if not lemma])
+        distinct = column_of([lemma or next(guesses) for lemma in known])
+        lemmas = distinct.taken(np.array(numbers, np.int64))
         if "lemma" in document.columns:
             given = document.columns["lemma"]
             lemmas = merged_columns(given.is_given(), given, lemmas)
@@ -46,12 +49,17 @@ class Lemmatizer:
 
     def contents(self) -> Contents:
         """Return the settings and arrays that `lemmatizer_from` reads."""
-        settings = {"has_dotless_i": self.dictionary.case.has_dotless_i, **self.edits._asdict()}
-        return settings, {
+        return {"has_dotless_i": self.dictionary.case.has_dotless_i}, {
             "entries": _packed_rows((*word, lemma) for word, lemma in self.dictionary.entries.items()),
+            "prefixes": _packed_rows(self.edits.prefixes),
+            "suffixes": _packed_rows(self.edits.suffixes),
             "features": self.features.keys,
             "weights": self.weights[1:].astype(np.float16).view(np.uint16),
         }
+
+    @cached_property
+    def _facts(self) -> KeyIndex:
+        return index_of(dictionary_facts(self.dictionary.entries, self.dictionary.case).ravel())
 
     def _guesses(self, words: Sequence[TaggedForm]) -> Iterator[str]:
         """Yield the best candidate of each word. A very long one is its own lemma."""
@@ -62,17 +70,14 @@ class Lemmatizer:
                 yield next(best) if len(word.form) <= LONGEST_FORM else word.form
 
     def _best_candidates(self, words: Sequence[TaggedForm]) -> Iterator[str]:
-        candidates = candidates_for(words, self.edits, self.dictionary)
-        keys, owners = candidate_features(candidates, self.dictionary)
-        scores = np.bincount(owners, self.weights[self.features.find(keys)]).tolist()
-        starts = candidates.starts.tolist()
-        for own in map(range, starts, starts[1:]):
-            yield normalize("NFC", candidates.lemmas[max(own, key=scores.__getitem__)])
-
-
-def tagged_forms(document: Document) -> Iterator[tuple[str, ...]]:
-    """Yield the fields of a `TaggedForm` for each word, in Unicode's form NFC."""
-    return zip(*(document.columns[name].composed().tolist() for name in TaggedForm._fields), strict=True)
+        candidates = self.edits.candidates(words)
+        keys = candidate_features(words, candidates, self.edits, self._facts)
+        # These sums are exact, so the padding that other words bring cannot change them.
+        weights = self.weights.take(self.features.find(keys.ravel())).reshape(keys.shape)
+        scores = weights.sum(axis=1, dtype=np.float64).tolist()
+        best = [max(range(*own), key=scores.__getitem__) for own in pairwise(candidates.starts.tolist())]
+        for word, script in zip(words, candidates.scripts[best].tolist(), strict=True):
+            yield normalize("NFC", self.edits.apply(script, word.form))
 
 
 def lemmatizer_from(archive: Archive) -> Lemmatizer:
@@ -81,27 +86,28 @@ def lemmatizer_from(archive: Archive) -> Lemmatizer:
     features, weights = KeyTable(keys), np.append(np.float32(0), halves.view(np.float16))
     archive.require(len(features) == len(keys) == len(halves), "its lemma features and weights do not match")
     archive.require(np.isfinite(weights).all(), "a weight of its lemmatizer is not a number")
-    dictionary = LemmaDictionary(_entries_from(archive), LetterCase(archive.setting("has_dotless_i", bool)))
-    edits = AffixEdits(_edits_from(archive, "prefixes"), _edits_from(archive, "suffixes"))
+    rows = _stored_rows(archive, "entries", len(TaggedForm._fields) + 1)
+    archive.require(rows and all(map(all, rows)), "its dictionary of lemmas has a gap")
+    case = LetterCase(archive.setting("has_dotless_i", bool))
+    dictionary = LemmaDictionary({TaggedForm(*word): lemma for *word, lemma in rows}, case)
+    edits = LemmaEdits(_stored_edits(archive, "prefixes"), _stored_edits(archive, "suffixes"), case)
     return Lemmatizer(dictionary, edits, features, weights)
 
 
 def _packed_rows(rows: Iterable[Sequence[str]]) -> Bytes:
-    return np.frombuffer("\n".join(map("\t".join, rows)).encode(), np.uint8)
+    return np.frombuffer(as_lines(["\t".join(row) for row in rows]).encode(), np.uint8)
 
 
-def _entries_from(archive: Archive) -> dict[TaggedForm, str]:
-    stored = archive.vector("entries", np.uint8).tobytes()
+def _stored_rows(archive: Archive, name: str, width: int) -> list[list[str]]:
+    stored = archive.vector(name, np.uint8).tobytes()
     text = stored.decode(errors="replace")
-    rows = [line.split("\t") for line in text.split("\n")]
-    is_table = all(len(row) == len(TaggedForm._fields) + 1 and all(row) for row in rows)
-    archive.require(is_table and text.encode() == stored and "\r" not in text, "its list of lemmas is broken")
-    return {TaggedForm(*word): lemma for *word, lemma in rows}
+    *rows, rest = (line.split("\t") for line in text.split("\n"))
+    is_table = all(len(row) == width for row in rows) and rest == [""]
+    archive.require(
+        is_table and text.encode() == stored and "\r" not in text, f"its list of {name} is broken"
+    )
+    return rows
 
 
-def _edits_from(archive: Archive, name: str) -> dict[str, list[str]]:
-    edits: dict[str, list[str]] = archive.setting(name, dict)
-    for affixes in edits.values():
-        is_list = isinstance(affixes, list) and all(isinstance(affix, str) for affix in affixes)
-        archive.require(is_list and all(map(is_cell, filter(None, affixes))), f"its list of {name} is broken")
-    return edits
+def _stored_edits(archive: Archive, name: str) -> list[Edit]:
+    return [(trigger, affix) for trigger, affix in _stored_rows(archive, name, 2)]

@@ -9,6 +9,7 @@ from helpers import MESSY, ROOT
 STORED = ROOT / "tests" / "data" / "formats"
 TASKS = {
     "alignment",
+    "annotation",
     "classification",
     "clustering",
     "display",
@@ -29,6 +30,7 @@ PROGRAM = "import sys, wordkin; wordkin.load(sys.argv[1]); print(*sys.modules)"
         (STORED / "classifier-maxent-v2.model", {"classification"}),
         (STORED / "aligner-hmm-v2.model", {"alignment"}),
         (STORED / "parser-v2.model", {"parsing", "tagging"}),
+        (STORED / "annotator-v2.model", {"annotation", "parsing", "tagging"}),
         (MESSY / "init.tsv", set()),
     ],
     ids=lambda value: getattr(value, "name", ""),
@@ -39,4 +41,4 @@ def test_only_one_kind_is_imported_and_no_training(path, tasks):
     )
     modules = [name.split(".") for name in printed.stdout.split() if name.startswith("wordkin.")]
     assert {parts[1] for parts in modules} & TASKS == tasks
-    assert [parts for parts in modules if parts[-1] in ("training", "fitting")] == []
+    assert [parts for parts in modules if parts[-1].endswith(("training", "fitting"))] == []

@@ -87,6 +87,30 @@ def parser(**options):
     return Kind("parse", train, predict)
 
 
+def annotator(**options):
+    def train(sentences):
+        if not sentences or isinstance(sentences[0], str):
+            return wordkin.train_annotator(sentences)
+        _, upos, head, relation = zip(
+            *(zip(*tree_of(words), strict=True) for words in sentences), strict=True
+        )
+        lemma = [[word.removesuffix("s") for word in words] for words in sentences]
+        feats = [[None, "Number=Sing", "Number=Sing|Person=3", None] for _ in sentences]
+        treebank = wordkin.Document(
+            sentences, lemma=lemma, upos=upos, feats=feats, head=head, relation=relation
+        )
+        entities = [list(zip(words, ["B-X", "I-X", "O", "B-Y"], strict=True)) for words in sentences]
+        return wordkin.train_annotator(treebank, entities=entities, **options)
+
+    def predict(model, words):
+        assert model(" ".join(words)).text == " ".join(words)
+        document = model.annotate(wordkin.Document([words]))
+        assert is_tree([word.head for word in document.words])
+        return [" ".join(str(word[name]) for name in model.columns) for word in document.words], []
+
+    return Kind("annotate", train, predict, " ".join)
+
+
 def tree_of(words):
     tags, relations = ["DET", "NOUN", "VERB", "ADV"], ["det", "nsubj", "root", "advmod"]
     return list(zip(words, tags, [2, 3, 0, 3], relations, strict=True))
@@ -117,7 +141,9 @@ KINDS = {
     "aligner-hmm": aligner(jump_classes=3),
     "aligner-ibm1": aligner(model="ibm1"),
     "parser": parser(),
+    "annotator": annotator(classes=CLASSES),
 }
+NEW_IN_VERSION_2 = {"annotator"}
 PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
 
 
@@ -148,7 +174,7 @@ def test_no_training_items(kind):
 
 
 def test_a_bare_string_is_not_a_sentence(kind, model):
-    if kind.command == "classify":  # To which it is a text, and not a list of them.
+    if kind.command in ("classify", "annotate"):  # To which it is a text, and not a list of them.
         with pytest.raises(wordkin.InputError, match="list of texts"):
             model.predict("the cat naps")
         return
@@ -163,7 +189,7 @@ def test_a_bare_string_is_not_a_sentence(kind, model):
 )
 def test_any_sentence_gets_an_answer(kind, model, sentence):
     answer, distributions = kind.predict(model, sentence)
-    if kind.command in ("tag", "parse"):
+    if kind.command in ("tag", "parse", "annotate"):
         assert len(answer) == len(sentence)
     elif kind.command == "classify":
         assert answer in model.labels
@@ -225,6 +251,8 @@ def test_a_loaded_model_can_replace_its_own_file(kind, model, path):
 @pytest.mark.parametrize("is_saved_again", [False, True])
 @pytest.mark.parametrize("version", [1, 2])
 def test_each_version_opens_whole(name, kind, version, is_saved_again, tmp_path):
+    if version == 1 and name in NEW_IN_VERSION_2:
+        return
     expected = json.loads((STORED / "answers.json").read_text())[f"{name}-v{version}.model"]
     model = wordkin.load(STORED / f"{name}-v{version}.model")
     if is_saved_again:

@@ -50,6 +50,11 @@ expect "100" tag eval tagger trees.conllu -q
 wordkin parse train trees.conllu -o parser -q
 expect "nsubj" parse predict parser -q <<<"cats nap"
 expect "100" parse eval parser trees.conllu -q
+wordkin annotate train trees.conllu -o annotator -q
+expect "nsubj" annotate predict annotator -q <<<"cats nap"
+expect '"las"' annotate eval annotator trees.conllu --json -q
+expect "Cats nap ." tokenize -q <<<"Cats nap. Dogs bark."
+expect "cats nap" tokenize --tokenizer annotator -q <<<"cats nap"
 
 printf 'good\ta fine film\nbad\tfar too long\n' >reviews.tsv
 wordkin classify train reviews.tsv -o classifier -q

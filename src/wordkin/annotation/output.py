@@ -6,7 +6,7 @@ from wordkin.core.errors import printable
 from wordkin.formats.document_json import document_object, json_line
 from wordkin.formats.document_spacing import with_recorded_text
 from wordkin.formats.document_writer import conllu_lines
-from wordkin.formats.prose_files import FilePart
+from wordkin.formats.file_parts import FilePart
 from wordkin.formats.token_rows import Block
 from wordkin.text.document import Document
 from wordkin.text.document_parts import paragraphs_of, with_first_comments, without_empty_sentences

@@ -10,7 +10,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.formats.document_reader import document_of_tables
-from wordkin.formats.prose_files import FilePart, read_prose_or_conllu
+from wordkin.formats.file_parts import FilePart, read_prose_or_conllu
 from wordkin.formats.raw_text import Segment, TextPiece, in_batches, pieces_of, segmented
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import table_of

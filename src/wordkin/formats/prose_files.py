@@ -1,72 +1,31 @@
 """Reading files of prose as a stream of pieces, with every character kept as it is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Literal, NamedTuple
 
 from wordkin.core.archive import is_archive
 from wordkin.core.common_options import InputOptions
 from wordkin.core.errors import InputError
-from wordkin.core.options import select
 from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
-from wordkin.formats import conllu
-from wordkin.formats.inputs import first_lines, in_chunks, whole_lines
-from wordkin.formats.layouts import find_layout
-from wordkin.formats.options import TableOptions
 from wordkin.formats.plain_text import require_prose
-from wordkin.formats.raw_text import PIECE_CHARACTERS, Segment, TextPiece, pieces_of
-from wordkin.formats.token_files import CONLLU_BULK, whole_sentences
-from wordkin.formats.token_rows import Block
+from wordkin.formats.raw_text import Segment, TextPiece, pieces_of
 
 _LINE_END = re.compile(rb"\r\n?")
 _BYTE_ORDER_MARK = re.compile("^\ufeff".encode(), re.MULTILINE)
 
 
-class FilePart(NamedTuple):
-    """This is some whole sentences of a file: a piece of its prose, or a block of its CoNLL-U."""
-
-    name: str
-    ordinal: int
-    """This is the number of the file, from 1."""
-    content: TextPiece | Block
-
-    @property
-    def characters(self) -> int:
-        """This is about how long the text of the sentences is."""
-        return len(self.content.text) // (CONLLU_BULK if isinstance(self.content, Block) else 1)
-
-
 def read_prose(path: FilePath, segment: Segment, options: InputOptions) -> Iterator[TextPiece]:
     """Yield the pieces of a file, and refuse one that is plainly not prose."""
-    with _opened(path, options["encoding"]) as (name, start, blocks):
+    with opened_verbatim(path, options["encoding"]) as (name, start, blocks):
         if not options["as_is"]:
             require_prose(name, start)
         yield from pieces_of(map(bytes.decode, blocks), segment)
 
 
-def read_prose_or_conllu(
-    paths: Sequence[FilePath],
-    segment: Segment,
-    options: InputOptions,
-    input_format: Literal["conllu", "text"] | None,
-) -> Iterator[FilePart]:
-    """Yield the parts of some files. Unless `input_format` says what they are, each one's start does."""
-    for ordinal, path in enumerate(paths, start=1):
-        with _opened(path, options["encoding"]) as (name, start, blocks):
-            contents: Iterator[TextPiece | Block]
-            if input_format == "conllu" or (not input_format and conllu.is_conllu(first_lines(start))):
-                contents = _conllu_blocks(name, start, blocks)
-            else:
-                if not input_format and not options["as_is"]:
-                    require_prose(name, start)
-                contents = pieces_of(map(bytes.decode, blocks), segment)
-            yield from (FilePart(name, ordinal, content) for content in contents)
-
-
 @contextmanager
-def _opened(path: FilePath, encoding: str) -> Iterator[tuple[str, bytes, Iterator[bytes]]]:
+def opened_verbatim(path: FilePath, encoding: str) -> Iterator[tuple[str, bytes, Iterator[bytes]]]:
     """Give a file's name, its start to tell its format by, and all of it as blocks of UTF-8."""
     with open_source(path) as source:
         if is_archive(source):
@@ -75,18 +34,9 @@ def _opened(path: FilePath, encoding: str) -> Iterator[tuple[str, bytes, Iterato
             )
         blocks = text_blocks(source, Encoding(encoding, is_verbatim=True))
         first = next(blocks)
-        yield source.name, _with_plain_lines(first), chain([first], blocks)
+        yield source.name, with_plain_lines(first), chain([first], blocks)
 
 
-def _conllu_blocks(name: str, start: bytes, blocks: Iterator[bytes]) -> Iterator[Block]:
-    options = select(TableOptions, {"input_format": "conllu"})
-    layout, line = find_layout(name, start, options, needs_labels=False, tokenize=None), 1
-    chunks = map(_with_plain_lines, whole_lines(in_chunks(blocks, CONLLU_BULK * PIECE_CHARACTERS)))
-    for text in whole_sentences(chunks, layout):
-        yield Block(layout, line, text)
-        line += text.count(b"\n")
-
-
-def _with_plain_lines(text: bytes) -> bytes:
+def with_plain_lines(text: bytes) -> bytes:
     """End every line with a line feed, and drop any byte order mark that starts one, as other readers do."""
     return _BYTE_ORDER_MARK.sub(b"", _LINE_END.sub(b"\n", text))

@@ -6,7 +6,7 @@ import numpy as np
 
 from wordkin.annotation.segmentation.characters import CharacterKind
 from wordkin.annotation.segmentation.dictionary import LookUp, WordStatistics, statistics_from
-from wordkin.annotation.segmentation.spelling_attributes import KIND, SPELLING, WORD, spelling_table
+from wordkin.annotation.segmentation.spelling_attributes import KIND, LENGTH, SPELLING, WORD, spelling_table
 from wordkin.annotation.segmentation.units import NO_GAP, Segments
 from wordkin.annotation.segmentation.windows import AttributeTable, WindowModel, window_model_from
 from wordkin.core.archive import Archive, Contents, nested
@@ -14,7 +14,7 @@ from wordkin.core.arrays import Bools, Ints, UInt32s
 from wordkin.kernels.decorators import kernel
 
 _STATISTICS = "tag", "lower", "opens", "closes"
-_CONTEXT = "since", "brackets", "until"
+_CONTEXT = "since", "brackets", "quotes", "until"
 
 TOKEN_ATTRIBUTES = *SPELLING, "space", *_STATISTICS, *_CONTEXT
 """These are the attributes of a token, besides those of its spelling.
@@ -25,12 +25,11 @@ TOKEN_ATTRIBUTES = *SPELLING, "space", *_STATISTICS, *_CONTEXT
 token follows a bracket that is still open.
 """
 
-_TERMINATOR, _OPENING, _CLOSING = map(
-    int, (CharacterKind.TERMINATOR, CharacterKind.OPENING, CharacterKind.CLOSING)
-)
+_TERMINATOR, _QUOTE = int(CharacterKind.TERMINATOR), int(CharacterKind.QUOTE)
+_OPENING, _CLOSING = int(CharacterKind.OPENING), int(CharacterKind.CLOSING)
 _DISTANCE_LEVELS = np.searchsorted([0, 1, 2, 3, 5, 8, 14, 24], np.arange(26))
-_BRACKET_REACH = 40
-"""A bracket that is still open after so many tokens is taken for a mistake."""
+_REACH = 50
+"""A bracket or quotation that is still open after so many tokens is taken for a mistake."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,25 +68,31 @@ def opens_passage(tokens: Segments) -> Bools:
 def token_table(tokens: Segments, spellings: UInt32s, look_up: LookUp) -> AttributeTable:
     """Work out the attributes of tokens that `TOKEN_ATTRIBUTES` names."""
     context = np.empty((len(spellings), len(_CONTEXT)), np.uint32)
-    _find_context(spellings[:, KIND].astype(np.int64), tokens.passages, context)
+    _find_context(spellings, tokens.gaps, tokens.passages, context)
     statistics = look_up(spellings[:, WORD].astype(np.uint64))
     columns = spellings, (tokens.gaps != NO_GAP)[:, None], statistics, context
     return AttributeTable(np.concatenate(columns, axis=1), tokens.passages)
 
 
 @kernel
-def _find_context(kinds: Ints, passages: Ints, context: UInt32s) -> None:
-    """Fill in the attributes `since`, `brackets` and `until`."""
-    farthest = len(_DISTANCE_LEVELS) - 1
-    since = bracketed_until = until = 0
+def _find_context(spellings: UInt32s, gaps: Ints, passages: Ints, context: UInt32s) -> None:
+    """Fill in the attributes `since`, `brackets`, `quotes` and `until`."""
+    kinds, last, farthest = spellings[:, KIND], len(passages) - 1, len(_DISTANCE_LEVELS) - 1
+    since = until = bracket_end = quote_end = 0
     for token, kind in enumerate(kinds):
-        if token and passages[token] != passages[token - 1]:
-            since = bracketed_until = 0
-        context[token, 0], context[token, 1] = _DISTANCE_LEVELS[min(since, farthest)], token < bracketed_until
-        since = 0 if kind == _TERMINATOR else since + 1
-        if kind in (_OPENING, _CLOSING):
-            bracketed_until = token + _BRACKET_REACH if kind == _OPENING else 0
-    for token in range(len(kinds) - 1, -1, -1):
-        is_last = token + 1 == len(kinds) or passages[token] != passages[token + 1]
-        until = 0 if is_last or kinds[token] == _TERMINATOR else until + 1
-        context[token, 2] = _DISTANCE_LEVELS[min(until, farthest)]
+        if token == 0 or passages[token] != passages[token - 1]:
+            since, bracket_end, quote_end = 1, 0, 0
+        context[token, 0] = _DISTANCE_LEVELS[min(since, farthest)]
+        context[token, 1], context[token, 2] = token < bracket_end, token < quote_end
+        is_closing = kind == _CLOSING
+        if kind == _OPENING or is_closing:
+            bracket_end = 0 if is_closing else token + _REACH
+        elif kind == _QUOTE and spellings[token, LENGTH] == 1:
+            touches_left, touches_right = gaps[token] == NO_GAP, token < last and gaps[token + 1] == NO_GAP
+            is_closing = token < quote_end if touches_left == touches_right else touches_left
+            quote_end = 0 if is_closing else token + _REACH
+        since = 0 if kind == _TERMINATOR else since + (not is_closing)
+    for token in range(last, -1, -1):
+        is_end = token == last or passages[token] != passages[token + 1] or kinds[token] == _TERMINATOR
+        until = 0 if is_end else until + 1
+        context[token, 3] = _DISTANCE_LEVELS[min(until, farthest)]

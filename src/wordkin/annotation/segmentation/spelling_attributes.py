@@ -15,7 +15,7 @@ from wordkin.loglinear.orthography import shape_of
 
 SPELLING = "word", "kind", "shape", "length", "prefix2", "suffix1", "suffix2", "suffix3", "suffix4"
 """These name the columns of `spelling_table`. `word` is in lower case, and has 0 for each digit."""
-WORD, KIND = SPELLING.index("word"), SPELLING.index("kind")
+WORD, KIND, LENGTH = map(SPELLING.index, ("word", "kind", "length"))
 
 _LONGEST = 6
 _ROW = Struct(f"={len(SPELLING)}I")
@@ -50,7 +50,7 @@ def _shape(string: str) -> str:
     """Find a string's shape. In a script without capitals, it names the script, or says it is a numeral."""
     shape = shape_of(string)
     if shape != "a":
-        return lowered(shape) if len(shape) == 1 and not shape.isalpha() else shape
+        return shape.replace("’", "'")
     return script_of(string[0]) if unicodedata.numeric(string[0], None) is None else "numeral"
 
 

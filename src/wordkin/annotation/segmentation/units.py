@@ -1,6 +1,6 @@
 """Cutting a text into units, which are the pieces that no token boundary falls inside.
 
-A unit is a run of letters, a run of digits, an address, an emoji, or any other character, always with its
+A unit is a run of letters, a number, an address, an emoji, or any other character, always with its
 combining marks. In a script that is written without spaces, each letter is a unit.
 """
 
@@ -27,8 +27,16 @@ _ROLE_OF_KIND = {
     CharacterKind.MARK: "^",
     CharacterKind.BLANK: " ",
 }
-# This reads roles: those above, + for the zero-width joiner, f for half a flag, and ! for the rest.
-_UNIT = re.compile(r"( a[a^+]* | 0[0^+]* | (?:ff|e) (?:\^|\+[e!]?)* | [^ ][+^]* )", re.VERBOSE)
+# Over roles: those above, + a zero-width joiner, f half a flag, . a point or comma, and ! the rest.
+_UNIT = re.compile(
+    r"""(
+      a [a^+]*
+    | 0 [0^+]* (?: \.0 [0^+]* )*+        # 1,000.5
+    | (?:ff|e) (?: \^ | \+[e!]? )*+      # a flag, or emoji joined into one
+    | [^ ] [+^]*
+    )""",
+    re.VERBOSE,
+)
 
 
 class Segments(NamedTuple):
@@ -92,6 +100,8 @@ class _UnitRoles(dict[int, str]):
     def _role(self, character: str) -> str:
         if character == _JOINER:
             return "+"
+        if character in ".,":
+            return "."
         if "\U0001f1e6" <= character <= "\U0001f1ff":
             return "f"
         kind = kind_of(character)

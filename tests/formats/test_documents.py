@@ -4,6 +4,7 @@ import json
 import pickle
 from dataclasses import FrozenInstanceError
 
+import numpy as np
 import pytest
 from helpers import CASES
 from hypothesis import given
@@ -249,6 +250,10 @@ def test_the_text_is_built_only_when_it_is_needed(path):
         (lambda: wordkin.read_document("Ann naps."), "Document.from_text"),
         (lambda: wordkin.write_document([["a"]], "-"), "Expected a Document"),
         (lambda: wordkin.write_document(Document([["a"]], mine=[["x|y"]]), "-"), "cannot go into MISC"),
+        (lambda: Document(None), "list of words"),
+        (lambda: Document([["a"]], text=b"a"), "`text` is b'a'"),
+        (lambda: wordkin.write_document(Document([["a", " "]]), "-"), "word 2 has ' ' as its form"),
+        (lambda: wordkin.write_document(Document([["a"]], end=[[0.4]]), "-", format="json"), "would be lost"),
     ],
 )
 def test_refusals(make, message):
@@ -259,3 +264,31 @@ def test_refusals(make, message):
 def test_ids_out_of_order_are_refused(path):
     with pytest.raises(wordkin.InputError, match="file:2: this word has the ID 3"):
         read(path, row(1, "a") + row(3, "b"))
+
+
+def test_new_words_replace_the_old_in_comments_and_multiword_tokens(path):
+    spelled = row("1-2", "Don't", "SpaceAfter=No") + row(1, "Do") + row(2, "n't") + row(3, "!")
+    fused = row("1-2", "Du") + row(1, "De") + row(2, "le") + row("3-4", "au") + row(3, "à") + row(4, "le")
+    document = read(path, f"# sent_id = a\n# text = Don't!\n{spelled}\n# text = Du au\n{fused}\n")
+    lowered = document.with_columns(form=[["do", "n't", "!"], ["de", "le", "à", "le"]])
+    assert lowered.text == "don't! de le au"
+    comments = [sentence.comments for sentence in lowered.sentences]
+    assert comments == [("# sent_id = a", "# text = don't!"), ("# text = de le au",)]
+    assert read(path, written(path, lowered)) == lowered
+    assert document.with_columns(form=document.to_lists()) == document
+
+
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_column_of_numbers_may_lack_values(missing, path):
+    document = Document([["a", "b"]], weight=[[1.5, missing]], is_new=[np.array([True, False])])
+    assert (document.to_lists("weight"), document.to_lists("is_new")) == ([[1.5, None]], [[1, 0]])
+    assert pickle.loads(pickle.dumps(document)) == document
+    assert '"weight": null' in written(path, document, format="json")
+    assert written(path, document).count("weight=") == 1
+
+
+def test_a_word_has_plain_strings_and_is_not_iterable():
+    (word,) = Document(np.array([["a"]]), upos=np.array([["X"]])).words
+    assert repr(word) == "<Word 1: 'a', upos='X'>"
+    with pytest.raises(TypeError, match="not iterable"):
+        list(word)

@@ -27,7 +27,7 @@ class ExpansionRule(NamedTuple):
         return token[len(self.prefix) : len(token) - len(self.suffix)]
 
     def words(self, token: str) -> list[str]:
-        """Expand a token that the rule fits. The words keep its capitals, and its letters if they spell it."""
+        """Expand a token that the rule fits, and keep its capitals."""
         words = f"{self.new_prefix}{self.stem(token)}{self.new_suffix}".split(BETWEEN_WORDS)
         if lowered("".join(words)) == lowered(token):
             return [token[start:end] for start, end in pairwise(accumulate(map(len, words), initial=0))]

@@ -1,6 +1,6 @@
 """A treebank as the segmenter learns from it: a raw text, with the right tokens, sentences and words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
@@ -14,6 +14,7 @@ from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError
 from wordkin.text.columns import starts_of
 from wordkin.text.document import Document
+from wordkin.text.document_text import multiword_rows
 
 _TEXT_OF_GAP = {NO_GAP: "", SPACE: " ", BLANK_LINE: "\n\n"}
 _MOST_TAGS = 60
@@ -36,6 +37,10 @@ class GoldText(NamedTuple):
     multiwords: dict[int, list[str]]
     """These are the words of each multiword token, by the token's number."""
 
+    def words_of(self, token: int) -> list[str]:
+        """List the one or more words of a token."""
+        return self.multiwords.get(token) or [self.tokens.strings[token]]
+
 
 def gold_text(treebank: Document, seed: int) -> GoldText:
     """Find the tokens of a treebank, and write them out as the raw text that they would have come from."""
@@ -54,13 +59,34 @@ def gold_text(treebank: Document, seed: int) -> GoldText:
     return GoldText(text, tokens, opens_sentence, tags, sentences * FOLDS // (sentences[-1] + 1), multiwords)
 
 
+def with_whole_units(gold: GoldText, units: Segments) -> GoldText:
+    """Join tokens that part inside a unit, as "do" and "n't" do, to be learned as multiword tokens."""
+    is_first = np.isin(gold.tokens.starts, units.starts) | (gold.tokens.gaps != NO_GAP) | gold.opens_sentence
+    multiwords = {}
+    for token, parts in enumerate(pairwise([*np.flatnonzero(is_first).tolist(), len(is_first)])):
+        words = [word for part in range(*parts) for word in gold.words_of(part)]
+        if len(words) > 1:
+            multiwords[token] = words
+    tokens = gold.tokens.merged(gold.text, is_first)
+    return GoldText(
+        gold.text,
+        tokens,
+        gold.opens_sentence[is_first],
+        gold.tags[is_first],
+        gold.folds[is_first],
+        multiwords,
+    )
+
+
 def _surface_tokens(treebank: Document) -> tuple[list[str], dict[int, list[str]], Ints, Ints]:
     """List the tokens, the words of the multiword ones, and the first and the last word of each token."""
     words = treebank.columns["form"].composed().tolist()
     forms, counts = words.copy(), np.ones(len(words), np.int64)
-    for first, count, form in _multiword_rows(treebank):
-        counts[first : first + count] = 0
-        forms[first], counts[first] = normalize("NFC", form), count
+    for first, row in multiword_rows(treebank.starts, treebank.extras):
+        stop = min(first + row.word_count, len(words))
+        if first < stop and counts[first]:
+            counts[first:stop] = 0
+            forms[first], counts[first] = normalize("NFC", row.cells["form"]), stop - first
     is_visible = [any(kind_of(character) != CharacterKind.BLANK for character in form) for form in forms]
     is_token = (counts > 0) & np.array(is_visible, bool)
     firsts, counts = np.flatnonzero(is_token), counts[is_token]
@@ -69,14 +95,6 @@ def _surface_tokens(treebank: Document) -> tuple[list[str], dict[int, list[str]]
         for token in np.flatnonzero(counts > 1).tolist()
     }
     return list(compress(forms, is_token.tolist())), multiwords, firsts, firsts + counts - 1
-
-
-def _multiword_rows(treebank: Document) -> Iterator[tuple[int, int, str]]:
-    """Yield the place of each multiword token's first word, its number of words, and its form."""
-    for (start, stop), extras in zip(pairwise(treebank.starts.tolist()), treebank.extras or (), strict=False):
-        for row in extras.rows:
-            if (count := min(row.word_count, stop - start - row.position)) > 0:
-                yield start + row.position, count, row.cells["form"]
 
 
 def _join_paragraphs(gaps: Ints, opens_sentence: Bools) -> None:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from wordkin.annotation.segmentation.assembly import assembled_document
+from wordkin.annotation.segmentation.assembly import Segmentation, assembled_document, wordless_document
 from wordkin.annotation.segmentation.multiwords import MultiwordModel, multiword_model_from
-from wordkin.annotation.segmentation.sentences import SentenceModel, opens_passage, sentence_model_from
+from wordkin.annotation.segmentation.sentences import SentenceModel, sentence_model_from
 from wordkin.annotation.segmentation.tokens import TokenModel, token_model_from
 from wordkin.annotation.segmentation.units import units_of
 from wordkin.core.archive import Archive, Contents, nested
@@ -25,6 +25,8 @@ class Segmenter:
     tokens: TokenModel
     sentences: SentenceModel
     multiwords: MultiwordModel
+    has_multiword_tokens: bool
+    """If the treebank has none, the words that a rule splits a token into are written as plain tokens."""
 
     def segment(self, text: str, *, line_is_sentence: bool = False) -> Document:
         """Split a text into sentences and words. No paragraph affects how another is split.
@@ -39,10 +41,11 @@ class Segmenter:
         composed = normalize("NFC", text)
         units = units_of(composed, self.unspaced_scripts, line_is_sentence=line_is_sentence)
         if not units.strings:
-            return Document(text=text, sentences=[])
+            return wordless_document(text)
         tokens = units.merged(composed, self.tokens.first_units(units))
-        opens_sentence = opens_passage(tokens) if line_is_sentence else self.sentences.first_tokens(tokens)
-        return assembled_document(text, composed, tokens, opens_sentence, self.multiwords.expand(tokens))
+        opens_sentence = tokens.opens_passage() if line_is_sentence else self.sentences.first_tokens(tokens)
+        segmentation = Segmentation(composed, tokens, opens_sentence, self.multiwords.expand(tokens))
+        return assembled_document(text, segmentation, marks_multiwords=self.has_multiword_tokens)
 
     def contents(self) -> Contents:
         """Return the settings and arrays that `segmenter_from` reads."""
@@ -53,7 +56,9 @@ class Segmenter:
                 "multiwords": self.multiwords.contents(),
             }
         )
-        return settings | {"unspaced_scripts": sorted(self.unspaced_scripts)}, arrays
+        settings["unspaced_scripts"] = sorted(self.unspaced_scripts)
+        settings["has_multiword_tokens"] = self.has_multiword_tokens
+        return settings, arrays
 
 
 def segmenter_from(archive: Archive) -> Segmenter:
@@ -65,4 +70,5 @@ def segmenter_from(archive: Archive) -> Segmenter:
         token_model_from(archive.section("tokens")),
         sentence_model_from(archive.section("sentences")),
         multiword_model_from(archive.section("multiwords")),
+        archive.setting("has_multiword_tokens", bool),
     )

@@ -25,6 +25,7 @@ from wordkin.annotation.segmentation.gold import GoldText
 from wordkin.annotation.segmentation.multiwords import (
     EXPANSION_ATTRIBUTES,
     PARTS,
+    WORD_STATISTICS,
     MultiwordModel,
     expansion_table,
     possible_expansions,
@@ -43,8 +44,9 @@ _TEMPLATES = """
     rule+previous.word rule+next.word rule+previous.tag rule+next.tag next.word next.kind+stem.tag
     rule+previous.suffix2 rule+previous.suffix3 rule+next.suffix2 rule+previous.tag+next.tag
     rule+earlier.tag+previous.tag rule+earlier.word+previous.tag rule+previous.tag+previous.suffix1
+    rule+stem.word rule+stem.tag+token.tag rule+stem.tag+stem.suffix2 rule+next.kind
 """
-_MARGIN, _EPOCHS, _DROPOUT = 2.0, 20, 0.3
+_MARGIN, _EPOCHS, _DROPOUT = 1.0, 20, 0.3
 _LEAST_STEMS = 2
 """A rule applies to new stems only if the treebank has it with so many."""
 
@@ -58,8 +60,8 @@ def fit_multiword_model(gold: GoldText, seed: int) -> MultiwordModel:
     )
     expansions = possible_expansions(gold.tokens, rules)
     if not expansions.stems:
-        nothing = WordStatistics(KeyTable(), np.zeros((1, 2), np.uint8))
-        return MultiwordModel(ExpansionRules([]), nothing, untrained_model(templates, 2))
+        no_words = WordStatistics(KeyTable(), np.zeros((1, len(WORD_STATISTICS)), np.uint8))
+        return MultiwordModel(ExpansionRules([]), no_words, untrained_model(templates, 2))
     is_right = [
         token in expanded and _as_text(rules.rules[rule].words(lowered(strings[token]))) == expanded[token]
         for token, rule in zip(expansions.tokens.tolist(), expansions.rules.tolist(), strict=True)

@@ -15,11 +15,12 @@ from wordkin.core.archive import Archive, Contents, nested
 from wordkin.core.arrays import Ints
 from wordkin.text.document_input import is_cell
 
-_STATISTICS = "tag", "expanded"
+WORD_STATISTICS = "tag", "expanded"
 PARTS = "stem", "token", "earlier", "previous", "next"
 _OFFSETS = np.array([0, -2, -1, 1])
+"""The parts after the stem are the tokens at these offsets."""
 
-EXPANSION_ATTRIBUTES = "rule", *(f"{part}.{name}" for part in PARTS for name in (*SPELLING, *_STATISTICS))
+EXPANSION_ATTRIBUTES = "rule", *(f"{part}.{name}" for part in PARTS for name in (*SPELLING, *WORD_STATISTICS))
 """These are the attributes of a rule at a token: those of the stem, the token, and three tokens around it.
 
 `tag` is a word's usual part of speech, and `expanded` says how often it was a multiword token.
@@ -71,7 +72,7 @@ def multiword_model_from(archive: Archive) -> MultiwordModel:
         archive.require(is_usable, "a rule for multiword tokens is broken")
     return MultiwordModel(
         ExpansionRules([ExpansionRule(*rule) for rule in stored]),
-        statistics_from(archive.section("dictionary"), len(_STATISTICS)),
+        statistics_from(archive.section("dictionary"), len(WORD_STATISTICS)),
         window_model_from(archive.section("classifier"), EXPANSION_ATTRIBUTES, 2),
     )
 

@@ -12,9 +12,12 @@ from wordkin.annotation.segmentation.dictionary_training import (
 from wordkin.annotation.segmentation.gold import GoldText
 from wordkin.annotation.segmentation.sentences import (
     TOKEN_ATTRIBUTES,
+    TOUCHES_NOTHING,
+    TOUCHES_OTHER,
+    TOUCHES_TERMINATOR,
     SentenceModel,
-    opens_passage,
     token_table,
+    touching,
 )
 from wordkin.annotation.segmentation.spelling_attributes import WORD, spelling_table
 from wordkin.annotation.segmentation.window_training import fit_binary_model
@@ -24,17 +27,24 @@ from wordkin.loglinear.training import Trainer
 # The token at offset 0 is the one that may start a sentence.
 _TEMPLATES = """
     word[-2] word[-1] word word[1] word[-2]+word[-1] word[-1]+word word+word[1]
-    kind[-1] kind[-1]+space+kind shape[-1]+space+shape word[-1]+space+shape shape[-1]+word+shape
+    prefix2 suffix2 suffix3[-1] suffix3[-2] suffix2[1] suffix2[-1]+shape suffix3+shape suffix2[-2]+kind[-1]
+    shape[-2] shape[-1] shape shape[1] shape+shape[1] word+shape word[-1]+shape[-1]
+    kind[-1] kind[-1]+word kind[-1]+word[-2] kind[-1]+space+kind
+    kind[-2]+space[-1]+kind[-1]+space+kind+space[1]
+    shape[-1]+space+shape word[-1]+space+shape shape[-1]+word+shape word[-1]+shape[-2]+shape
     shape[-2]+space[-1]+shape[-1]+space+shape shape[-1]+space+shape+space[1]+shape[1]
     shape[-3]+shape[-2]+shape[-1]+shape shape[-1]+shape+shape[1]+shape[2]
-    kind[-2]+space[-1]+kind[-1]+space+kind+space[1]
-    shape+lower kind[-1]+shape+lower shape+lower+shape[1]+lower[1] shape[-1]+lower[-1]+shape+lower
+    shape+lower kind[-1]+shape+lower word[-1]+shape+lower tag[-1]+shape+lower
+    shape+lower+shape[1]+lower[1] shape[-1]+lower[-1]+shape+lower
     shape+opens closes[-1] closes[-1]+shape+opens closes[-2]+length[-2]+shape[-2]+kind[-1]
-    tag[-1]+tag+shape tag[-2]+tag[-1]+shape tag+shape+tag[1] tag+tag[1]+tag[2] word[-1]+tag+shape
-    suffix2[-1]+shape suffix3+shape suffix2[-2]+kind[-1]
-    since[-1]+kind[-1]+shape brackets+kind[-1]+shape until+kind[-1]+shape
+    tag[-1] tag tag[1] tag[-1]+tag+shape tag[-2]+tag[-1]+shape tag+shape+tag[1] tag+tag[1]+tag[2]
+    word[-1]+tag+shape kind[-1]+tag+shape
+    since+space+shape since[-1]+kind[-1]+shape until+shape until+kind[-1]+shape
+    brackets+kind[-1]+shape quotes+kind[-1]+space+kind
 """
 _MARGIN, _EPOCHS, _DROPOUT = 2.0, 10, 0.3
+_LEAST_SHARES = {TOUCHES_TERMINATOR: 0.003, TOUCHES_OTHER: 0.05}
+"""A sentence may start with no space before it only if such a share of the treebank's sentences do."""
 
 
 def fit_sentence_model(gold: GoldText, seed: int) -> SentenceModel:
@@ -48,13 +58,18 @@ def fit_sentence_model(gold: GoldText, seed: int) -> SentenceModel:
         Statistic(np.append(is_first[1:], True).astype(np.int64), share_level),
     ]
     dictionary = count_statistics(spellings[:, WORD].astype(np.uint64), gold.folds, statistics)
-    items = np.flatnonzero(~opens_passage(gold.tokens))
+    table = token_table(gold.tokens, spellings, dictionary.held_out(gold.folds))
+    touches, is_inner = touching(gold.tokens, table), ~gold.tokens.opens_passage()
+    counts = np.bincount(touches[is_first & is_inner], minlength=TOUCHES_OTHER + 1)
+    usual = [touch for touch, share in _LEAST_SHARES.items() if counts[touch] > share * counts.sum()]
+    may_touch = max(usual, default=TOUCHES_NOTHING)
+    items = np.flatnonzero(is_inner & (touches <= may_touch))
     classifier = fit_binary_model(
         WindowTemplates(_TEMPLATES.split(), TOKEN_ATTRIBUTES),
-        token_table(gold.tokens, spellings, dictionary.held_out(gold.folds)),
+        table,
         items,
         is_first[items],
         trainer=Trainer(epochs=_EPOCHS, dropout=_DROPOUT, seed=seed),
         margin=_MARGIN,
     )
-    return SentenceModel(dictionary.whole, classifier)
+    return SentenceModel(may_touch, dictionary.whole, classifier)

@@ -21,10 +21,16 @@ TOKEN_ATTRIBUTES = *SPELLING, "space", *_STATISTICS, *_CONTEXT
 
 `space` says whether white space comes before it, and `tag` is its usual part of speech. `lower`, `opens` and
 `closes` say how often it was in lower case inside a sentence, was first in one, and was last in one.
-`since` and `until` say roughly how far off the terminators on each side are, and `brackets` whether the
-token follows a bracket that is still open.
+`since` and `until` say roughly how far off the terminators on each side are. `brackets` and `quotes` say
+whether a bracket or a quotation is open.
 """
+SINCE = TOKEN_ATTRIBUTES.index("since")
+"""This attribute is 0 straight after a terminator, and any marks that close with it."""
 
+TOUCHES_NOTHING, TOUCHES_TERMINATOR, TOUCHES_OTHER = range(3)
+"""These say what comes before a token with no space between."""
+
+_ENCLOSES = np.isin(list(CharacterKind), [CharacterKind.OPENING, CharacterKind.CLOSING, CharacterKind.QUOTE])
 _TERMINATOR, _QUOTE = int(CharacterKind.TERMINATOR), int(CharacterKind.QUOTE)
 _OPENING, _CLOSING = int(CharacterKind.OPENING), int(CharacterKind.CLOSING)
 _DISTANCE_LEVELS = np.searchsorted([0, 1, 2, 3, 5, 8, 14, 24], np.arange(26))
@@ -36,33 +42,48 @@ _REACH = 50
 class SentenceModel:
     """This decides which tokens start sentences."""
 
+    may_touch: int
+    """This is the last of the `TOUCHES` values at which a sentence may start."""
     dictionary: WordStatistics
     classifier: WindowModel
 
     def first_tokens(self, tokens: Segments) -> Bools:
         """Tell which tokens start a sentence."""
-        table = token_table(tokens, spelling_table(tokens.strings), self.dictionary.look_up)
-        scores = self.classifier.scores(table, np.arange(len(tokens.strings)))
-        is_first: Bools = (scores[:, 1] > 0) | opens_passage(tokens)
-        return is_first
+        spellings, opens_passage = spelling_table(tokens.strings), tokens.opens_passage()
+        table = token_table(tokens, spellings, self.dictionary.look_up)
+        items = ((touching(tokens, table) <= self.may_touch) & ~opens_passage).nonzero()[0]
+        scores = np.where(np.concatenate((opens_passage, [True])), np.inf, -np.inf)  # The end comes last.
+        scores[items] = self.classifier.scores(table, items)[:, 1]
+        is_first: Bools = scores > 0
+        # A bracket or a quotation mark is no sentence by itself, so it joins the likelier side.
+        for token in (is_first[:-1] & is_first[1:] & _ENCLOSES[spellings[:, KIND]]).nonzero()[0].tolist():
+            if spellings[token, LENGTH] == 1:
+                is_first[token + (scores[token + 1] < scores[token])] = False
+        return is_first[:-1] | opens_passage
 
     def contents(self) -> Contents:
         """Return the settings and arrays that `sentence_model_from` reads."""
-        return nested({"dictionary": self.dictionary.contents(), "classifier": self.classifier.contents()})
+        settings, arrays = nested(
+            {"dictionary": self.dictionary.contents(), "classifier": self.classifier.contents()}
+        )
+        return settings | {"may_touch": self.may_touch}, arrays
 
 
 def sentence_model_from(archive: Archive) -> SentenceModel:
     """Read and check the model of sentences."""
+    may_touch = archive.setting("may_touch", int)
+    archive.require(TOUCHES_NOTHING <= may_touch <= TOUCHES_OTHER, "its rule for spaces is unknown")
     return SentenceModel(
+        may_touch,
         statistics_from(archive.section("dictionary"), len(_STATISTICS)),
         window_model_from(archive.section("classifier"), TOKEN_ATTRIBUTES, 2),
     )
 
 
-def opens_passage(tokens: Segments) -> Bools:
-    """Tell which tokens are the first of their paragraph, or line."""
-    is_first: Bools = tokens.passages != np.concatenate(([0], tokens.passages[:-1]))
-    return is_first
+def touching(tokens: Segments, table: AttributeTable) -> Ints:
+    """Give each token its `TOUCHES` value."""
+    touches: Ints = (tokens.gaps == NO_GAP) * (TOUCHES_TERMINATOR + (table.values[:, SINCE] > 0))
+    return touches
 
 
 def token_table(tokens: Segments, spellings: UInt32s, look_up: LookUp) -> AttributeTable:

@@ -30,7 +30,7 @@ from wordkin.annotation.segmentation.tokens import (
     undecided_runs,
     unit_table,
 )
-from wordkin.annotation.segmentation.units import NO_GAP, Segments, units_of
+from wordkin.annotation.segmentation.units import NO_GAP, Segments
 from wordkin.annotation.segmentation.window_training import compact_model, training_features, untrained_model
 from wordkin.annotation.segmentation.windows import AttributeTable, WindowModel, WindowTemplates
 from wordkin.core.arrays import Bools, Float32s, Ints, UInt64s
@@ -71,9 +71,8 @@ def unspaced_scripts(gold: GoldText) -> frozenset[str]:
     return frozenset(name for name, count in splits.items() if count >= _LEAST_SPLIT_SHARE * letters[name])
 
 
-def fit_token_model(gold: GoldText, scripts: frozenset[str], seed: int) -> TokenModel:
-    """Learn which units start tokens, where each letter of these scripts is a unit."""
-    units = units_of(gold.text, scripts)
+def fit_token_model(gold: GoldText, units: Segments, seed: int) -> TokenModel:
+    """Learn which of the units of a treebank's text start tokens."""
     spellings = spelling_table(units.strings)
     token_of = gold.tokens.starts.searchsorted(units.starts, "right") - 1
     is_first = np.diff(token_of, prepend=-1) > 0
@@ -128,8 +127,7 @@ def _fit_chain(
     features, known = training_features(templates, table, items)
     margins = margins_of(_MARGIN * (1 - np.eye(LABEL_COUNT)))
     problem = Problem(GLOBAL, features, labels[items], starts, allowed, margins)
-    weights = Trainer(epochs=_EPOCHS, dropout=_DROPOUT, seed=seed).fit(
-        problem, len(known), None, ignore_progress
-    )
+    trainer = Trainer(epochs=_EPOCHS, dropout=_DROPOUT, seed=seed)
+    weights = trainer.fit(problem, len(known), None, ignore_progress)
     transitions = transitions_of(weights[-len(allowed) :][allowed > 0])
     return compact_model(templates, known, weights, LABEL_COUNT), transitions

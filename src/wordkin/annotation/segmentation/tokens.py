@@ -117,9 +117,8 @@ def certain_boundaries(units: Segments, spellings: UInt32s, spaced_pairs: Bools)
     kinds, gaps = spellings[:, KIND], units.gaps[1:]
     stands_alone = _STANDS_ALONE[kinds]
     may_join = (gaps == NO_GAP) | ((gaps <= LINE_BREAK) & spaced_pairs[kinds[:-1], kinds[1:]])
-    is_certain = stands_alone.copy()
-    is_certain[1:] |= ~may_join | stands_alone[:-1] | (units.passages[1:] != units.passages[:-1])
-    is_certain[:1] = True
+    is_certain: Bools = stands_alone | units.opens_passage()
+    is_certain[1:] |= ~may_join | stands_alone[:-1]
     return is_certain
 
 

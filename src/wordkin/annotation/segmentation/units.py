@@ -13,11 +13,12 @@ import numpy as np
 from wordkin.annotation.segmentation.addresses import address_spans
 from wordkin.annotation.segmentation.characters import CharacterKind, kind_of, script_of
 from wordkin.core.arrays import Bools, Ints
+from wordkin.text.columns import Column
 
 NO_GAP, SPACE, LINE_BREAK, WIDE_GAP, BLANK_LINE = range(5)
 """These are the kinds of gap. A wide gap is any other white space within a line, such as a tab."""
 
-_LINE_BREAK = re.compile("\r\n|[\n\r\v\f\x85\u2028]")
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028]")
 _PARAGRAPH_SEPARATOR, _JOINER = "\u2029", "\u200d"
 
 _ROLE_OF_KIND = {
@@ -50,6 +51,11 @@ class Segments(NamedTuple):
     passages: Ints
     """Each segment has the number of its paragraph, or line. No feature looks beyond that."""
 
+    def opens_passage(self) -> Bools:
+        """Tell which segments are the first of their paragraph, or line."""
+        is_first: Bools = self.passages != np.concatenate(([0], self.passages[:-1]))
+        return is_first
+
     def merged(self, text: str, is_first: Bools) -> "Segments":
         """Join each segment that `is_first` to those that follow it, up to the next such one."""
         firsts = is_first.nonzero()[0]
@@ -72,6 +78,13 @@ def units_of(text: str, unspaced_scripts: frozenset[str], *, line_is_sentence: b
 def slices_of(text: str, starts: Ints, ends: Ints) -> list[str]:
     """List the stretches of a text between some offsets."""
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def unwrapped(forms: Column) -> Column:
+    """Put one space in the place of each gap in the forms that a line break runs through."""
+    if not _LINE_BREAK.search("".join(forms.values)):
+        return forms
+    return forms.mapped(" ".join(form.split()) if _LINE_BREAK.search(form) else form for form in forms.values)
 
 
 @lru_cache(1024)

@@ -1,6 +1,6 @@
 """Cutting a text into units, which are the pieces that no token boundary falls inside.
 
-A unit is a run of letters, a run of digits, an address, an emoji, or any other character, always with its
+A unit is a run of letters, a number, an address, an emoji, or any other character, always with its
 combining marks. In a script that is written without spaces, each letter is a unit.
 """
 
@@ -13,11 +13,12 @@ import numpy as np
 from wordkin.annotation.segmentation.addresses import address_spans
 from wordkin.annotation.segmentation.characters import CharacterKind, kind_of, script_of
 from wordkin.core.arrays import Bools, Ints
+from wordkin.text.columns import Column
 
 NO_GAP, SPACE, LINE_BREAK, WIDE_GAP, BLANK_LINE = range(5)
 """These are the kinds of gap. A wide gap is any other white space within a line, such as a tab."""
 
-_LINE_BREAK = re.compile("\r\n|[\n\r\v\f\x85\u2028]")
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028]")
 _PARAGRAPH_SEPARATOR, _JOINER = "\u2029", "\u200d"
 
 _ROLE_OF_KIND = {
@@ -27,8 +28,16 @@ _ROLE_OF_KIND = {
     CharacterKind.MARK: "^",
     CharacterKind.BLANK: " ",
 }
-# This reads roles: those above, + for the zero-width joiner, f for half a flag, and ! for the rest.
-_UNIT = re.compile(r"( a[a^+]* | 0[0^+]* | (?:ff|e) (?:\^|\+[e!]?)* | [^ ][+^]* )", re.VERBOSE)
+# Over roles: those above, + a zero-width joiner, f half a flag, . a point or comma, and ! the rest.
+_UNIT = re.compile(
+    r"""(
+      a [a^+]*
+    | 0 [0^+]* (?: \.0 [0^+]* )*+        # 1,000.5
+    | (?:ff|e) (?: \^ | \+[e!]? )*+      # a flag, or emoji joined into one
+    | [^ ] [+^]*
+    )""",
+    re.VERBOSE,
+)
 
 
 class Segments(NamedTuple):
@@ -41,6 +50,11 @@ class Segments(NamedTuple):
     """Each segment has the kind of the gap before it. The first has `BLANK_LINE`."""
     passages: Ints
     """Each segment has the number of its paragraph, or line. No feature looks beyond that."""
+
+    def opens_passage(self) -> Bools:
+        """Tell which segments are the first of their paragraph, or line."""
+        is_first: Bools = self.passages != np.concatenate(([0], self.passages[:-1]))
+        return is_first
 
     def merged(self, text: str, is_first: Bools) -> "Segments":
         """Join each segment that `is_first` to those that follow it, up to the next such one."""
@@ -64,6 +78,13 @@ def units_of(text: str, unspaced_scripts: frozenset[str], *, line_is_sentence: b
 def slices_of(text: str, starts: Ints, ends: Ints) -> list[str]:
     """List the stretches of a text between some offsets."""
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def unwrapped(forms: Column) -> Column:
+    """Put one space in the place of each gap in the forms that a line break runs through."""
+    if not _LINE_BREAK.search("".join(forms.values)):
+        return forms
+    return forms.mapped(" ".join(form.split()) if _LINE_BREAK.search(form) else form for form in forms.values)
 
 
 @lru_cache(1024)
@@ -92,6 +113,8 @@ class _UnitRoles(dict[int, str]):
     def _role(self, character: str) -> str:
         if character == _JOINER:
             return "+"
+        if character in ".,":
+            return "."
         if "\U0001f1e6" <= character <= "\U0001f1ff":
             return "f"
         kind = kind_of(character)

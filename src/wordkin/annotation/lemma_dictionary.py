@@ -51,9 +51,12 @@ class LemmaDictionary:
         self._commonest = {word.form: lemma for word, lemma in reversed(list(entries.items()))}
 
     def look_up(self, word: TaggedForm) -> str | None:
-        """Return the lemma of a form that the treebank has with this UPOS, as it is or in lower case."""
+        """Return the lemma of a form that the treebank has with this UPOS.
+
+        Capitals that mean nothing, at the start of a sentence or all through a word, do not hide a form.
+        """
         lemma = self._look_up_exactly(word)
-        if lemma is None and word.position != NO_VALUE:
+        if lemma is None and (word.position == "initial" or word.form.isupper()):
             return self._look_up_exactly(word._replace(form=self.case.lowered(word.form), position=NO_VALUE))
         return lemma
 

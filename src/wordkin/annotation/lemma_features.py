@@ -34,6 +34,7 @@ _TEMPLATES = (
     "removed2 suffix stem2",
     "removed3 suffix",
     "removed4 suffix upos",
+    "removed_length suffix",
     "removed_length upos xpos feats",
     # The prefix edit.
     "dropped prefix upos",
@@ -66,6 +67,8 @@ _TEMPLATES = (
     "last_lemma as_lemma",
 )
 
+_WHOLE_TAGS = len(TaggedForm._fields) - 1
+"""A word has this many tags before the parts of its FEATS."""
 _LONG = 8
 """Greater lengths are not told apart from this one."""
 
@@ -146,8 +149,9 @@ def candidate_features(
     """Return a row for each candidate, with the keys of its features and then any padding of zeros."""
     parts = [word.feats.split("|") for word in words]
     tags = [tag for word, own in zip(words, parts, strict=True) for tag in (*word[1:], *own)]
-    shapes = 4 * candidates.casings + [2 * word.form.isalpha() + word.form.isupper() for word in words]
-    word_tags = _WordTags(string_keys(tags), starts_of(4 + len(own) for own in parts), shapes)
+    letters = np.array([2 * word.form.isalpha() + word.form.isupper() for word in words], np.int64)
+    shapes = 4 * candidates.casings + letters
+    word_tags = _WordTags(string_keys(tags), starts_of(_WHOLE_TAGS + len(own) for own in parts), shapes)
     keys = np.zeros((len(candidates.scripts), len(_TEMPLATES) + max(map(len, parts))), np.uint64)
     prefixes, suffixes = edits.tables
     longest = len(prefixes.affixes.codes) + len(candidates.forms.codes) + len(suffixes.affixes.codes)
@@ -181,8 +185,8 @@ def _find_features(
                 for term in range(_TERM_STARTS[template], _TERM_STARTS[template + 1]):
                     key = mixed(key, attributes[_TERMS[term]])
                 row[template] = key
-            for part in range(len(tags) - 4):
-                row[len(_TERM_STARTS) - 1 + part] = mixed(row[0], tags[4 + part])
+            for part in range(len(tags) - _WHOLE_TAGS):
+                row[len(_TERM_STARTS) - 1 + part] = mixed(row[0], tags[_WHOLE_TAGS + part])
 
 
 @inline

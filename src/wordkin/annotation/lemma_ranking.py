@@ -11,7 +11,7 @@ from wordkin.core.progress import OnProgress, Progress
 from wordkin.loglinear.lbfgs import minimise
 
 _L2 = 1.0
-_MOST_STEPS = 40
+_MOST_STEPS = 30
 _TOLERANCE = 1e-2
 
 

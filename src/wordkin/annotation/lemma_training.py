@@ -27,7 +27,7 @@ _MOST_EXAMPLES = 40_000
 """The ranking is learned from a sample of this many distinct words, which bounds its time and memory."""
 _WRONG_TAGS = 0.2
 """This share of the examples get another word's tags, as they might from a tagger."""
-_LEAST_WEIGHT = 0.02
+_LEAST_WEIGHT = 0.04
 """A feature with a smaller weight is left out of the model."""
 
 _Example = tuple[TaggedForm, str]

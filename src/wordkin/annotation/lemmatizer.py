@@ -19,7 +19,7 @@ from wordkin.kernels.keys import KeyTable, as_lines
 from wordkin.text.columns import column_of, merged_columns
 from wordkin.text.document import Document
 
-WORDS_PER_BATCH = 250
+WORDS_PER_BATCH = 500
 """The features of this many words are held in memory at once."""
 
 
@@ -83,7 +83,7 @@ class Lemmatizer:
 def lemmatizer_from(archive: Archive) -> Lemmatizer:
     """Read a lemmatizer, and check all that it holds."""
     keys, halves = archive.vector("features", np.uint64), archive.vector("weights", np.uint16)
-    features, weights = KeyTable(keys), np.append(np.float32(0), halves.view(np.float16))
+    features, weights = KeyTable(keys), np.append(0, halves.view(np.float16)).astype(np.float32)
     archive.require(len(features) == len(keys) == len(halves), "its lemma features and weights do not match")
     archive.require(np.isfinite(weights).all(), "a weight of its lemmatizer is not a number")
     rows = _stored_rows(archive, "entries", len(TaggedForm._fields) + 1)

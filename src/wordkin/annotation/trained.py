@@ -75,7 +75,10 @@ class Pipeline(NamedTuple):
         ]
 
     def _through_stages(self, words: Document) -> Document:
-        for stage in self.morphology, self.lemmatizer, self.parser:
+        if self.morphology:
+            # Selecting drops the tags that no word has, for each of which later stages would do some work.
+            words = self.morphology.annotate(words).select(slice(None))
+        for stage in self.lemmatizer, self.parser:
             if stage:
                 words = stage.annotate(words)
         return _with_entities(words, self.entities) if self.entities else words

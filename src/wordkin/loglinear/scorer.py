@@ -13,9 +13,10 @@ from wordkin.core.arrays import Float32s, UInt32s, UInt64s
 from wordkin.core.errors import InputError
 from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.dicts import FeatureDict, dict_features
-from wordkin.loglinear.features import Features, scores_of, side_by_side
+from wordkin.loglinear.features import NO_VALUES, Features, scores_of, side_by_side
 from wordkin.loglinear.lexicon import Lexicon, lexicon_from
 from wordkin.loglinear.rows import add_rows, large_rows, zero_rows
+from wordkin.loglinear.template_table import FEW_TOKENS, TemplateTable
 from wordkin.loglinear.templates import (
     Extractor,
     Template,
@@ -24,7 +25,7 @@ from wordkin.loglinear.templates import (
     single_place,
     template_text,
 )
-from wordkin.text.columns import Sentences
+from wordkin.text.columns import Sentences, starts_of
 
 _FEW_FEATURES = 5000
 """A model of a few sentences keeps all its weights, as many small ones are all that it has."""
@@ -67,24 +68,43 @@ class Scorer:
     weights: Float32s
 
     def scores(self, tokens: Tokens) -> Float32s:
-        """Return a row for each token, with a score for each label.
-
-        The weights of templates that look at one word are added up once for each distinct word.
-        """
+        """Return a row for each token, with a score for each label."""
         extractor = Extractor(tokens.sentences, self.features.lexicon, self.table.find)
-        scores = scores_of(extractor.of_tokens(self._by_place.get(None, [])), self.weights)
-        for place, templates in self._by_place.items():
-            if place:
-                of_values = scores_of(extractor.of_values(templates), self.weights)
-                add_rows(of_values, extractor.places(*place), scores)
+        if 0 < tokens.sentences.tokens <= FEW_TOKENS:
+            scores = self._of_few_tokens(tokens.sentences, extractor)
+        else:
+            scores = self._of_many_tokens(extractor)
         if tokens.dicts is not None:
             scores += scores_of(dict_features(tokens.dicts, self.table.find, tokens.is_literal), self.weights)
         return scores
 
+    def _of_many_tokens(self, extractor: Extractor) -> Float32s:
+        """Add up the weights of templates that look at one word once for each distinct word."""
+        scores = scores_of(extractor.of_tokens(self._by_place[None]), self.weights)
+        for place, templates in self._by_place.items():
+            if place:
+                of_values = scores_of(extractor.of_values(templates), self.weights)
+                add_rows(of_values, extractor.places(*place), scores)
+        return scores
+
+    def _of_few_tokens(self, sentences: Sentences, extractor: Extractor) -> Float32s:
+        """Add up the weights in the same groups and order as for many tokens, so that they round alike."""
+        rows = self.table.find(self._template_table.keys(sentences, extractor).ravel())
+        sizes = [len(templates) for templates in self._by_place.values()]
+        of_groups = scores_of(Features(starts_of(sizes * sentences.tokens), rows, NO_VALUES), self.weights)
+        scores = of_groups[:: len(sizes)].copy()
+        for group in range(1, len(sizes)):
+            scores += of_groups[group :: len(sizes)]
+        return scores
+
+    @cached_property
+    def _template_table(self) -> TemplateTable:
+        return TemplateTable([template for group in self._by_place.values() for template in group])
+
     @cached_property
     def _by_place(self) -> dict[TermPlace | None, list[Template]]:
         """The templates, grouped by the one place that they look at. Those with several are under None."""
-        groups: dict[TermPlace | None, list[Template]] = {}
+        groups: dict[TermPlace | None, list[Template]] = {None: []}
         for template in self.features.templates:
             groups.setdefault(single_place(template), []).append(template)
         return groups

@@ -20,7 +20,7 @@ _TERM = re.compile(
     r"(?:\[([-+]?[0-9]{1,2})\])?\s*"
 )
 _PLUS = re.compile(r"(?<!\[)\+")
-_OUTSIDE = np.array([2**63, 2**63 + 1], np.uint64)
+OUTSIDE_VALUES = np.array([2**63, 2**63 + 1], np.uint64)
 """Every attribute has these two values before the start of a sentence and after its end."""
 
 
@@ -123,18 +123,19 @@ class Extractor:
 
     def _rows(self, template: Template, places: Sequence[UInt32s]) -> UInt32s:
         """Hash the values of a template's terms, each at its own places, and number the features."""
-        keys = np.full(len(places[0]), _template_key(template))
+        keys = np.full(len(places[0]), template_key(template))
         for term, of_term in zip(template, places, strict=True):
             mix_in(keys, self._attribute(term), of_term)
         return self._number(keys)
 
     def _attribute(self, term: TemplateTerm) -> UInt64s:
-        """Return the attribute of each distinct value in a term's column, followed by `_OUTSIDE`."""
+        """Return the attribute of each distinct value in a term's column, followed by `OUTSIDE_VALUES`."""
         if (key := (term.attribute, term.number)) not in self._attributes:
-            self._attributes[key] = np.append(self._values(term).astype(np.uint64), _OUTSIDE)
+            self._attributes[key] = np.append(self.values(term).astype(np.uint64), OUTSIDE_VALUES)
         return self._attributes[key]
 
-    def _values(self, term: TemplateTerm) -> Any:
+    def values(self, term: TemplateTerm) -> Any:
+        """Return the attribute of each distinct value in a term's column."""
         spellings = self._spellings[term.column]
         match term.attribute:
             case "bias":
@@ -177,6 +178,6 @@ class Extractor:
 
 
 @lru_cache(1024)
-def _template_key(template: Template) -> np.uint64:
+def template_key(template: Template) -> np.uint64:
     """Hash a template's text, so that two templates never share a feature."""
     return np.uint64(string_keys([template_text(template)])[0])

@@ -4,11 +4,13 @@ A view is a `Document` with the four `VIEW_COLUMNS`, which are all that the feat
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.template_table import FEW_TOKENS, TemplateTable
 from wordkin.loglinear.templates import Extractor
 from wordkin.parsing.parts import TAG_KINDS, EncodedText
 from wordkin.parsing.templates import VIEW_COLUMNS, part_templates
@@ -41,11 +43,21 @@ def plain_view(document: Document) -> Document:
 def encoded_text(view: Document, lexicon: Lexicon, tags: Sequence[str]) -> EncodedText:
     """Hash every template at every word, and number the UPOS tags, for the kernels."""
     templates, shapes = part_templates(len(lexicon) - 1)
-    extractor, upos = Extractor(sentences_in(view, VIEW_COLUMNS), lexicon, _low_bits), view.columns["upos"]
-    values = extractor.of_tokens(templates).rows.reshape(view.word_count, len(templates))
+    sentences, upos = sentences_in(view, VIEW_COLUMNS), view.columns["upos"]
+    extractor = Extractor(sentences, lexicon, _low_bits)
+    if view.word_count <= FEW_TOKENS:
+        values = _low_bits(_template_table(len(lexicon) - 1).keys(sentences, extractor))
+    else:
+        values = extractor.of_tokens(templates).rows.reshape(view.word_count, len(templates))
     number_of = {tag: number % TAG_KINDS for number, tag in enumerate(tags)}
     numbers = np.array([number_of.get(tag, TAG_KINDS - 1) for tag in upos.values], np.int64)
     return EncodedText(view.starts, values, numbers[upos.numbers], shapes)
+
+
+@cache
+def _template_table(groupings: int) -> TemplateTable:
+    templates, _ = part_templates(groupings)
+    return TemplateTable(templates)
 
 
 def _view(document: Document, fine_tag: Column, morphology: Column) -> Document:

@@ -1,6 +1,7 @@
 """Deciding which tokens stand for several words, by scoring each rule that fits a token in its context."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,17 +80,22 @@ def multiword_model_from(archive: Archive) -> MultiwordModel:
 
 def possible_expansions(tokens: Segments, rules: ExpansionRules) -> Expansions:
     """Pair each token with each rule that fits it. No rule fits an address."""
-    distinct = set(tokens.strings) if rules.rules else ()
-    fitting = {
-        each: numbers for each in distinct if (numbers := rules.fitting(each)) and not is_address(each)
-    }
     places, numbers, stems = [], [], []
-    for place, string in enumerate(tokens.strings):
-        for number in fitting.get(string, ()):
+    for place, string in enumerate(tokens.strings if rules.rules else ()):
+        for number, stem in _fitting_rules(rules, string):
             places.append(place)
             numbers.append(number)
-            stems.append(rules.rules[number].stem(string))
+            stems.append(stem)
     return Expansions(np.array(places, np.int64), np.array(numbers, np.int64), stems)
+
+
+@lru_cache(1 << 16)
+def _fitting_rules(rules: ExpansionRules, token: str) -> tuple[tuple[int, str], ...]:
+    """Give the number of each rule that fits a token, with the stem that it keeps."""
+    numbers = rules.fitting(token)
+    if numbers and is_address(token):
+        return ()
+    return tuple((number, rules.rules[number].stem(token)) for number in numbers)
 
 
 def expansion_table(tokens: Segments, expansions: Expansions, look_up: LookUp) -> AttributeTable:

@@ -10,18 +10,22 @@ from wordkin.annotation.segmentation.dictionary_training import (
     share_level,
 )
 from wordkin.annotation.segmentation.gold import GoldText
+from wordkin.annotation.segmentation.punctuation import spellings_in_context
 from wordkin.annotation.segmentation.sentences import (
     TOKEN_ATTRIBUTES,
     TOUCHES_NOTHING,
     TOUCHES_OTHER,
     TOUCHES_TERMINATOR,
     SentenceModel,
+    context_keys,
     token_table,
     touching,
 )
-from wordkin.annotation.segmentation.spelling_attributes import WORD, spelling_table
+from wordkin.annotation.segmentation.spelling_attributes import WORD
 from wordkin.annotation.segmentation.window_training import fit_binary_model
 from wordkin.annotation.segmentation.windows import WindowTemplates
+from wordkin.core.arrays import Bools, Ints, UInt64s
+from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.training import Trainer
 
 # The token at offset 0 is the one that may start a sentence.
@@ -40,16 +44,19 @@ _TEMPLATES = """
     tag[-1] tag tag[1] tag[-1]+tag+shape tag[-2]+tag[-1]+shape tag+shape+tag[1] tag+tag[1]+tag[2]
     word[-1]+tag+shape kind[-1]+tag+shape
     since+space+shape since[-1]+kind[-1]+shape until+shape until+kind[-1]+shape
-    brackets+kind[-1]+shape quotes+kind[-1]+space+kind
+    since+kind since+kind[-1]+shape kind[-2]+kind[-1]+shape
+    brackets+kind[-1]+shape quotes+kind[-1]+space+kind quotes+kind[-1]+kind+shape[1]
 """
-_MARGIN, _EPOCHS, _DROPOUT = 2.0, 10, 0.3
+_MARGIN, _EPOCHS, _DROPOUT = 1.0, 20, 0.3
+_RARITY = 400
+"""A context is passed over if it starts a sentence less than once in so many times."""
 _LEAST_SHARES = {TOUCHES_TERMINATOR: 0.003, TOUCHES_OTHER: 0.05}
 """A sentence may start with no space before it only if such a share of the treebank's sentences do."""
 
 
 def fit_sentence_model(gold: GoldText, seed: int) -> SentenceModel:
     """Learn which tokens start sentences, apart from those that start paragraphs."""
-    spellings, is_first = spelling_table(gold.tokens.strings), gold.opens_sentence
+    (spellings, _), is_first = spellings_in_context(gold.tokens), gold.opens_sentence
     is_lower = np.array([string[0].islower() for string in gold.tokens.strings])
     statistics = [
         Statistic(gold.tags, commonest_outcome),
@@ -58,12 +65,13 @@ def fit_sentence_model(gold: GoldText, seed: int) -> SentenceModel:
         Statistic(np.append(is_first[1:], True).astype(np.int64), share_level),
     ]
     dictionary = count_statistics(spellings[:, WORD].astype(np.uint64), gold.folds, statistics)
-    table = token_table(gold.tokens, spellings, dictionary.held_out(gold.folds))
+    table = token_table(gold.tokens, dictionary.held_out(gold.folds))
     touches, is_inner = touching(gold.tokens, table), ~gold.tokens.opens_passage()
-    counts = np.bincount(touches[is_first & is_inner], minlength=TOUCHES_OTHER + 1)
-    usual = [touch for touch, share in _LEAST_SHARES.items() if counts[touch] > share * counts.sum()]
-    may_touch = max(usual, default=TOUCHES_NOTHING)
+    may_touch = _most_touching(touches[is_first & is_inner])
     items = np.flatnonzero(is_inner & (touches <= may_touch))
+    contexts = context_keys(table, items)
+    inner_contexts = _inner_contexts(contexts, is_first[items])
+    items = items[inner_contexts.find(contexts) == 0]
     classifier = fit_binary_model(
         WindowTemplates(_TEMPLATES.split(), TOKEN_ATTRIBUTES),
         table,
@@ -72,4 +80,19 @@ def fit_sentence_model(gold: GoldText, seed: int) -> SentenceModel:
         trainer=Trainer(epochs=_EPOCHS, dropout=_DROPOUT, seed=seed),
         margin=_MARGIN,
     )
-    return SentenceModel(may_touch, dictionary.whole, classifier)
+    return SentenceModel(may_touch, inner_contexts, dictionary.whole, classifier)
+
+
+def _most_touching(touches: Ints) -> int:
+    """Find the last `TOUCHES` value that is usual among these starts of sentences."""
+    usual = [
+        touch for touch, share in _LEAST_SHARES.items() if (touches == touch).sum() > share * len(touches)
+    ]
+    return max(usual, default=TOUCHES_NOTHING)
+
+
+def _inner_contexts(contexts: UInt64s, is_first: Bools) -> KeyTable:
+    """Find the contexts that need no decision. They have most of the tokens."""
+    keys, numbers, counts = np.unique(contexts, return_inverse=True, return_counts=True)
+    starts = np.bincount(numbers[is_first], minlength=len(keys))
+    return KeyTable(keys[(starts + 1) * _RARITY <= counts])

@@ -15,7 +15,7 @@ from wordkin.loglinear.orthography import shape_of
 
 SPELLING = "word", "kind", "shape", "length", "prefix2", "suffix1", "suffix2", "suffix3", "suffix4"
 """These name the columns of `spelling_table`. `word` is in lower case, and has 0 for each digit."""
-WORD, KIND, LENGTH = map(SPELLING.index, ("word", "kind", "length"))
+WORD, KIND, SHAPE, LENGTH = range(4)
 
 _LONGEST = 6
 _ROW = Struct(f"={len(SPELLING)}I")

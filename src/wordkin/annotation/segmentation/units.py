@@ -26,15 +26,15 @@ _ROLE_OF_KIND = {
     CharacterKind.DIGIT: "0",
     CharacterKind.EMOJI: "e",
     CharacterKind.MARK: "^",
-    CharacterKind.BLANK: " ",
 }
 # Over roles: those above, + a zero-width joiner, f half a flag, . a point or comma, and ! the rest.
+# White space stands for itself, and a tab for anything else that is invisible.
 _UNIT = re.compile(
     r"""(
       a [a^+]*
     | 0 [0^+]* (?: \.0 [0^+]* )*+        # 1,000.5
     | (?:ff|e) (?: \^ | \+[e!]? )*+      # a flag, or emoji joined into one
-    | [^ ] [+^]*
+    | \S [+^]*
     )""",
     re.VERBOSE,
 )
@@ -68,7 +68,8 @@ def units_of(text: str, unspaced_scripts: frozenset[str], *, line_is_sentence: b
     pieces = _UNIT.split(_with_addresses(text.translate(_roles_for(unspaced_scripts)), text))
     edges = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()  # Gaps and units take turns.
     starts, ends = edges[:-1:2], edges[1::2]
-    gaps = np.array([BLANK_LINE, *map(gap_kind, slices_of(text, ends[:-1], starts[1:]))][: len(starts)], int)
+    gaps = np.fromiter(map(gap_kind, pieces[:-1:2]), np.int64, len(starts))
+    gaps[:1] = BLANK_LINE
     opens_passage = gaps == BLANK_LINE
     if line_is_sentence:
         opens_passage |= gaps == LINE_BREAK
@@ -118,6 +119,8 @@ class _UnitRoles(dict[int, str]):
         if "\U0001f1e6" <= character <= "\U0001f1ff":
             return "f"
         kind = kind_of(character)
+        if kind == CharacterKind.BLANK:
+            return character if character.isspace() else "\t"
         is_unit = kind == CharacterKind.LETTER and script_of(character) in self._unspaced_scripts
         return "!" if is_unit else _ROLE_OF_KIND.get(kind, "!")
 

@@ -9,7 +9,6 @@ import numpy as np
 from wordkin.annotation.morphology_dictionary import COLUMNS, TagDictionary, tag_dictionary_from
 from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Bools, Ints
-from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.factored.model import FactoredCrf, factored_crf_from
 from wordkin.text.columns import Column, column_of, merged_columns
 from wordkin.text.document import Document
@@ -22,7 +21,7 @@ _WORDS_AT_ONCE = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Morphology:
-    """A morphological tagger. One without a model is from a treebank that has none of its columns."""
+    """A morphological tagger."""
 
     names: Sequence[str]
     """These are the columns that it fills, in the order of its tags' fields."""
@@ -49,12 +48,12 @@ class Morphology:
     def _best_tags(self, document: Document, given: dict[str, Bools], words: slice, starts: Ints) -> Ints:
         """Find the numbers of the tags of a block of words."""
         forms = _block_of(document.columns["form"], words)
-        scores = self.crf.scorer.scores(Tokens(self.dictionary.columns(starts, forms)))
+        scores = self.crf.part_scores(self.dictionary.columns(starts, forms))
         for name, is_given in given.items():
             values = _block_of(document.columns[name], words)
             pins = self.crf.tag_set.pin(self.names.index(name), [*values.values, None])
             scores[:, : pins.shape[1]] += pins[np.where(is_given[words], values.numbers, len(values.values))]
-        return self.crf.decode(scores, starts)
+        return self.crf.lattice(scores, starts).best_tags()
 
     @cached_property
     def _fields(self) -> list[Column]:
@@ -94,6 +93,8 @@ def _blocks(starts: Ints) -> Iterator[tuple[slice, Ints]]:
 
 
 def _block_of(column: Column, words: slice) -> Column:
-    """Cut out some words, in NFC and with only the values that they use."""
+    """Cut out some words, in NFC, and with no more values than words."""
+    if len(column.values) <= len(column.numbers) == words.stop - words.start:
+        return column.composed()
     used, numbers = np.unique(column.numbers[words], return_inverse=True)
     return Column([column.values[number] for number in used.tolist()], numbers.astype(np.uint32)).composed()

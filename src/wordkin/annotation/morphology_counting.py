@@ -1,12 +1,12 @@
 """Counting a treebank's words into a `TagDictionary`, and looking its own words up by jackknifing."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.annotation.morphology_dictionary import LONGEST_ENDING, TagDictionary, ending_of
+from wordkin.annotation.morphology_dictionary import TagDictionary, endings_of
 from wordkin.core.arrays import Bools, Ints, UInt32s
 from wordkin.text.columns import Column, Sentences, column_of, joined_columns, joined_sentences
 from wordkin.text.document import Document
@@ -47,13 +47,9 @@ class _TagCounter:
         self._stems = stems.mapped(map(str.lower, stems.values))
         self._categories = column_of(tag.partition("\t")[0].replace(" ", "_") for tag in tags.values)
         self._guesses = [f"{tag} {category}" for tag, category in enumerate(self._categories.tolist())]
-        lengths = [min(len(form), LONGEST_ENDING) + 1 for form in self._forms.values]
-        self._endings = column_of(
-            ending_of(form, length)
-            for form, count in zip(self._forms.values, lengths, strict=True)
-            for length in range(count)
-        )
-        self._form_of_ending = np.repeat(np.arange(len(lengths)), lengths)
+        endings = list(map(endings_of, self._forms.values))
+        self._endings = column_of(chain.from_iterable(endings))
+        self._form_of_ending = np.repeat(np.arange(len(endings)), list(map(len, endings)))
 
     def dictionary(self, is_counted: Bools) -> TagDictionary:
         """Make the dictionary of some of the treebank's words."""

@@ -9,9 +9,8 @@ from wordkin.core.archive import Archive
 from wordkin.core.arrays import Bytes, Ints
 from wordkin.text.columns import Column, Sentences
 
-UNKNOWN = "?"
-LONGEST_ENDING = 6
-
+_UNKNOWN = "?"
+_LONGEST_ENDING = 6
 _SHORTEST_STEM, _SHORTEST_HEAD = 3, 4
 _LONGEST_WORD = 40
 """No longer stem or head of a compound is looked for."""
@@ -49,24 +48,24 @@ class TagDictionary(NamedTuple):
     stems: Mapping[str, str]
     """A word or a lemma, in lower case, has its categories."""
     endings: Mapping[str, str]
-    """An ending, from `ending_of`, has the commonest tag among the words that end so, and its category."""
+    """An ending, from `endings_of`, has the commonest tag among the words that end so, and its category."""
 
     def columns(self, starts: Ints, forms: Column) -> Sentences:
-        """Make the `COLUMNS` for some sentences, which must have a word."""
+        """Make the `COLUMNS` for some sentences, which must have a word. A column may list a value twice."""
         fields = zip(*map(self.look_up, forms.values), strict=True)
-        columns = [forms, *map(forms.mapped, fields)]
+        columns = [forms, *(Column(values, forms.numbers) for values in fields)]
         tags, categories = columns[1:3]
         for kind in _VERBS, _NOMINALS:
-            columns += _of_nearest(tags, np.flatnonzero(categories.where(kind.__contains__)), starts)
+            columns += _of_nearest(tags, categories.where(kind.__contains__).nonzero()[0], starts)
         return Sentences(starts, columns)
 
     def look_up(self, word: str) -> WordEntry:
         """Gather what is known of a word."""
         lower = word.lower()
         of_lower = self.words.get(lower)
-        known = self.words.get(word, of_lower) or f"{self._guess(word)} {UNKNOWN} {UNKNOWN}"
+        known = self.words.get(word, of_lower) or f"{self._guess(word)} {_UNKNOWN} {_UNKNOWN}"
         tag, category, categories, second_tag = known.split(" ")
-        lower_categories = "" if word == lower else of_lower.split(" ")[2] if of_lower else UNKNOWN
+        lower_categories = "" if word == lower else of_lower.split(" ")[2] if of_lower else _UNKNOWN
         return WordEntry(
             tag, category, categories, second_tag, lower_categories, *self._stem(lower), self._head_tag(lower)
         )
@@ -80,27 +79,28 @@ class TagDictionary(NamedTuple):
         }
 
     def _guess(self, word: str) -> str:
-        for length in range(min(LONGEST_ENDING, len(word)), -1, -1):
-            if guess := self.endings.get(ending_of(word, length)):
+        for ending in endings_of(word):
+            if guess := self.endings.get(ending):
                 return guess
-        return f"{UNKNOWN} {UNKNOWN}"
+        return f"{_UNKNOWN} {_UNKNOWN}"
 
     def _stem(self, word: str) -> tuple[str, str]:
         for length in range(min(len(word) - 1, _LONGEST_WORD), _SHORTEST_STEM - 1, -1):
             if categories := self.stems.get(word[:length]):
                 return categories, word[length:]
-        return UNKNOWN, ""
+        return _UNKNOWN, ""
 
     def _head_tag(self, word: str) -> str:
         for length in range(min(len(word) - 1, _LONGEST_WORD), _SHORTEST_HEAD - 1, -1):
             if known := self.words.get(word[-length:]):
                 return known.partition(" ")[0]
-        return UNKNOWN
+        return _UNKNOWN
 
 
-def ending_of(word: str, length: int) -> str:
-    """Spell the last characters of a word, after a mark that says whether it has a capital."""
-    return ("X" if word[:1].isupper() else "x") + word[len(word) - length :]
+def endings_of(word: str) -> list[str]:
+    """List a word's endings from the longest, each after a mark that says whether the word has a capital."""
+    mark, longest = "X" if word[:1].isupper() else "x", word[-_LONGEST_ENDING:]
+    return [mark + longest[start:] for start in range(len(longest) + 1)]
 
 
 def tag_dictionary_from(archive: Archive) -> TagDictionary:
@@ -119,11 +119,13 @@ def tag_dictionary_from(archive: Archive) -> TagDictionary:
 
 
 def _of_nearest(tags: Column, places: Ints, starts: Ints) -> list[Column]:
-    """Give each word the tags of the last of some places before it in its sentence, and of the next after it."""
-    words, lengths = np.arange(starts[-1]), np.diff(starts)
-    fenced = np.concatenate([[-1], places, starts[-1:]])
+    """Give each word the tags at the nearest of some places in its sentence: before it, and after it."""
+    words, none = np.arange(starts[-1]), [-1]
+    sentences, fenced = starts.searchsorted(words, "right"), np.concatenate([none, places, none])
     last, following = fenced[places.searchsorted(words)], fenced[places.searchsorted(words, "right") + 1]
-    last[last < starts[:-1].repeat(lengths)] = -1
-    following[following >= starts[1:].repeat(lengths)] = -1
-    padded = Column([*tags.values, ""], np.append(tags.numbers, np.uint32(len(tags.values))))
+    last[last < starts[sentences - 1]] = -1
+    following[following >= starts[sentences]] = -1
+    padded = Column(
+        [*tags.values, ""], np.concatenate([tags.numbers, np.array([len(tags.values)], np.uint32)])
+    )
     return [padded.taken(last), padded.taken(following)]

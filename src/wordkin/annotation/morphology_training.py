@@ -12,26 +12,33 @@ from wordkin.annotation.morphology_dictionary import COLUMNS
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, ignore_progress
 from wordkin.loglinear.lexicon import Lexicon
-from wordkin.loglinear.scorer import FeatureSet, Tokens
+from wordkin.loglinear.scorer import FeatureSet
 from wordkin.tagging.factored.training import FactoredSettings, fit_factored
 from wordkin.tagging.features import OF_OWN_CLASS, OF_SPELLING, feature_set, for_each
 from wordkin.text.columns import Column, column_of, merged_columns
 from wordkin.text.document import Document, composed, document_of, narrowed
 
 _OF_WORD = f"""
-    {OF_SPELLING} suffix5 suffix6 suffix7 prefix5 prefix6
-    tag categories second_tag shape+lower_categories stem_categories after_stem stem_categories+after_stem
-    stem_categories+suffix2 head_tag categories+suffix2 categories+shape
+    {OF_SPELLING} suffix5 suffix6 suffix7 prefix5 prefix6 shape+suffix3
+    tag second_tag categories categories+suffix1 categories+suffix2 categories+suffix3 categories+shape
+    shape+lower_categories head_tag after_stem
+    stem_categories stem_categories+after_stem stem_categories+suffix2 stem_categories+shape
 """
 _OF_CONTEXT = """
-    lower[-2] lower[-1] lower[1] lower[2] suffix2[-1] suffix3[-1] suffix2[1] suffix3[1]
-    shape[-1]+shape shape+shape[1] lower[-1]+lower lower+lower[1]
-    tag[-2] tag[-1] tag[1] tag[2] categories[-1] categories[1] category[1]+category[2] category[-2]+category[-1]
-    category[-1]+lower lower+category[1] suffix2+category[1] tag+category[1] tag+category[-1]
+    lower[-2] lower[-1] lower[1] lower[2] lower[-1]+lower lower+lower[1] shape[-1]+shape shape+shape[1]
+    suffix1[-1] suffix2[-1] suffix3[-1] suffix1[1] suffix2[1] suffix3[1] prefix2[-1] prefix2[1]
+    prefix1+prefix1[1] tag[-2] tag[-1] tag[1] tag[2] categories[-1] categories[1]
+    category[-2]+category[-1] category[1]+category[2] category[-1]+lower lower+category[1]
+    suffix2+category[1] category[-1]+tag tag+category[1] lower[-1]+categories categories+lower[1]
+    category[-1]+categories categories+category[1] shape[-1]+shape+categories
     last_verb next_verb last_nominal next_nominal
 """
 _OF_CLASSES = f"{OF_OWN_CLASS} X[-1] X[1] X[-2] X[2]"
-_THOROUGH, _QUICK = FactoredSettings(), FactoredSettings(epochs=5)
+_QUICK_EPOCHS = 4
+_FEW_WORDS = 5000
+"""A larger treebank has its single features dropped, since the dictionary holds its rare words."""
+_LEAST_SHARE_WITH_XPOS = 0.05
+"""An XPOS on fewer of the words than this is a stray, and is not learned."""
 
 
 def fit_morphology(
@@ -41,27 +48,36 @@ def fit_morphology(
 
     A `quick` one makes fewer passes, and is for the folds of jackknifing.
     """
-    names = [name for name in TAG_COLUMNS if treebank.columns[name].is_given().any()]
+    names = _columns_to_learn(treebank)
     if not names:
         raise InputError("The treebank has no UPOS, XPOS or FEATS to learn from. Give one that has.")
     needed = ["form", "lemma", *names]
     treebank = composed(narrowed(treebank, needed), needed)
     treebank = _completed(treebank, names, lexicon, seed)
-    return _fit(treebank, names, lexicon, _QUICK if quick else _THOROUGH, seed, progress)
+    return _fit(treebank, names, lexicon, seed, progress, quick)
+
+
+def _columns_to_learn(treebank: Document) -> list[str]:
+    names = [name for name in TAG_COLUMNS if treebank.columns[name].is_given().any()]
+    if (
+        "xpos" in names
+        and "upos" in names
+        and treebank.columns["xpos"].is_given().mean() < _LEAST_SHARE_WITH_XPOS
+    ):
+        names.remove("xpos")
+    return names
 
 
 def _fit(
-    treebank: Document,
-    names: Sequence[str],
-    lexicon: Lexicon,
-    settings: FactoredSettings,
-    seed: int,
-    progress: OnProgress,
+    treebank: Document, names: Sequence[str], lexicon: Lexicon, seed: int, progress: OnProgress, quick: bool
 ) -> Morphology:
     """Train on a treebank in which every value counts as right, even `_`."""
     tags = _tags_of(treebank, names)
     columns, dictionary = jackknifed_dictionary(treebank, tags)
-    crf = fit_factored(Tokens(columns), tags, _feature_set(lexicon), settings, seed=seed, progress=progress)
+    settings = FactoredSettings(
+        epochs=_QUICK_EPOCHS if quick else None, cutoff=2 if treebank.word_count > _FEW_WORDS else 1
+    )
+    crf = fit_factored(columns, tags, _feature_set(lexicon), settings, seed=seed, progress=progress)
     return Morphology(names, dictionary, crf)
 
 
@@ -79,7 +95,7 @@ def _completed(treebank: Document, names: Sequence[str], lexicon: Lexicon, seed:
     complete = document_of(
         starts, {name: each.selected(is_complete) for name, each in treebank.columns.items()}
     )
-    guessed = _fit(complete, names, lexicon, _QUICK, seed, ignore_progress).annotate(treebank)
+    guessed = _fit(complete, names, lexicon, seed, ignore_progress, quick=True).annotate(treebank)
     return treebank.with_columns(
         **{name: merged_columns(is_complete, treebank.columns[name], guessed.columns[name]) for name in names}
     )
@@ -94,7 +110,7 @@ def _tags_of(treebank: Document, names: Sequence[str]) -> Column:
 
 
 def _in_ud_order(feats: str) -> str:
-    """Sort features and their values regardless of case, with each name once. Other notations stay as they are."""
+    """Sort features and values regardless of case, with each name once. Other notations are left alone."""
     values: defaultdict[str, set[str]] = defaultdict(set)
     for feature in feats.split("|"):
         name, _, value = feature.partition("=")

@@ -1,4 +1,4 @@
-"""Scorers whose weights are mostly zeros, and are stored in three bytes for each of the others."""
+"""Scorers whose weights are mostly zeros, and are stored in four bytes for each of the others."""
 
 import numpy as np
 
@@ -8,19 +8,12 @@ from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.limits import MOST_GIGABYTES
 from wordkin.loglinear.scorer import FeatureSet, Scorer, scorer_from, trained_scorer
 
-_STEP = 1 / 32
-"""Every weight is a multiple of this."""
-_ZERO = 128
-"""A weight is stored as a byte, which is this plus its number of steps."""
-_ROWS_AT_ONCE = 4096
 
-
-def sparse_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, least: float) -> Scorer:
-    """Make a scorer that `sparse_contents` stores exactly: round the weights, and clear those under `least`."""
-    scorer = trained_scorer(features, table, weights, 2 * least)
-    for start in range(0, len(scorer.weights), _ROWS_AT_ONCE):
-        rows = scorer.weights[start : start + _ROWS_AT_ONCE]
-        rows[:] = np.rint(rows / _STEP).clip(-_ZERO, _ZERO - 1) * _STEP * (abs(rows) >= least)
+def sparse_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, factor: float) -> Scorer:
+    """Make a scorer that `sparse_contents` stores exactly, from weights times a factor, in 16 bits."""
+    scorer = trained_scorer(features, table, weights, least=0)
+    scorer.weights[:] *= factor
+    scorer.weights[:] = scorer.weights.astype(np.float16)
     return scorer
 
 
@@ -32,18 +25,18 @@ def sparse_contents(scorer: Scorer, labels: int) -> Contents:
     return settings, arrays | {
         "row_lengths": np.bincount(rows, minlength=len(weights)).astype(np.uint16),
         "weight_labels": columns.astype(np.uint16),
-        "weight_steps": (weights[rows, columns] / _STEP + _ZERO).astype(np.uint8),
+        "weight_halves": weights[rows, columns].astype(np.float16).view(np.uint16),
     }
 
 
 def sparse_scorer_from(archive: Archive, columns: int, labels: int) -> Scorer:
     """Read and check a sparse scorer, whose input has so many columns."""
-    lengths, places = archive.vector("row_lengths", np.uint16), archive.vector("weight_labels", np.uint16)
-    steps = archive.vector("weight_steps", np.uint8)
-    is_whole = lengths.sum() == len(places) == len(steps) and places.max(initial=0) < labels
+    lengths, places, halves = (
+        archive.vector(key, np.uint16) for key in ("row_lengths", "weight_labels", "weight_halves")
+    )
+    is_whole = lengths.sum() == len(places) == len(halves) and places.max(initial=0) < labels
     archive.require(is_whole and 4e-9 * len(lengths) * labels < MOST_GIGABYTES, "its weights are broken")
     weights = np.zeros((len(lengths), labels), np.float32)
-    weights[np.repeat(np.arange(len(lengths)), lengths), places] = (steps.astype(np.float32) - _ZERO) * _STEP
-    return scorer_from(
-        archive._replace(arrays=archive.arrays | {"weights": weights.ravel()}), columns, labels
-    )
+    weights[np.repeat(np.arange(len(lengths)), lengths), places] = halves.view(np.float16)
+    dense = archive._replace(arrays=archive.arrays | {"weights": weights.ravel()})
+    return scorer_from(dense, columns, labels)

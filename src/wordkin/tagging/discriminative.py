@@ -105,7 +105,9 @@ def _dev_scorer(
         assert dev.labels is not None
         transitions = _transitions(weights[len(table) + 1 :], states)
         path = best_paths(lattice_for(model, scores_of(features, weights), starts, transitions))
-        scores = compare(dev.labels, states.labels.taken(path), starts, is_unknown=path < 0)
+        scores = compare(
+            dev.labels, states.labels.taken(path), starts, is_unknown=path < 0, are_feats=dev.are_feats
+        )
         return scores.accuracy if scores.f1 is None else scores.f1
 
     return score

@@ -40,12 +40,17 @@ class TaggerScores(NamedTuple):
         return f"<TaggerScores: accuracy {self.accuracy:.2f}% of {plural(self.tokens, 'token')}{of_entities}>"
 
 
-def compare(gold: Column, predicted: Column, starts: Ints, is_unknown: Bools) -> TaggerScores:
-    """Score some labels. Words with no gold label do not count, nor entities whose extent they leave open."""
+def compare(
+    gold: Column, predicted: Column, starts: Ints, is_unknown: Bools, are_feats: bool = False
+) -> TaggerScores:
+    """Score some labels. Words with no gold label do not count, nor entities whose extent they leave open.
+
+    If the labels `are_feats`, `_` is one of them.
+    """
     both = joined_columns([gold, predicted])
-    is_labelled = gold.is_given()
+    is_labelled = gold.is_given() | are_feats
     gold, predicted = (Column(both.values, half) for half in np.split(both.numbers, 2))
-    if not marks_entities(both.values):
+    if are_feats or not marks_entities(both.values):
         return _accuracies((gold.numbers == predicted.numbers)[is_labelled], is_unknown[is_labelled])
     expected, found = spans_of(gold, starts), spans_of(predicted, starts)
     is_open = ~is_labelled

@@ -26,9 +26,8 @@ from wordkin.tagging.label_columns import (
     input_places,
     label_place_in,
 )
-from wordkin.tagging.lattice import Lattice, marginals
 from wordkin.tagging.options import TaggerPredictionOptions
-from wordkin.tagging.trained import Pins, TrainedTagger
+from wordkin.tagging.trained import AnyLattice, Pins, TrainedTagger, log10_totals
 from wordkin.text.columns import NO_VALUE, Column, Sentences
 from wordkin.text.labels import in_one_spelling
 
@@ -113,7 +112,7 @@ def _pins(tagger: TrainedTagger, table: Table, place: LabelPlace) -> Pins:
 
 
 def _json_rows(
-    tagger: TrainedTagger, lattice: Lattice, sentences: Sentences, labels: Column, nbest: int | None
+    tagger: TrainedTagger, lattice: AnyLattice, sentences: Sentences, labels: Column, nbest: int | None
 ) -> Iterator[dict[str, object]]:
     fields: dict[str, Iterable[object]] = {
         "words": sentences.split(sentences.words.tolist()),
@@ -125,7 +124,7 @@ def _json_rows(
             [each._asdict() for each in best] for best in tagger.best_labellings(lattice, nbest)
         )
     if tagger.model == "hmm":
-        fields["log10"] = (marginals(lattice).log_totals / np.log(10)).tolist()
+        fields["log10"] = log10_totals(lattice)
     return (dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True))
 
 

@@ -12,6 +12,8 @@ from wordkin.loglinear.limits import check_labels
 from wordkin.loglinear.scorer import Scorer
 from wordkin.tagging.baum_welch import baum_welch, counts_from_labels, softened
 from wordkin.tagging.discriminative import fit_log_linear
+from wordkin.tagging.factored.model import FactoredCrf
+from wordkin.tagging.factored_fitting import fit_factored_tagger, is_factored
 from wordkin.tagging.hmm import EmissionModel
 from wordkin.tagging.hmm_training import HmmCounts, count_states, log_transitions, train_emissions
 from wordkin.tagging.lexical_states import NO_LEXICAL_STATES, with_lexical_states
@@ -19,6 +21,7 @@ from wordkin.tagging.options import TaggerFittingOptions
 from wordkin.tagging.reading import LabelledTokens
 from wordkin.tagging.states import TaggingTask, task_of
 from wordkin.tagging.trained import TrainedTagger
+from wordkin.text.columns import column_of
 from wordkin.text.entities import usual_column
 from wordkin.text.prose import is_tokenized
 
@@ -38,18 +41,21 @@ def fit_tagger(
 
     If `labels_are_guesses`, they are word classes, from which an HMM only starts to learn.
     """
-    assert data.labels is not None
-    is_partial = not labels_are_guesses and len(data.labels.values) > 1
-    task = task_of(data.tokens, data.labels, is_partial)
-    check_labels(task.states.size, data.name)
-    scorer: Scorer | EmissionModel
-    if options["model"] == "hmm":
-        task, scorer, transitions = _fit_hmm(task, lexicon, options, labels_are_guesses)
+    scorer: Scorer | EmissionModel | FactoredCrf
+    if is_factored(data, options):
+        scorer = fit_factored_tagger(data, lexicon, options, dev)
+        states, transitions = column_of(scorer.tag_set.tags), scorer.transitions
     else:
-        scorer, transitions = fit_log_linear(task, lexicon, options, dev)
+        task = _task_for(data, labels_are_guesses)
+        if options["model"] == "hmm":
+            task, scorer, transitions = _fit_hmm(task, lexicon, options, labels_are_guesses)
+        else:
+            scorer, transitions = fit_log_linear(task, lexicon, options, dev)
+        states = task.states.labels
+    assert data.labels is not None
     return TrainedTagger(
         model=options["model"],
-        states=task.states.labels,
+        states=states,
         scorer=scorer,
         transitions=transitions,
         words=KeyTable(string_keys(data.words.values)),
@@ -58,6 +64,14 @@ def fit_tagger(
         column=data.column or name_in_conllu(usual_column(data.labels.values)),
         is_tokenized=is_tokenized(data.words.counts()),
     )
+
+
+def _task_for(data: LabelledTokens, labels_are_guesses: bool) -> TaggingTask:
+    assert data.labels is not None
+    is_partial = not (labels_are_guesses or data.are_feats) and len(data.labels.values) > 1
+    task = task_of(data.tokens, data.labels, is_partial)
+    check_labels(task.states.size, data.name)
+    return task
 
 
 def _fit_hmm(

@@ -107,11 +107,11 @@ def _place_in_conllu(layout: Layout, column: str) -> LabelPlace:
     if re.fullmatch("[0-9]{1,9}", column) and 0 < int(column) <= layout.width:
         column = layout.names[int(column) - 1]
     name, key = column.lower(), MISC_KEY(column)
-    if name in ("upos", "xpos") or (name in layout.names and name not in conllu.COLUMNS):
+    if name in ("upos", "xpos", "feats") or (name in layout.names and name not in conllu.COLUMNS):
         return LabelPlace(layout.conllu_place(name))
     if name in conllu.COLUMNS or not key:
         raise InputError(
-            f"`column` must be upos, xpos, a further column of CoNLL-U Plus or a key in MISC, but is "
+            f"`column` must be upos, xpos, feats, a further column of CoNLL-U Plus or a key in MISC, but is "
             f"{excerpt(column)}."
         )
     return LabelPlace(layout.conllu_place("misc"), key[1])

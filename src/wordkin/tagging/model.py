@@ -19,7 +19,6 @@ from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.documents import tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare
 from wordkin.tagging.files import blocks_to_tag, tagged_block
-from wordkin.tagging.lattice import Lattice, marginals
 from wordkin.tagging.options import (
     MOST_NBEST,
     LabelledDataOptions,
@@ -29,7 +28,7 @@ from wordkin.tagging.options import (
 from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
 from wordkin.tagging.storage import FORMAT, stored_tagger, tagger_contents
 from wordkin.tagging.tokens import Labels, Token, paths_to_predict, require_sentences_in_memory, tokens_of
-from wordkin.tagging.trained import Labelling, Pins, TrainedTagger
+from wordkin.tagging.trained import AnyLattice, Labelling, Pins, TrainedTagger, log10_totals
 from wordkin.text.columns import NO_VALUE, column_of
 from wordkin.text.document import Document, require_document
 from wordkin.text.labels import in_one_spelling
@@ -156,8 +155,7 @@ class Tagger:
         """
         if self.model != "hmm":
             raise InputError(f"Only an hmm gives words a probability, and this is a {self.model}.")
-        (log_total,) = marginals(self._lattice(words, pinned=None)).log_totals
-        return float(log_total / np.log(10))
+        return log10_totals(self._lattice(words, pinned=None))[0]
 
     @overload
     def predict(self, files: Iterable[Sequence[Token]] | Document) -> list[list[str]]: ...
@@ -234,7 +232,8 @@ class Tagger:
         is_unknown = (
             ~trained.knows(sentences.words) if sentences.columns else np.zeros(sentences.tokens, bool)
         )
-        return compare(right, trained.best_labels(trained.lattice(gold.tokens)), sentences.starts, is_unknown)
+        predicted = trained.best_labels(trained.lattice(gold.tokens))
+        return compare(right, predicted, sentences.starts, is_unknown, gold.are_feats)
 
     def save(self, path: FilePath) -> None:
         """Write the tagger to one file, which `load` opens again.
@@ -247,7 +246,7 @@ class Tagger:
     def _for_column(self, column: str | None) -> TrainedTagger:
         return self._trained._replace(column=column or self._trained.column)
 
-    def _lattice(self, words: Sequence[Token], pinned: Pinned) -> Lattice:
+    def _lattice(self, words: Sequence[Token], pinned: Pinned) -> AnyLattice:
         tokens = tokens_of([words], self._trained.inputs.width)
         if not pinned:
             return self._trained.lattice(tokens)

@@ -23,7 +23,7 @@ FEATURES = "Features"
 LabelsInConllu = Annotated[
     str | None,
     Option(
-        "Where CoNLL-U or a document has the labels: upos, xpos, a key in MISC, or a further column.",
+        "Where CoNLL-U or a document has the labels: upos, xpos, feats, a key in MISC, or a further column.",
         default_in_words="upos, or as in training",
         metavar="NAME",
         heading=INPUT,

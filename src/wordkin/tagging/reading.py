@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
@@ -38,6 +39,13 @@ class LabelledTokens(NamedTuple):
     """This is CoNLL-U's name for where the labels were, if they came from CoNLL-U or from a document."""
     feature_names: Sequence[str] = ()
     """These are the names of the input columns after the word's, if they had any."""
+    are_feats: bool = False
+    """In FEATS, `_` is a label like any other. Elsewhere it leaves a word unlabelled."""
+
+    def is_labelled(self) -> Bools:
+        """Tell which words have a label."""
+        assert self.labels is not None
+        return self.labels.is_given() | self.are_feats
 
     @property
     def words(self) -> Column:
@@ -79,11 +87,23 @@ def read_labelled(data: TaggedData, labels: Labels | None, request: LabelRequest
         result = _from_files(paths_of(items), request)
     else:
         result = _from_lists(items, labels, request)
-    result = result._replace(labels=None) if request.ignores_labels else _without_unlabelled(result)
+    if request.ignores_labels:
+        result = result._replace(labels=None)
+    elif _are_feats(result, request):
+        result = result._replace(are_feats=True, column="feats")
+    else:
+        result = _without_unlabelled(result)
     if not result.tokens.sentences.tokens:
         cure = "Name their column with `column`." if result.column else HOW_TO_LABEL
         raise InputError(f"{result.name}: there are no labelled words in it. {cure}")
     return result
+
+
+def _are_feats(data: LabelledTokens, request: LabelRequest) -> bool:
+    """Tell whether the labels are from a column FEATS that is not empty."""
+    name = (data.column or request.column).lower()
+    is_named = name == "feats" or data.column == str(conllu.COLUMNS.index("feats") + 1)
+    return is_named and data.labels is not None and bool(data.labels.is_given().any())
 
 
 def _from_lists(sentences: list[Any], labels: Labels | None, request: LabelRequest) -> LabelledTokens:

@@ -9,8 +9,9 @@ from wordkin.core.arrays import Float32s
 from wordkin.formats.conllu import ENTITY_KEY
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.rows import zero_rows
-from wordkin.loglinear.scorer import scorer_from, stored_table
-from wordkin.tagging.hmm import emission_model_from
+from wordkin.loglinear.scorer import Scorer, scorer_from, stored_table
+from wordkin.tagging.factored.model import FactoredCrf, factored_crf_from
+from wordkin.tagging.hmm import EmissionModel, emission_model_from
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.options import TaggerKind
 from wordkin.tagging.trained import TrainedTagger
@@ -20,12 +21,13 @@ from wordkin.text.prose import STOPS
 
 FORMAT = Format("tagger", 2)
 
+_FACTORED = "factored"
+"""A file gives this as the model of a CRF that scores its labels by their parts."""
+
 
 def tagger_contents(tagger: TrainedTagger) -> Contents:
     """Give the settings and arrays that store a tagger."""
-    states = len(tagger.states.numbers)
-    settings, arrays = tagger.scorer.contents(states)
-    settings |= {
+    own = {
         "model": tagger.model,
         "inputs": tagger.inputs.width,
         "takes_dicts": tagger.takes_dicts,
@@ -33,31 +35,43 @@ def tagger_contents(tagger: TrainedTagger) -> Contents:
         "features": list(tagger.inputs.names),
         "tokenized": tagger.is_tokenized,
         "literal": tagger.is_literal,
-        "states": tagger.states.tolist(),
     }
+    if isinstance(tagger.scorer, FactoredCrf):
+        settings, arrays = tagger.scorer.contents()
+        return settings | own | {"model": _FACTORED}, arrays | {"words": tagger.words.keys}
+    states = len(tagger.states.numbers)
+    settings, arrays = tagger.scorer.contents(states)
     arrays |= {"transitions": tagger.transitions[:, :states].ravel(), "words": tagger.words.keys}
-    return settings, arrays
+    return settings | own | {"states": tagger.states.tolist()}, arrays
 
 
 def stored_tagger(archive: Archive) -> TrainedTagger:
     """Read and check what `tagger_contents` stored."""
-    names, width = archive.setting("states", list), archive.setting("inputs", int)
-    model, column = archive.setting("model", str), archive.setting("column", str)
-    archive.require(len(names) > 0 and set(map(type, names)) == {str}, "its labels are broken")
-    is_hmm = model == "hmm"
-    archive.require(
-        model in get_args(TaggerKind) and width >= (1 if is_hmm else 0), "its settings are broken"
-    )
-    words, states = stored_table(archive, "words"), len(names)
+    model, width = archive.setting("model", str), archive.setting("inputs", int)
+    is_known = model in (*get_args(TaggerKind), _FACTORED)
+    archive.require(is_known and width >= (1 if model == "hmm" else 0), "its settings are broken")
+    words = stored_table(archive, "words")
+    scorer: Scorer | EmissionModel | FactoredCrf
+    if model == _FACTORED:
+        scorer = factored_crf_from(archive, width)
+        model, names, transitions = "crf", scorer.tag_set.tags, scorer.transitions
+    else:
+        names = archive.setting("states", list)
+        archive.require(len(names) > 0 and set(map(type, names)) == {str}, "its labels are broken")
+        states, is_hmm = len(names), model == "hmm"
+        scorer = (
+            emission_model_from(archive, words, states) if is_hmm else scorer_from(archive, width, states)
+        )
+        transitions = _stored_transitions(archive, states)
     tagger = TrainedTagger(
         model=model,
         states=column_of(names),
-        scorer=emission_model_from(archive, words, states) if is_hmm else scorer_from(archive, width, states),
-        transitions=_stored_transitions(archive, states),
+        scorer=scorer,
+        transitions=transitions,
         words=words,
         inputs=InputColumns(width),
         takes_dicts=archive.setting("takes_dicts", bool),
-        column=column,
+        column=archive.setting("column", str),
     )
     if archive.format.version == 1:
         return _from_version_1(tagger)

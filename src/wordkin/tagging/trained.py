@@ -13,6 +13,8 @@ from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.rows import NEVER
 from wordkin.loglinear.scorer import Scorer, Tokens
 from wordkin.tagging.documents import column_named, labels_in, tokens_in
+from wordkin.tagging.factored.lattice import PrunedLattice
+from wordkin.tagging.factored.model import FactoredCrf
 from wordkin.tagging.hmm import EmissionModel
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
@@ -20,6 +22,8 @@ from wordkin.tagging.options import TaggerKind
 from wordkin.text.columns import NO_VALUE, Column, column_of
 from wordkin.text.document import Document, describe_word
 from wordkin.text.labels import in_one_spelling
+
+AnyLattice = Lattice | PrunedLattice
 
 
 class Pins(NamedTuple):
@@ -49,8 +53,9 @@ class TrainedTagger(NamedTuple):
     model: TaggerKind
     states: Column
     """This has the label of each state of the lattice. Several states may have one label."""
-    scorer: Scorer | EmissionModel
+    scorer: Scorer | EmissionModel | FactoredCrf
     transitions: Float32s
+    """These are between states, or, in a factored CRF, between their parts."""
     words: KeyTable
     """These are the hashes of the training data's words."""
     inputs: InputColumns
@@ -85,56 +90,82 @@ class TrainedTagger(NamedTuple):
         """Pick out the words that were in the training data."""
         return set(compress(words, self.knows(column_of(words)).tolist()))
 
-    def lattice(self, tokens: Tokens, pins: Pins | None = None) -> Lattice:
+    def lattice(self, tokens: Tokens, pins: Pins | None = None) -> AnyLattice:
         """Score every state at every token, and rule out the states that do not fit the pins."""
         if tokens.sentences.tokens and (tokens.dicts is not None) != self.takes_dicts:
             given = "with" if self.takes_dicts else "without"
             raise InputError(f"The tagger was trained {given} dictionaries of features. Give it like tokens.")
         sentences = tokens.sentences if self.is_literal else tokens.sentences.composed()
-        scores = self.scorer.scores(Tokens(sentences, tokens.dicts, self.is_literal))
-        lattice = lattice_for(self.model, scores, sentences.starts, self.transitions)
-        if self.model == "hmm":
-            lattice.scores[lattice.scores == NEVER] = -np.inf
+        lattice: AnyLattice
+        if isinstance(self.scorer, FactoredCrf):
+            lattice = self.scorer.lattice(self.scorer.part_scores(sentences), sentences.starts)
+        else:
+            scores = self.scorer.scores(Tokens(sentences, tokens.dicts, self.is_literal))
+            lattice = lattice_for(self.model, scores, sentences.starts, self.transitions)
+            if self.model == "hmm":
+                lattice.scores[lattice.scores == NEVER] = -np.inf
         if pins is not None:
             self._pin(lattice, pins)
         return lattice
 
-    def best_labels(self, lattice: Lattice) -> Column:
+    def best_labels(self, lattice: AnyLattice) -> Column:
         """Find the labels on the best path through each sentence."""
-        return self.states.taken(best_paths(lattice))
+        return self.states.taken(
+            lattice.best_tags() if isinstance(lattice, PrunedLattice) else best_paths(lattice)
+        )
 
-    def label_probabilities(self, lattice: Lattice) -> Floats:
+    def label_probabilities(self, lattice: AnyLattice) -> Floats:
         """Work out the marginal probability of every label, in a row for each token."""
+        if isinstance(lattice, PrunedLattice):
+            return lattice.probabilities()
         of_states = marginals(lattice).probabilities
         of_labels = np.zeros((len(of_states), len(self.states.values)))
         for state, label in enumerate(self.states.numbers):
             of_labels[:, label] += of_states[:, state]
         return of_labels.clip(max=1)
 
-    def confidences(self, lattice: Lattice, labels: Column) -> Floats:
+    def confidences(self, lattice: AnyLattice, labels: Column) -> Floats:
         """Work out the marginal probability of each of the `best_labels`."""
         own: Floats = self.label_probabilities(lattice)[np.arange(len(labels.numbers)), labels.numbers]
         return own
 
-    def best_labellings(self, lattice: Lattice, most: int) -> Iterator[list[Labelling]]:
+    def best_labellings(self, lattice: AnyLattice, most: int) -> Iterator[list[Labelling]]:
         """Yield the likeliest labellings of each sentence."""
-        names, edges = self.states.tolist(), pairwise(lattice.starts)
-        for (start, stop), total in zip(edges, marginals(lattice).log_totals.tolist(), strict=True):
-            paths = ranked_paths(lattice.scores[start:stop], lattice.transitions, most)
-            yield [
-                Labelling([names[state] for state in path], math.exp(min(score - total, 0)))
-                for score, path in paths
-            ]
+        if isinstance(lattice, PrunedLattice):
+            for sentence, tags in lattice.plain_lattices():
+                yield from _ranked_labellings(sentence, self.states.taken(tags).tolist(), most)
+        else:
+            yield from _ranked_labellings(lattice, self.states.tolist(), most)
 
-    def _pin(self, lattice: Lattice, pins: Pins) -> None:
+    def _pin(self, lattice: AnyLattice, pins: Pins) -> None:
         for number, label in enumerate(pins.labels.values):
             tokens = np.flatnonzero(pins.labels.numbers == number)
             if label == NO_VALUE or not len(tokens):
                 continue
             if label not in self.states.values:
                 raise InputError(f"{pins.where(tokens[0])}: the tagger has no label {excerpt(label)} to pin.")
-            other_states = np.flatnonzero(self.states.numbers != self.states.values.index(label))
-            lattice.scores[np.ix_(tokens, other_states)] = -np.inf
-        if (has_no_path := best_paths(lattice) < 0).any():
+            states = self.states.numbers == self.states.values.index(label)
+            if isinstance(lattice, PrunedLattice):
+                lattice.pin(tokens, int(states.argmax()))
+            else:
+                lattice.scores[np.ix_(tokens, np.flatnonzero(~states))] = -np.inf
+        if isinstance(lattice, Lattice) and (has_no_path := best_paths(lattice) < 0).any():
             where = pins.where(int(has_no_path.argmax()))
             raise InputError(f"{where}: this sentence's pins break an entity. Start each with B-.")
+
+
+def log10_totals(lattice: AnyLattice) -> list[float]:
+    """Work out the log10 of the probability of each sentence, from the lattice of an HMM."""
+    assert isinstance(lattice, Lattice)
+    totals: list[float] = (marginals(lattice).log_totals / np.log(10)).tolist()
+    return totals
+
+
+def _ranked_labellings(lattice: Lattice, names: Sequence[str], most: int) -> Iterator[list[Labelling]]:
+    """Yield the likeliest labellings of each sentence of a lattice whose states have these labels."""
+    totals = marginals(lattice).log_totals.tolist()
+    for (start, stop), total in zip(pairwise(lattice.starts), totals, strict=True):
+        yield [
+            Labelling([names[state] for state in path], math.exp(min(score - total, 0)))
+            for score, path in ranked_paths(lattice.scores[start:stop], lattice.transitions, most)
+        ]

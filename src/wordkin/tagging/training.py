@@ -11,6 +11,7 @@ from wordkin.core.progress import log, plural
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
 from wordkin.tagging.checks import check_gold_labels, check_training_labels
+from wordkin.tagging.factored_fitting import is_factored, warn_if_slow
 from wordkin.tagging.fitting import fit_tagger
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.model import Tagger
@@ -63,8 +64,10 @@ def train_tagger(
     check_coverage(groupings, training.words)
     is_plain_text = training.labels is None
     gold = training.labels or _classes_as_labels(sentences, groupings, options)
-    check_labels(len(gold.values), training.name)
-    label_count = count_labels(gold, is_partial=not is_plain_text)
+    if not is_factored(training, options):
+        check_labels(len(gold.values), training.name)
+        warn_if_slow(training)
+    label_count = count_labels(gold, is_partial=not (is_plain_text or training.are_feats))
     log.info(f"Training on {plural(sentences.tokens, 'token')}, with {plural(label_count, 'label')}.")
     training = training._replace(labels=gold, column=training.column or options["column"])
     return Tagger(

@@ -10,12 +10,23 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.features import Features
 from wordkin.tagging.factored.pruning import MOST_CANDIDATES, Candidates, span_of
 
 _LEAST_LOG = -100.0
 """A step that scores further than this below the best one counts as this, so that no sum is zero."""
+
+
+class FactoredChain(NamedTuple):
+    """What scores the steps from one token's candidates to the next token's."""
+
+    tag_parts: Features
+    transitions: Float32s
+    onward: Float32s
+    """This buffer holds the sum of the rows of `transitions` for the parts of one tag."""
 
 
 class CandidateMarginals(NamedTuple):
@@ -27,27 +38,40 @@ class CandidateMarginals(NamedTuple):
     """pairs[t, x, y] is the probability of candidate x at token t - 1 together with y at t."""
 
 
+class _ViterbiTables(NamedTuple):
+    """The arrays in which Viterbi's algorithm works."""
+
+    steps: Floats
+    best: Floats
+    """best[t, y] is the score of the best path that ends in candidate y at token t."""
+    previous: Ints
+    """previous[t, y] is the candidate before y on that path."""
+
+
+def factored_chain(tag_parts: Features, transitions: Float32s) -> FactoredChain:
+    """Make a chain, which only one thread may use."""
+    return FactoredChain(tag_parts, transitions, np.empty(transitions.shape[1], np.float32))
+
+
 def empty_marginals(tokens: int) -> CandidateMarginals:
     """Allocate the marginals of a sequence of up to so many tokens."""
-    return CandidateMarginals(
-        np.zeros((tokens, MOST_CANDIDATES)), np.zeros((tokens, MOST_CANDIDATES, MOST_CANDIDATES))
-    )
+    shape = tokens, MOST_CANDIDATES
+    return CandidateMarginals(np.zeros(shape), np.zeros((*shape, MOST_CANDIDATES)))
 
 
-def best_tags(tag_parts: Features, transitions: Float32s, candidates: Candidates, starts: Ints) -> Ints:
+def best_tags(chain: FactoredChain, candidates: Candidates, starts: Ints) -> Ints:
     """Find each token's tag on the best path through its sentence."""
     shape, path = candidates.tags.shape, np.empty(len(candidates.tags), np.int64)
-    _viterbi(tag_parts, transitions, candidates, starts, np.empty(shape), np.empty(shape, np.int64), path)
+    steps = np.empty((MOST_CANDIDATES, MOST_CANDIDATES))
+    _viterbi(
+        chain, candidates, starts, _ViterbiTables(steps, np.empty(shape), np.empty(shape, np.int64)), path
+    )
     return path
 
 
 @kernel
 def candidate_marginals(
-    tag_parts: Features,
-    transitions: Float32s,
-    candidates: Candidates,
-    tokens: int,
-    result: CandidateMarginals,
+    chain: FactoredChain, candidates: Candidates, tokens: int, result: CandidateMarginals
 ) -> None:
     """Run forward-backward on a sequence, which is the first `tokens` of the candidates.
 
@@ -57,19 +81,13 @@ def candidate_marginals(
     single, pairs = result
     for token in range(tokens):
         before, here = candidates.counts[token - 1] if token else 1, candidates.counts[token]
-        steps, top, total = pairs[token], -math.inf, 0.0
-        for x in range(before):
-            for y in range(here):
-                steps[x, y] = candidates.scores[token, y]
-                if token:
-                    steps[x, y] += _transition(tag_parts, transitions, candidates, token, x, y)
-                top = max(top, steps[x, y])
+        steps, total = pairs[token], 0.0
+        top = _score_steps(chain, candidates, token, token == 0, steps)
         for y in range(here):
             ways = 0.0
             for x in range(before):
-                steps[x, y] = math.exp(max(steps[x, y] - top, _LEAST_LOG)) * (
-                    single[token - 1, x] if token else 1
-                )
+                so_far = single[token - 1, x] if token else 1.0
+                steps[x, y] = so_far * math.exp(max(steps[x, y] - top, _LEAST_LOG))
                 ways += steps[x, y]
             for x in range(before):
                 steps[x, y] /= ways
@@ -87,26 +105,20 @@ def candidate_marginals(
 
 @kernel
 def _viterbi(
-    tag_parts: Features,
-    transitions: Float32s,
-    candidates: Candidates,
-    starts: Ints,
-    best: Floats,
-    previous: Ints,
-    path: Ints,
+    chain: FactoredChain, candidates: Candidates, starts: Ints, tables: _ViterbiTables, path: Ints
 ) -> None:
-    """best[t, y] = scores[t, y] + max over x of (best[t - 1, x] + the transition from x to y)."""
+    """best[t, y] = max over x of (best[t - 1, x] + the score of the step from x to y)."""
+    steps, best, previous = tables
     for sentence in range(len(starts) - 1):
         start, stop, choice = starts[sentence], starts[sentence + 1], 0
         for token in range(start, stop):
+            _score_steps(chain, candidates, token, token == start, steps)
             choice = 0
             for y in range(candidates.counts[token]):
-                top, previous[token, y] = -math.inf if token > start else 0.0, 0
-                for x in range(candidates.counts[token - 1] if token > start else 0):
-                    way = best[token - 1, x] + _transition(tag_parts, transitions, candidates, token, x, y)
-                    if way > top:
-                        top, previous[token, y] = way, x
-                best[token, y] = top + candidates.scores[token, y]
+                best[token, y], previous[token, y] = steps[0, y] if token == start else -math.inf, 0
+                for x in range(0 if token == start else candidates.counts[token - 1]):
+                    if best[token - 1, x] + steps[x, y] > best[token, y]:
+                        best[token, y], previous[token, y] = best[token - 1, x] + steps[x, y], x
                 if best[token, y] > best[token, choice]:
                     choice = y
         for token in range(stop - 1, start - 1, -1):
@@ -115,12 +127,25 @@ def _viterbi(
 
 
 @inline
-def _transition(
-    tag_parts: Features, transitions: Float32s, candidates: Candidates, token: int, x: int, y: int
+def _score_steps(
+    chain: FactoredChain, candidates: Candidates, token: int, is_first: bool, steps: Floats
 ) -> float:
-    """Score the step from candidate x of the token before to candidate y of this one."""
-    total, following = 0.0, tag_parts.rows[span_of(tag_parts, candidates.tags[token, y])]
-    for first in tag_parts.rows[span_of(tag_parts, candidates.tags[token - 1, x])]:
-        for second in following:
-            total += transitions[first, second]
-    return total
+    """Set steps[x, y] to the score of a token's candidate y after x, and return the highest.
+
+    The first token of a sequence has one row of steps, without transitions.
+    """
+    tag_parts, transitions, onward = chain
+    top = -math.inf
+    for x in range(1 if is_first else candidates.counts[token - 1]):
+        span = slice(0, 0) if is_first else span_of(tag_parts, candidates.tags[token - 1, x])
+        for first in range(0, len(onward), SHORT):
+            sums = lanes.repeat_short(0)
+            for part in tag_parts.rows[span]:
+                sums = sums + lanes.load_short(transitions[part], first)
+            lanes.store(onward, first, sums)
+        for y in range(candidates.counts[token]):
+            score = candidates.scores[token, y]
+            for part in tag_parts.rows[span_of(tag_parts, candidates.tags[token, y])]:
+                score += onward[part]
+            steps[x, y], top = score, max(top, score)
+    return top

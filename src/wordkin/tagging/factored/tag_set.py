@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from wordkin.core.archive import Archive
-from wordkin.core.arrays import Float32s
+from wordkin.core.arrays import Float32s, UInt32s
 from wordkin.loglinear.features import NO_VALUES, Features
 from wordkin.text.columns import NO_VALUE, Column, starts_of
 
@@ -70,10 +70,11 @@ class TagSet:
                 row[self._numbered(self._parts_of_value(field, value))] = _PIN
         return scores
 
-    def numbers_of(self, tags: Column) -> Column:
+    def numbers_of(self, tags: Column) -> UInt32s:
         """Number a column of tags as this set does."""
         number_of = {tag: number for number, tag in enumerate(self.tags)}
-        return Column(self.tags, np.array([number_of[tag] for tag in tags.values], np.uint32)[tags.numbers])
+        numbers: UInt32s = np.array([number_of[tag] for tag in tags.values], np.uint32)[tags.numbers]
+        return numbers
 
     def settings(self) -> dict[str, Any]:
         """Give the settings from which `tag_set_from` makes this set again."""
@@ -121,6 +122,7 @@ def tag_set_from(archive: Archive) -> TagSet:
     """Read and check the tag set in a model's file."""
     tags, parts, is_spelled = (archive.setting(key, list) for key in ("tags", "parts", "spelled"))
     archive.require(tags and parts and set(map(type, tags + parts)) == {str}, "its tags are broken")
+    archive.require(len(set(tags)) == len(tags), "a tag is listed twice")
     archive.require(all(tag.count("\t") + 1 == len(is_spelled) for tag in tags), "a tag lacks a field")
     return TagSet(tags, archive.setting("first_rare", int), is_spelled, parts)
 

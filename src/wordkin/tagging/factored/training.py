@@ -1,132 +1,113 @@
-"""Training a factored CRF by AdaGrad, on lattices that the model so far has pruned."""
+"""Training a factored CRF: its features, its passes, and clearing the weights that matter least."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.core.progress import OnProgress, Progress
-from wordkin.kernels.decorators import inline, kernel
-from wordkin.kernels.keys import KeyTable, mixed
-from wordkin.loglinear.features import Features, add_up
+from wordkin.core.arrays import Ints
+from wordkin.core.progress import OnProgress, Progress, log, plural
+from wordkin.kernels.keys import KeyTable
+from wordkin.loglinear.features import Features, features_from_table
+from wordkin.loglinear.infixes import infix_rows
 from wordkin.loglinear.objective import short_calls
-from wordkin.loglinear.rows import zero_rows
-from wordkin.loglinear.scorer import FeatureSet, Tokens
+from wordkin.loglinear.scorer import FeatureSet
 from wordkin.loglinear.sparse import sparse_scorer
+from wordkin.loglinear.template_table import TemplateTable
 from wordkin.loglinear.training import frequent_features
-from wordkin.tagging.factored.chain import CandidateMarginals, candidate_marginals, empty_marginals
-from wordkin.tagging.factored.model import FactoredCrf
-from wordkin.tagging.factored.pruning import (
-    MOST_CANDIDATES,
-    Candidates,
-    PruningWorkspace,
-    empty_candidates,
-    prune,
-    pruning_workspace,
-    span_of,
+from wordkin.tagging.factored.learning import (
+    Parameters,
+    TaggedSequences,
+    learn,
+    new_parameters,
+    workspace_for,
 )
+from wordkin.tagging.factored.model import FactoredCrf
 from wordkin.tagging.factored.tag_set import tag_set_of
-from wordkin.text.columns import Column
+from wordkin.text.columns import Column, Sentences
 
 _LONGEST_SEQUENCE = 200
 """A longer sentence is cut, since the weights change only between sequences."""
 _MOST_WEIGHTS = 50_000_000
-"""The rarest features are dropped until their weights are no more than this."""
-_NEGLIGIBLE = 0.01
-"""An error that is no larger than this changes no weight."""
+"""The rarest features are dropped until there are no more weights than this."""
+_TOKENS_TO_SEE = 100_000
+"""By default training makes enough passes to see this many tokens, within the two bounds below."""
+_LEAST_EPOCHS, _MOST_EPOCHS = 10, 40
+_FEW_FEATURES = 5000
+"""A model of a few sentences keeps all its weights."""
+_LEAST_SALIENCE = 0.2
+_ROWS_AT_ONCE = 4096
+_TEMPERATURE = 1.8
+"""Margins make a model too sure, so its scores are divided by this, which fits dev data."""
 
 
 class FactoredSettings(NamedTuple):
-    """The hyperparameters of a factored CRF."""
+    """The hyperparameters of a factored CRF that its callers choose."""
 
-    epochs: int = 15
-    dropout: float = 0.3
+    epochs: int | None = None
+    dropout: float = 0.25
     """This share of the features is hidden in each pass."""
-    margin: float = 3.0
-    """The right tag must win by so much."""
-    rate: float = 0.1
-    transition_rate: float = 0.03
-    initial_accumulator: float = 0.3
-    beam: float = 9.0
-    least_weight: float = 0.05
-    """Smaller weights are left out of the finished model."""
-
-
-class _TaggedSequences(NamedTuple):
-    """The training data."""
-
-    features: Features
-    tags: UInt32s
-    starts: Ints
-    """Sequence s is the tokens from starts[s] up to starts[s + 1]."""
-    tag_parts: Features
-
-
-class _Parameters(NamedTuple):
-    """A table of weights with a column for each part, and the sum of each weight's squared gradients."""
-
-    weights: Float32s
-    accumulators: Float32s
-
-
-class _SequenceWorkspace(NamedTuple):
-    """The arrays in which the errors of one sequence are worked out."""
-
-    kept: Features
-    """These are the features that dropout has left."""
-    part_scores: Float32s
-    pruning: PruningWorkspace
-    candidates: Candidates
-    right: Ints
-    """This has the place of each token's right tag among its candidates."""
-    marginals: CandidateMarginals
-    errors: Float32s
-    """This row of errors, one for each part, is all zeros between tokens."""
-    wrong_parts: UInt32s
+    margin: float = 4.0
+    """The right tag must win by so much, and by a quarter more for each part in which the other differs."""
+    cutoff: int = 1
+    """A feature that is seen fewer times than this is dropped."""
 
 
 def fit_factored(
-    tokens: Tokens,
+    sentences: Sentences,
     tags: Column,
     templates: FeatureSet,
     settings: FactoredSettings,
     *,
     seed: int,
     progress: OnProgress,
+    dev_metric: Callable[[FactoredCrf], float] | None = None,
 ) -> FactoredCrf:
-    """Train a factored CRF on some tokens, all of which have tags."""
+    """Train a factored CRF on some sentences, all of whose tokens have tags.
+
+    Halfway through, most weights are fixed at zero, and the rest then learn to do without them. With a
+    `dev_metric`, the result is the best model from then on.
+    """
     tag_set = tag_set_of(tags.counts())
-    parts = len(tag_set.parts)
-    features, table = _features_that_fit(tokens, templates, parts)
-    data = _TaggedSequences(
-        features,
-        tag_set.numbers_of(tags).numbers,
-        _sequence_starts(tokens.sentences.starts),
-        tag_set.tag_parts,
-    )
-    emissions, transitions = (_new_parameters(rows, parts, settings) for rows in (len(table) + 1, parts))
-    work, random = _workspace_for(data, parts), np.random.default_rng(seed)
+    parts, right = len(tag_set.parts), tag_set.numbers_of(tags)
+    features, table = _features_that_fit(sentences, templates, parts, settings.cutoff)
+    data = TaggedSequences(features, right, _sequence_starts(sentences.starts), tag_set.tag_parts)
+    emissions, transitions = new_parameters(len(table) + 1, parts), new_parameters(parts, parts)
+    work, random = workspace_for(data, transitions.weights), np.random.default_rng(seed)
     costs = np.diff(features.starts[data.starts]) * parts + np.diff(data.starts) * len(data.tag_parts.rows)
-    for done in range(1, settings.epochs + 1):
+    epochs = settings.epochs or min(max(_TOKENS_TO_SEE // len(right), _LEAST_EPOCHS), _MOST_EPOCHS)
+    dropout, margin = float(settings.dropout), float(settings.margin)
+
+    def model_so_far() -> FactoredCrf:
+        scorer = sparse_scorer(templates, table, emissions.weights, factor=(1 - dropout) / _TEMPERATURE)
+        return FactoredCrf(tag_set, scorer, transitions.weights / np.float32(_TEMPERATURE))
+
+    best, best_score, best_pass = None, -math.inf, 0
+    for done in range(1, epochs + 1):
         order, salt = random.permutation(len(costs)), int(random.integers(2**62))
         for some in short_calls(costs[order]):
-            _learn(data, emissions, transitions, work, order[some], settings, salt)
-        progress(Progress("Training", done / settings.epochs, f"pass {done}"))
-    weights = emissions.weights
-    del emissions, data, features
-    weights *= 1 - settings.dropout  # From now on, no feature is hidden.
-    return FactoredCrf(
-        tag_set, sparse_scorer(templates, table, weights, settings.least_weight), transitions.weights
-    )
+            learn(data, emissions, transitions, work, order[some], dropout, margin, salt)
+        progress(Progress("Training", done / epochs, f"pass {done} of {epochs}"))
+        if done == epochs // 2 and len(table) > _FEW_FEATURES:
+            _freeze_least_salient(emissions)
+        if dev_metric and done > epochs // 2 and (score := dev_metric(model := model_so_far())) >= best_score:
+            best, best_score, best_pass = model, score, done
+    if best:
+        log.info(f"The best figure on `dev` was {best_score:.2f}, after {plural(best_pass, 'pass')}.")
+    return best or model_so_far()
 
 
-def _features_that_fit(tokens: Tokens, templates: FeatureSet, parts: int) -> tuple[Features, KeyTable]:
-    """Extract the features, and drop the rarest of them if their weights would take too much memory."""
-    table = KeyTable()
-    features = templates.of(tokens, table.add)
+def _features_that_fit(
+    sentences: Sentences, templates: FeatureSet, parts: int, cutoff: int
+) -> tuple[Features, KeyTable]:
+    """Extract the features, and raise the cut-off if their weights would take too much memory."""
+    table, words = KeyTable(), sentences.words
+    of_templates = TemplateTable(templates).rows(sentences, table.add)
+    infixes = infix_rows(words.values, table.add).T[words.numbers]
+    features = features_from_table(np.hstack([of_templates, infixes]).T)
     counts, most = np.sort(np.bincount(features.rows))[::-1], _MOST_WEIGHTS // parts
-    return frequent_features(features, table, cutoff=int(counts[most]) + 1 if most < len(counts) else 1)
+    return frequent_features(features, table, max(cutoff, int(counts[most]) + 1 if most < len(counts) else 1))
 
 
 def _sequence_starts(starts: Ints) -> Ints:
@@ -136,130 +117,9 @@ def _sequence_starts(starts: Ints) -> Ints:
     return np.unique(np.concatenate([starts, *cuts]))
 
 
-def _new_parameters(rows: int, parts: int, settings: FactoredSettings) -> _Parameters:
-    parameters = _Parameters(zero_rows(rows, parts), zero_rows(rows, parts))
-    parameters.accumulators[:] = settings.initial_accumulator
-    return parameters
-
-
-def _workspace_for(data: _TaggedSequences, parts: int) -> _SequenceWorkspace:
-    tokens = int(np.diff(data.starts).max())
-    entries = int(np.diff(data.features.starts[data.starts]).max()) + 1
-    return _SequenceWorkspace(
-        kept=Features(np.zeros(tokens + 1, np.int64), np.empty(entries, np.uint32), data.features.values),
-        part_scores=zero_rows(tokens, parts),
-        pruning=pruning_workspace(len(data.tag_parts.starts) - 1, parts),
-        candidates=empty_candidates(tokens),
-        right=np.empty(tokens, np.int64),
-        marginals=empty_marginals(tokens),
-        errors=np.zeros(parts, np.float32),
-        wrong_parts=np.empty(parts, np.uint32),
-    )
-
-
-@kernel
-def _learn(
-    data: _TaggedSequences,
-    emissions: _Parameters,
-    transitions: _Parameters,
-    work: _SequenceWorkspace,
-    order: Ints,
-    settings: FactoredSettings,
-    salt: int,
-) -> None:
-    """Take a step on each of the sequences in `order`."""
-    for sequence in order:
-        start, stop = data.starts[sequence], data.starts[sequence + 1]
-        part_scores = work.part_scores[: stop - start]
-        _hide_features(data.features, start, stop, work.kept, settings.dropout, salt)
-        add_up(work.kept, emissions.weights, part_scores)
-        prune(data.tag_parts, part_scores, settings.beam, work.pruning, work.candidates)
-        for token in range(stop - start):
-            _admit_right_tag(data.tag_parts, work, token, data.tags[start + token], settings.margin)
-        candidate_marginals(
-            data.tag_parts, transitions.weights, work.candidates, stop - start, work.marginals
-        )
-        for token in range(stop - start):
-            _update_emissions(data.tag_parts, emissions, work, token, settings.rate)
-            if token:
-                _update_transitions(data.tag_parts, transitions, work, token, settings.transition_rate)
-
-
-@inline
-def _hide_features(
-    features: Features, start: int, stop: int, kept: Features, dropout: float, salt: int
-) -> None:
-    """Copy the known features of some tokens to `kept`, without those that a hash with `salt` drops."""
-    count, threshold = 0, np.uint64(dropout * 2.0**64)
-    for token in range(start, stop):
-        for entry in range(features.starts[token], features.starts[token + 1]):
-            kept.rows[count] = row = features.rows[entry]
-            count += (mixed(np.uint64(salt), np.uint64(entry)) >= threshold) & (row != 0)
-        kept.starts[token - start + 1] = count
-
-
-@inline
-def _admit_right_tag(
-    tag_parts: Features, work: _SequenceWorkspace, token: int, tag: int, margin: float
-) -> None:
-    """Make sure that the right tag is among a token's candidates, and take the margin off its score."""
-    counts, tags, scores = work.candidates
-    place = 0
-    while place < min(counts[token], MOST_CANDIDATES - 1) and tags[token, place] != tag:
-        place += 1
-    counts[token] = max(counts[token], place + 1)
-    work.right[token], tags[token, place], scores[token, place] = place, tag, -margin
-    for part in tag_parts.rows[span_of(tag_parts, tag)]:
-        scores[token, place] += work.part_scores[token, part]
-
-
-@inline
-def _update_emissions(
-    tag_parts: Features, emissions: _Parameters, work: _SequenceWorkspace, token: int, rate: float
-) -> None:
-    """Update a token's features, whose errors are the expected counts of the parts less the right ones."""
-    probabilities, right = work.marginals.single[token], work.right[token]
-    if probabilities[right] > 1 - _NEGLIGIBLE:
-        return
-    for y in range(work.candidates.counts[token]):
-        for part in tag_parts.rows[span_of(tag_parts, work.candidates.tags[token, y])]:
-            work.errors[part] += probabilities[y] - (y == right)
-    rows = work.kept.rows[work.kept.starts[token] : work.kept.starts[token + 1]]
-    _update_rows(emissions, rows, work, rate)
-
-
-@inline
-def _update_transitions(
-    tag_parts: Features, transitions: _Parameters, work: _SequenceWorkspace, token: int, rate: float
-) -> None:
-    """Update the transitions into a token, from the parts of each candidate of the token before."""
-    counts, tags, _ = work.candidates
-    for x in range(counts[token - 1]):
-        is_wrong = False
-        for y in range(counts[token]):
-            error = work.marginals.pairs[token, x, y] - (
-                x == work.right[token - 1] and y == work.right[token]
-            )
-            if abs(error) > _NEGLIGIBLE:
-                is_wrong = True
-                for part in tag_parts.rows[span_of(tag_parts, tags[token, y])]:
-                    work.errors[part] += error
-        if is_wrong:
-            _update_rows(transitions, tag_parts.rows[span_of(tag_parts, tags[token - 1, x])], work, rate)
-
-
-@inline
-def _update_rows(parameters: _Parameters, rows: UInt32s, work: _SequenceWorkspace, rate: float) -> None:
-    """Move some rows of weights against the errors in the workspace, few of which matter, and clear those."""
-    count = 0
-    for part in range(len(work.errors)):
-        work.wrong_parts[count] = part
-        count += abs(work.errors[part]) > _NEGLIGIBLE
-    for row in rows:
-        weights, accumulators = parameters.weights[row], parameters.accumulators[row]
-        for part in work.wrong_parts[:count]:
-            error = work.errors[part]
-            accumulators[part] += error * error
-            weights[part] -= np.float32(rate) * error / math.sqrt(accumulators[part])
-    for part in range(len(work.errors)):
-        work.errors[part] = 0
+def _freeze_least_salient(parameters: Parameters) -> None:
+    """Clear the weights that are small and seldom used. An infinite accumulator then holds each at zero."""
+    for start in range(0, len(parameters.weights), _ROWS_AT_ONCE):
+        weights, accumulators = (table[start : start + _ROWS_AT_ONCE] for table in parameters)
+        is_frozen = abs(weights) * np.sqrt(np.sqrt(accumulators)) < _LEAST_SALIENCE
+        weights[is_frozen], accumulators[is_frozen] = 0, np.inf

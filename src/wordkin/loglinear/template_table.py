@@ -1,0 +1,112 @@
+"""Templates as a table of numbers, from which one call of a kernel makes all the features of some tokens.
+
+The features are the same as an `Extractor`'s. That makes several calls for each template, which cost far more
+than the work itself when there is only one sentence.
+"""
+
+from collections.abc import Callable
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.keys import mixed, string_keys
+from wordkin.loglinear.scorer import FeatureSet
+from wordkin.loglinear.templates import Extractor, TemplateTerm, template_text
+from wordkin.text.columns import Sentences, starts_of
+
+_BEFORE, _AFTER = np.uint64(2**63), np.uint64(2**63 + 1)
+"""Every attribute has these values outside a sentence."""
+_TOKENS_PER_CALL = 1 << 14
+
+
+class _Terms(NamedTuple):
+    """The terms of all the templates, end to end."""
+
+    template_keys: UInt64s
+    starts: Ints
+    """Template t has the terms from starts[t] up to starts[t + 1]."""
+    attributes: Ints
+    columns: Ints
+    offsets: Ints
+
+
+class _TokenAttributes(NamedTuple):
+    """The values of every attribute in some sentences."""
+
+    values: UInt64s
+    starts: Ints
+    """Attribute a has a value for each distinct string of its column, from values[starts[a]] on."""
+    numbers: UInt32s
+    """This has a row for each column, with the number of each token's string."""
+    sentence_starts: Ints
+
+
+class _AttributeExtractor(Extractor):
+    """An extractor that only works out attributes."""
+
+    def values_of(self, term: TemplateTerm) -> UInt64s:
+        """Return a term's attribute for each distinct string of its column."""
+        values: UInt64s = self._values(term)
+        return values
+
+
+class TemplateTable:
+    """A feature set in the form that a kernel reads."""
+
+    def __init__(self, features: FeatureSet) -> None:
+        terms = list(chain(*features.templates))
+        attributes = [term._replace(offset=0) for term in terms]
+        self._lexicon = features.lexicon
+        self._of_words = sorted({each for each in attributes if not each.column})
+        self._of_others = sorted({each for each in attributes if each.column})
+        self._terms = _Terms(
+            template_keys=string_keys(list(map(template_text, features.templates))),
+            starts=starts_of(map(len, features.templates)),
+            attributes=np.array(list(map((self._of_words + self._of_others).index, attributes)), np.int64),
+            columns=np.array([term.column for term in terms], np.int64),
+            offsets=np.array([term.offset for term in terms], np.int64),
+        )
+
+    def rows(self, sentences: Sentences, number: Callable[[UInt64s], UInt32s]) -> UInt32s:
+        """Give each token a row, with its feature from each template. `number` numbers their keys."""
+        attributes = self._attributes(sentences, number)
+        rows = np.empty((sentences.tokens, len(self._terms.template_keys)), np.uint32)
+        for first in range(0, len(rows), _TOKENS_PER_CALL):
+            part = rows[first : first + _TOKENS_PER_CALL]
+            keys = np.empty(part.shape, np.uint64)
+            _hash_features(self._terms, attributes, first, keys)
+            part[:] = number(keys.ravel()).reshape(part.shape)
+        return rows
+
+    def _attributes(self, sentences: Sentences, number: Callable[[UInt64s], UInt32s]) -> _TokenAttributes:
+        extractor = _AttributeExtractor(Sentences(sentences.starts, [sentences.words]), self._lexicon, number)
+        of_words = list(map(extractor.values_of, self._of_words))
+        others = [sentences.columns[term.column].values for term in self._of_others]
+        return _TokenAttributes(
+            values=np.concatenate([*of_words, string_keys(list(chain(*others)))], dtype=np.uint64),
+            starts=starts_of(map(len, [*of_words, *others])),
+            numbers=np.array([column.numbers for column in sentences.columns], np.uint32),
+            sentence_starts=sentences.starts,
+        )
+
+
+@kernel
+def _hash_features(terms: _Terms, attributes: _TokenAttributes, first: int, keys: UInt64s) -> None:
+    """Fill in a row of keys for each token from `first` on."""
+    edges, sentence = attributes.sentence_starts, 0
+    for token in range(first, first + len(keys)):
+        while edges[sentence + 1] <= token:
+            sentence += 1
+        for template in range(len(terms.template_keys)):
+            key = terms.template_keys[template]
+            for term in range(terms.starts[template], terms.starts[template + 1]):
+                place = token + terms.offsets[term]
+                value = _BEFORE if place < token else _AFTER
+                if edges[sentence] <= place < edges[sentence + 1]:
+                    string = attributes.numbers[terms.columns[term], place]
+                    value = attributes.values[attributes.starts[terms.attributes[term]] + string]
+                key = mixed(key, value)
+            keys[token - first, template] = key

@@ -58,6 +58,7 @@ def test_each_kernel_has_one_signature(tmp_path):
     for optimizer in "adagrad", "lbfgs":
         wordkin.train_tagger([[("a", "X"), ("b", None), ("c", "Y")]], optimizer=optimizer)
     wordkin.train_tagger(BASE, model="hmm", states=3)
+    wordkin.train_tagger([[("a", "A=B|C=D"), ("b", None)]], column="feats").marginals(["a", "b"])
     wordkin.train_tagger([[{"length": 2}]], [["X"]]).nbest([{}])
     for model in "maxent", "nb", "lm":
         wordkin.train_classifier(["a b", "c"], ["X", "Y"], model=model).save(tmp_path / "model")

@@ -20,8 +20,8 @@ from wordkin.text.columns import NO_VALUE, Column, starts_of
 
 _RARE = "rare"
 """The tags that were seen once share this part with the unseen ones, and so stand in for them in training."""
-_MOST_WHOLE_TAGS = 32
-"""So many of the commonest tags are also parts, since a tag is not always the sum of its pieces."""
+_MOST_WHOLE_TAGS, _LEAST_FOR_WHOLE = 32, 30
+"""So many tags, if each is seen so often, are also parts, since a tag is not always the sum of its pieces."""
 _MOST_PLAIN_PIECES = 100
 """A field with more pieces than this, apart from features, is taken to spell out the morphology."""
 _MOST_PARTS = 384
@@ -57,7 +57,7 @@ class TagSet:
             yield from self._parts_of_value(field, value)
         if number >= self.first_rare:
             yield _RARE
-        elif number < _MOST_WHOLE_TAGS:
+        else:
             yield f"tag {number}"
 
     def pin(self, field: int, given: Sequence[str | None]) -> Float32s:
@@ -115,6 +115,8 @@ def tag_set_of(counts: Mapping[str, int]) -> TagSet:
     parts = Counter({_RARE: 0})
     for number, tag in enumerate(seen):
         parts.update(dict.fromkeys(tag_set.parts_of_tag(number), counts[tag]))
+        if number >= _MOST_WHOLE_TAGS or counts[tag] < _LEAST_FOR_WHOLE:
+            del parts[f"tag {number}"]
     return replace(tag_set, parts=[part for part, _ in parts.most_common(_MOST_PARTS)])
 
 

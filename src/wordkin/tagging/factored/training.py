@@ -72,7 +72,9 @@ def fit_factored(
     tag_set = tag_set_of(tags.counts())
     parts, right = len(tag_set.parts), tag_set.numbers_of(tags)
     features, table = _features_that_fit(sentences, templates, parts, settings.cutoff)
-    data = TaggedSequences(features, right, _sequence_starts(sentences.starts), tag_set.tag_parts)
+    # Unseen tags stay out of training, which would only teach that they never occur.
+    of_seen_tags = tag_set.tag_parts._replace(starts=tag_set.tag_parts.starts[: int(right.max()) + 2])
+    data = TaggedSequences(features, right, _sequence_starts(sentences.starts), of_seen_tags)
     emissions, transitions = new_parameters(len(table) + 1, parts), new_parameters(parts, parts)
     work, random = workspace_for(data, transitions.weights), np.random.default_rng(seed)
     costs = np.diff(features.starts[data.starts]) * parts + np.diff(data.starts) * len(data.tag_parts.rows)

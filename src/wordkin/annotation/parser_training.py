@@ -57,9 +57,8 @@ class ParserTrainer(NamedTuple):
         view, heads = view_of(self.retagged, self.tag_columns), self.trees.columns["head"].whole_numbers()
         labeller = train_labeller(view, heads, self.trees.columns["relation"], self.lexicon, self.seed)
         dense = labeller.scorer
-        return labeller._replace(
-            scorer=sparse_scorer(dense.features, dense.table, dense.weights, _LEAST_LABEL_WEIGHT)
-        )
+        large = np.where(np.abs(dense.weights) >= _LEAST_LABEL_WEIGHT, dense.weights, np.float32(0))
+        return labeller._replace(scorer=sparse_scorer(dense.features, dense.table, large, factor=1))
 
     def stage(self, weights: TreeWeights, labeller: RelationLabeller) -> ParserStage:
         """Put the two halves together."""

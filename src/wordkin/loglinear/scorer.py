@@ -69,17 +69,15 @@ class Scorer:
 
     def scores(self, tokens: Tokens) -> Float32s:
         """Return a row for each token, with a score for each label."""
-        extractor = Extractor(tokens.sentences, self.features.lexicon, self.table.find)
-        if 0 < tokens.sentences.tokens <= FEW_TOKENS:
-            scores = self._of_few_tokens(tokens.sentences, extractor)
-        else:
-            scores = self._of_many_tokens(extractor)
+        are_few = self.features.templates and 0 < tokens.sentences.tokens <= FEW_TOKENS
+        scores = self._of_few_tokens(tokens.sentences) if are_few else self._of_many_tokens(tokens.sentences)
         if tokens.dicts is not None:
             scores += scores_of(dict_features(tokens.dicts, self.table.find, tokens.is_literal), self.weights)
         return scores
 
-    def _of_many_tokens(self, extractor: Extractor) -> Float32s:
+    def _of_many_tokens(self, sentences: Sentences) -> Float32s:
         """Add up the weights of templates that look at one word once for each distinct word."""
+        extractor = Extractor(sentences, self.features.lexicon, self.table.find)
         scores = scores_of(extractor.of_tokens(self._by_place[None]), self.weights)
         for place, templates in self._by_place.items():
             if place:
@@ -87,9 +85,9 @@ class Scorer:
                 add_rows(of_values, extractor.places(*place), scores)
         return scores
 
-    def _of_few_tokens(self, sentences: Sentences, extractor: Extractor) -> Float32s:
+    def _of_few_tokens(self, sentences: Sentences) -> Float32s:
         """Add up the weights in the same groups and order as for many tokens, so that they round alike."""
-        rows = self.table.find(self._template_table.keys(sentences, extractor).ravel())
+        rows = self._template_table.rows(sentences, self.table.find).ravel()
         sizes = [len(templates) for templates in self._by_place.values()]
         of_groups = scores_of(Features(starts_of(sizes * sentences.tokens), rows, NO_VALUES), self.weights)
         scores = of_groups[:: len(sizes)].copy()
@@ -99,7 +97,8 @@ class Scorer:
 
     @cached_property
     def _template_table(self) -> TemplateTable:
-        return TemplateTable([template for group in self._by_place.values() for template in group])
+        templates = [template for group in self._by_place.values() for template in group]
+        return TemplateTable(FeatureSet(templates, self.features.lexicon))
 
     @cached_property
     def _by_place(self) -> dict[TermPlace | None, list[Template]]:

@@ -1,72 +1,107 @@
-"""Extracting the features of a few tokens for all templates at once.
+"""Templates as a table of numbers, from which one call of a kernel makes all the features of some tokens.
 
-`Extractor` makes several calls for each template, which is nearly all the cost of one sentence. Here the
-templates are arrays, and the same keys take a few calls in all.
+The features are the same as an `Extractor`'s. That makes several calls for each template, which cost far more
+than the work itself when there is only one sentence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints, UInt64s
-from wordkin.kernels.keys import mix_in, string_keys
-from wordkin.loglinear.templates import OUTSIDE_VALUES, Extractor, Template, template_key
+from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.kernels.decorators import kernel
+from wordkin.kernels.keys import mixed, string_keys
+from wordkin.loglinear.templates import OUTSIDE_VALUES, Extractor, template_text
 from wordkin.text.columns import Sentences, starts_of
 
+if TYPE_CHECKING:
+    from wordkin.loglinear.scorer import FeatureSet
+
 FEW_TOKENS = 300
-"""With more tokens than this, it pays to work out each feature once for each distinct word."""
+"""With more tokens than this, an `Extractor` gains by working out features once for each distinct word."""
+
+_BEFORE, _AFTER = OUTSIDE_VALUES
+_TOKENS_PER_CALL = 1 << 14
 
 
-class _TermLevel(NamedTuple):
-    """These are the templates' first terms, or the second terms of those that have one, and so on."""
+class _Terms(NamedTuple):
+    """The terms of all the templates, end to end."""
 
-    templates: Ints
+    template_keys: UInt64s
+    starts: Ints
+    """Template t has the terms from starts[t] up to starts[t + 1]."""
     attributes: Ints
+    columns: Ints
     offsets: Ints
-    """These are places in the table's list of offsets."""
+
+
+class _TokenAttributes(NamedTuple):
+    """The values of every attribute in some sentences."""
+
+    values: UInt64s
+    starts: Ints
+    """Attribute a has a value for each distinct string of its column, from values[starts[a]] on."""
+    numbers: UInt32s
+    """This has a row for each column, with the number of each token's string."""
+    sentence_starts: Ints
 
 
 class TemplateTable:
-    """This holds some templates as arrays."""
+    """A feature set in the form that a kernel reads."""
 
-    def __init__(self, templates: Sequence[Template]) -> None:
-        terms = list(chain.from_iterable(templates))
-        self._attributes = list(dict.fromkeys(term._replace(offset=0) for term in terms))
-        self._columns = sorted({term.column for term in terms if term.attribute == "column"})
-        self._keys = np.array(list(map(template_key, templates)), np.uint64)
-        offsets = sorted({term.offset for term in terms})
-        self._offsets, self._levels = np.array(offsets, np.int64), []
-        for level in range(max(map(len, templates), default=0)):
-            own = {number: each[level] for number, each in enumerate(templates) if len(each) > level}
-            attributes = [self._attributes.index(term._replace(offset=0)) for term in own.values()]
-            places = [offsets.index(term.offset) for term in own.values()]
-            self._levels.append(_TermLevel(np.array(list(own)), np.array(attributes), np.array(places)))
+    def __init__(self, features: "FeatureSet") -> None:
+        terms = list(chain(*features.templates))
+        attributes = [term._replace(offset=0) for term in terms]
+        self._lexicon = features.lexicon
+        self._of_words = sorted({each for each in attributes if not each.column})
+        self._of_others = sorted({each for each in attributes if each.column})
+        self._terms = _Terms(
+            template_keys=string_keys(list(map(template_text, features.templates))),
+            starts=starts_of(map(len, features.templates)),
+            attributes=np.array(list(map((self._of_words + self._of_others).index, attributes)), np.int64),
+            columns=np.array([term.column for term in terms], np.int64),
+            offsets=np.array([term.offset for term in terms], np.int64),
+        )
 
-    def keys(self, sentences: Sentences, extractor: Extractor) -> UInt64s:
-        """Return a row for each token, with the key of the feature that each template gives it."""
-        tokens, starts = sentences.tokens, sentences.starts
-        values, lengths = self._values(sentences, extractor).ravel(), starts[1:] - starts[:-1]
-        places = np.arange(tokens) + self._offsets[:, None]
-        is_before, is_after = places < starts[:-1].repeat(lengths), places >= starts[1:].repeat(lengths)
-        places[is_before], places[is_after] = tokens, tokens + 1
-        keys = self._keys[:, None].repeat(tokens, axis=1)
-        for templates, attributes, offsets in self._levels:
-            own, of_values = keys[templates], attributes[:, None] * (tokens + 2) + places[offsets]
-            mix_in(own.reshape(-1), values, of_values.astype(np.uint32).ravel())
-            keys[templates] = own
-        return np.ascontiguousarray(keys.T)
+    def rows(self, sentences: Sentences, number: Callable[[UInt64s], UInt32s]) -> UInt32s:
+        """Give each token a row, with its feature from each template. `number` numbers their keys."""
+        attributes = self._attributes(sentences, number)
+        rows = np.empty((sentences.tokens, len(self._terms.template_keys)), np.uint32)
+        for first in range(0, len(rows), _TOKENS_PER_CALL):
+            part = rows[first : first + _TOKENS_PER_CALL]
+            keys = np.empty(part.shape, np.uint64)
+            _hash_features(self._terms, attributes, first, keys)
+            part[:] = number(keys.ravel()).reshape(part.shape)
+        return rows
 
-    def _values(self, sentences: Sentences, extractor: Extractor) -> UInt64s:
-        """Return a row for each attribute, with each token's value and then the `OUTSIDE_VALUES`."""
-        strings = [sentences.columns[column].values for column in self._columns]
-        hashes = string_keys(list(chain.from_iterable(strings)))
-        start_of = dict(zip(self._columns, starts_of(map(len, strings)).tolist(), strict=False))
-        values = np.empty((len(self._attributes), sentences.tokens + 2), np.uint64)
-        values[:, -2:] = OUTSIDE_VALUES
-        for row, term in zip(values[:, :-2], self._attributes, strict=True):
-            column = term.column
-            distinct = hashes[start_of[column] :] if term.attribute == "column" else extractor.values(term)
-            row[:] = distinct.take(sentences.columns[column].numbers)
-        return values
+    def _attributes(self, sentences: Sentences, number: Callable[[UInt64s], UInt32s]) -> _TokenAttributes:
+        extractor = Extractor(Sentences(sentences.starts, [sentences.words]), self._lexicon, number)
+        of_words = list(map(extractor.values, self._of_words))
+        others = [sentences.columns[term.column].values for term in self._of_others]
+        return _TokenAttributes(
+            values=np.concatenate([*of_words, string_keys(list(chain(*others)))], dtype=np.uint64),
+            starts=starts_of(map(len, [*of_words, *others])),
+            numbers=np.array([column.numbers for column in sentences.columns], np.uint32),
+            sentence_starts=sentences.starts,
+        )
+
+
+@kernel
+def _hash_features(terms: _Terms, attributes: _TokenAttributes, first: int, keys: UInt64s) -> None:
+    """Fill in a row of keys for each token from `first` on."""
+    edges, sentence = attributes.sentence_starts, 0
+    for token in range(first, first + len(keys)):
+        while edges[sentence + 1] <= token:
+            sentence += 1
+        for template in range(len(terms.template_keys)):
+            key = terms.template_keys[template]
+            for term in range(terms.starts[template], terms.starts[template + 1]):
+                place = token + terms.offsets[term]
+                value = _BEFORE if place < token else _AFTER
+                if edges[sentence] <= place < edges[sentence + 1]:
+                    string = attributes.numbers[terms.columns[term], place]
+                    value = attributes.values[attributes.starts[terms.attributes[term]] + string]
+                key = mixed(key, value)
+            keys[token - first, template] = key

@@ -123,7 +123,7 @@ class Extractor:
 
     def _rows(self, template: Template, places: Sequence[UInt32s]) -> UInt32s:
         """Hash the values of a template's terms, each at its own places, and number the features."""
-        keys = np.full(len(places[0]), template_key(template))
+        keys = np.full(len(places[0]), _template_key(template))
         for term, of_term in zip(template, places, strict=True):
             mix_in(keys, self._attribute(term), of_term)
         return self._number(keys)
@@ -178,6 +178,6 @@ class Extractor:
 
 
 @lru_cache(1024)
-def template_key(template: Template) -> np.uint64:
+def _template_key(template: Template) -> np.uint64:
     """Hash a template's text, so that two templates never share a feature."""
     return np.uint64(string_keys([template_text(template)])[0])

@@ -164,6 +164,11 @@ def test_a_text_with_no_good_cut_is_kept_whole(predict, small_pieces, text):
     assert "".join(each["text"] for each in objects(predict(text, format="json"))) == text
 
 
+def test_a_very_long_sentence_gets_one_tree_and_a_warning(predict, caplog):
+    assert predict("the dog naps " * 100, line_is_sentence=True).count("\t0\troot") == 1
+    assert "1 sentence had over 250 words" in caplog.text
+
+
 def test_a_long_document_is_annotated_in_parts(annotator, monkeypatch):
     words = annotator.segment(STORY.read_text() * 5)
     whole = annotator.annotate(words)

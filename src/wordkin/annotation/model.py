@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, Final, Unpack, overload
 
+import numpy as np
+
 from wordkin.annotation.evaluation import AnnotatorScores, score_analysis, with_raw_text
 from wordkin.annotation.options import (
     AnnotatorEvaluationOptions,
@@ -19,12 +21,13 @@ from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
 from wordkin.core.archive import Archive, read_model_file, write_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import changed, with_options
-from wordkin.core.progress import Progress
+from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, encode_lines, writing
 from wordkin.formats.document_writer import format_by_name
 from wordkin.formats.inputs import Files, is_path, paths_of
+from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.treebank import report_faults
 from wordkin.text.document import Document, describe_word, require_document
 from wordkin.text.document_parts import concatenated
@@ -138,12 +141,19 @@ class Annotator:
             )
         check_destination(output, paths := paths_of(files, _NO_OUTPUT_HINT))
         is_json = (options["format"] or format_by_name(output)) == "json"
-        lines_of, done = json_lines if is_json else ConlluStream(len(paths)).lines, 0
+        lines_of = json_lines if is_json else ConlluStream(len(paths)).lines
+        done = long_sentences = 0
         with Workers(options["threads"]) as workers, writing(output) as write:
             for part, document in annotated_files(self._pipeline, paths, options, workers):
                 write(encode_lines(f"{line}\n" for line in lines_of(part, document)))
                 done += document.word_count
+                long_sentences += int(np.count_nonzero(np.diff(document.starts) > LONGEST))
                 options["progress"](Progress("Annotating", None, f"{done:,} words"))
+        if long_sentences and self._pipeline.parser:
+            log.warning(
+                f"{plural(long_sentences, 'sentence')} had over {LONGEST} words, and the parser takes such a "
+                "sentence in pieces. Check that the text is prose in the annotator's language."
+            )
         return done
 
     @with_options

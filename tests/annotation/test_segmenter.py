@@ -120,6 +120,7 @@ def test_each_line_can_be_a_sentence(spaced):
 
 def test_a_script_without_spaces(unspaced):
     assert split(unspaced, "他喜欢图书馆。我们学习中文。") == "他|喜欢|图书馆|。 // 我们|学习|中文|。"
+    assert split(unspaced, "“他看书。”他看\n中文。") == "“|他|看|书|。|” // 他|看|中文|。"
     assert split(unspaced, "他看https://a.cn/b中文。") == "他|看|https://a.cn/b|中文|。"
 
 

@@ -16,12 +16,13 @@ class CharacterKind(IntEnum):
     OPENING = 4
     CLOSING = 5
     QUOTE = 6
-    DASH = 7
-    SYMBOL = 8
-    EMOJI = 9
-    MARK = 10
-    BLANK = 11
-    ADDRESS = 12
+    APOSTROPHE = 7
+    DASH = 8
+    SYMBOL = 9
+    EMOJI = 10
+    MARK = 11
+    BLANK = 12
+    ADDRESS = 13
     """This is the kind of a whole URL or e-mail address, and never of one character."""
 
 
@@ -54,7 +55,9 @@ def kind_of(character: str) -> CharacterKind:
         return CharacterKind.LETTER
     if category in ("So", "Cn") and _EMOJI(character):
         return CharacterKind.EMOJI
-    if character in "\"'„‚":
+    if character in "'’":
+        return CharacterKind.APOSTROPHE
+    if character in '"„‚':
         return CharacterKind.QUOTE
     if category == "Po" and _TERMINATOR(name):
         return CharacterKind.TERMINATOR

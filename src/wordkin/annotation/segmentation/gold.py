@@ -18,6 +18,7 @@ from wordkin.text.document_text import multiword_rows
 
 _TEXT_OF_GAP = {NO_GAP: "", SPACE: " ", BLANK_LINE: "\n\n"}
 _MOST_TAGS = 60
+_STRAY_SPACE_SHARE = 0.03
 _LEAST_RUN_ON_SHARE = 0.2
 """Paragraphs are ignored unless this share of the sentences follow another in theirs."""
 _LEAST_ATTACHED_SHARE = 0.1
@@ -54,6 +55,7 @@ def gold_text(treebank: Document, seed: int) -> GoldText:
     sentences = opens_sentence.cumsum() - 1
     _join_paragraphs(gaps, opens_sentence)
     _attach_punctuation(gaps, strings, sentences, seed)
+    _add_stray_spaces(gaps, opens_sentence, seed)
     text, tokens = _written_out(strings, gaps)
     tags = np.minimum(treebank.columns["upos"].renumbered().numbers[firsts], _MOST_TAGS).astype(np.int64)
     return GoldText(text, tokens, opens_sentence, tags, sentences * FOLDS // (sentences[-1] + 1), multiwords)
@@ -120,6 +122,13 @@ def _attach_punctuation(gaps: Ints, strings: Sequence[str], sentences: Ints, see
     touches[1:] |= ((kinds == CharacterKind.OPENING) | (is_quote & ~is_quoted))[:-1]
     is_chosen = np.random.default_rng(seed).permutation(sentences[-1] + 1) % 2 == 0
     gaps[touches & is_chosen[sentences] & (np.diff(sentences, prepend=-1) == 0)] = NO_GAP
+
+
+def _add_stray_spaces(gaps: Ints, opens_sentence: Bools, seed: int) -> None:
+    """If sentences have no spaces between them, add some anywhere, as the breaks in wrapped lines do."""
+    if (gaps[opens_sentence] == NO_GAP).sum() > (gaps[opens_sentence] == SPACE).sum():
+        is_chosen = np.random.default_rng(seed).random(len(gaps)) < _STRAY_SPACE_SHARE
+        gaps[is_chosen & (gaps == NO_GAP)] = SPACE
 
 
 def _written_out(strings: list[str], gaps: Ints) -> tuple[str, Segments]:

@@ -47,17 +47,16 @@ _TEMPLATES = """
     rule+stem.word rule+stem.tag+token.tag rule+stem.tag+stem.suffix2 rule+next.kind
 """
 _MARGIN, _EPOCHS, _DROPOUT = 1.0, 20, 0.3
-_LEAST_STEMS = 2
-"""A rule applies to new stems only if the treebank has it with so many."""
+_LEAST_STEMS, _LEAST_PRECISION = 2, 0.03
+"""A rule applies to new stems only if it is right for so many of the words that it fits, and such a share."""
 
 
 def fit_multiword_model(gold: GoldText, seed: int) -> MultiwordModel:
     """Learn which tokens stand for several words, and for which."""
     templates, strings = WindowTemplates(_TEMPLATES.split(), EXPANSION_ATTRIBUTES), gold.tokens.strings
     expanded = {token: _as_text(words) for token, words in gold.multiwords.items()}
-    rules = ExpansionRules(
-        _induce_rules({(lowered(strings[token]), text) for token, text in expanded.items()})
-    )
+    examples = {(lowered(strings[token]), text) for token, text in expanded.items()}
+    rules = ExpansionRules(_induce_rules(examples, set(map(lowered, set(strings)))))
     expansions = possible_expansions(gold.tokens, rules)
     if not expansions.stems:
         no_words = WordStatistics(KeyTable(), np.zeros((1, len(WORD_STATISTICS)), np.uint8))
@@ -83,14 +82,17 @@ def _as_text(words: Iterable[str]) -> str:
     return lowered(BETWEEN_WORDS.join(words))
 
 
-def _induce_rules(examples: set[tuple[str, str]]) -> list[ExpansionRule]:
+def _induce_rules(examples: set[tuple[str, str]], tokens: set[str]) -> list[ExpansionRule]:
     """Explain each pair of a token and its words by the rule that explains the most others too."""
     choices = {example: list(_rules_with_stem(*example)) for example in sorted(examples)}
     counts = Counter(rule for rules in choices.values() for rule in rules)
+    repeated = ExpansionRules([rule for rule, count in counts.items() if count >= _LEAST_STEMS])
+    fits = Counter(repeated.rules[number] for token in tokens for number in repeated.fitting(token))
+    general = {rule for rule, count in fits.items() if counts[rule] >= _LEAST_PRECISION * count}
     induced = set()
     for (token, text), rules in choices.items():
-        general = [rule for rule in rules if counts[rule] >= _LEAST_STEMS]
-        induced.add(max(general, key=counts.__getitem__, default=ExpansionRule("", token, "", text, False)))
+        whole_token = ExpansionRule("", token, "", text, has_stem=False)
+        induced.add(max(filter(general.__contains__, rules), key=counts.__getitem__, default=whole_token))
     return sorted(filter(is_sound, induced))
 
 

@@ -66,7 +66,7 @@ def fit_sentence_model(gold: GoldText, seed: int) -> SentenceModel:
     ]
     dictionary = count_statistics(spellings[:, WORD].astype(np.uint64), gold.folds, statistics)
     table = token_table(gold.tokens, dictionary.held_out(gold.folds))
-    touches, is_inner = touching(gold.tokens, table), ~gold.tokens.opens_passage()
+    touches, is_inner = touching(table), ~gold.tokens.opens_passage()
     may_touch = _most_touching(touches[is_first & is_inner])
     items = np.flatnonzero(is_inner & (touches <= may_touch))
     contexts = context_keys(table, items)

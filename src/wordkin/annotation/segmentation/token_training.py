@@ -18,6 +18,7 @@ from wordkin.annotation.segmentation.gold import GoldText
 from wordkin.annotation.segmentation.spelling_attributes import KIND, spelling_table
 from wordkin.annotation.segmentation.tokens import (
     FIRST,
+    JOINS_SHAPE,
     LABEL_COUNT,
     LAST,
     LONGEST_ENTRY,
@@ -76,14 +77,14 @@ def fit_token_model(gold: GoldText, units: Segments, seed: int) -> TokenModel:
     spellings = spelling_table(units.strings)
     token_of = gold.tokens.starts.searchsorted(units.starts, "right") - 1
     is_first = np.diff(token_of, prepend=-1) > 0
-    spaced_pairs = _spaced_pairs(units, spellings[:, KIND].astype(np.int64), is_first)
-    is_certain = certain_boundaries(units, spellings, spaced_pairs)
+    joins = _joins(units, spellings[:, KIND].astype(np.int64), is_first)
+    is_certain = certain_boundaries(units, spellings, joins)
     folds = gold.folds[token_of]
     dictionary = _count_entries(ngram_keys(units, spellings), is_first, gold.tags[token_of], folds)
     table = unit_table(units, spellings, dictionary.held_out(folds.repeat(LONGEST_ENTRY)))
     opens_run = is_certain | (is_first & gold.opens_sentence[token_of])
     emissions, transitions = _fit_chain(table, is_first | is_certain, opens_run, seed)
-    return TokenModel(spaced_pairs, dictionary.whole, emissions, transitions)
+    return TokenModel(joins, dictionary.whole, emissions, transitions)
 
 
 def _last_script(string: str) -> str:
@@ -92,12 +93,13 @@ def _last_script(string: str) -> str:
     return script_of(base) if kind_of(base) == CharacterKind.LETTER else ""
 
 
-def _spaced_pairs(units: Segments, kinds: Ints, is_first: Bools) -> Bools:
-    """Find the kinds of unit between which a token of the treebank holds a space."""
-    inner = np.flatnonzero(~is_first & (units.gaps != NO_GAP))
-    pairs = np.zeros((len(CharacterKind), len(CharacterKind)), bool)
-    pairs[kinds[inner - 1], kinds[inner]] = True
-    return pairs
+def _joins(units: Segments, kinds: Ints, is_first: Bools) -> Bools:
+    """Find the kinds of unit that are ever adjacent in a token. Addresses and emoji always stand alone."""
+    inner, joins = np.flatnonzero(~is_first), np.zeros(JOINS_SHAPE, bool)
+    joins[np.minimum(units.gaps[inner], 1), kinds[inner - 1], kinds[inner]] = True
+    for kind in CharacterKind.ADDRESS, CharacterKind.EMOJI:
+        joins[:, kind, :] = joins[:, :, kind] = False
+    return joins
 
 
 def _count_entries(keys: UInt64s, is_first: Bools, tags: Ints, folds: Ints) -> JackknifedStatistics:

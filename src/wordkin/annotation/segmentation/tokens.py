@@ -48,15 +48,15 @@ tokens that start here, that end here, and that span the gap before.
 _NGRAMS = WindowTemplates(
     ["+".join(f"word[{offset}]" for offset in range(length)) for length in _LENGTHS], SPELLING
 )
-_STANDS_ALONE = np.isin(list(CharacterKind), [CharacterKind.ADDRESS, CharacterKind.EMOJI])
+JOINS_SHAPE = 2, len(CharacterKind), len(CharacterKind)
 
 
 @dataclass(frozen=True, eq=False)
 class TokenModel:
     """This decides which units start tokens."""
 
-    spaced_pairs: Bools
-    """`spaced_pairs[a, b]` says whether a token may hold a space between units of the kinds a and b."""
+    joins: Bools
+    """`joins[s, a, b]` says whether a token may hold units of the kinds a and b, with s spaces between."""
     dictionary: WordStatistics
     emissions: WindowModel
     transitions: Float32s
@@ -64,7 +64,7 @@ class TokenModel:
     def first_units(self, units: Segments) -> Bools:
         """Tell which units start a token."""
         spellings = spelling_table(units.strings)
-        is_first = certain_boundaries(units, spellings, self.spaced_pairs)
+        is_first = certain_boundaries(units, spellings, self.joins)
         items, starts = undecided_runs(is_first)
         if len(items):
             scores = self.emissions.scores(unit_table(units, spellings, self.dictionary.look_up), items)
@@ -76,19 +76,19 @@ class TokenModel:
         settings, arrays = nested(
             {"dictionary": self.dictionary.contents(), "emissions": self.emissions.contents()}
         )
-        arrays["spaced_pairs"] = self.spaced_pairs.ravel().astype(np.uint8)
+        arrays["joins"] = self.joins.ravel().astype(np.uint8)
         arrays["transitions"] = self.transitions[allowed_transitions() > 0]
         return settings, arrays
 
 
 def token_model_from(archive: Archive) -> TokenModel:
     """Read and check the model of tokens."""
-    pairs, weights = archive.vector("spaced_pairs", np.uint8), archive.vector("transitions", np.float32)
-    archive.require(len(pairs) == len(CharacterKind) ** 2, "its kinds of character are wrong")
+    joins, weights = archive.vector("joins", np.uint8), archive.vector("transitions", np.float32)
+    archive.require(len(joins) == np.prod(JOINS_SHAPE), "its kinds of character are wrong")
     is_sound = len(weights) == allowed_transitions().sum() and (np.abs(weights) < 1e4).all()
     archive.require(is_sound, "its transitions are broken")
     return TokenModel(
-        spaced_pairs=pairs.reshape(len(CharacterKind), -1) > 0,
+        joins=joins.reshape(JOINS_SHAPE) > 0,
         dictionary=statistics_from(archive.section("dictionary"), len(_ENTRY_STATISTICS)),
         emissions=window_model_from(archive.section("emissions"), UNIT_ATTRIBUTES, LABEL_COUNT),
         transitions=transitions_of(weights),
@@ -112,13 +112,10 @@ def transitions_of(weights: Float32s) -> Float32s:
     return transitions
 
 
-def certain_boundaries(units: Segments, spellings: UInt32s, spaced_pairs: Bools) -> Bools:
+def certain_boundaries(units: Segments, spellings: UInt32s, joins: Bools) -> Bools:
     """Tell which units start a token whatever their features are. In most languages, most do."""
-    kinds, gaps = spellings[:, KIND], units.gaps[1:]
-    stands_alone = _STANDS_ALONE[kinds]
-    may_join = (gaps == NO_GAP) | ((gaps <= LINE_BREAK) & spaced_pairs[kinds[:-1], kinds[1:]])
-    is_certain: Bools = stands_alone | units.opens_passage()
-    is_certain[1:] |= ~may_join | stands_alone[:-1]
+    kinds, gaps, is_certain = spellings[:, KIND], units.gaps[1:], units.opens_passage()
+    is_certain[1:] |= (gaps > LINE_BREAK) | ~joins[np.minimum(gaps, 1), kinds[:-1], kinds[1:]]
     return is_certain
 
 

@@ -20,7 +20,7 @@ _TERM = re.compile(
     r"(?:\[([-+]?[0-9]{1,2})\])?\s*"
 )
 _PLUS = re.compile(r"(?<!\[)\+")
-_OUTSIDE = np.array([2**63, 2**63 + 1], np.uint64)
+OUTSIDE_VALUES = np.array([2**63, 2**63 + 1], np.uint64)
 """Every attribute has these two values before the start of a sentence and after its end."""
 
 
@@ -129,12 +129,13 @@ class Extractor:
         return self._number(keys)
 
     def _attribute(self, term: TemplateTerm) -> UInt64s:
-        """Return the attribute of each distinct value in a term's column, followed by `_OUTSIDE`."""
+        """Return the attribute of each distinct value in a term's column, followed by `OUTSIDE_VALUES`."""
         if (key := (term.attribute, term.number)) not in self._attributes:
-            self._attributes[key] = np.append(self._values(term).astype(np.uint64), _OUTSIDE)
+            self._attributes[key] = np.append(self.values(term).astype(np.uint64), OUTSIDE_VALUES)
         return self._attributes[key]
 
-    def _values(self, term: TemplateTerm) -> Any:
+    def values(self, term: TemplateTerm) -> Any:
+        """Return the attribute of each distinct value in a term's column."""
         spellings = self._spellings[term.column]
         match term.attribute:
             case "bias":

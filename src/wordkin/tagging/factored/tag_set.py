@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from wordkin.core.archive import Archive
-from wordkin.core.arrays import Float32s
+from wordkin.core.arrays import Float32s, UInt32s
 from wordkin.loglinear.features import NO_VALUES, Features
 from wordkin.text.columns import NO_VALUE, Column, starts_of
 
 _RARE = "rare"
 """The tags that were seen once share this part with the unseen ones, and so stand in for them in training."""
-_MOST_WHOLE_TAGS = 32
-"""So many of the commonest tags are also parts, since a tag is not always the sum of its pieces."""
+_MOST_WHOLE_TAGS, _LEAST_FOR_WHOLE = 32, 30
+"""So many tags, if each is seen so often, are also parts, since a tag is not always the sum of its pieces."""
 _MOST_PLAIN_PIECES = 100
 """A field with more pieces than this, apart from features, is taken to spell out the morphology."""
 _MOST_PARTS = 384
@@ -57,7 +57,7 @@ class TagSet:
             yield from self._parts_of_value(field, value)
         if number >= self.first_rare:
             yield _RARE
-        elif number < _MOST_WHOLE_TAGS:
+        else:
             yield f"tag {number}"
 
     def pin(self, field: int, given: Sequence[str | None]) -> Float32s:
@@ -70,10 +70,11 @@ class TagSet:
                 row[self._numbered(self._parts_of_value(field, value))] = _PIN
         return scores
 
-    def numbers_of(self, tags: Column) -> Column:
+    def numbers_of(self, tags: Column) -> UInt32s:
         """Number a column of tags as this set does."""
         number_of = {tag: number for number, tag in enumerate(self.tags)}
-        return Column(self.tags, np.array([number_of[tag] for tag in tags.values], np.uint32)[tags.numbers])
+        numbers: UInt32s = np.array([number_of[tag] for tag in tags.values], np.uint32)[tags.numbers]
+        return numbers
 
     def settings(self) -> dict[str, Any]:
         """Give the settings from which `tag_set_from` makes this set again."""
@@ -114,6 +115,8 @@ def tag_set_of(counts: Mapping[str, int]) -> TagSet:
     parts = Counter({_RARE: 0})
     for number, tag in enumerate(seen):
         parts.update(dict.fromkeys(tag_set.parts_of_tag(number), counts[tag]))
+        if number >= _MOST_WHOLE_TAGS or counts[tag] < _LEAST_FOR_WHOLE:
+            del parts[f"tag {number}"]
     return replace(tag_set, parts=[part for part, _ in parts.most_common(_MOST_PARTS)])
 
 
@@ -121,6 +124,7 @@ def tag_set_from(archive: Archive) -> TagSet:
     """Read and check the tag set in a model's file."""
     tags, parts, is_spelled = (archive.setting(key, list) for key in ("tags", "parts", "spelled"))
     archive.require(tags and parts and set(map(type, tags + parts)) == {str}, "its tags are broken")
+    archive.require(len(set(tags)) == len(tags), "a tag is listed twice")
     archive.require(all(tag.count("\t") + 1 == len(is_spelled) for tag in tags), "a tag lacks a field")
     return TagSet(tags, archive.setting("first_rare", int), is_spelled, parts)
 

@@ -14,6 +14,8 @@ TAG = ["tag", "predict", STORED / "tagger-crf-v1.model"]
 READERS = {
     "tag": TAG,
     "parse": ["parse", "predict", STORED / "parser-v1.model"],
+    "annotate": ["annotate", "predict", STORED / "annotator-v2.model"],
+    "tokenize": ["tokenize"],
     "classify": ["classify", "predict", STORED / "classifier-nb-v1.model"],
     "lm": ["lm", "predict", STORED / "lm-v1.model"],
     "align": ["align", "predict", STORED / "aligner-hmm-v1.model"],

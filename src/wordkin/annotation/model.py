@@ -130,7 +130,7 @@ class Annotator:
             >>> [document.to_lists("upos") for document in annotator.predict(["Ann naps.", ""])]
             [[['PROPN', 'VERB', 'PUNCT']], []]
             >>> annotator.predict("story.txt", "story.conllu")
-            22
+            23
         """
         if output is None:
             for name in changed(AnnotatorPredictionOptions, options):

@@ -25,6 +25,8 @@ from wordkin.text.document import Document, joined_documents, narrowed
 _FOLDS = 4
 _EPOCHS = 3
 """Each pass sees every tree twice."""
+_SMALL_TREEBANK = 50_000
+"""Up to so many words, relations are learned from both tags too. Beyond, that would take much memory."""
 _LEAST_LABEL_WEIGHT = 0.08
 
 
@@ -45,7 +47,7 @@ class ParserTrainer(NamedTuple):
 
     def weights(self, progress: OnProgress) -> TreeWeights:
         """Train the model of heads. It does best if it sees each tree with the right tags too."""
-        both = joined_documents([self.retagged, self.trees])
+        both = self._both()
         text = encoded_text(view_of(both, self.tag_columns), self.lexicon, self.tags)
         heads = both.columns["head"].whole_numbers()
         options = select(ParserFittingOptions, {"epochs": _EPOCHS, "seed": self.seed, "progress": progress})
@@ -54,8 +56,9 @@ class ParserTrainer(NamedTuple):
 
     def labeller(self) -> RelationLabeller:
         """Train the model of relations."""
-        view, heads = view_of(self.retagged, self.tag_columns), self.trees.columns["head"].whole_numbers()
-        labeller = train_labeller(view, heads, self.trees.columns["relation"], self.lexicon, self.seed)
+        trees = self._both() if self.trees.word_count <= _SMALL_TREEBANK else self.retagged
+        view, heads = view_of(trees, self.tag_columns), trees.columns["head"].whole_numbers()
+        labeller = train_labeller(view, heads, trees.columns["relation"], self.lexicon, self.seed)
         dense = labeller.scorer
         large = np.where(np.abs(dense.weights) >= _LEAST_LABEL_WEIGHT, dense.weights, np.float32(0))
         return labeller._replace(scorer=sparse_scorer(dense.features, dense.table, large, factor=1))
@@ -63,6 +66,9 @@ class ParserTrainer(NamedTuple):
     def stage(self, weights: TreeWeights, labeller: RelationLabeller) -> ParserStage:
         """Put the two halves together."""
         return ParserStage(self.tag_columns, self.tags, TreeModel(weights, labeller))
+
+    def _both(self) -> Document:
+        return joined_documents([self.retagged, self.trees])
 
 
 def parser_trainer(

@@ -17,6 +17,7 @@ _USUAL_COLUMNS = [
     Role("", ("labels?|class|tag|category",)),
     Role("", ("(.+_)?id|index|unnamed:_0",), is_telling=False),
 ]
+_HAS_TIGHT_SEPARATOR = re.compile(rb"\t|[,;|]\S").search
 _IS_ARPA = re.compile(r"^\\data\\\s*\nngram ", re.MULTILINE).search
 _IS_QUOTED_TEXT = re.compile(r'"[^"]*(,|"").*"\s*').fullmatch
 # Numbers inside a sentence, such as 1,000, and entities, such as &apos;.
@@ -42,7 +43,8 @@ def require_plain_text(name: str, start: bytes, table_cure: str = "Give its colu
 def require_prose(name: str, start: bytes) -> None:
     """Refuse a file whose start shows that it is not running text, in any script."""
     refuse_other_formats(name, first_lines(start), _PROSE_NEEDED)
-    if kind := _kind_of_table(name, start):
+    # Looking for a table takes as long as analysing a short text does.
+    if _HAS_TIGHT_SEPARATOR(start, 0, 1000) and (kind := _kind_of_table(name, start)):
         raise suspicion(f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone")
 
 

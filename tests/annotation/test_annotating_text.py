@@ -138,7 +138,7 @@ def test_accents_may_be_composed_or_not(annotator):
     )
 
 
-@pytest.mark.parametrize("gap", [" ", "\n\n", "\r\n \r\n  "])
+@pytest.mark.parametrize("gap", [" ", "\n\n", "\r\n", "\r\n \r\n  ", "\r\r"])
 def test_cutting_a_long_text_changes_no_sentence(annotator, predict, gap, request):
     text = gap.join(["The dog sees a bird.", "Ann doesn't sing.", "Bob lives in Oslo."] * 30)
     whole, conllu = annotator(text), predict(text)

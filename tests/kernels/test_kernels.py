@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 import joblib
 import numpy as np
 import pytest
+from annotators import TREES
 from distributed import Client
 from helpers import BASE, MESSY, succeed
 from hypothesis import given
@@ -71,6 +72,8 @@ def test_each_kernel_has_one_signature(tmp_path):
     for order in 1, 2:
         wordkin.train_parser(tmp_path / "trees", order=order, decode="mst").save(tmp_path / "model")
         wordkin.load(tmp_path / "model").parse(["a", "b"])
+    wordkin.train_annotator(TREES).save(tmp_path / "model")
+    wordkin.load(tmp_path / "model")("Zoe doesn't bark.")
     functions = compiled_functions()
     kernels = [item for item in functions if not item.targetoptions.get("forceinline")]
     assert [item.__name__ for item in kernels if len(item.signatures) > 1] == []

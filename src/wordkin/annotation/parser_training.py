@@ -26,7 +26,7 @@ _FOLDS = 4
 _EPOCHS = 3
 """Each pass sees every tree twice."""
 _SMALL_TREEBANK = 50_000
-"""Up to so many words, relations are learned from both tags too. Beyond, that would take much memory."""
+"""Relations are learned from each tree twice only up to so many words, as that takes much memory."""
 _LEAST_LABEL_WEIGHT = 0.08
 
 
@@ -68,6 +68,7 @@ class ParserTrainer(NamedTuple):
         return ParserStage(self.tag_columns, self.tags, TreeModel(weights, labeller))
 
     def _both(self) -> Document:
+        """List each tree twice: with predicted tags, and with the treebank's own."""
         return joined_documents([self.retagged, self.trees])
 
 

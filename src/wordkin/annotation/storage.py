@@ -33,11 +33,8 @@ def pipeline_contents(pipeline: Pipeline) -> Contents:
 
 def stored_pipeline(archive: Archive) -> Pipeline:
     """Read and check what `pipeline_contents` stored."""
-    segmenter, lexicon, stages = (
-        stored_segmenter(archive),
-        lexicon_from(archive.section("classes")),
-        archive.settings,
-    )
+    segmenter = stored_segmenter(archive)
+    lexicon, stages = lexicon_from(archive.section("classes")), archive.settings
 
     def with_classes(name: str) -> Archive:
         return with_shared_classes(archive.section(name), lexicon)

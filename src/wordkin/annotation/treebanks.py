@@ -67,10 +67,8 @@ def _from_file(path: FilePath, options: InputOptions) -> Treebank:
 
 
 def _from_document(document: Document) -> Treebank:
-    faults, document = (
-        given_tree_faults(document, partial(describe_word, document)),
-        without_empty_sentences(document),
-    )
+    faults = given_tree_faults(document, partial(describe_word, document))
+    document = without_empty_sentences(document)
     has_spacing = document.original is not None or document.extras is not None or "misc" in document.columns
     if document.word_count and not has_spacing:
         text = treebank_of_segmented_text(document).original

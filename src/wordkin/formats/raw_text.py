@@ -19,7 +19,7 @@ _WINDOW_CHARACTERS = 1 << 12
 """So much of a long paragraph is segmented to find a place to cut it."""
 
 _BLANK_LINE = "\n\n"
-_UP_TO_LAST_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n").match
+_UP_TO_LAST_BLANK_LINE = re.compile(r"(?s).*(?:\n|\r(?!\n))[^\S\r\n]*[\r\n]").match
 
 
 class TextPiece(NamedTuple):

@@ -20,7 +20,7 @@ def document_parts(document: Document, spans: Sequence[tuple[int, int]]) -> Iter
         yield document_of(
             document.starts[first : stop + 1] - words.start,
             {name: column_of(values[words]) for name, values in columns.items()},
-            extras=document.extras[first:stop] if document.extras and first < stop else None,
+            extras=document.extras and document.extras[first:stop],
             original=LocatedText(text[start:end], offsets[words] - start),
         )
 

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from helpers import BASE, MESSY, WORDKIN, fail, planted_text, succeed, write_text
+from helpers import BASE, MESSY, ROOT, WORDKIN, fail, planted_text, succeed, write_text
 
 import wordkin
 
@@ -153,3 +153,22 @@ def test_a_closed_pipe_ends_quietly():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("lm", "animals.txt"),
+        ("tag", "names.tsv"),
+        ("parse", "trees.conllu"),
+        ("classify", "film-reviews.tsv"),
+        ("align", "animals.bitext"),
+    ],
+)
+def test_no_model_command_replaces_its_data_or_its_model(command, name, file, tmp_path):
+    content = (ROOT / "docs" / "examples" / name).read_bytes()
+    data, model = file(content, name), file(b"a model", "model")
+    assert "also an input" in fail(command, "train", data, "-o", data)
+    for output in data, model:
+        assert "also an input" in fail(command, "predict", model, data, "-o", output)
+    assert (data.read_bytes(), model.read_bytes()) == (content, b"a model")

@@ -161,6 +161,7 @@ def test_a_closed_pipe_ends_quietly():
         ("lm", "animals.txt"),
         ("tag", "names.tsv"),
         ("parse", "trees.conllu"),
+        ("annotate", "trees.conllu"),
         ("classify", "film-reviews.tsv"),
         ("align", "animals.bitext"),
     ],

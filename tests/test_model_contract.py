@@ -275,7 +275,7 @@ def test_half_a_file(kind, path):
 
 def test_another_kind_or_a_later_version(kind, path):
     arrays, header = contents(path)
-    rewrite(path, arrays, header | {"version": header["version"] + 1})
+    rewrite(path, arrays, header | {"version": header["version"] + 2})
     assert "Upgrade wordkin" in fail(kind.command, "predict", path, BASE)
     assert "its kind is 'counts'" in fail(kind.command, "predict", STORED / "counts-v1.counts", BASE)
 

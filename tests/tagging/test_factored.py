@@ -9,8 +9,10 @@ import random
 
 import numpy as np
 import pytest
+from helpers import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
+from sealing import contents
 
 import wordkin
 from wordkin.kernels.keys import KeyTable
@@ -177,3 +179,12 @@ def test_thousands_of_labels_with_parts_are_learned():
     ]
     sentences = [[(label.replace("|", ""), label)] for label in labels]
     assert wordkin.train_tagger(sentences, epochs=4).evaluate(sentences).accuracy > 99
+
+
+def test_version_3_opens_whole(tmp_path):
+    stored = ROOT / "tests" / "data" / "formats" / "tagger-factored-v3.model"
+    tagger = wordkin.load(stored)
+    assert tagger.tag(["the", "cats", "nap"]) == ["_", "Case=Nom|Number=Plur", "Number=Plur|Tense=Pres"]
+    tagger.save(tmp_path / "model")
+    assert contents(tmp_path / "model")[1]["version"] == 3
+    assert (tmp_path / "model").read_bytes() == stored.read_bytes()

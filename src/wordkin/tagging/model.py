@@ -26,7 +26,7 @@ from wordkin.tagging.options import (
     TaggerPredictionOptions,
 )
 from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
-from wordkin.tagging.storage import FORMAT, stored_tagger, tagger_contents
+from wordkin.tagging.storage import FORMAT, format_of, stored_tagger, tagger_contents
 from wordkin.tagging.tokens import Labels, Token, paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.tagging.trained import AnyLattice, Labelling, Pins, TrainedTagger, log10_totals
 from wordkin.text.columns import NO_VALUE, column_of
@@ -241,7 +241,7 @@ class Tagger:
         Args:
             path: The file, which is compressed if its name asks for that.
         """
-        write_archive(path, FORMAT, *tagger_contents(self._trained))
+        write_archive(path, format_of(self._trained), *tagger_contents(self._trained))
 
     def _for_column(self, column: str | None) -> TrainedTagger:
         return self._trained._replace(column=column or self._trained.column)

@@ -19,10 +19,15 @@ from wordkin.text.columns import column_of
 from wordkin.text.entities import marks_entities
 from wordkin.text.prose import STOPS
 
-FORMAT = Format("tagger", 2)
+FORMAT = Format("tagger", 3)
 
 _FACTORED = "factored"
 """A file gives this as the model of a CRF that scores its labels by their parts."""
+
+
+def format_of(tagger: TrainedTagger) -> Format:
+    """Choose the oldest version that can hold a tagger. Only a factored one needs version 3."""
+    return FORMAT if isinstance(tagger.scorer, FactoredCrf) else FORMAT._replace(version=2)
 
 
 def tagger_contents(tagger: TrainedTagger) -> Contents:

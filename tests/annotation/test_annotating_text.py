@@ -203,6 +203,13 @@ def test_conllu_keeps_what_it_has_and_gets_the_rest(predict):
     assert predict("# only a comment\n", input_format="conllu") == "# only a comment\n"
 
 
+def test_output_is_known_as_conllu_however_long_its_first_sentence(predict):
+    text = "я" * 40_000 + " naps"
+    output = predict(text)
+    assert wordkin.read_document(predict.output).text == text
+    assert predict(output) == output
+
+
 def test_given_entities_stay(annotator):
     given = wordkin.Document([["Ann", "naps"], ["Ann", "naps"]], entity=[["B-CAT", None], [None, None]])
     first, second = annotator.annotate(given).to_lists("entity")

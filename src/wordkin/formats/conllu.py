@@ -28,6 +28,8 @@ _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)").match
 def is_conllu(lines: Sequence[str]) -> bool:
     """Tell whether the first lines of a file are those of CoNLL-U."""
     rows = [row for line in lines if (row := line.strip()) and not row.startswith(("#", '"#'))]
+    if not rows and all(any(line.startswith(key) for line in lines) for key in ("# sent_id = ", "# text = ")):
+        return True  # The text of a long first sentence may fill the whole sample.
     return any(map(_DECLARATION, lines)) or 2 * sum(bool(_IS_ROW(row)) for row in rows) > len(rows)
 
 

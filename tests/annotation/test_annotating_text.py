@@ -224,6 +224,16 @@ def test_conllu_plus_keeps_its_columns_in_every_block(predict, monkeypatch):
     assert document.to_lists("head") == [[2, 0]] * 8000
 
 
+def test_conllu_plus_is_joined_only_to_the_same_columns(predict):
+    plus = "# global.columns = ID FORM MINE\n1\tAnn\tx\n2\tnaps\ty\n\n"
+    for mixed in (plus, "Ann naps."), ("Ann naps.", plus), (plus, KEPT):
+        with pytest.raises(wordkin.InputError, match=r"1\.txt: its rows would have other columns"):
+            predict(*mixed)
+    assert len(objects(predict(plus, "Ann naps.", format="json"))) == 2
+    predict("", plus, plus)
+    assert wordkin.read_document(predict.output).to_lists("mine") == [["x", "y"]] * 2
+
+
 def test_part_of_a_tree_is_refused(annotator, predict):
     with pytest.raises(wordkin.InputError, match=r"0\.txt:5: this word's head .* Or empty it"):
         predict(KEPT.replace("\t3\tnsubj", "\t_\tnsubj"))

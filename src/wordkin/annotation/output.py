@@ -1,8 +1,9 @@
 """Writing the analysed parts of files as one stream of CoNLL-U, or of JSON Lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from wordkin.core.errors import printable
+from wordkin.core.errors import InputError, printable
+from wordkin.formats.conllu import COLUMNS
 from wordkin.formats.document_json import document_object, json_line
 from wordkin.formats.document_spacing import with_recorded_text
 from wordkin.formats.document_writer import conllu_lines
@@ -17,9 +18,12 @@ class ConlluStream:
 
     def __init__(self, file_count: int) -> None:
         self._file_count, self._next_id = file_count, 1
+        self._columns: Sequence[str] = ()
 
     def lines(self, part: FilePart, document: Document) -> Iterator[str]:
         """Yield the lines of the next part. Among several files, each one's prose starts with `# newdoc`."""
+        if document.word_count:
+            self._require_same_columns(part)
         if isinstance(part.content, Block):
             return conllu_lines(document, declared=part.content.layout.names)
         if part.content.offset == 0 and self._file_count > 1:
@@ -30,6 +34,16 @@ class ConlluStream:
         document = with_recorded_text(document, first_id=self._next_id, abrupt_end=abrupt_end)
         self._next_id += document.sentence_count
         return conllu_lines(document)
+
+    def _require_same_columns(self, part: FilePart) -> None:
+        """Refuse to join CoNLL-U Plus to rows with other columns, as the result could not be read."""
+        columns = part.content.layout.names if isinstance(part.content, Block) else COLUMNS
+        self._columns = self._columns or columns
+        if columns != self._columns:
+            raise InputError(
+                f"{part.name}: its rows would have other columns than those of the files before it, as "
+                "CoNLL-U Plus names its own. Annotate it separately, or write `format='json'`."
+            )
 
 
 def json_lines(part: FilePart, document: Document) -> Iterator[str]:

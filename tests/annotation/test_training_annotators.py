@@ -90,6 +90,18 @@ def test_a_faulty_tree_is_skipped_but_not_scored(file, caplog):
         annotator.evaluate(faulty)
 
 
+def test_refusals_advise_no_option_that_annotators_lack(file):
+    ragged = file("word\tupos\nAnn\tPROPN\nnaps\tVERB\tx\n", "ragged")
+    for treebank, entities, advice in [
+        (EXAMPLES / "film-reviews.tsv", None, "each line. Give CoNLL-U, segmented text"),
+        (ragged, None, r"Mend the row\.$"),
+        (TREES, TREES, "SpaceAfter. Give `entities` a table"),
+    ]:
+        with pytest.raises(wordkin.InputError, match=advice) as refusal:
+            wordkin.train_annotator(treebank, entities=entities)
+        assert "column`" not in str(refusal.value)
+
+
 def test_refusals(file, tmp_path):
     def refusal(*arguments):
         return fail("annotate", "train", *arguments, "-o", tmp_path / "model")

@@ -12,7 +12,7 @@ from wordkin.annotation.parser_training import tag_columns_of
 from wordkin.annotation.segmentation.model import Segmenter
 from wordkin.annotation.segmentation.training import fit_segmenter
 from wordkin.annotation.tokenizing import joined_words, segmented_files
-from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
+from wordkin.annotation.treebanks import AnnotatedData, advising, read_treebanks
 from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, excerpt
@@ -39,6 +39,7 @@ from wordkin.text.labels import in_one_spelling, refuse_twins
 _NO_BREAK_SPACE = "\u00a0"
 """This stands for a space inside a word while the words are counted."""
 _UNLABELED_HINT = "In Python, give `unlabeled` as the paths of files."
+_ENTITIES_CURE = "Give `entities` a table whose header is 'word' and 'label', or CoNLL-U with NER in MISC"
 
 
 @with_options
@@ -104,6 +105,7 @@ def _usable_trees(treebank: Document, faults: Faults) -> Bools:
     return is_tree & ~is_long
 
 
+@advising(_ENTITIES_CURE)
 def _read_entities(given: TaggedData, options: AnnotatorTrainingOptions) -> LabelledTokens:
     request = LabelRequest(select(LabelledDataOptions, options), InputColumns(1), usual_column=ENTITY_KEY)
     data = read_labelled(given, None, request)

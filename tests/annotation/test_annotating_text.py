@@ -203,6 +203,13 @@ def test_conllu_keeps_what_it_has_and_gets_the_rest(predict):
     assert predict("# only a comment\n", input_format="conllu") == "# only a comment\n"
 
 
+def test_output_is_known_as_conllu_however_long_its_first_sentence(predict):
+    text = "я" * 40_000 + " naps"
+    output = predict(text)
+    assert wordkin.read_document(predict.output).text == text
+    assert predict(output) == output
+
+
 def test_given_entities_stay(annotator):
     given = wordkin.Document([["Ann", "naps"], ["Ann", "naps"]], entity=[["B-CAT", None], [None, None]])
     first, second = annotator.annotate(given).to_lists("entity")
@@ -215,6 +222,16 @@ def test_conllu_plus_keeps_its_columns_in_every_block(predict, monkeypatch):
     document = wordkin.read_document(predict.output)
     assert document.to_lists("mine") == [["x", "y"]] * 8000
     assert document.to_lists("head") == [[2, 0]] * 8000
+
+
+def test_conllu_plus_is_joined_only_to_the_same_columns(predict):
+    plus = "# global.columns = ID FORM MINE\n1\tAnn\tx\n2\tnaps\ty\n\n"
+    for mixed in (plus, "Ann naps."), ("Ann naps.", plus), (plus, KEPT):
+        with pytest.raises(wordkin.InputError, match=r"1\.txt: its rows would have other columns"):
+            predict(*mixed)
+    assert len(objects(predict(plus, "Ann naps.", format="json"))) == 2
+    predict("", plus, plus)
+    assert wordkin.read_document(predict.output).to_lists("mine") == [["x", "y"]] * 2
 
 
 def test_part_of_a_tree_is_refused(annotator, predict):

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 from annotators import EXAMPLES, NAMES, STORY, TREEBANK, TREES
-from helpers import fail, succeed
+from helpers import ROOT, fail, succeed
 from sealing import contents
 from treebanks import blanked
 
@@ -113,3 +113,11 @@ def test_refusals(file, tmp_path):
     assert "this is CoNLL-U" in refusal(TREES, "--unlabeled", TREES)
     assert "Leave out --unlabeled" in refusal(file("Dogs nap .\nCats sing a song .\n"), "--unlabeled", STORY)
     assert not (tmp_path / "model").exists()
+
+
+def test_entities_that_go_unused_are_mentioned(caplog):
+    names = ROOT / "docs" / "examples" / "names.tsv"
+    assert "entity" in wordkin.train_annotator(names, entities=names).columns
+    assert "not learned" not in caplog.text
+    assert "entity" not in wordkin.train_annotator(names).columns
+    assert "give that file as `entities` too" in caplog.text

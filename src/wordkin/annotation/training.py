@@ -90,6 +90,8 @@ def _read_data(files: AnnotatedData, options: AnnotatorTrainingOptions) -> Train
         if not options["as_is"]:
             refuse_twins("the treebank", treebank.columns[name].composed().values)
     is_tree = _usable_trees(treebank, [fault for each in treebanks for fault in each.faults])
+    if options["entities"] is None and treebank.columns["entity"].is_given().any():
+        log.warning("The data's entities are not learned. To learn them, give that file as `entities` too.")
     entities = None if options["entities"] is None else _read_entities(options["entities"], options)
     return TrainingData(treebank, is_tree, entities)
 

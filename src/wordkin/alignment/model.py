@@ -26,11 +26,9 @@ from wordkin.alignment.parameters import AlignerParameters
 from wordkin.alignment.prediction import align_bitext, write_alignments
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Float32s
-from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import select, with_options
 from wordkin.core.reading import FilePath, display_name
-from wordkin.core.writing import check_destination
-from wordkin.formats.inputs import is_path
+from wordkin.core.writing import check_destination, require_output_path
 
 
 class Aligner:
@@ -136,10 +134,9 @@ class Aligner:
             >>> aligner.predict("animals-test.bitext", "animals.links")
             4
         """
-        if output is not None and not is_path(output):
-            raise InputError(
-                f"`output` must be the path of a file, but is {excerpt(str(output))}. "
-                "Give the pairs in one list, or call align(source, target) for one pair."
+        if output is not None:
+            require_output_path(
+                output, "Give the pairs in one list, or call align(source, target) for one pair."
             )
         check_bitext(bitext)
         alignments = align_bitext(self._parameters, bitext, options)

@@ -30,10 +30,12 @@ def require_standard_output() -> None:
         raise OutputError("standard output: it is closed. Redirect it to a file or a pipe.")
 
 
-def require_output_path(output: object) -> None:
+def require_output_path(output: object, cure: str = "") -> None:
     """Refuse anything else that a caller has given in the place of an output, such as a list of labels."""
     if not isinstance(output, str | os.PathLike):
-        raise InputError(f"`output` must be the path of a file, but is {excerpt(str(output))}.")
+        raise InputError(
+            f"`output` must be the path of a file, but is {excerpt(str(output))}. {cure}".rstrip()
+        )
 
 
 def check_destination(path: FilePath, inputs: Iterable[FilePath] = ()) -> None:

@@ -11,7 +11,6 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
-from example_files import write_example_files
 from forking import forking_wordkin
 from helpers import ROOT
 
@@ -46,9 +45,8 @@ def python_output(code, names):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_examples_print_what_is_shown(page, tmp_path, monkeypatch):
-    write_example_files(tmp_path)
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.usefixtures("among_example_files")
+def test_examples_print_what_is_shown(page, monkeypatch):
     monkeypatch.setattr("logging.root.level", logging.WARNING)  # An example may set it.
     names = {}
     for language, code, shown in examples(page):

@@ -6,7 +6,6 @@ import re
 from functools import cached_property
 
 import pytest
-from example_files import write_example_files
 
 import wordkin
 
@@ -70,9 +69,8 @@ def test_a_main_function_has_an_example(name):
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
-def test_the_example_gives_what_it_shows(name, tmp_path, monkeypatch):
-    write_example_files(tmp_path)
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.usefixtures("among_example_files")
+def test_the_example_gives_what_it_shows(name):
     example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, {"wordkin": wordkin}, name, None, 0)
     report = []
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE, verbose=False)

@@ -17,6 +17,8 @@ TREEBANKS = {
     "EWT": ("en_ewt-ud-train", "en_ewt-ud-test"),
 }
 COPIES_TO_PARSE = 20
+PARSER_ONLY = "none", "none", "structured_interval=0;use_gold_tags=1"
+"""UDPipe trains its parser alone, on gold tags, and without the slow structured updates."""
 
 
 def treebank(bench: Bench, name: str) -> Path:
@@ -58,7 +60,7 @@ def speed(bench: Bench) -> None:
     training = {"wordkin": [[*WORDKIN, "parse", "train", treebank(bench, HUNGARIAN[0]), "-o", ours]]}
     parsing = {"wordkin": [[*WORDKIN, "parse", "predict", ours, text, "-o", output]]}
     if find_spec("ufal"):
-        training["UDPipe"] = [[*PEERS, "udpipe-train", treebank(bench, HUNGARIAN[0]), theirs]]
+        training["UDPipe"] = [[*PEERS, "udpipe-train", treebank(bench, HUNGARIAN[0]), theirs, *PARSER_ONLY]]
         parsing["UDPipe"] = [[*PEERS, "udpipe-parse", theirs, text, output]]
     else:
         print("ufal.udpipe is not installed, so its rows are missing.\n")

@@ -1,7 +1,8 @@
 """The peers that are Python libraries, each as a whole program from file to file.
 
 python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT | nbsvm TRAIN MODEL [TEST]
-                         | udpipe-train CONLLU MODEL | udpipe-parse MODEL CONLLU OUTPUT
+                         | udpipe-train CONLLU MODEL [TOKENIZER TAGGER PARSER]
+                         | udpipe-parse MODEL CONLLU OUTPUT | udpipe-annotate MODEL TEXT OUTPUT
                          | nltk-charts CFG SENTENCES | nltk-check VAL FORMULA
 """
 
@@ -93,17 +94,16 @@ def nbsvm(train: str, model: str, test: str | None = None) -> None:
         print(100 * np.mean(np.array(names)[best] == labels))
 
 
-def udpipe_train(conllu: str, model: str) -> None:
-    """The parser alone, on gold tags, without the slow structured updates."""
+def udpipe_train(conllu: str, model: str, tokenizer: str = "", tagger: str = "", parser: str = "") -> None:
+    """Each stage takes a string of options: an empty one for its defaults, or "none" to leave it out."""
     from ufal import udpipe
 
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
     reader.setText(Path(conllu).read_text())
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.push_back(sentence)
-    options = "none", "none", "structured_interval=0;use_gold_tags=1"
     Path(model).write_bytes(
-        udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *options)
+        udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), tokenizer, tagger, parser)
     )
 
 
@@ -113,6 +113,14 @@ def udpipe_parse(model: str, conllu: str, output: str) -> None:
     loaded = udpipe.Model.load(model)
     pipeline = udpipe.Pipeline(loaded, "conllu", udpipe.Pipeline.NONE, udpipe.Pipeline.DEFAULT, "conllu")
     Path(output).write_text(pipeline.process(Path(conllu).read_text()))
+
+
+def udpipe_annotate(model: str, text: str, output: str) -> None:
+    from ufal import udpipe
+
+    loaded = udpipe.Model.load(model)
+    pipeline = udpipe.Pipeline(loaded, "tokenize", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.DEFAULT, "conllu")
+    Path(output).write_text(pipeline.process(Path(text).read_text()))
 
 
 def nltk_charts(grammar: str, sentences: str) -> None:
@@ -134,5 +142,5 @@ def nltk_check(valuation: str, formula: str) -> None:
 
 
 if __name__ == "__main__":
-    programs = crf_train, crf_tag, nbsvm, udpipe_train, udpipe_parse, nltk_charts, nltk_check
+    programs = crf_train, crf_tag, nbsvm, udpipe_train, udpipe_parse, udpipe_annotate, nltk_charts, nltk_check
     {program.__name__.replace("_", "-"): program for program in programs}[sys.argv[1]](*sys.argv[2:])

@@ -126,5 +126,7 @@ def test_the_commands_that_the_demo_prints_repeat_it(tmp_path):
     assert " ".join(kept.members[kept["can"]][:8]) in shown
     (tmp_path / "demo" / "wordkin-demo.txt").rename(tmp_path / "my-text.txt")
     for command in shown.splitlines()[-2:]:
-        subprocess.run(shlex.split(command), cwd=tmp_path, check=True, capture_output=True)
+        program, *arguments = shlex.split(command)
+        assert program == "wordkin"
+        succeed(*arguments, cwd=tmp_path)
     assert wordkin.read_classes(tmp_path / "classes.tsv") == kept

@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from pathlib import Path
@@ -6,20 +5,26 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-# Set before Numba is imported, and inherited by the commands that tests start.
+# Set before wordkin is imported, and inherited by the commands that tests start.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["WORDKIN_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / "kernels")
 # Each core has a pytest worker already, so BLAS's threads would only spin against each other.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without bytecode, each command that a test starts would compile all of wordkin's source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# Numba's compiler makes millions of lasting objects, among which the collector would search again and again.
-gc.set_threshold(200_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
 pytest_plugins = ["compat_helpers"]
+
+
+def pytest_sessionstart(session):
+    """Compile before the workers start, or each of them, and each command, would start its own compilers."""
+    if session.config.getoption("numprocesses", None):
+        from wordkin import compile_kernels
+
+        compile_kernels()
 
 
 @pytest.fixture

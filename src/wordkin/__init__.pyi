@@ -30,6 +30,7 @@ from .clustering.cutting import cut_classes as cut_classes
 from .clustering.extension import extend_classes as extend_classes
 from .clustering.scoring import Scores as Scores
 from .clustering.scoring import score_classes as score_classes
+from .compiling import compile_kernels as compile_kernels
 from .core.errors import InputError as InputError
 from .core.errors import OutputError as OutputError
 from .core.errors import WordkinError as WordkinError

@@ -290,5 +290,7 @@ def test_tokenize_refusals(model, file):
 
 
 def test_the_rules_need_no_compiled_code(tmp_path):
-    program = "import sys, wordkin; wordkin.tokenize(*sys.argv[1:]); assert 'numba' not in sys.modules"
+    program = (
+        "import sys, wordkin; wordkin.tokenize(*sys.argv[1:]); assert 'wordkin.kernels' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", program, STORY, tmp_path / "output"], check=True)

@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import wordkin
-from wordkin.annotation.segmentation import punctuation, tokens, windows
+from wordkin.annotation.segmentation import tokens
 from wordkin.annotation.segmentation.dictionary_training import Statistic, commonest_outcome, count_statistics
 from wordkin.annotation.segmentation.model import segmenter_from
 from wordkin.annotation.segmentation.segmented_text import treebank_of_segmented_text
@@ -272,10 +272,3 @@ def test_longest_matches_agree_with_a_list_of_all_matches(is_known):
         kinds = [[unit == span[0], unit == span[-1], unit in span[1:]] for span in spans]
         lengths = np.array(kinds, int).reshape(-1, 3) * np.array(list(map(len, spans)), int)[:, None]
         assert matches[unit].tolist() == lengths.max(axis=0, initial=0).tolist()
-
-
-def test_its_kernels_have_one_signature_each(spaced):
-    for text in "a", "a.", "du", "Ann's friend talks du tea. Bob":
-        spaced.segment(text)
-    for compiled in windows._window_keys, tokens._longest_matches, punctuation._find_context:
-        assert len(compiled.signatures) == 1

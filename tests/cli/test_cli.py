@@ -31,7 +31,6 @@ def test_help_has_an_example_and_loads_nothing_heavy(command):
     assert f"  wordkin {command} ".encode() in result.stdout.split(b"Example:")[1]
     assert not re.search(rb"[{}`]|<list", result.stdout.splitlines()[0])
     assert "click" in result.stderr
-    assert "numba" not in result.stderr
     assert "numpy" not in result.stderr
 
 

@@ -1,7 +1,7 @@
 """A quick start for the commands that tests run, each still in a process of its own.
 
-A new interpreter spends most of a second on importing Numba, and the tests run about a thousand commands.
-`server.py` imports it once, and forks for each command that `client.py` sends it. Tests that set the
+A new interpreter spends a third of a second on its imports, and the tests run about a thousand commands.
+`server.py` imports once, and forks for each command that `client.py` sends it. Tests that set the
 environment or a limit get a new interpreter all the same, and so does every command of tour.sh.
 """
 

@@ -11,8 +11,6 @@ import tempfile
 import traceback
 from importlib import import_module
 
-from numba.core.registry import cpu_target
-
 import wordkin
 from wordkin.cli.app import app
 from wordkin.cli.main import main
@@ -23,7 +21,7 @@ def preload():
         getattr(wordkin, name)
     for name in app.list_commands(None):
         import_module(f"wordkin.cli.{name}")
-    cpu_target.target_context.refresh()
+    import_module("wordkin.kernels.loader")
     gc.freeze()
 
 

@@ -1,27 +1,42 @@
-"""A damaged cache of kernels is compiled again, and one that cannot be written gets one notice."""
+"""The cache of kernels: what is compiled again, what is pruned, and what a run says when it cannot write."""
 
 import os
 import resource
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
-from helpers import BASE, succeed
+from helpers import BASE, ROOT, fail, succeed
 
 import wordkin
+from wordkin.compiling import all_kernels
+from wordkin.core.progress import work_clock
+from wordkin.kernels.cache import cached_code, file_of
+from wordkin.kernels.keys import mix_in
+from wordkin.kernels.processors import own_processor, usable_processors
 
+KERNELS = """
+from wordkin.kernels.decorators import inline, kernel
+
+HELP, FACTOR = "Some help.", 2
+
+@inline
+def scaled(x):
+    return FACTOR * x
+
+@kernel
+def double(x: int) -> int:
+    return scaled(x)
+
+@kernel
+def square(x: int) -> int:
+    return x * x
+"""
 PROGRAM = """
 import logging, sys
-from wordkin.kernels.decorators import kernel
-
-@kernel
-def double(x):
-    return 2 * x
-
-@kernel
-def square(x):
-    return x * x
+from arithmetic import double, square
 
 if "verbose" in sys.argv:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
@@ -37,8 +52,13 @@ needs_permissions = pytest.mark.skipif(
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    (path := tmp_path_factory.mktemp("program") / "program.py").write_text(PROGRAM)
-    return path
+    return written(tmp_path_factory.mktemp("program"))
+
+
+def written(folder, kernels=KERNELS, program=PROGRAM):
+    (folder / "arithmetic.py").write_text(kernels)
+    (folder / "program.py").write_text(program)
+    return folder / "program.py"
 
 
 @pytest.fixture(scope="module")
@@ -52,10 +72,10 @@ def cache(warm, tmp_path):
     return shutil.copytree(warm, tmp_path / "cache")
 
 
-def start(program, cache, mode="verbose", prefix=(), **options):
+def start(program, cache, mode="verbose", prefix=(), env=(), **options):
     return subprocess.Popen(
         [*prefix, sys.executable, program, mode],
-        env={**os.environ, "WORDKIN_CACHE_DIR": str(cache)},
+        env={**os.environ, "WORDKIN_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1", **dict(env)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -63,10 +83,10 @@ def start(program, cache, mode="verbose", prefix=(), **options):
     )
 
 
-def notices(process):
+def notices(process, expected="10 25\n"):
     """Return the lines on standard error of a run, whose results must be right."""
     results, messages = process.communicate(timeout=300)
-    assert (process.returncode, results) == (0, "10 25\n"), messages
+    assert (process.returncode, results) == (0, expected), messages
     return messages.splitlines()
 
 
@@ -96,6 +116,120 @@ def test_damage_is_compiled_again_once(program, cache, damage):
     assert notices(start(program, cache)) == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "results", "files"),
+    [
+        ('"Some help."', '"Other help."\\\n', "10 25\n", 2),
+        (", 2\n", ", 3\n", "15 25\n", 3),
+        ("FACTOR * x", "FACTOR + x", "7 25\n", 3),
+        ("square(x: int) -> int", "square(x: float) -> float", "10 25.0\n", 3),
+    ],
+    ids=["help", "a constant", "a piece", "a signature"],
+)
+def test_only_a_kernel_whose_makings_change_is_compiled_again(cache, tmp_path, old, new, results, files):
+    assert old in KERNELS
+    notices(start(written(tmp_path, KERNELS.replace(old, new)), cache), results)
+    assert len(list(cache.glob("*/*"))) == files
+
+
+def test_a_source_that_changes_under_a_run_is_not_taken_for_the_old_one(tmp_path):
+    edit = "import arithmetic; open(arithmetic.__file__, 'a').write('FACTOR = 3')\nprint("
+    process = start(written(tmp_path, program=PROGRAM.replace("print(", edit)), tmp_path / "cache")
+    assert "its source has changed since this program started" in process.communicate()[1]
+    assert not list(tmp_path.glob("cache/*/*"))
+
+
+def test_compiling_prunes_only_kernels_that_are_long_unused(program, cache):
+    def aged(path, days):
+        path.parent.mkdir(exist_ok=True)
+        os.utime(path.touch() or path, (time.time() - days * 86400,) * 2)
+        return path
+
+    used, missing = sorted(cache.glob("*/*"))
+    missing.unlink()
+    kept = [
+        aged(used, 40),
+        aged(cache / ("1" * 16) / "recent.kernel", 20),
+        aged(cache / ("2" * 16) / "notes.txt", 40),
+        aged(cache / "mine" / "linux.kernel", 40),
+    ]
+    stale = [aged(cache / (digit * 16) / "old.kernel", 40) for digit in "123"]
+    assert notices(start(program, cache)) == [COMPILING]
+    assert all(path.exists() for path in kept)
+    assert not any(path.exists() for path in [*stale, stale[-1].parent])
+
+
+def test_code_for_one_processor_is_not_run_on_another(program, cache):
+    assert notices(start(program, cache, env={"NUMBA_CPU_NAME": "generic"})) == [COMPILING]
+    assert len(list(cache.iterdir())) == 2
+
+
+@pytest.mark.skipif(len(usable_processors()) < 2, reason="this processor is older than the baseline")
+def test_portable_code_serves_another_processor(tmp_path):
+    portable = """
+import arithmetic, wordkin.compiling
+wordkin.compiling.all_kernels = lambda: [arithmetic.double, arithmetic.square]
+wordkin.compile_kernels(portable=True)
+"""
+    assert notices(start(written(tmp_path, program=portable), tmp_path / "cache"), "") == []
+    assert notices(start(written(tmp_path), tmp_path / "cache")) == []
+    (folder,) = (tmp_path / "cache").iterdir()
+    assert folder.name != file_of(mix_in, own_processor()).path.parent.name
+
+
+def test_compile_leaves_nothing_for_a_first_run():
+    assert "All the kernels are in" in succeed("compile").stderr
+    marked = sum(path.read_text().count("\n@kernel\n") for path in (ROOT / "src").rglob("*.py"))
+    assert len([kernel for kernel in all_kernels() if cached_code(kernel)]) == marked
+
+
+def test_compile_refuses_a_folder_that_it_cannot_write(file):
+    cache = file("") / "cache"
+    assert "cannot be written (Not a directory)" in fail("compile", env={"WORDKIN_CACHE_DIR": str(cache)})
+
+
+def test_expected_kernels_are_compiled_unasked(tmp_path):
+    program = """
+import os, pathlib, time, arithmetic
+from wordkin.kernels.decorators import expect_kernels
+expect_kernels(arithmetic)
+arithmetic.double(1)
+while len(list(pathlib.Path(os.environ["WORDKIN_CACHE_DIR"]).glob("*/*.kernel"))) < 2:
+    time.sleep(0.05)
+"""
+    assert notices(start(written(tmp_path, program=program), tmp_path / "cache"), "") == []
+
+
+def test_a_forked_child_compiles_for_itself(tmp_path):
+    program = """
+import os
+from arithmetic import double, square
+first = double(5)
+if os.fork() == 0:
+    print(first, square(5), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    notices(start(written(tmp_path, program=program), tmp_path / "cache"))
+
+
+def test_a_compiler_that_cannot_start_gets_one_line(tmp_path):
+    (tmp_path / "numba.py").write_text("raise ImportError")
+    broken = {"WORDKIN_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    assert "Check that Numba imports" in fail("count", BASE, "-o", tmp_path / "counts", env=broken)
+
+
+def test_the_clock_for_estimates_stands_still_for_the_compiler():
+    start = work_clock.now()
+    with work_clock.stopped():
+        with work_clock.stopped():
+            stopped_at = work_clock.now()
+        time.sleep(0.01)
+        assert work_clock.now() == stopped_at >= start
+        waited = time.monotonic() - work_clock.now()
+    assert time.monotonic() - work_clock.now() >= waited
+
+
 def test_several_first_runs_leave_a_whole_cache(program, tmp_path):
     for process in [start(program, tmp_path) for _ in range(3)]:
         assert notices(process) in ([COMPILING], [])
@@ -114,7 +248,7 @@ def test_files_that_cannot_be_replaced(program, cache):
     for path in list(cache.glob("*/*")):
         path.unlink()
         path.mkdir()
-    assert notices(start(program, cache)) == [warning(cache, "Is a directory")]
+    assert notices(start(program, cache)) == [COMPILING, warning(cache, "Is a directory")]
 
 
 def test_a_full_disk(program, tmp_path):

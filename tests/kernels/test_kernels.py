@@ -1,25 +1,23 @@
-"""The machinery under the kernels: their signatures, read-only arrays, and threads."""
+"""The machinery under the kernels: their arguments, read-only arrays, and threads."""
 
-import pkgutil
+import sys
 import threading
-from importlib import import_module
+import time
 from typing import NamedTuple, get_args
 
 import joblib
 import numpy as np
 import pytest
-from annotators import TREES
-from distributed import Client
 from helpers import BASE, MESSY, succeed
 from hypothesis import given
 from hypothesis import strategies as st
-from numba.extending import is_jitted
 
 import wordkin
 from wordkin.clustering.options import Method
+from wordkin.core.arrays import Array3D, Float32s, Floats, Ints, UInt16s, UInt64s
 from wordkin.core.threads import Workers
 from wordkin.kernels import lanes
-from wordkin.kernels.decorators import kernel
+from wordkin.kernels.decorators import inline, kernel
 
 
 def test_kernels_give_the_same_classes_as_plain_python():
@@ -35,66 +33,14 @@ def test_kernels_give_the_same_language_model_as_plain_python(tmp_path):
     assert list(map(float, scores)) == pytest.approx(list(compiled), abs=1e-4)
 
 
-def test_each_kernel_has_one_signature(tmp_path):
-    wordkin.count(BASE, tokenize=True).save(tmp_path / "counts")
-    wordkin.score_classes(wordkin.cluster(tmp_path / "counts", 3, init=wordkin.cluster(BASE, 4)), BASE)
-    for method in get_args(Method):
-        classes = wordkin.cluster(BASE, 3, method=method, spelling=method == "exchange")
-    with Client(processes=False, n_workers=1, dashboard_address=None) as client:  # Its worker is a thread.
-        wordkin.cluster(BASE, 3, scheduler=client)
-    wordkin.extend_classes(classes.cut(2), MESSY / "rare.txt")
-    wordkin.write_report(classes, tmp_path / "report.html", BASE)
-    wordkin.build_vectors(BASE, window=2)
-    for form in "two-sided", "predictive", "conditional":
-        wordkin.train_lm(BASE, induce=True, form=form, prune=[0, 1]).save(tmp_path / "model")
-        wordkin.read_lm(tmp_path / "model").evaluate(BASE)
-    for order in 1, 3:
-        wordkin.train_lm(BASE, order).save(tmp_path / "model.arpa")
-        wordkin.read_lm(tmp_path / "model.arpa").score(["the"])
-    labelled = [[("the", "B-X"), ("cat", "I-X")], [("naps", "O")]]
-    for model, optimizer in ("crf", "lbfgs"), ("memm", "adagrad"), ("maxent", "adagrad"), ("hmm", "adagrad"):
-        tagger = wordkin.train_tagger(labelled, model=model, optimizer=optimizer, l1=int(model != "hmm"))
-        tagger.save(tmp_path / "model")
-        wordkin.load(tmp_path / "model").predict(BASE, tmp_path / "tagged", confidence=True)
-    for optimizer in "adagrad", "lbfgs":
-        wordkin.train_tagger([[("a", "X"), ("b", None), ("c", "Y")]], optimizer=optimizer)
-    wordkin.train_tagger(BASE, model="hmm", states=3)
-    wordkin.train_tagger([[("a", "A=B|C=D"), ("b", None)]], column="feats").marginals(["a", "b"])
-    wordkin.train_tagger([[{"length": 2}]], [["X"]]).nbest([{}])
-    for model in "maxent", "nb", "lm":
-        wordkin.train_classifier(["a b", "c"], ["X", "Y"], model=model).save(tmp_path / "model")
-        wordkin.load(tmp_path / "model").explain("a")
-    for model in "hmm", "ibm1":
-        wordkin.train_aligner([(["a", "b"], ["x"])], model=model).save(tmp_path / "model")
-        for decode in "itg", "union":
-            wordkin.load(tmp_path / "model").align(["a", "b"], ["x"], decode=decode)
-    (tmp_path / "trees").write_text("1\ta\t_\tX\t_\t_\t2\tdep\t_\t_\n2\tb\t_\tY\t_\t_\t0\troot\t_\t_\n")
-    for order in 1, 2:
-        wordkin.train_parser(tmp_path / "trees", order=order, decode="mst").save(tmp_path / "model")
-        wordkin.load(tmp_path / "model").parse(["a", "b"])
-    wordkin.train_annotator(TREES).save(tmp_path / "model")
-    wordkin.load(tmp_path / "model")("Zoe doesn't bark.")
-    functions = compiled_functions()
-    kernels = [item for item in functions if not item.targetoptions.get("forceinline")]
-    assert [item.__name__ for item in kernels if len(item.signatures) > 1] == []
-    # One that only other kernels call has no signature when those come from the cache.
-    called = {item.py_func.__globals__.get(name) for item in functions for name in names_of_kernels_in(item)}
-    assert [item.__name__ for item in kernels if not item.signatures and item not in called] == []
-
-
-def compiled_functions():
-    names = (module.name for module in pkgutil.walk_packages(wordkin.__path__, "wordkin."))
-    modules = [import_module(name) for name in names if name != "wordkin.__main__"]
-    return {item for module in modules for item in vars(module).values() if is_jitted(item)}
-
-
-def names_of_kernels_in(compiled):
-    function = compiled.py_func
-    return [name for name in function.__code__.co_names if is_jitted(function.__globals__.get(name))]
+def test_numba_stays_out_of_the_process():
+    result = succeed("cluster", BASE, "-c", 3, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "llvmlite.binding" in result.stderr
+    assert "numba" not in result.stderr
 
 
 @kernel
-def round_trip(counts, halves, widened):
+def round_trip(counts: Ints, halves: UInt16s, widened: Float32s) -> int:
     lanes.pack_halves(counts, halves)
     lanes.store(widened, 0, lanes.load_halves(halves, 0))
     return lanes.argmax(widened)
@@ -109,12 +55,12 @@ def test_halves_keep_eight_bits_and_their_order(counts):
 
 
 class Pair(NamedTuple):
-    first: np.ndarray
-    second: np.ndarray
+    first: Floats
+    second: Floats
 
 
 @kernel
-def dot(pair, addresses):
+def dot(pair: Pair, addresses: UInt64s) -> float:
     addresses[0] = pair.first.ctypes.data
     total = 0.0
     for i in range(len(pair.first)):
@@ -123,14 +69,102 @@ def dot(pair, addresses):
 
 
 @pytest.mark.parametrize("offset", [0, 3], ids=["aligned", "unaligned"])
-def test_a_read_only_array_needs_no_other_signature_and_no_copy(offset):
+def test_a_read_only_array_needs_no_copy_unless_it_is_unaligned(offset):
     numbers, addresses = np.arange(100.0), np.zeros(1, np.uint64)
     read_only = np.frombuffer(bytes(offset) + numbers.tobytes(), offset=offset)
     for pair in Pair(read_only, read_only), Pair(numbers, numbers), Pair(read_only, numbers):
         assert dot(pair, addresses=addresses) == 328_350
-    assert len(dot.signatures) == 1
     assert (addresses[0] == read_only.ctypes.data) == (offset == 0)
     assert not read_only.flags.writeable
+
+
+@kernel
+def echo(
+    cube: Array3D[np.int64], pair: tuple[int, float], is_last: bool = False
+) -> tuple[int, tuple[int, float]]:
+    return cube[-1, -1, -1] if is_last else cube[1][1].sum() * 1000 + cube.size, pair
+
+
+@kernel
+def is_positive(numbers: Ints, place: int) -> bool:
+    return numbers[place] > 0
+
+
+CUBE = np.arange(24).reshape(2, 3, 4)
+
+
+@given(st.integers(-(2**63), 2**63 - 1), st.floats(allow_nan=False), st.booleans())
+def test_values_pass_in_and_out_as_in_python(whole, real, is_last):
+    assert echo(CUBE, (whole, real), is_last) == echo.function(CUBE, (whole, real), is_last)
+    assert is_positive(np.array([0, whole]), np.uint8(1)) is (whole > 0)
+
+
+def test_defaults_keywords_and_other_names_of_a_dtype():
+    assert echo(CUBE, (1, 2)) == echo(pair=(1, 2), cube=CUBE.astype(np.longlong)) == (70_024, (1, 2.0))
+
+
+MISFITS = {
+    "floats": (CUBE.astype(float), (1, 2)),
+    "unsigned": (CUBE.astype(np.uint64), (1, 2)),
+    "narrow": (CUBE.astype(np.int32), (1, 2)),
+    "swapped bytes": (CUBE.astype(CUBE.dtype.newbyteorder()), (1, 2)),
+    "unaligned": (np.frombuffer(bytearray(1 + CUBE.nbytes), np.int64, offset=1).reshape(CUBE.shape), (1, 2)),
+    "flat": (CUBE.ravel(), (1, 2)),
+    "strided": (CUBE[:, :, ::2], (1, 2)),
+    "transposed": (CUBE.T, (1, 2)),
+    "a list": (CUBE.tolist(), (1, 2)),
+    "none": (None, (1, 2)),
+    "a short tuple": (CUBE, (1,)),
+    "a fraction": (CUBE, (1.5, 2)),
+    "too large": (CUBE, (2**63, 2)),
+    "too few": (CUBE,),
+}
+
+
+@pytest.mark.parametrize("arguments", MISFITS.values(), ids=MISFITS)
+def test_arguments_that_do_not_fit_are_refused(arguments):
+    with pytest.raises((TypeError, ValueError, OverflowError)):
+        echo(*arguments)
+
+
+def test_the_tests_check_bounds():
+    with pytest.raises(IndexError):
+        is_positive(np.ones(2, np.int64), 2)
+
+
+def test_a_call_keeps_no_reference():
+    cube = CUBE.copy()
+    before = sys.getrefcount(cube), sys.getrefcount(IndexError)
+    for _ in range(100):
+        echo(cube, (1, 2), True)
+        with pytest.raises(TypeError):
+            is_positive(cube, 0)
+    assert (sys.getrefcount(cube), sys.getrefcount(IndexError)) == before
+
+
+@kernel
+def wait_for(flags: Ints, same_flags: Ints, most: int) -> bool:
+    for turn in range(most):
+        same_flags[1] = turn + 1  # This may write to `flags`, which must therefore be read again.
+        if flags[flags[2]]:
+            return True
+    return False
+
+
+def test_python_runs_while_a_kernel_does():
+    def answer():
+        while not flags[1]:
+            time.sleep(0.001)
+        flags[0] = 1
+
+    flags = np.zeros(3, np.int64)
+    threading.Thread(target=answer, daemon=True).start()
+    assert wait_for(flags, flags, 10**11)
+
+
+def test_python_cannot_call_a_piece():
+    with pytest.raises(TypeError, match="not callable"):
+        inline(abs)(1)
 
 
 def test_counts_classes_and_vectors_work_with_read_only_arrays(tmp_path):

@@ -105,7 +105,7 @@ def test_the_results_are_public_and_show_briefly():
             f"wordkin.load({str(ROOT / 'tests/data/formats/lm-mixture-v2.model')!r})",
             {"wordkin.clustering", "wordkin.lm.training", "wordkin.lm.kneser_ney", "wordkin.lm.corpus"},
         ),
-        ("import wordkin.cli.lm", {"numpy", "numba"}),
+        ("import wordkin.cli.lm", {"numpy"}),
     ],
     ids=["loading", "help"],
 )

@@ -9,15 +9,43 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wordkin.core.arrays import Float32s, Ints, Matrix
 from wordkin.kernels.decorators import kernel
-from wordkin.parsing import parts
-from wordkin.parsing.crossing import improve_tree
-from wordkin.parsing.second_order import CANDIDATES, NONE, best_projective_tree, empty_chart
+from wordkin.parsing import crossing, parts, second_order, trees
+from wordkin.parsing.parts import SentenceKeys
+from wordkin.parsing.second_order import CANDIDATES, NONE, SecondOrderChart, empty_chart
 from wordkin.parsing.templates import PartShapes
-from wordkin.parsing.trees import best_projective, best_spanning, decoder_workspace, edge_probabilities
+from wordkin.parsing.trees import DecoderWorkspace, decoder_workspace
 
 seeds, lengths = st.integers(0, 10**6), st.integers(1, 5)
 CHART = empty_chart()
+Scores = Matrix[np.float64]
+
+
+# Python can call the decoders only through kernels.
+@kernel
+def best_projective(scores: Scores, heads: Ints, work: DecoderWorkspace):
+    trees.best_projective(scores, heads, work)
+
+
+@kernel
+def best_spanning(scores: Scores, heads: Ints, work: DecoderWorkspace):
+    trees.best_spanning(scores, heads, work)
+
+
+@kernel
+def edge_probabilities(scores: Scores, words: int, found: Scores, work: DecoderWorkspace) -> float:
+    return trees.edge_probabilities(scores, words, found, work)
+
+
+@kernel
+def best_projective_tree(chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, heads: Ints):
+    second_order.best_projective_tree(chart, sentence, weights, heads)
+
+
+@kernel
+def improve_tree(chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, heads: Ints):
+    crossing.improve_tree(chart, sentence, weights, heads)
 
 
 def is_tree(heads):
@@ -76,7 +104,9 @@ def test_marginals(seed, words):
 
 
 @kernel
-def part_score(sentence, weights, kind, a, b, c, side, nobody):
+def part_score(
+    sentence: SentenceKeys, weights: Float32s, kind: int, a: int, b: int, c: int, side: int, nobody: int
+) -> float:
     if kind:
         return parts.grandparent_score(sentence, weights, a, b, c)
     return parts.sibling_score(sentence, weights, a, (b, c), side, nobody)

@@ -231,7 +231,7 @@ def test_the_command_keeps_a_line_for_each_line(tmp_path):
     result = succeed("meaning", "parse", path, "--count", stdin=text, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.stdout == b"2\n0\n0\n1\n"
     assert "standard input:3: no parse: the grammar lacks 'b'" in result.stderr
-    assert "numba" not in result.stderr
+    assert "wordkin.kernels" not in result.stderr
     limited = succeed("meaning", "parse", path, "-s", "a a a", "--limit", 1, "--json")
     assert "over 1 trees" in limited.stderr
     assert [tree["label"] for tree in json.loads(limited.stdout)["trees"]] == ["S"]

@@ -143,13 +143,13 @@ def test_the_examples_never_replace_an_edited_copy(tmp_path):
     assert (tmp_path / "pond.val").read_text() == "mine => me"
 
 
-def test_numba_is_never_loaded(file, tmp_path):
+def test_no_kernel_is_loaded(file, tmp_path):
     file("otto\n", "swim.csv")
     code = """if True:
         import sys, wordkin
         grammar, text, model = sys.argv[1:]
         wordkin.read_grammar(grammar).predict(text, "-", model=model, header=False, tokenize=True)
-        assert "numba" not in sys.modules
+        assert "wordkin.kernels" not in sys.modules
     """
     command = [sys.executable, "-c", code, POND / "pond.fcfg", file("Otto swims"), tmp_path]
     assert subprocess.check_output(command) == b"swim(otto)\ttrue\n"

@@ -110,6 +110,6 @@ def test_long_repetitions_take_linear_time(unit):
     assert time.process_time() - start < 2
 
 
-def test_numba_is_not_loaded():
-    code = "import sys, wordkin.text.sentence_rules; assert 'numba' not in sys.modules"
+def test_no_kernel_is_loaded():
+    code = "import sys, wordkin.text.sentence_rules; assert 'wordkin.kernels' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

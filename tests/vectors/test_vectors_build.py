@@ -160,7 +160,7 @@ def test_the_commands_name_flags_in_their_errors():
     ("module", "unwanted"),
     [
         ("cli.vectors", {"numpy"}),
-        ("vectors.vector_reader", {"numba", "scipy"}),
+        ("vectors.vector_reader", {"wordkin.kernels", "scipy"}),
         ("clustering.cluster", {"scipy.sparse", "scipy.cluster", "sklearn"}),
     ],
 )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordkin.alignment.link_formats import Link
-from wordkin.core.arrays import Float32s
+from wordkin.core.arrays import Float32s, Matrix
 from wordkin.kernels.decorators import inline, kernel
 
 LONGEST_BRACKETED = 80
@@ -23,10 +23,10 @@ _BEAM = 4.0
 class _BracketingChart(NamedTuple):
     """The gain of each link, and the best total of each box."""
 
-    gains: Float32s
-    sums: Float32s
+    gains: Matrix[np.float32]
+    sums: Matrix[np.float32]
     """sums[i, j] adds up gains[:i, :j]."""
-    best: Float32s
+    best: Matrix[np.float32]
     """It has a row for each source span and a column for each target span, as `_span` numbers them."""
 
 
@@ -55,7 +55,8 @@ def best_bracketing(gains: Float32s) -> list[Link]:
     links, waiting = [], [_SpanPair(0, len(rows), 0, len(columns))]
     while waiting:
         box = waiting.pop()
-        total, first, second = _best_way(chart, box)
+        total, *parts = _best_way(chart, box)
+        first, second = map(_SpanPair._make, parts)
         if total > 0 and first == box:
             links.append((int(rows[box.top]), int(columns[box.left])))
         elif total > 0:
@@ -77,7 +78,7 @@ def _fill(chart: _BracketingChart, height: int) -> None:
 
 @kernel
 def _best_way(chart: _BracketingChart, box: _SpanPair) -> tuple[float, _SpanPair, _SpanPair]:
-    """Let Python call `_best_parts`, to trace the best tree back."""
+    """Let Python call `_best_parts`, to trace the best tree back. It gets the boxes as plain tuples."""
     return _best_parts(chart, box)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from wordkin.alignment.batches import PairBatch
 from wordkin.alignment.translations import PairedWords
 from wordkin.alignment.vocabularies import WHOLE_WORDS, WordProperties
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.core.errors import InputError
 from wordkin.core.threads import Workers
 from wordkin.kernels.children import Children, find
@@ -122,7 +122,7 @@ def _children(parents: UInt32s, symbols: UInt32s, size: int) -> Children:
 
 
 @kernel
-def _gather(table: Float32s, rows: UInt32s, cells: Float32s) -> None:
+def _gather(table: Matrix[np.float32], rows: UInt32s, cells: Matrix[np.float32]) -> None:
     for cell, row in enumerate(rows):
         prefetch(table, 2 * rows[min(cell + AHEAD, len(rows) - 1)])
         cells[cell, 0], cells[cell, 1] = table[row, 0], table[row, 1]

@@ -17,7 +17,7 @@ from wordkin.alignment.posteriors import find_posteriors
 from wordkin.alignment.symmetrization import symmetrized
 from wordkin.alignment.translations import SMOOTHING_OF, PairedWords, fill_probabilities, look_up
 from wordkin.alignment.vocabularies import normalized
-from wordkin.core.arrays import Bools, Float32s, Floats, Ints
+from wordkin.core.arrays import Bools, Float32s, Floats, Ints, Matrix
 from wordkin.kernels.decorators import kernel
 
 NO_SCORE = -99.0
@@ -183,7 +183,7 @@ def _alignments_of(
 
 @kernel
 def _choose_partners(
-    batch: PairBatch, cells: Float32s, direction: int, threshold: float, is_linked: Bools
+    batch: PairBatch, cells: Matrix[np.float32], direction: int, threshold: float, is_linked: Bools
 ) -> None:
     """Link each generated word to its best partner, if their mean posterior is above the threshold.
 

@@ -19,7 +19,7 @@ from wordkin.alignment.translations import (
     table_of,
 )
 from wordkin.alignment.vocabularies import PREFIX_LENGTHS, WHOLE_WORDS, SideVocabulary
-from wordkin.core.arrays import Float32s, Floats, UInt32s
+from wordkin.core.arrays import Float32s, Floats, Matrix, UInt32s
 from wordkin.core.threads import Workers
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.hints import AHEAD, prefetch
@@ -129,7 +129,7 @@ def _smoothed_jumps(counts: Floats) -> Floats:
 
 
 @kernel
-def _add_links(rows: UInt32s, cells: Float32s, counts: Floats) -> None:
+def _add_links(rows: UInt32s, cells: Matrix[np.float32], counts: Matrix[np.float64]) -> None:
     """Add each cell's two posteriors to its row: apart if there are two columns, or else their product."""
     if counts.shape[1] == 2:
         for cell, row in enumerate(rows):
@@ -142,7 +142,7 @@ def _add_links(rows: UInt32s, cells: Float32s, counts: Floats) -> None:
 
 
 @kernel
-def _add_rows(rows: UInt32s, counts: Floats, sums: Floats) -> None:
+def _add_rows(rows: UInt32s, counts: Matrix[np.float64], sums: Matrix[np.float64]) -> None:
     for i, row in enumerate(rows):
         sums[row, 0] += counts[i, 0]
 

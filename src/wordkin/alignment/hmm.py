@@ -12,7 +12,7 @@ import numpy as np
 
 from wordkin.alignment.batches import CellGrid, PairBatch, cell_at, grid_of
 from wordkin.alignment.positions import DirectionResult
-from wordkin.core.arrays import Float32s, Floats, UInt32s
+from wordkin.core.arrays import Float32s, Matrix, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT
@@ -32,28 +32,28 @@ _PAD = SHORT
 class JumpModel(NamedTuple):
     """The transitions of one direction."""
 
-    probabilities: Floats
+    probabilities: Matrix[np.float64]
     """It has a row for each class, and a column for each kind of jump."""
     class_of: UInt32s
     null: float
     """This is the prior probability that a word comes from null."""
-    counts: Floats
+    counts: Matrix[np.float64]
     """The expected jumps are added to this, unless it has no rows."""
 
 
 class JumpTrellis(NamedTuple):
     """The workspace of forward-backward. Its rows of positions lie between zeros, for jumps off the ends."""
 
-    moves: Float32s
+    moves: Matrix[np.float32]
     """moves[k, i] is the probability of leaving i by jump k. A far one's is for each destination."""
-    emissions: Float32s
-    linked: Float32s
+    emissions: Matrix[np.float32]
+    linked: Matrix[np.float32]
     """This is the forward probability of a link from each word to each position."""
-    states: Float32s
+    states: Matrix[np.float32]
     """This is the forward probability of each state before each word."""
-    ahead: Float32s
+    ahead: Matrix[np.float32]
     """These are the emissions times the backward probabilities."""
-    backward: Float32s
+    backward: Matrix[np.float32]
     scales: Float32s
 
 
@@ -71,7 +71,7 @@ def trellis_for(batch: PairBatch) -> JumpTrellis:
 @kernel
 def hmm_posteriors(
     batch: PairBatch,
-    cells: Float32s,
+    cells: Matrix[np.float32],
     direction: int,
     jumps: JumpModel,
     result: DirectionResult,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.alignment.batches import PairBatch, cell_at, grid_of
-from wordkin.core.arrays import Float32s, Floats
+from wordkin.core.arrays import Float32s, Floats, Matrix
 from wordkin.kernels.decorators import kernel
 
 UNIFORM = 0.0
@@ -34,11 +34,11 @@ class DirectionResult(NamedTuple):
 @kernel
 def position_posteriors(
     batch: PairBatch,
-    cells: Float32s,
+    cells: Matrix[np.float32],
     direction: int,
     prior: DiagonalPrior,
     result: DirectionResult,
-    workspace: Float32s,
+    workspace: Matrix[np.float32],
 ) -> None:
     """Turn one column of `cells` from translation probabilities into the posteriors of links."""
     for pair in range(len(batch.cell_starts) - 1):

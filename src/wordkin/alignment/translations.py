@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.alignment.vocabularies import WordProperties
-from wordkin.core.arrays import Float32s, Floats, UInt32s
+from wordkin.core.arrays import Float32s, Floats, Matrix, UInt32s
 from wordkin.kernels.children import Children, find
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.hints import AHEAD, prefetch
@@ -22,7 +22,7 @@ class TranslationTable(NamedTuple):
 
     pairs: Children
     """These are the target groups that each source group has a count with."""
-    counts: Float32s
+    counts: Matrix[np.float32]
     """Each pair has a row, with one column for both directions or one for each. Row 0 is zeros."""
     source_scales: Float32s
     """This is 1 / the total count of each source group."""
@@ -108,7 +108,12 @@ def fill_probabilities(
 
 @kernel
 def _shrink(
-    pairs: Children, counts: Floats, shrink: float, shrunk: Float32s, sources: Floats, targets: Floats
+    pairs: Children,
+    counts: Matrix[np.float64],
+    shrink: float,
+    shrunk: Matrix[np.float32],
+    sources: Floats,
+    targets: Floats,
 ) -> None:
     """Write the shrunk counts, and their totals for each source group and each target group."""
     last = counts.shape[1] - 1
@@ -129,7 +134,7 @@ def _start_from_spelling(
     target: WordProperties,
     words: PairedWords,
     smoothing: TranslationSmoothing,
-    out: Float32s,
+    out: Matrix[np.float32],
 ) -> None:
     """Start each pair's probabilities from its pseudocount, if its words are spelled alike."""
     for i in range(len(out)):
@@ -151,7 +156,7 @@ def _add_level(
     level: int,
     words: PairedWords,
     weight: float,
-    out: Float32s,
+    out: Matrix[np.float32],
 ) -> None:
     """Add one level's term to each pair's probabilities."""
     last, share = np.uint64(table.counts.shape[1] - 1), np.float32(weight)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, UInt32s, UInt64s
+from wordkin.core.arrays import Float32s, Floats, Matrix, UInt32s, UInt64s
 from wordkin.kernels.keys import KeyTable, Strings, as_lines, keys_of, strings_of
 
 PREFIX_LENGTHS = 1 << 30, 5, 3
@@ -28,9 +28,9 @@ _UNSEEN_COUNT = 0.5
 class WordProperties(NamedTuple):
     """What kernels need to know of some words, in arrays with an entry for each."""
 
-    groups: UInt32s
+    groups: Matrix[np.uint32]
     """For each level, this is the word's group, from 1. It is 0 for a group that the model lacks."""
-    shares: Float32s
+    shares: Matrix[np.float32]
     """For each level, this is the word's share of its group's count."""
     counts: Float32s
     spelling_keys: UInt64s

@@ -12,7 +12,7 @@ import numpy as np
 from wordkin.annotation.lemma_case import CAPITALISED, MIXED, LetterCase
 from wordkin.annotation.lemma_dictionary import TaggedForm
 from wordkin.annotation.lemma_index import KeyIndex, index_of, key_of, places_of
-from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.arrays import Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.keys import Strings, as_lines, string_keys, strings_of
 
@@ -45,7 +45,7 @@ class LemmaCandidates(NamedTuple):
     """Each word has this casing."""
     starts: Ints
     """Word w has the candidates from `starts[w]` up to `starts[w + 1]`. The first is the form itself."""
-    scripts: Ints
+    scripts: Matrix[np.int64]
     """A row has a prefix edit's number, the stem's start and stop, a suffix edit's number, and a casing."""
 
 

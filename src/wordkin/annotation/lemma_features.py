@@ -14,7 +14,7 @@ from wordkin.annotation.lemma_candidates import EditTable, LemmaCandidates, Lemm
 from wordkin.annotation.lemma_case import LetterCase
 from wordkin.annotation.lemma_dictionary import TaggedForm
 from wordkin.annotation.lemma_index import KeyIndex, key_of, places_of
-from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Ints, Matrix, UInt32s, UInt64s
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.keys import as_lines, mixed, string_keys
 from wordkin.text.columns import starts_of
@@ -167,7 +167,7 @@ def _find_features(
     suffixes: EditTable,
     facts: KeyIndex,
     letters: UInt32s,
-    keys: UInt64s,
+    keys: Matrix[np.uint64],
 ) -> None:
     """Fill in the keys. Each candidate is spelled out in `letters` in turn."""
     shapes = word_tags.shapes

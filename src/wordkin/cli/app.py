@@ -22,6 +22,7 @@ _COMMANDS = (
     "align",
     "meaning",
     "compat",
+    "compile",
 )
 """The command or group NAME is `wordkin.cli.NAME.NAME`."""
 

@@ -14,7 +14,7 @@ import click
 from wordkin.cli.commands import Command
 from wordkin.cli.flags import with_flags
 from wordkin.core.errors import printable
-from wordkin.core.progress import Progress, log
+from wordkin.core.progress import Progress, log, work_clock
 
 _LINES_PER_WRITE = 256
 
@@ -68,7 +68,7 @@ class Console(logging.Handler):
         self._quiet = quiet
         self._started = time.monotonic()
         self._next_report = self._started + (0 if sys.stderr.isatty() else 1)
-        self._task, self._pace = "", _Pace(self._started)
+        self._task, self._pace = "", _Pace(work_clock.now())
         self._shows_bar = False
         command = click.get_current_context().command
         self._declarations = command.declarations if isinstance(command, Command) else {}
@@ -92,10 +92,10 @@ class Console(logging.Handler):
         say(f"Warning: {message}" if record.levelno >= logging.WARNING else message)
 
     def progress(self, progress: Progress) -> None:
-        now = time.monotonic()
+        now, worked = time.monotonic(), work_clock.now()
         if progress.task != self._task:
-            self._task, self._pace = progress.task, _Pace(now)
-        left = None if progress.fraction is None else self._pace.seconds_left(now, progress.fraction)
+            self._task, self._pace = progress.task, _Pace(worked)
+        left = None if progress.fraction is None else self._pace.seconds_left(worked, progress.fraction)
         if self._quiet or now < self._next_report or (progress.fraction is not None and left is None):
             return
         if sys.stderr.isatty():

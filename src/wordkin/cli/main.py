@@ -15,8 +15,8 @@ from wordkin.core.temporaries import abandon_temporaries
 def main() -> NoReturn:
     _stand_in_for_closed_streams()
     _watch_for_signals()
-    # Importing Numba makes a great many lasting objects. Collecting among them, as they are made and
-    # again at exit, would cost a third of a second.
+    # Imports and vocabularies make a great many lasting objects. Collecting among them, as they are made
+    # and again at exit, would only cost time.
     gc.set_threshold(1_000_000)
     from wordkin.cli.app import run
 
@@ -53,7 +53,7 @@ def _stand_in_for_closed_streams() -> None:
 
 
 def _watch_for_signals() -> None:
-    """Give Ctrl-C a thread of its own: a kernel would delay KeyboardInterrupt, and the compiler loses it."""
+    """Give Ctrl-C a thread of its own, as a kernel would delay KeyboardInterrupt."""
     receiver, sender = socket.socketpair()
     sender.setblocking(False)
     signal.set_wakeup_fd(sender.detach())

@@ -9,8 +9,10 @@ import numpy as np
 
 from wordkin.classes.class_file import given_classes
 from wordkin.classes.word_classes import WordClasses
+from wordkin.clustering import brown, contexts, tables
 from wordkin.clustering.brown import cluster_brown
 from wordkin.clustering.checkpoints import Checkpoint
+from wordkin.clustering.exchange import cells, one_sided, snapshot, two_sided
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
 from wordkin.clustering.geometric.methods import cluster_vectors
 from wordkin.clustering.job import Grouping, Job, check_class_limit
@@ -24,11 +26,13 @@ from wordkin.core.memory import Budget
 from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import log, plural
 from wordkin.core.threads import Workers
+from wordkin.counting import bigrams
 from wordkin.counting.count import count_inputs
 from wordkin.counting.counts import Counts, WordCounts
 from wordkin.counting.dask_client import connected
 from wordkin.counting.inputs import Inputs, Text
 from wordkin.counting.remote import CountRequest, count_remotely
+from wordkin.kernels.decorators import expect_kernels
 from wordkin.text.mismatch import KnownWords, require_same_spelling
 from wordkin.text.tokenizing import TextSettings
 from wordkin.vectors.vector_reader import given_vectors
@@ -44,6 +48,11 @@ _METHODS_THAT_TAKE: dict[str, tuple[Method, ...]] = {
     "metric": ("agglomerative",),
     "checkpoint": (*_BY_EXCHANGE, "brown"),
     "scheduler": ("exchange",),
+}
+_KERNELS_OF = {
+    "exchange": (two_sided, tables, contexts, snapshot),
+    **dict.fromkeys(_BY_EXCHANGE[1:], (one_sided, cells, contexts, snapshot)),
+    "brown": (brown, contexts),
 }
 
 
@@ -85,6 +94,7 @@ def cluster(
     if options["vectors"] is not None:
         vectors = given_vectors(options["vectors"], progress)
 
+    expect_kernels(*_KERNELS_OF.get(method, ()), bigrams)
     with Workers(options["threads"]) as workers, _counted(text, options, workers) as counts:
         if not options["as_is"]:
             _check_spelling(counts, init, vectors)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints, UInt16s, UInt32s
+from wordkin.core.arrays import Ints, Matrix, UInt16s, UInt32s
 from wordkin.core.threads import Workers
 from wordkin.counting.bigrams import Bigrams, unpack
 from wordkin.kernels.decorators import inline, kernel
@@ -85,7 +85,7 @@ def empty_contexts(classes: int) -> Contexts:
 
 
 @kernel
-def _count_neighbours(bigrams: Bigrams, degrees: Ints, lists_repeats: bool) -> None:
+def _count_neighbours(bigrams: Bigrams, degrees: Matrix[np.int64], lists_repeats: bool) -> None:
     for pair in bigrams.pairs:
         left, right = unpack(pair)
         # Adding the comparison saves a branch.

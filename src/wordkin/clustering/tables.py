@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Mover, NeighbourGraph, clear, gather_word
-from wordkin.core.arrays import Bools, Floats, Ints, UInt16s
+from wordkin.core.arrays import Bools, Floats, Ints, Matrix, UInt16s
 from wordkin.counting.counts import WordCounts
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import WIDTH
@@ -42,7 +42,7 @@ class ClassTables(NamedTuple):
     """The two-sided model keeps the class bigrams as well as the partition."""
 
     partition: WordPartition
-    bigrams: Ints
+    bigrams: Matrix[np.int64]
     """This is N[c, d], with rows padded to a whole number of vector registers."""
 
 

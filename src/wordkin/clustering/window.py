@@ -14,7 +14,7 @@ import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Mover
 from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED
-from wordkin.core.arrays import Floats, Ints
+from wordkin.core.arrays import Floats, Ints, Matrix
 from wordkin.kernels.decorators import inline
 
 _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
@@ -25,11 +25,11 @@ class Window(NamedTuple):
 
     end: Ints
     """Its one element is the slot after the last class."""
-    counts: Floats
+    counts: Matrix[np.float64]
     """The indexes are [context, class]. Where a class meets itself, `repeats` has the count instead."""
     repeats: Floats
     sizes: Floats
-    halves: Floats
+    halves: Matrix[np.float64]
     """A merge gains halves[a, b] + halves[b, a], so that an update never has to walk down a column."""
     ceilings: Floats
     """A class's ceiling is an upper bound on the gains of its merges, as of when they were last read."""

@@ -1,7 +1,10 @@
 """How the library tells its caller what is going on, without printing."""
 
 import logging
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 log = logging.getLogger("wordkin")
@@ -26,6 +29,35 @@ OnProgress = Callable[[Progress], None]
 
 def ignore_progress(progress: Progress) -> None:
     """Do nothing with a report, for callers that want none."""
+
+
+class _WorkClock:
+    """A clock for estimates of the time left, which stands still while any thread waits for the compiler."""
+
+    def __init__(self) -> None:
+        self._lock, self._waiting = threading.Lock(), 0
+        self._stopped_at = self._seconds_lost = 0.0
+
+    def now(self) -> float:
+        with self._lock:
+            return (self._stopped_at if self._waiting else time.monotonic()) - self._seconds_lost
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        with self._lock:
+            if not self._waiting:
+                self._stopped_at = time.monotonic()
+            self._waiting += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._waiting -= 1
+                if not self._waiting:
+                    self._seconds_lost += time.monotonic() - self._stopped_at
+
+
+work_clock = _WorkClock()
 
 
 def plural(number: int, noun: str) -> str:

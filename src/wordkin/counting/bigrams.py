@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.arrays import Ints, Matrix, UInt32s
 from wordkin.core.paging import in_blocks
 from wordkin.kernels.decorators import inline, kernel
 
@@ -115,7 +115,7 @@ def _add_totals(bigrams: Bigrams, sums: Ints) -> None:
 
 
 @kernel
-def _add_to_table(bigrams: Bigrams, group_of: Ints, table: Ints) -> None:
+def _add_to_table(bigrams: Bigrams, group_of: Ints, table: Matrix[np.int64]) -> None:
     for i in range(len(bigrams.pairs)):
         left, right = unpack(bigrams.pairs[i])
         table[group_of[left], group_of[right]] += bigrams.counts[i]

@@ -1,108 +1,116 @@
 """The cache that keeps compiled kernels between runs.
 
-A kernel is one file: a checksum, and then Numba's pickle of the machine code. Numba's own cache has no
-checksum, so it runs damaged code, and has an index that processes compiling at once can corrupt.
+It has a folder for each processor and compiler, and in that a file for each kernel: a checksum, and then an
+object file. A file's name covers all that its kernel is made from, so no file is ever out of date.
 """
 
-import functools
-import hashlib
 import os
-import pickle
 import sys
-from collections.abc import Callable
+import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import numba
+import llvmlite
 from llvmlite import binding as llvm
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from wordkin.core.progress import log
 from wordkin.core.temporaries import temporary_beside
+from wordkin.kernels.compilables import Compilable, fingerprint_of
+from wordkin.kernels.processors import Processor, usable_processors
+from wordkin.kernels.signatures import signature_of
+
+CHECKS_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
 
 _CHECKSUM_BYTES = 8
-_TYPICAL_BYTES = 1 << 16
+_TYPICAL_BYTES = 1 << 14
+_DAY = 24 * 60 * 60
+_UNUSED_DAYS = 30
+_FOLDER_PATTERN = "[0-9a-f]" * 16
 
 
-class KernelCache(NullCache):  # type: ignore[misc]
-    """Numba asks this for a kernel's code before it compiles, and hands it the code afterwards."""
+class KernelFile(NamedTuple):
+    """This is the place in the cache for one kernel's code."""
 
-    _has_failed = False
+    path: Path
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._folder, self._name = _cache_folder(), f"{function.__module__}.{function.__name__}"
-        # The folder's name does not cover a kernel outside the package, such as a test's.
-        self._source = xxh3_64_hexdigest(Path(function.__code__.co_filename).read_bytes())
-
-    def load_overload(self, signature: object, context: object) -> object:
-        path = self._path(signature)
-        if code := _read(path):
-            return CompileResult._rebuild(context, *pickle.loads(code))
-        # A trial write shows, before the wait, which of the two notices is true.
-        self._write(path, bytes(_TYPICAL_BYTES))
-        if not KernelCache._has_failed:
-            _announce_compilation()
-        return None
-
-    def save_overload(self, signature: object, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # The code holds addresses that only this process has.
-            return
-        path, code = self._path(signature), dumps(compiled._reduce())
-        self._write(path, _checksum(path, code) + code)
-
-    def _path(self, signature: object) -> Path:
-        key = xxh3_64_hexdigest(repr((self._source, signature)).encode())
-        return self._folder / f"{self._name}-{key}.kernel"
-
-    def _write(self, path: Path, content: bytes) -> None:
-        """Replace a file whole. The first failure gets a warning, and the run goes on."""
+    def read(self) -> bytes | None:
+        """Return the code, or None if the file is missing, unreadable or damaged."""
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with temporary_beside(path) as (temporary, file):
-                file.write(content)
-                file.close()
-                temporary.replace(path)
-        except OSError as error:
-            if not KernelCache._has_failed:
-                log.warning(
-                    f"Compiling kernels, as every run will: {self._folder.parent} cannot be written "
-                    f"({error.strerror}). Set WORDKIN_CACHE_DIR to a folder that can."
-                )
-            KernelCache._has_failed = True
+            content = self.path.read_bytes()
+        except OSError:
+            return None
+        stored, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        return code if stored == self._checksum(code) else None
+
+    def write(self, code: bytes) -> None:
+        """Replace the file whole, so that other processes never see a part of it."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with temporary_beside(self.path) as (temporary, file):
+            file.write(self._checksum(code) + code)
+            file.close()
+            temporary.replace(self.path)
+
+    def try_writing(self) -> None:
+        """Raise the `OSError` that writing the code would raise."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with temporary_beside(self.path) as (_, file):
+            file.write(bytes(_TYPICAL_BYTES))
+            file.flush()
+
+    def mark_as_used(self) -> None:
+        with suppress(OSError):
+            if _days_unused(self.path) > 1:
+                os.utime(self.path)
+
+    def _checksum(self, code: bytes) -> bytes:
+        """Hash the names too, so that a file cannot pass for that of another kernel or processor."""
+        return xxh3_64_digest(f"{self.path.parent.name}/{self.path.name}".encode() + code)
 
 
-def _read(path: Path) -> bytes | None:
-    """Return the code in a file, or None if the file is missing, unreadable or damaged."""
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    stored, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-    return code if stored == _checksum(path, code) else None
+def key_of(kernel: Compilable) -> str:
+    """Name a kernel's machine code by its signature and its fingerprint."""
+    return f"{kernel.name}-{fingerprint_of((kernel, signature_of(kernel.function)))}"
 
 
-def _checksum(path: Path, code: bytes) -> bytes:
-    """Hash the name too, so that one kernel's file cannot pass for another's."""
-    return xxh3_64_digest(path.name.encode() + code)
+def file_of(kernel: Compilable, processor: Processor) -> KernelFile:
+    return KernelFile(_folder_of(processor) / f"{key_of(kernel)}.kernel")
 
 
-@functools.cache
-def _announce_compilation() -> None:
-    log.info("Compiling kernels for this processor. It takes some seconds, and later runs skip it.")
+def cached_code(kernel: Compilable) -> bytes | None:
+    """Find the fastest code for a kernel that the cache has and this machine can run."""
+    for processor in usable_processors():
+        file = file_of(kernel, processor)
+        if code := file.read():
+            file.mark_as_used()
+            return code
+    return None
 
 
-@functools.cache
-def _cache_folder() -> Path:
-    """Name a folder for all that shapes the machine code, since kernels inline pieces from other files."""
-    config = numba.config
-    processor = (config.CPU_NAME, config.CPU_FEATURES, llvm.get_host_cpu_features().flatten())
-    toolchain = (sys.version, numba.__version__, config.BOUNDSCHECK, llvm.get_host_cpu_name())
-    digest = hashlib.sha256(repr((processor, toolchain)).encode())
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(source.read_bytes())
-    root = os.environ.get("WORDKIN_CACHE_DIR") or user_cache_path("wordkin")
-    return Path(root, digest.hexdigest()[:16]).absolute()
+@cache
+def cache_folder() -> Path:
+    return Path(os.environ.get("WORDKIN_CACHE_DIR") or user_cache_path("wordkin")).absolute()
+
+
+def prune() -> None:
+    """Remove the kernels that no run has used for a month, and the folders which that leaves empty."""
+    for folder in cache_folder().glob(_FOLDER_PATTERN):
+        with suppress(OSError):
+            if stale := [path for path in folder.glob("*.kernel") if _days_unused(path) > _UNUSED_DAYS]:
+                for path in stale:
+                    path.unlink()
+                folder.rmdir()
+
+
+def _days_unused(path: Path) -> float:
+    return (time.time() - path.stat().st_mtime) / _DAY
+
+
+@cache
+def _folder_of(processor: Processor) -> Path:
+    """Name a folder for what shapes the code of every kernel. Each Numba has an llvmlite of its own."""
+    tools = sys.implementation.cache_tag, llvmlite.__version__, llvm.get_process_triple(), CHECKS_BOUNDS
+    sources = [path.read_bytes() for path in sorted(Path(__file__).with_name("compiler").glob("*.py"))]
+    return cache_folder() / xxh3_64_hexdigest(b"".join([repr((processor, tools)).encode(), *sources]))

@@ -1,66 +1,89 @@
-"""The two decorators behind all compiled code.
+"""The decorators behind all compiled code.
 
 Compiled code releases the GIL and has no reference counting, so it cannot allocate: callers pass
-output arrays in. Call each kernel with one signature only, because each costs a compilation.
+output arrays in.
 """
 
+import inspect
+import os
 from collections.abc import Callable
-from functools import partial
-from types import SimpleNamespace
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 
-from wordkin.kernels.cache import KernelCache
+from wordkin.kernels.compilables import Compilable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_IS_INTERPRETED = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
+
+
+class Kernel(Compilable):
+    """A function that Python calls, and that runs as machine code."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._entry: Callable[[tuple[Any, ...], type[Exception]], Any] = self._load_and_enter
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if not keywords:
+            try:
+                return self._entry(arguments, IndexError)
+            except TypeError:  # The arguments did not fit, so nothing has run yet.
+                pass
+        call = inspect.signature(self.function).bind(*arguments, **keywords)
+        call.apply_defaults()
+        return self._entry(_aligned(call.args), IndexError)
+
+    def _load_and_enter(self, arguments: tuple[Any, ...], error: type[Exception]) -> Any:
+        from wordkin.kernels.loader import entry_of
+
+        self._entry = entry_of(self, list(_expected))
+        return self._entry(arguments, error)
+
+
+_expected: dict[Kernel, None] = {}
+
+
+def kernels_of(module: ModuleType) -> list[Kernel]:
+    """List the kernels that a module defines."""
+    found = (value for value in vars(module).values() if isinstance(value, Kernel))
+    return [each for each in found if each.function.__module__ == module.__name__]
+
+
+def expect_kernels(*modules: ModuleType) -> None:
+    """Say that a job will call some modules' kernels, so that a first run can compile them side by side.
+
+    Name first the modules that take longest to compile.
+    """
+    _expected.update(dict.fromkeys(each for module in modules for each in kernels_of(module)))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Keep a call under 0.2 s: Ctrl-C waits for it.
 
+    The annotations are its one signature, and arguments that do not fit them raise `TypeError`.
     Any array may be read-only, as joblib makes those of a model. So a kernel must never write to a
     model's arrays, or to others that its caller did not allocate: nothing would stop it.
     """
-    compiled = numba.njit(function, **_OPTIONS)
-    compiled._cache = KernelCache(function)
-    compiled._compile_for_args = partial(_function_for, compiled)
-    return cast(Function, compiled)
+    return function if _IS_INTERPRETED else cast(Function, Kernel(function))
 
 
 def inline(function: Function) -> Function:
-    """Compile a piece of a kernel, which costs nothing to call and only kernels may call."""
-    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+    """Compile a piece of a kernel, which costs nothing to call and only compiled code may call."""
+    return function if _IS_INTERPRETED else cast(Function, Compilable(function, is_inlined=True))
 
 
-def _function_for(compiled: Any, *arguments: Any) -> Any:
-    """Give Numba the function to call for arguments that fit no signature it has.
-
-    Read-only arrays are a type of their own to Numba. They go to the code for writable ones, so that a
-    kernel keeps one signature, and calls that have none pay nothing.
-    """
-    if _has_read_only(arguments):
-        return lambda *_: compiled(*map(_as_writable, arguments))
-    return type(compiled)._compile_for_args(compiled, *arguments)
+def subroutine(function: Function) -> Function:
+    """Compile a large piece of a kernel once, and not again at each place that calls it."""
+    return function if _IS_INTERPRETED else cast(Function, Compilable(function))
 
 
-def _has_read_only(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return any(map(_has_read_only, value))
-    return isinstance(value, np.ndarray) and not value.flags.writeable
-
-
-def _as_writable(value: Any) -> Any:
-    """Mark the arrays in an argument as writable, with no copy, so that processes still share them."""
-    if not _has_read_only(value):
-        return value
-    if isinstance(value, tuple):
-        return tuple.__new__(type(value), map(_as_writable, value))
-    if not value.flags.aligned:
-        return np.array(value)
-    address, _ = value.__array_interface__["data"]
-    interface = value.__array_interface__ | {"data": (address, False)}
-    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=value))
+def _aligned(argument: Any) -> Any:
+    """Copy the read-only arrays in an argument that do not start at a multiple of their items' size."""
+    if isinstance(argument, tuple):
+        return tuple(map(_aligned, argument))
+    if isinstance(argument, np.ndarray) and not argument.flags.aligned and not argument.flags.writeable:
+        return np.array(argument)
+    return argument

@@ -1,20 +1,16 @@
-"""Hints to the processor, for kernels that read large arrays out of order."""
+"""Hints to the processor, for kernels that read large arrays out of order.
+
+`compiler/hints.py` has their machine code.
+"""
 
 from typing import Any, TypeVar
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
 Number = TypeVar("Number")
 
 AHEAD = 32
 """Memory takes about this many turns of a short loop to arrive."""
-
-_BYTE, _INT = ir.IntType(8).as_pointer(), ir.IntType(32)
-_FOR_READING, _KEEP_CLOSE, _AS_DATA = _INT(0), _INT(3), _INT(1)
 
 
 def prefetch(array: NDArray[Any], place: Any) -> None:
@@ -24,26 +20,3 @@ def prefetch(array: NDArray[Any], place: Any) -> None:
 def either(condition: object, if_true: Number, if_false: Any) -> Number:
     """Choose between two numbers with no branch, for a condition that cannot be predicted."""
     return if_true if condition else if_false
-
-
-type_callable(prefetch)(lambda _: lambda array, place: types.none)
-type_callable(either)(lambda _: lambda condition, if_true, if_false: types.unliteral(if_true))
-
-
-@lower_builtin(prefetch, types.Array, types.Integer)  # type: ignore[untyped-decorator]
-def _emit_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, values[0])
-    place = context.cast(builder, values[1], signature.args[1], types.intp)
-    kind = ir.FunctionType(ir.VoidType(), [_BYTE, _INT, _INT, _INT])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    address = builder.bitcast(builder.gep(array.data, [place]), _BYTE)
-    builder.call(function, [address, _FOR_READING, _KEEP_CLOSE, _AS_DATA])
-    return context.get_dummy_value()
-
-
-@lower_builtin(either, types.Boolean, types.Number, types.Number)  # type: ignore[untyped-decorator]
-def _emit_either(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    if_false = context.cast(builder, values[2], signature.args[2], signature.return_type)
-    choice = builder.select(values[0], values[1], if_false)
-    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
-    return choice

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.archive import packed_words
-from wordkin.core.arrays import Bytes, Float32s, Ints
+from wordkin.core.arrays import Bytes, Float32s, Ints, Matrix
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, Progress, log
 from wordkin.core.reading import FilePath
@@ -41,7 +41,7 @@ class _PackedWords(NamedTuple):
 class _ArpaRows(NamedTuple):
     """Some n-grams of one order, each a row of `words`, with their numbers."""
 
-    words: Ints
+    words: Matrix[np.int64]
     log_probs: Float32s
     backoffs: Float32s
     """There are none at the top order."""

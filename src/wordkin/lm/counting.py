@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.arrays import Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.hints import AHEAD, prefetch
 from wordkin.lm.symbols import BOUNDARY, frequencies_of
@@ -133,7 +133,9 @@ def _place_by_symbol(text: _IndexedText, free: Ints, start: int, stop: int) -> N
 
 
 @kernel
-def _rank_siblings(extension: _Extension, symbols: UInt32s, positions: UInt32s, tallies: UInt32s) -> None:
+def _rank_siblings(
+    extension: _Extension, symbols: UInt32s, positions: UInt32s, tallies: Matrix[np.uint32]
+) -> None:
     """Rank the n-gram at each position among the children of its context."""
     for i, position in enumerate(positions):
         soon, later = (

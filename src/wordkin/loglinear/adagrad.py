@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.arrays import Float32s, Ints, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.keys import mixed
@@ -42,8 +42,8 @@ class AdaGradSettings(NamedTuple):
 class _AdaGradState(NamedTuple):
     """The arrays that AdaGrad changes as it learns."""
 
-    weights: Float32s
-    accumulators: Float32s
+    weights: Matrix[np.float32]
+    accumulators: Matrix[np.float32]
     """Each weight has the sum of its squared gradients here."""
     kept: Features
     """This buffer holds the features of the current sequence that dropout has left."""

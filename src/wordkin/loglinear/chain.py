@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s
+from wordkin.core.arrays import Float32s, Matrix
 from wordkin.kernels import lanes
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.decorators import inline, kernel, subroutine
 from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.rows import (
     add_scaled,
@@ -32,15 +32,15 @@ _UNLIKELY = np.float32(1e-5)
 class Chain(NamedTuple):
     """The arrays in which forward-backward works."""
 
-    transitions: Float32s
+    transitions: Matrix[np.float32]
     """These are the potentials of the transitions: exp(their scores), up to a factor."""
-    transposed: Float32s
+    transposed: Matrix[np.float32]
     """This is the transpose of `transitions`, without the start and the stop."""
-    transition_counts: Float32s
+    transition_counts: Matrix[np.float32]
     """The backward pass leaves the expected count of each transition here."""
-    forward: Float32s
+    forward: Matrix[np.float32]
     """Each position has a row of forward probabilities, which sums to 1."""
-    backward: Float32s
+    backward: Matrix[np.float32]
     """Its two rows hold the backward scores of one position, and those times its potentials."""
 
 
@@ -56,7 +56,7 @@ def empty_chain(labels: int, longest: int) -> Chain:
 
 
 @kernel
-def set_transitions(chain: Chain, transitions: Float32s, allowed: Float32s) -> float:
+def set_transitions(chain: Chain, transitions: Matrix[np.float32], allowed: Matrix[np.float32]) -> float:
     """Give a chain the potentials of some transitions, and return the log of the factor taken out of each.
 
     `allowed` is 1 for each transition that may occur, and otherwise 0.
@@ -76,7 +76,7 @@ def set_transitions(chain: Chain, transitions: Float32s, allowed: Float32s) -> f
     return top
 
 
-@kernel
+@subroutine
 def forward_backward(chain: Chain, scores: Float32s) -> float:
     """Replace a sequence's scores with its marginals, and set `pairs`. Return the log partition function."""
     log_total = 0.0

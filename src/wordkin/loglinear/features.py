@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.hints import prefetch
@@ -65,7 +65,7 @@ def scores_of(features: Features, weights: Float32s) -> Float32s:
 
 
 @kernel
-def add_up(features: Features, weights: Float32s, scores: Float32s) -> None:
+def add_up(features: Features, weights: Matrix[np.float32], scores: Matrix[np.float32]) -> None:
     """Set each row of `scores` to the sum of its item's weights."""
     for item in range(len(scores)):
         soon = min(item + _ITEMS_AHEAD, len(scores) - 1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.arrays import Float32s, Ints, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT
@@ -166,7 +166,12 @@ def _add_multiple(vector: Float32s, factor: float, result: Float32s) -> None:
 
 @kernel
 def _add_gradients(
-    problem: Problem, weights: Float32s, work: GradientWorkspace, gradient: Float32s, first: int, last: int
+    problem: Problem,
+    weights: Matrix[np.float32],
+    work: GradientWorkspace,
+    gradient: Matrix[np.float32],
+    first: int,
+    last: int,
 ) -> float:
     """Add the gradients of the sequences from `first` up to `last`, and return the sum of their losses."""
     loss = 0.0
@@ -179,7 +184,12 @@ def _add_gradients(
 
 @kernel
 def _add_partial_gradients(
-    problem: Problem, weights: Float32s, work: GradientWorkspace, gradient: Float32s, first: int, last: int
+    problem: Problem,
+    weights: Matrix[np.float32],
+    work: GradientWorkspace,
+    gradient: Matrix[np.float32],
+    first: int,
+    last: int,
 ) -> float:
     """This is `_add_gradients` for partial labels. It stands apart because it takes far longer to compile."""
     loss = 0.0

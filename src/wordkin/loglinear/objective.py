@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.arrays import Float32s, Ints, Matrix
 from wordkin.core.threads import slices
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.decorators import inline, subroutine
 from wordkin.loglinear.chain import START, STOP, Chain, empty_chain, forward_backward, set_transitions
 from wordkin.loglinear.features import Features, add_up
 from wordkin.loglinear.partial import (
@@ -42,11 +42,11 @@ class Problem(NamedTuple):
     """Each item has its right label. A number past the last label stands for a row of `choices`."""
     sequences: Ints
     """Sequence s is the items from sequences[s] up to sequences[s + 1]. None is empty."""
-    allowed: Float32s
+    allowed: Matrix[np.float32]
     """This is 1 for each transition that may occur, and otherwise 0. Independent items need no rows."""
-    margins: Float32s
+    margins: Matrix[np.float32]
     """margins[right label, label] is added to the scores, so that the right one must win by as much."""
-    choices: Float32s = _NO_CHOICES
+    choices: Matrix[np.float32] = _NO_CHOICES
     """Each row is a set of labels, marked by 1s, for items whose label is known only to be one of those.
 
     `margins` ends in a row for each of these sets.
@@ -61,7 +61,7 @@ class Problem(NamedTuple):
 class GradientWorkspace(NamedTuple):
     """The arrays in which the errors of one sequence are worked out."""
 
-    errors: Float32s
+    errors: Matrix[np.float32]
     """Each item has the probability of each label, less 1 for the right one."""
     chain: Chain
     """The errors of the transitions are left in its `pairs`."""
@@ -106,7 +106,7 @@ def short_calls(costs: Ints) -> list[slice]:
     return slices(costs, range(0, int(costs.sum()), _WORK_PER_CALL))
 
 
-@kernel
+@subroutine
 def find_errors(
     problem: Problem, features: Features, labels: Ints, weights: Float32s, work: GradientWorkspace
 ) -> float:
@@ -138,7 +138,7 @@ def find_errors(
     return loss
 
 
-@kernel
+@subroutine
 def find_partial_errors(
     problem: Problem, features: Features, labels: Ints, weights: Float32s, work: GradientWorkspace
 ) -> float:

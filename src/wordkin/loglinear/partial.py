@@ -8,8 +8,10 @@ out the second half of each.
 import math
 from typing import NamedTuple
 
-from wordkin.core.arrays import Float32s, Ints
-from wordkin.kernels.decorators import inline, kernel
+import numpy as np
+
+from wordkin.core.arrays import Float32s, Ints, Matrix
+from wordkin.kernels.decorators import inline, subroutine
 from wordkin.loglinear.chain import START, STOP, Chain, marginals_of_potentials
 from wordkin.loglinear.rows import NEVER, add_scaled, exponentiate, scale, softmax
 
@@ -17,15 +19,15 @@ from wordkin.loglinear.rows import NEVER, add_scaled, exponentiate, scale, softm
 class ConstrainedCounts(NamedTuple):
     """The arrays that hold the counts which are expected among the labellings that fit."""
 
-    marginals: Float32s
+    marginals: Matrix[np.float32]
     """Each item of a sequence has a row with the probability of each label."""
-    pairs: Float32s
+    pairs: Matrix[np.float32]
     """Each transition has its expected count here."""
-    next_labels: Float32s
+    next_labels: Matrix[np.float32]
     """This one row holds an MEMM's distribution over the next label, while it is needed."""
 
 
-@kernel
+@subroutine
 def constrain(labels: Ints, choices: Float32s, label_count: int, scores: Float32s) -> float:
     """Turn scores into potentials, which are 0 for labels that do not fit. Return their factor's log."""
     log_factor = 0.0
@@ -69,7 +71,7 @@ def normalise_in_chain(chain: Chain, potentials: Float32s, pairs: Float32s) -> f
     return log_total
 
 
-@kernel
+@subroutine
 def next_label_probabilities(
     scores: Float32s, transitions: Float32s, allowed: Float32s, result: Float32s
 ) -> float:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from wordkin.core.arrays import Bools, Float32s, UInt32s
+from wordkin.core.arrays import Bools, Float32s, Matrix, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT, aligned_zeros
@@ -30,14 +30,14 @@ def large_rows(rows: Float32s, least: float) -> Bools:
 
 
 @kernel
-def add_rows(table: Float32s, rows: UInt32s, sums: Float32s) -> None:
+def add_rows(table: Matrix[np.float32], rows: UInt32s, sums: Matrix[np.float32]) -> None:
     """Do `sums += table[rows]`, without copying the rows first."""
     for i, row in enumerate(rows):
         add_scaled(table[row], 1, sums[i])
 
 
 @kernel
-def _find_large(rows: Float32s, least: float, is_large: Bools) -> None:
+def _find_large(rows: Matrix[np.float32], least: float, is_large: Bools) -> None:
     for row in range(len(rows)):
         is_large[row] = largest_square(rows[row]) > least * least
 

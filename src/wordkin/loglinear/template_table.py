@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Ints, Matrix, UInt32s, UInt64s
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.keys import mixed, string_keys
 from wordkin.loglinear.templates import OUTSIDE_VALUES, Extractor, template_text
@@ -43,7 +43,7 @@ class _TokenAttributes(NamedTuple):
     values: UInt64s
     starts: Ints
     """Attribute a has a value for each distinct string of its column, from values[starts[a]] on."""
-    numbers: UInt32s
+    numbers: Matrix[np.uint32]
     """This has a row for each column, with the number of each token's string."""
     sentence_starts: Ints
 
@@ -89,7 +89,7 @@ class TemplateTable:
 
 
 @kernel
-def _hash_features(terms: _Terms, attributes: _TokenAttributes, first: int, keys: UInt64s) -> None:
+def _hash_features(terms: _Terms, attributes: _TokenAttributes, first: int, keys: Matrix[np.uint64]) -> None:
     """Fill in a row of keys for each token from `first` on."""
     edges, sentence = attributes.sentence_starts, 0
     for token in range(first, first + len(keys)):

@@ -1,14 +1,14 @@
 """Letting a second-order tree's edges cross, by moving one word at a time (McDonald and Pereira 2006)."""
 
 from wordkin.core.arrays import Float32s, Ints
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.decorators import inline, subroutine
 from wordkin.parsing.parts import SentenceKeys, grandparent_score, sibling_score
 from wordkin.parsing.second_order import CANDIDATES, SecondOrderChart
 
 _MOST_ROUNDS, _LEAST_GAIN = 3, 0.5
 
 
-@kernel
+@subroutine
 def improve_tree(chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, tree: Ints) -> None:
     """Move each word but the root to its best candidate head, for a few rounds or until none gains."""
     for _ in range(_MOST_ROUNDS):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Array3D, Float32s, Floats, Ints
+from wordkin.kernels.decorators import inline, kernel, subroutine
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
 from wordkin.parsing.parts import LONGEST, EncodedText, edge_score, load_keys
@@ -28,7 +28,7 @@ class TreeWeights(NamedTuple):
     first: Float32s
     second: Float32s
     """The second model's weights are empty at order 1."""
-    reaches: Ints
+    reaches: Array3D[np.int64]
     """These are the longest edges worth scoring, as `reaches_in` finds them."""
     is_projective: bool
 
@@ -84,7 +84,7 @@ def _parse(
             found.heads[token], found.confidences[token] = tree[word], work.probabilities[word, tree[word]]
 
 
-@kernel
+@subroutine
 def find_probabilities(work: EdgeWorkspace, weights: Float32s, words: int) -> None:
     """Work out the marginal probability of each edge of the loaded sentence."""
     score_edges(work, weights, words)
@@ -94,7 +94,7 @@ def find_probabilities(work: EdgeWorkspace, weights: Float32s, words: int) -> No
     edge_probabilities(work.scores, words, work.probabilities, work.decoder)
 
 
-@kernel
+@subroutine
 def choose_candidates(work: EdgeWorkspace, heads: Ints, tree: Ints, least: float) -> None:
     """List each word's head in the best projective tree, and then its likeliest others."""
     _rule_out_unlikely_roots(work, len(tree))

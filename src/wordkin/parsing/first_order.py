@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.arrays import Array3D, Float32s, Ints, Matrix
 from wordkin.core.threads import slices
-from wordkin.kernels.decorators import kernel
+from wordkin.kernels.decorators import kernel, subroutine
 from wordkin.parsing.parts import (
     LONGEST,
     TAG_KINDS,
@@ -30,10 +30,10 @@ class EdgeWorkspace(NamedTuple):
     """This is scratch space for the edges of one sentence, by word and head."""
 
     sentence: SentenceKeys
-    scores: Floats
-    probabilities: Floats
+    scores: Matrix[np.float64]
+    probabilities: Matrix[np.float64]
     decoder: DecoderWorkspace
-    reaches: Ints
+    reaches: Array3D[np.int64]
 
 
 def reaches_in(text: EncodedText, heads: Ints) -> Ints:
@@ -71,7 +71,7 @@ def first_order_passes(
         yield
 
 
-@kernel
+@subroutine
 def score_edges(work: EdgeWorkspace, weights: Float32s, words: int) -> None:
     """Score every edge of the loaded sentence that is within reach."""
     tags = work.sentence.tags

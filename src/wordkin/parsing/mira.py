@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
+from wordkin.kernels.decorators import inline, kernel, subroutine
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.decoding import TreeWeights, choose_candidates, find_probabilities
 from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, short_runs
@@ -30,7 +30,7 @@ class _PrunedTreebank(NamedTuple):
 
     text: EncodedText
     heads: Ints
-    candidates: Ints
+    candidates: Matrix[np.int64]
     is_projective: bool
 
 
@@ -44,7 +44,7 @@ class _MiraState(NamedTuple):
     difference: Float32s
     """This is the right tree's features less the found tree's. It is all zeros between updates."""
     touched: UInt32s
-    trees: Ints
+    trees: Matrix[np.int64]
     """This is scratch space for the right tree and the found one."""
 
 
@@ -118,7 +118,7 @@ def _learn(
         state.time[0] += 1
 
 
-@kernel
+@subroutine
 def _add_tree(state: _MiraState, sentence: SentenceKeys, tree: Ints, sign: float, count: Any) -> Any:
     """Add a tree's features to `difference`, and their places to `touched`. Return how many those are now."""
     nobody = len(tree)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints, UInt32s
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Array3D, Float32s, Ints, Matrix, UInt32s
+from wordkin.kernels.decorators import inline, subroutine
 from wordkin.kernels.keys import mixed
 from wordkin.parsing.templates import PartShapes
 
@@ -26,7 +26,7 @@ class EncodedText(NamedTuple):
     """These are some sentences, as the parser's kernels read them."""
 
     starts: Ints
-    values: UInt32s
+    values: Matrix[np.uint32]
     """This has a row for each token, with the hash of each template."""
     tags: Ints
     """This is the number of each token's part of speech, below `TAG_KINDS`."""
@@ -36,11 +36,11 @@ class EncodedText(NamedTuple):
 class SentenceKeys(NamedTuple):
     """These are one sentence's keys, by word of the part, word and feature. Word 0 is the root."""
 
-    edges: UInt32s
-    siblings: UInt32s
-    grandparents: UInt32s
+    edges: Array3D[np.uint32]
+    siblings: Array3D[np.uint32]
+    grandparents: Array3D[np.uint32]
     tags: Ints
-    tags_before: Ints
+    tags_before: Matrix[np.int64]
     """Entry [w, t] counts the words with the tag t that come before word w."""
     places: UInt32s
     """This is scratch space for the places of one part's weights."""
@@ -56,7 +56,7 @@ def empty_keys(shapes: PartShapes) -> SentenceKeys:
     return SentenceKeys(edges, siblings, grandparents, tags, tags_before, places)
 
 
-@kernel
+@subroutine
 def load_keys(text: EncodedText, number: int, sentence: SentenceKeys, order: int | np.int64) -> int:
     """Work out the keys of a sentence, and return its number of words.
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Array3D, Float32s, Floats, Ints, Matrix
+from wordkin.kernels.decorators import inline, subroutine
 from wordkin.parsing.parts import LONGEST, SentenceKeys, grandparent_score, sibling_score
 from wordkin.parsing.trees import push
 
@@ -28,17 +28,17 @@ class SecondOrderChart(NamedTuple):
     heads: Ints
     """This is the head of each edge, or NONE."""
     scores: Floats
-    below: Ints
+    below: Array3D[np.int64]
     """This lists each head's edges on each side, from the nearest out. Entry 0 counts them."""
-    halves: Floats
+    halves: Matrix[np.float64]
     """This is indexed by edge and by end + side, where the left side is 0."""
-    last_edges: Ints
+    last_edges: Matrix[np.int64]
     stops: Floats
     """This is the score of an edge being its head's last on that side."""
-    opens: Floats
-    inner_edges: Ints
-    splits: Ints
-    stack: Ints
+    opens: Matrix[np.float64]
+    inner_edges: Matrix[np.int64]
+    splits: Matrix[np.int64]
+    stack: Matrix[np.int64]
 
 
 def empty_chart() -> SecondOrderChart:
@@ -58,7 +58,7 @@ def empty_chart() -> SecondOrderChart:
     )
 
 
-@kernel
+@subroutine
 def best_projective_tree(
     chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, tree: Ints
 ) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
+from wordkin.core.arrays import Matrix
 from wordkin.loglinear.templates import Template, parse_template
 
 VIEW_COLUMNS = "form", "upos", "fine_tag", "morphology"
@@ -47,9 +47,9 @@ _CLASS_GRANDPARENTS = "X|P|lower  P|X|lower  X|X|P"
 class PartShapes(NamedTuple):
     """For each kind of part, entry [w, f] is the place of the template that feature f reads at word w."""
 
-    edges: Ints
-    siblings: Ints
-    grandparents: Ints
+    edges: Matrix[np.int64]
+    siblings: Matrix[np.int64]
+    grandparents: Matrix[np.int64]
 
 
 @cache

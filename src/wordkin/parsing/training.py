@@ -8,8 +8,10 @@ from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.options import with_options
 from wordkin.core.progress import log, plural
+from wordkin.kernels.decorators import expect_kernels
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
+from wordkin.parsing import decoding, first_order, mira
 from wordkin.parsing.fitting import fit_parser
 from wordkin.parsing.model import Parser
 from wordkin.parsing.options import ParserOrder, ParserTrainingOptions
@@ -43,6 +45,7 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
         [('Ann', 2, 'nsubj'), ('naps', 0, 'root')]
     """
     require_one_of(ParserOrder, options["order"], "`order`")
+    expect_kernels(decoding, first_order, *([mira] if options["order"] == 2 else []))
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     treebank = read_treebank(files, options["encoding"], skips_faults=True)
     treebank = composed(_without_long_trees(treebank), INPUT_COLUMNS)

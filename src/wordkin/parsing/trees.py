@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Floats, Ints
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Array3D, Floats, Ints, Matrix
+from wordkin.kernels.decorators import inline, subroutine
 
 _ROOT_PENALTY = 1e7
 """This is so large that the best tree has just one root."""
@@ -21,9 +21,9 @@ _LEFT, _RIGHT, _OPEN = 0, 1, 2
 class DecoderWorkspace(NamedTuple):
     """This is the decoders' scratch space, for sentences up to some length."""
 
-    numbers: Floats
-    places: Ints
-    lists: Ints
+    numbers: Array3D[np.float64]
+    places: Array3D[np.int64]
+    lists: Matrix[np.int64]
 
 
 def decoder_workspace(longest: int) -> DecoderWorkspace:
@@ -34,7 +34,7 @@ def decoder_workspace(longest: int) -> DecoderWorkspace:
     )
 
 
-@kernel
+@subroutine
 def best_projective(scores: Floats, heads: Ints, workspace: DecoderWorkspace) -> None:
     """Run Eisner's algorithm. A span's head is at one of its ends; an open span has an edge across it."""
     best, splits, words = workspace.numbers, workspace.places, len(heads) - 1
@@ -106,7 +106,7 @@ class _Contractions(NamedTuple):
     """This is the outermost group of each word."""
 
 
-@kernel
+@subroutine
 def best_spanning(scores: Floats, heads: Ints, workspace: DecoderWorkspace) -> None:
     """Run Chu-Liu-Edmonds: each group takes its best edge, and a cycle becomes a new group."""
     size = count = len(heads)
@@ -157,7 +157,7 @@ def _contract(groups: _Contractions, member: int, cycle: int, size: int) -> None
             groups.top_of[word] = cycle
 
 
-@kernel
+@subroutine
 def edge_probabilities(scores: Floats, words: int, result: Floats, workspace: DecoderWorkspace) -> float:
     """Fill in the marginals by the matrix-tree theorem (Koo and others 2007). Return the log partition."""
     laplacian, log_total = workspace.numbers[0], 0.0

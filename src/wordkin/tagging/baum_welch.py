@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.core.threads import slices
 from wordkin.kernels.decorators import kernel
 from wordkin.loglinear.chain import Chain, empty_chain, forward_backward, set_transitions
@@ -23,10 +23,10 @@ _WORK_PER_CALL = 200_000_000
 class _ExpectationStep(NamedTuple):
     """An E step reads the log emissions, works in `scores`, and adds up the two tables of counts."""
 
-    log_emissions: Float32s
-    scores: Float32s
-    emissions: Floats
-    transitions: Floats
+    log_emissions: Matrix[np.float32]
+    scores: Matrix[np.float32]
+    emissions: Matrix[np.float64]
+    transitions: Matrix[np.float64]
 
 
 def softened(hard: HmmCounts) -> HmmCounts:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.arrays import Float32s, Floats, Ints, Matrix
 from wordkin.core.threads import slices
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
@@ -27,10 +27,10 @@ _SMALLEST_SAFE = 1e-250
 class Lattice(NamedTuple):
     """A lattice has the score of each state at each token, and the score of each transition."""
 
-    scores: Float32s
+    scores: Matrix[np.float32]
     starts: Ints
     """Sentence s is the rows of `scores` from `starts[s]` up to `starts[s + 1]`."""
-    transitions: Float32s
+    transitions: Matrix[np.float32]
 
     @property
     def states(self) -> int:
@@ -47,7 +47,7 @@ class Lattice(NamedTuple):
 class Marginals(NamedTuple):
     """These are the results of the forward-backward algorithm."""
 
-    probabilities: Floats
+    probabilities: Matrix[np.float64]
     """This has a row for each token, with the probability of each state."""
     log_totals: Floats
     """For each sentence, this is the log of the sum over its paths of exp(score)."""
@@ -131,8 +131,8 @@ def lattice_for(model: str, scores: Float32s, starts: Ints, transitions: Float32
 class _ScaledTransitions(NamedTuple):
     """These are the transitions between states, both as logs and as factors that cannot overflow."""
 
-    logs: Floats
-    factors: Floats
+    logs: Matrix[np.float64]
+    factors: Matrix[np.float64]
     """These are exp(logs - top)."""
     top: float
 
@@ -143,7 +143,7 @@ class _ScaledTransitions(NamedTuple):
 
 
 @kernel
-def _viterbi(lattice: Lattice, best: Float32s, path: Ints) -> None:
+def _viterbi(lattice: Lattice, best: Matrix[np.float32], path: Ints) -> None:
     for sentence in range(len(lattice.starts) - 1):
         span = slice(lattice.starts[sentence], lattice.starts[sentence + 1])
         _fill_best(lattice.scores[span], lattice.transitions, best)
@@ -189,7 +189,7 @@ def _forward_backward(
     lattice: Lattice,
     onward: _ScaledTransitions,
     backward: _ScaledTransitions,
-    rows: Floats,
+    rows: Matrix[np.float64],
     result: Marginals,
 ) -> None:
     """forward[t, y] = scores[t, y] + log sum over x of exp(forward[t - 1, x] + transitions[x, y])."""
@@ -216,7 +216,7 @@ def _forward_backward(
 
 
 @kernel
-def _normalise_locally(lattice: Lattice, backward: _ScaledTransitions, rows: Floats) -> None:
+def _normalise_locally(lattice: Lattice, backward: _ScaledTransitions, rows: Matrix[np.float64]) -> None:
     """Take the log partition function of each step of an MEMM off the score of the state before it."""
     log_totals, ahead = rows[0], rows[1]
     for sentence in range(len(lattice.starts) - 1):

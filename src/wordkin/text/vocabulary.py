@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Bytes, Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Bytes, Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 
 LINE_END = 0
@@ -27,7 +27,7 @@ class _WordTable(NamedTuple):
 
     slots: UInt32s
     """Each slot has a word's number, or 0 if it is empty. The length is a power of two."""
-    keys: UInt64s
+    keys: Matrix[np.uint64]
     """Each word has the two numbers that `_key` gives it."""
     spellings: Bytes
     """Word n and a space are spellings[ends[n - 1]:ends[n]]."""
@@ -45,7 +45,7 @@ class _TextInProgress(NamedTuple):
     """The two elements say how much of `text` is read, and how much of `numbers` is written."""
     edges: Ints
     """These are where a batch of words begins, the start and end of each, and where the batch stops."""
-    misses: Ints
+    misses: Matrix[np.int64]
     """Each word that the quick look-up missed has a row, with its place in `edges` and in `numbers`."""
 
 

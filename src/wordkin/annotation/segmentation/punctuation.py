@@ -5,7 +5,7 @@ import numpy as np
 from wordkin.annotation.segmentation.characters import CharacterKind
 from wordkin.annotation.segmentation.spelling_attributes import KIND, LENGTH, SHAPE, WORD, spelling_table
 from wordkin.annotation.segmentation.units import NO_GAP, Segments
-from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.arrays import Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 
 PUNCTUATION_CONTEXT = "space", "since", "until", "brackets", "quotes"
@@ -38,7 +38,9 @@ def spellings_in_context(tokens: Segments) -> tuple[UInt32s, UInt32s]:
 
 
 @kernel
-def _find_context(spellings: UInt32s, gaps: Ints, passages: Ints, context: UInt32s) -> None:
+def _find_context(
+    spellings: Matrix[np.uint32], gaps: Ints, passages: Ints, context: Matrix[np.uint32]
+) -> None:
     kinds, last, farthest = spellings[:, KIND], len(passages) - 1, len(_DISTANCE_LEVELS) - 1
     since = until = bracket_end = quote_end = last_shape = 0
     for token, row in enumerate(spellings):

@@ -15,7 +15,7 @@ from wordkin.annotation.segmentation.windows import (
     window_model_from,
 )
 from wordkin.core.archive import Archive, Contents, nested
-from wordkin.core.arrays import Bools, Float32s, Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Bools, Float32s, Ints, Matrix, UInt32s, UInt64s
 from wordkin.kernels.decorators import kernel
 from wordkin.loglinear.chain import START, STOP
 from wordkin.loglinear.rows import zero_rows
@@ -142,7 +142,7 @@ def unit_table(units: Segments, spellings: UInt32s, look_up: LookUp) -> Attribut
 
 
 @kernel
-def _longest_matches(is_known: Bools, matches: UInt32s) -> None:
+def _longest_matches(is_known: Matrix[np.bool_], matches: Matrix[np.uint32]) -> None:
     """Fill in `starting`, `ending` and `spanning`. is_known[u, n] is about the n + 1 units from u on."""
     for extra in range(is_known.shape[1]):
         for first in range(len(is_known) - extra):

@@ -13,7 +13,7 @@ import numpy as np
 from xxhash import xxh64_intdigest
 
 from wordkin.core.archive import Archive, Contents
-from wordkin.core.arrays import Float32s, Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s, UInt64s
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.keys import KeyTable, mixed
 from wordkin.loglinear.features import NO_VALUES, Features, add_up
@@ -30,7 +30,7 @@ _OUTSIDE = np.uint64(1 << 32)
 class AttributeTable(NamedTuple):
     """This has a row of attributes for each unit, token or other item."""
 
-    values: UInt32s
+    values: Matrix[np.uint32]
     passages: Ints
     """Each row has the number of its passage. A window sees only the rows of its own."""
 
@@ -120,7 +120,7 @@ def _parse_term(term: str, attributes: Sequence[str]) -> tuple[int, int]:
 
 
 @kernel
-def _window_keys(table: AttributeTable, terms: _WindowTerms, items: Ints, keys: UInt64s) -> None:
+def _window_keys(table: AttributeTable, terms: _WindowTerms, items: Ints, keys: Matrix[np.uint64]) -> None:
     values, passages = table
     for i, item in enumerate(items):
         for template, key in enumerate(terms.seeds):

@@ -23,7 +23,7 @@ from wordkin.clustering.tables import (
     size_gain,
     x_log_x,
 )
-from wordkin.core.arrays import Floats, Ints, UInt16s, UInt32s
+from wordkin.core.arrays import Array3D, Floats, Ints, Matrix, UInt16s, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import WIDTH
@@ -39,12 +39,12 @@ _CLASSES_PER_NEIGHBOUR = 16
 class Cells(NamedTuple):
     """This is N[context, class]. A context with many neighbours has a whole row, and the rest have lists."""
 
-    spans: Ints
+    spans: Matrix[np.int64]
     """Each context has the start and length of its list here, or the number of its row and WIDE."""
     classes: UInt16s
     counts: Ints
     """The lists lie end to end in `classes` and `counts`."""
-    wide: Ints
+    wide: Matrix[np.int64]
     """These are the whole rows."""
     weights: Floats
     """These weigh the following and the preceding contexts."""
@@ -98,7 +98,9 @@ def _list_cells(cells: Cells, free: Ints, contexts: UInt32s, counts: Ints) -> No
 
 
 @kernel
-def add_words(graph: NeighbourGraph, cells: Cells, rows: UInt16s, class_of: UInt16s, words: Ints) -> None:
+def add_words(
+    graph: NeighbourGraph, cells: Cells, rows: Array3D[np.uint16], class_of: UInt16s, words: Ints
+) -> None:
     """Add the words' counts to the cells of their classes."""
     for word in words:
         for i in range(graph.starts[word], graph.starts[word + 1]):
@@ -107,7 +109,12 @@ def add_words(graph: NeighbourGraph, cells: Cells, rows: UInt16s, class_of: UInt
 
 @kernel
 def make_moves(
-    graph: NeighbourGraph, cells: Cells, rows: UInt16s, partition: WordPartition, moves: Moves, fewest: int
+    graph: NeighbourGraph,
+    cells: Cells,
+    rows: Array3D[np.uint16],
+    partition: WordPartition,
+    moves: Moves,
+    fewest: int,
 ) -> float:
     """Make the good moves out of classes with more than `fewest` words, and return the gain.
 

@@ -13,7 +13,7 @@ import numpy as np
 from wordkin.clustering.contexts import Contexts, empty_contexts
 from wordkin.clustering.exchange.snapshot import Snapshot
 from wordkin.clustering.exchange.spelling_prior import score_spelling
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline
 from wordkin.kernels.lanes import NATS_PER_BIT_PATTERN, WIDTH, aligned_zeros
@@ -35,7 +35,7 @@ class ScreeningBatch(NamedTuple):
     """Mover m's contexts, and its count in each, lie at starts[m]:starts[m + 1]."""
     listed: UInt32s
     weights: Float32s
-    scores: Float32s
+    scores: Matrix[np.float32]
     """The indexes are [mover, class]."""
     contexts: Contexts
     """Each mover's contexts are gathered in this workspace."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordkin.clustering.exchange.spelling_prior import SpellingTrie, no_spellings, spellings_of
 from wordkin.clustering.tables import FIRST_CLASS, WordPartition, padded
-from wordkin.core.arrays import Float32s, UInt16s
+from wordkin.core.arrays import Array3D, Float32s, UInt16s
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.lanes import WIDTH, aligned_zeros
 
@@ -17,7 +17,7 @@ class Snapshot(NamedTuple):
     """This is all that screening needs to know of the classes."""
 
     class_of: UInt16s
-    rows: UInt16s
+    rows: Array3D[np.uint16]
     """rows[group, context] has the context's counts with a group of WIDTH classes, for `load_halves`."""
     sizes: Float32s
     size_priors: Float32s

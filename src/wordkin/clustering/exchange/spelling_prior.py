@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints, UInt16s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt16s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import WIDTH, aligned_zeros
@@ -31,11 +31,11 @@ _UNSHARED, _ROOT = 0, 1
 class SpellingTrie(NamedTuple):
     """The trie of spellings counts each class's words at each node."""
 
-    nodes: Ints
+    nodes: Matrix[np.int64]
     """nodes[word] is the word's path from the root."""
-    shares: Float32s
+    shares: Matrix[np.float32]
     """This is a P(step), for the step to each of those nodes."""
-    words: Float32s
+    words: Matrix[np.float32]
     """This is M[node, class]."""
     counted_in: UInt16s
     """M counts each word in this class."""

@@ -36,7 +36,7 @@ from wordkin.clustering.tables import (
     make_moves,
     unassigned_tables,
 )
-from wordkin.core.arrays import Float32s, Ints, UInt16s
+from wordkin.core.arrays import Array3D, Float32s, Matrix
 from wordkin.core.threads import Task, Workers
 from wordkin.counting.counts import WordCounts
 from wordkin.kernels import lanes
@@ -129,7 +129,7 @@ def _add_to_batch(batch: ScreeningBatch, m: int, mover: Mover) -> None:
 
 
 @kernel
-def _copy_groups(bigrams: Ints, rows: UInt16s, start: int, stop: int) -> None:
+def _copy_groups(bigrams: Matrix[np.int64], rows: Array3D[np.uint16], start: int, stop: int) -> None:
     """Copy the class bigrams into the snapshot's rows as 16-bit floats, for some groups of classes."""
     classes = len(bigrams)
     for group in range(start, stop):

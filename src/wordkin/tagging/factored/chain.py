@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.arrays import Array3D, Float32s, Floats, Ints, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT
@@ -24,7 +24,7 @@ class FactoredChain(NamedTuple):
     """What scores the steps from one token's candidates to the next token's."""
 
     tag_parts: Features
-    transitions: Float32s
+    transitions: Matrix[np.float32]
     onward: Float32s
     """This buffer holds the sum of the rows of `transitions` for the parts of one tag."""
 
@@ -32,19 +32,19 @@ class FactoredChain(NamedTuple):
 class CandidateMarginals(NamedTuple):
     """The arrays in which forward-backward leaves its results for one sequence."""
 
-    single: Floats
+    single: Matrix[np.float64]
     """single[t, y] is the probability of candidate y at token t."""
-    pairs: Floats
+    pairs: Array3D[np.float64]
     """pairs[t, x, y] is the probability of candidate x at token t - 1 together with y at t."""
 
 
 class _ViterbiTables(NamedTuple):
     """The arrays in which Viterbi's algorithm works."""
 
-    steps: Floats
-    best: Floats
+    steps: Matrix[np.float64]
+    best: Matrix[np.float64]
     """best[t, y] is the score of the best path that ends in candidate y at token t."""
-    previous: Ints
+    previous: Matrix[np.int64]
     """previous[t, y] is the candidate before y on that path."""
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.keys import mixed
 from wordkin.loglinear.features import NO_VALUES, Features, add_up, prefetch_rows
@@ -55,8 +55,8 @@ class TaggedSequences(NamedTuple):
 class Parameters(NamedTuple):
     """A table of weights with a column for each part, and the sum of each weight's squared gradients."""
 
-    weights: Float32s
-    accumulators: Float32s
+    weights: Matrix[np.float32]
+    accumulators: Matrix[np.float32]
 
 
 class SequenceWorkspace(NamedTuple):
@@ -64,7 +64,7 @@ class SequenceWorkspace(NamedTuple):
 
     kept: Features
     """These are the features that dropout has left."""
-    part_scores: Float32s
+    part_scores: Matrix[np.float32]
     pruning: PruningWorkspace
     candidates: Candidates
     right: Ints

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.arrays import Float32s, Ints, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import SHORT
@@ -19,8 +19,8 @@ class Candidates(NamedTuple):
 
     counts: Ints
     """Each token has so many candidates, which is at least one."""
-    tags: Ints
-    scores: Float32s
+    tags: Matrix[np.int64]
+    scores: Matrix[np.float32]
 
 
 class PruningWorkspace(NamedTuple):
@@ -51,7 +51,11 @@ def span_of(tag_parts: Features, tag: int) -> slice:
 
 @kernel
 def prune(
-    tag_parts: Features, part_scores: Float32s, beam: float, work: PruningWorkspace, kept: Candidates
+    tag_parts: Features,
+    part_scores: Matrix[np.float32],
+    beam: float,
+    work: PruningWorkspace,
+    kept: Candidates,
 ) -> None:
     """Keep the best tags of each token, of those that score within `beam` of the very best."""
     for first in range(0, len(part_scores), SHORT):

@@ -1,0 +1,78 @@
+"""Asking another process to compile kernels, so that Numba never enters the user's own."""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple, cast
+
+from wordkin.core.errors import WordkinError
+from wordkin.kernels.cache import CHECKS_BOUNDS, key_of
+from wordkin.kernels.compilables import Compilable
+from wordkin.kernels.processors import Processor
+
+COMPILER_BYTES = 400_000_000
+
+
+class CompilerRequest(NamedTuple):
+    """This names a kernel to compile. The reply is an object file, or the reason why there is none."""
+
+    module: str
+    name: str
+    key: str
+    processor: Processor
+
+
+class CompilerProcess:
+    """A compiler that starts when it is first asked for a kernel, and again after it is closed."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def compile(self, kernel: Compilable, processor: Processor) -> bytes:
+        """Wait for a kernel's object file."""
+        function = kernel.function
+        request = CompilerRequest(function.__module__, function.__name__, key_of(kernel), processor)
+        try:
+            self._process = process = self._process or _start()
+            requests, replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+            requests.write(pickle.dumps(request))
+            requests.flush()
+            reply: bytes | str = pickle.load(replies)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.close()
+            raise WordkinError(
+                f"The compiler of kernels stopped, or {sys.executable} could not start it. Check that "
+                f"Numba imports, and that {COMPILER_BYTES // 10**6} MB of memory are free. "
+                "Then run: wordkin compile"
+            ) from None
+        if isinstance(reply, str):
+            raise WordkinError(f"The kernel {kernel.name} cannot be compiled: {reply}")
+        return reply
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+
+
+def _start() -> subprocess.Popen[bytes]:
+    """Start a Python that finds the same modules as this one, without the user's options for Numba."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")} | {
+        "NUMBA_BOUNDSCHECK": str(int(CHECKS_BOUNDS)),
+        "OPENBLAS_NUM_THREADS": "1",
+        "PYTHONOPTIMIZE": str(sys.flags.optimize),
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+    }
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "wordkin.kernels.compiler"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        # Numba reads its options from a file in the working folder too.
+        cwd=Path(__file__).parent,
+        env=environment,
+    )

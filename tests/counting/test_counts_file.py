@@ -61,7 +61,7 @@ def test_inputs_must_agree_on_settings():
 
 @pytest.mark.parametrize(
     ("header", "message"),
-    [({"version": 3}, "Upgrade wordkin"), ({"kind": "oracle"}, "'oracle'"), ({"settings": {}}, "damaged")],
+    [({"version": 4}, "Upgrade wordkin"), ({"kind": "oracle"}, "'oracle'"), ({"settings": {}}, "damaged")],
 )
 def test_another_kind_or_version_is_named(tmp_path, header, message):
     arrays, stored = contents(STORED)

@@ -10,7 +10,9 @@ from wordkin.alignment.link_formats import FROM_ZERO, GivenLinks, LinkNumbering,
 from wordkin.alignment.links import links_of
 from wordkin.alignment.pairs import (
     INNER_SEPARATOR,
+    SIDES,
     BitextBlock,
+    SentencePairs,
     joined_line,
     numbered_blocks,
     pairs_in,
@@ -26,6 +28,7 @@ Bitext = FilePath | Sequence[FilePath] | Iterable[Pair]
 """A bitext is a file of pairs, a file for each side, or pairs of lists of words."""
 
 _BLOCK_BYTES = 1 << 19
+_WORDS_CURE = "Give spaced words, as wordkin align predict writes them with `words=True`"
 _PAIR_HINT = "In Python, give each pair as a list of words for the source and one for the target."
 
 
@@ -46,7 +49,19 @@ def check_bitext(bitext: Bitext) -> None:
 def read_blocks(
     bitext: Bitext, encoding: str, *, has_links: bool = False, as_is: bool = False
 ) -> Iterator[BitextBlock]:
-    """Cut a bitext into blocks. Unless `as_is`, files that look like a mistake are refused."""
+    """Cut a bitext of spaced words into blocks. Unless `as_is`, what looks like a mistake is refused."""
+    blocks = blocks_in_any_script(bitext, encoding, has_links=has_links, as_is=as_is)
+    if as_is or not files_of(bitext) or not (first := next(blocks, None)):
+        return blocks
+    for name, text in side_samples(bitext, first):
+        require_spaced_words(name, [text], _WORDS_CURE)
+    return chain([first], blocks)
+
+
+def blocks_in_any_script(
+    bitext: Bitext, encoding: str, *, has_links: bool = False, as_is: bool = False
+) -> Iterator[BitextBlock]:
+    """Do as `read_blocks` does, but take text with no spaces between its words too."""
     check_bitext(bitext)
     if not (paths := files_of(bitext)):
         lines = starmap(_line_of, enumerate(cast(Any, bitext), start=1))
@@ -54,14 +69,17 @@ def read_blocks(
     names = list(map(display_name, paths))
     texts = [read_chunks(path, Encoding(encoding, counts_lines=True), _BLOCK_BYTES) for path in paths]
     if len(paths) == 1:
-        blocks = one_file(names[0], texts[0], has_links, as_is)
-    else:
-        blocks = two_files(names, texts, as_is)
-    if as_is or not (first := next(blocks, None)):
-        return blocks
-    for side, sentences in zip(("source", "target"), first_sentences(first), strict=True):
-        require_spaced_words(f"{first.name}: the {side} side", list(map(" ".join, sentences)))
-    return chain([first], blocks)
+        return one_file(names[0], texts[0], has_links, as_is)
+    return two_files(names, texts, as_is)
+
+
+def side_samples(bitext: Bitext, first: BitextBlock) -> list[tuple[str, str]]:
+    """Give what messages call the source and the target, each with the start of its text."""
+    names = [f"{first.name}: the {side} side" for side in SIDES]
+    if len(paths := files_of(bitext)) == len(SIDES):
+        names = list(map(display_name, paths))
+    texts = ("\n".join(map(" ".join, sentences)) for sentences in first_sentences(first))
+    return list(zip(names, texts, strict=True))
 
 
 def first_sentences(block: BitextBlock) -> tuple[list[list[str]], list[list[str]]]:
@@ -73,7 +91,12 @@ def first_sentences(block: BitextBlock) -> tuple[list[list[str]], list[list[str]
 def sentence_pairs(bitext: Bitext, encoding: str, *, as_is: bool = False) -> Iterator[Pair]:
     """Yield each pair as two lists of words."""
     for block in read_blocks(bitext, encoding, as_is=as_is):
-        yield from zip(*(side.split(words_of(side).tolist()) for side in pairs_in(block)), strict=True)
+        yield from as_lists(pairs_in(block))
+
+
+def as_lists(pairs: SentencePairs) -> Iterator[Pair]:
+    """Yield each of some numbered pairs as two lists of words."""
+    return zip(*(side.split(words_of(side).tolist()) for side in pairs), strict=True)
 
 
 def with_links(

@@ -9,7 +9,7 @@ from wordkin.core.errors import InputError, suspicion
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
-from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.formats.plain_text import refuse_other_formats, require_lines_of_text
 from wordkin.formats.rows import Row, has_quoted_cells, read_rows
 
 _BLOCK_LINES = 2048
@@ -43,7 +43,7 @@ def one_file(name: str, chunks: Iterator[bytes], has_links: bool, as_is: bool) -
             )
         refuse_other_formats(name, lines, "but a bitext is needed here")
         if BARS not in first_line:
-            require_plain_text(name, start, _NAME_COLUMNS)
+            require_lines_of_text(name, start, _NAME_COLUMNS)
     return numbered_blocks(name, chunks, BARS)
 
 
@@ -103,7 +103,7 @@ def _one_side(name: str, chunks: Iterator[bytes], as_is: bool) -> Iterator[bytes
                 f"{name}: its lines have {BARS} or a tab, as those of a whole bitext or a table do",
                 "Give one bitext, or a file of sources and one of targets",
             )
-        require_plain_text(name, start)
+        require_lines_of_text(name, start)
     return (line for chunk in chain([start], chunks) for line in chunk.split(b"\n")[:-1])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wordkin.alignment.pairs import SIDES
 from wordkin.alignment.parameters import AlignerParameters
 from wordkin.alignment.vocabularies import SideVocabulary, normalized
 from wordkin.core.errors import excerpt, suspicion
@@ -24,7 +25,7 @@ def require_suitable(
             f"{name}: its sources are in the model's target language, and its targets in the source language",
             "Swap the sides",
         )
-    for side, vocabulary in zip(sentences, vocabularies, strict=True):
+    for which, side, vocabulary in zip(SIDES, sentences, vocabularies, strict=True):
         attached = _with_attached_punctuation(side)
         unknown = [
             word for word, count in zip(attached, vocabulary.counts_of(attached), strict=True) if not count
@@ -34,7 +35,7 @@ def require_suitable(
             raise suspicion(
                 f"{name}: it is raw prose, with words such as {excerpt(unknown[0])}, but the aligner was "
                 "trained on tokenized text",
-                "Split the punctuation off its words",
+                f"Split the punctuation off its words, as `{which}_tokenizer` does in predicting",
             )
 
 

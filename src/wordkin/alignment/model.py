@@ -23,12 +23,13 @@ from wordkin.alignment.options import (
 )
 from wordkin.alignment.pairs import pairs_in
 from wordkin.alignment.parameters import AlignerParameters
-from wordkin.alignment.prediction import align_bitext, write_alignments
+from wordkin.alignment.prediction import align_bitext, aligned_blocks, write_alignments
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Float32s
 from wordkin.core.options import select, with_options
 from wordkin.core.reading import FilePath, display_name
 from wordkin.core.writing import check_destination, require_output_path
+from wordkin.text.learned_tokenizer import tokenizer_files
 
 
 class Aligner:
@@ -113,14 +114,14 @@ class Aligner:
         """Align each pair of a bitext.
 
         The bitext is read a block at a time, so it may be of any size. Unless `as_is`, a file that looks
-        like a mistake is refused, such as raw prose for a model of tokenized text. Words that are given as
-        lists are taken as they are.
+        like a mistake is refused, such as raw prose for a model of tokenized text. The model's own tokenizers
+        split only files, so the links of lists count their items.
 
         Args:
             bitext: Pairs of lists of words, the path of a file of pairs, or a list of the paths of a
                 source file and a target file.
             output: Where to write a line of links for each pair, as `wordkin align predict` does.
-                `posteriors` and `scores` apply only to these lines.
+                `words`, `posteriors` and `scores` apply only to these lines.
             **options: The keywords of `LinkWritingOptions`.
 
         Returns:
@@ -139,17 +140,18 @@ class Aligner:
                 output, "Give the pairs in one list, or call align(source, target) for one pair."
             )
         check_bitext(bitext)
-        alignments = align_bitext(self._parameters, bitext, options)
         if output is None:
-            return alignments
-        check_destination(output, files_of(bitext))
-        return write_alignments(alignments, output, options)
+            return align_bitext(self._parameters, bitext, options)
+        check_destination(output, [*files_of(bitext), *tokenizer_files(options)])
+        return write_alignments(aligned_blocks(self._parameters, bitext, options), output, options)
 
     @with_options
     def evaluate(
         self, bitext: Bitext, gold: GivenLinks | None = None, **options: Unpack[AlignerEvaluationOptions]
     ) -> AlignmentScores:
         """Compare the model's links with gold ones.
+
+        Gold links count the spaced words of the bitext, so no tokenizer splits it.
 
         Args:
             bitext: The pairs, in any form that `predict` takes.
@@ -176,7 +178,7 @@ class Aligner:
             require_suitable(display_name(files[0]), sides, self._parameters)
         found = (
             PairLinks("the model", sure=set(), possible=set(alignment.links))
-            for alignment in align_bitext(self._parameters, pairs, options)
+            for alignment in align_bitext(self._parameters, pairs, select(AligningOptions, options))
         )
         return compare_with_gold(zip(found, gold_links, strict=True), as_is)
 

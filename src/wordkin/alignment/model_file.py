@@ -7,16 +7,17 @@ from numpy.typing import NDArray
 
 from wordkin.alignment.hmm import JUMP_KINDS
 from wordkin.alignment.options import AlignmentModel
+from wordkin.alignment.pairs import SIDES
 from wordkin.alignment.parameters import AlignerParameters, SideParameters
 from wordkin.alignment.translations import TranslationTable
 from wordkin.alignment.vocabularies import PREFIX_LENGTHS, vocabulary_of
-from wordkin.core.archive import Archive, Format, packed_words, write_archive
+from wordkin.core.archive import Archive, Format, packed_words
 from wordkin.core.reading import FilePath
 from wordkin.kernels.children import stored_children
+from wordkin.text.learned_tokenizer import stored_tokenizer, write_with_tokenizers
 
-FORMAT = Format("word aligner", 2)
+FORMAT = Format("word aligner", 3)
 
-_SIDES = "source", "target"
 _VALUE_LIMIT = 1e21
 """This is just above the largest value that training makes, which is the reciprocal of an empty total."""
 
@@ -24,7 +25,7 @@ _VALUE_LIMIT = 1e21
 def write_parameters(path: FilePath, parameters: AlignerParameters) -> None:
     """Save a model. A side's arrays are named after it, and a table's after its level."""
     arrays: dict[str, NDArray[Any]] = {}
-    for name, (vocabulary, nulls, class_of, jumps) in zip(_SIDES, parameters.sides, strict=True):
+    for name, (vocabulary, nulls, class_of, jumps) in zip(SIDES, parameters.sides, strict=True):
         arrays |= {f"{name}.words": packed_words(vocabulary.words), f"{name}.counts": vocabulary.counts[1:]}
         arrays |= {f"{name}.nulls": nulls, f"{name}.classes": class_of, f"{name}.jumps": jumps.ravel()}
     for level, (pairs, counts, source_scales, target_scales) in enumerate(parameters.tables):
@@ -39,7 +40,8 @@ def write_parameters(path: FilePath, parameters: AlignerParameters) -> None:
         "lowercase": parameters.lowercase,
         "nfc": parameters.composes_accents,
     }
-    write_archive(path, FORMAT, settings, arrays)
+    source, target = parameters.tokenizers
+    write_with_tokenizers(path, FORMAT, (settings, arrays), source_tokenizer=source, target_tokenizer=target)
 
 
 def parameters_from(archive: Archive) -> AlignerParameters:
@@ -47,7 +49,7 @@ def parameters_from(archive: Archive) -> AlignerParameters:
     archive.expect(FORMAT)
     model = archive.setting("model", str)
     archive.require(model in get_args(AlignmentModel), f"it has the unknown model {model!r}")
-    source, target = (_side(archive, name) for name in _SIDES)
+    source, target = (_side(archive, name) for name in SIDES)
     tables = []
     for level in range(1 if model == "ibm1" else len(PREFIX_LENGTHS)):
         pairs, columns = stored_children(archive, str(level)), 2 if model == "ibm1" else 1
@@ -60,8 +62,9 @@ def parameters_from(archive: Archive) -> AlignerParameters:
         target_scales = _checked_vector(archive, f"{level}.targets", np.float32, targets)
         tables.append(TranslationTable(pairs, counts.reshape(-1, columns), source_scales, target_scales))
     composes_accents = archive.format.version > 1 and archive.setting("nfc", bool)
+    tokenizers = stored_tokenizer(archive, "source_tokenizer"), stored_tokenizer(archive, "target_tokenizer")
     return AlignerParameters(
-        model, archive.setting("lowercase", bool), (source, target), tables, composes_accents
+        model, archive.setting("lowercase", bool), (source, target), tables, composes_accents, tokenizers
     )
 
 

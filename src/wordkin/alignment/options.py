@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 from wordkin.classes.options import WORD_CLASSES, ClassesEncoding
 from wordkin.core.common_options import INPUT, TRAINING, AsIs, InputOptions, ProgressOptions, RunOptions, Seed
 from wordkin.core.options import Option
+from wordkin.text.options import Pretokenized, tokenizer_option
 
 if TYPE_CHECKING:
     from wordkin.classes.class_file import Classes
     from wordkin.core.reading import FilePath
+    from wordkin.text.learned_tokenizer import GivenTokenizer
 
 AlignmentModel = Literal["hmm", "diagonal", "ibm1"]
 Heuristic = Literal["intersect", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"]
@@ -64,7 +66,15 @@ class AlignerModelOptions(TypedDict, total=False):
     ]
 
 
-class AlignerTrainingOptions(AlignerModelOptions, InputOptions, RunOptions, total=False):
+class BitextReadingOptions(InputOptions, RunOptions, total=False):
+    """The options of reading a bitext whose sides may be raw text."""
+
+    tokenizer: Annotated["GivenTokenizer | None", tokenizer_option("each side that it suits")]
+    source_tokenizer: Annotated["GivenTokenizer | None", tokenizer_option("the source side")]
+    target_tokenizer: Annotated["GivenTokenizer | None", tokenizer_option("the target side")]
+
+
+class AlignerTrainingOptions(AlignerModelOptions, BitextReadingOptions, total=False):
     """The options of training an aligner."""
 
     links: Annotated[
@@ -92,20 +102,25 @@ class LinkDecodingOptions(TypedDict, total=False):
     ]
 
 
-class AligningOptions(LinkDecodingOptions, InputOptions, RunOptions, total=False):
+class AligningOptions(LinkDecodingOptions, BitextReadingOptions, total=False):
     """The options of aligning a bitext."""
+
+    pretokenized: Pretokenized
 
 
 class LinkWritingOptions(AligningOptions, total=False):
     """The options of aligning a bitext and writing its links."""
 
+    words: Annotated[
+        bool, Option("Write source ||| target ||| links, with the words that the links count.", False)
+    ]
     posteriors: Annotated[bool, Option("Write each link as i-j:probability.", False)]
     scores: Annotated[
         bool, Option("End each line with a tab and the pair's log10 probability per word.", False)
     ]
 
 
-class AlignerEvaluationOptions(AligningOptions, total=False):
+class AlignerEvaluationOptions(LinkDecodingOptions, InputOptions, RunOptions, total=False):
     """The options of comparing a model's links with gold ones."""
 
     one_based_gold: OneBasedGold

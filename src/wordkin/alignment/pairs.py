@@ -12,6 +12,7 @@ from wordkin.text.passages import passage_of
 from wordkin.text.tokenizing import TextSettings
 from wordkin.text.vocabulary import LINE_END
 
+SIDES = "source", "target"
 BARS = "|||"
 INNER_SEPARATOR = "\uffff|\uffff"
 """This separates the sides in lines that we have joined, so that ||| may be a word in them."""

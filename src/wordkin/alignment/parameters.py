@@ -7,6 +7,11 @@ from wordkin.alignment.options import AlignmentModel
 from wordkin.alignment.translations import TranslationTable
 from wordkin.alignment.vocabularies import SideVocabulary
 from wordkin.core.arrays import Float32s, Floats, UInt32s
+from wordkin.text.learned_tokenizer import Tokenizer
+
+SideTokenizers = tuple[Tokenizer | None, Tokenizer | None]
+"""These split the source and the target. A side that has None is split at white space."""
+NO_TOKENIZERS: SideTokenizers = None, None
 
 
 class SideParameters(NamedTuple):
@@ -31,3 +36,4 @@ class AlignerParameters(NamedTuple):
     """There is a table for each level of prefix. Model 1 has only that of whole words."""
     composes_accents: bool = True
     """Words are compared in NFC, except by a model that was first saved in version 1."""
+    tokenizers: SideTokenizers = NO_TOKENIZERS

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, Unpack
 import numpy as np
 
 from wordkin.alignment.batches import PairBatch, batches_of
-from wordkin.alignment.bitext import Bitext, files_of, read_blocks
+from wordkin.alignment.bitext import Bitext, files_of
 from wordkin.alignment.cooccurrences import CooccurrenceIndex
 from wordkin.alignment.decoding import LinkDecoder
 from wordkin.alignment.em import AlignerEstimation, initial_side
@@ -15,8 +15,9 @@ from wordkin.alignment.jump_classes import given_jump_classes, induced_jump_clas
 from wordkin.alignment.mismatches import has_tokenized_words
 from wordkin.alignment.model import Aligner
 from wordkin.alignment.options import AlignerModelOptions, AlignerTrainingOptions, AlignmentModel
-from wordkin.alignment.pairs import SentencePairs, words_of
+from wordkin.alignment.pairs import SIDES, SentencePairs, words_of
 from wordkin.alignment.parameters import AlignerParameters, SideParameters
+from wordkin.alignment.tokenizing import read_tokenized
 from wordkin.alignment.training_pairs import read_training_pairs
 from wordkin.alignment.translations import PairedWords, pruned
 from wordkin.alignment.vocabularies import vocabulary_of
@@ -29,6 +30,7 @@ from wordkin.core.progress import Progress, log, plural
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.text.columns import Sentences
+from wordkin.text.learned_tokenizer import tokenizer_files
 
 Result = TypeVar("Result")
 
@@ -51,7 +53,7 @@ def train_aligner(bitext: Bitext, **options: Unpack[AlignerTrainingOptions]) -> 
     """Learn which words translate which, from sentence pairs alone.
 
     Unless `as_is`, a file that looks like a mistake is refused, such as JSON or Chinese with no spaces
-    between its words. Words that are given as lists are taken as they are.
+    between its words. The model keeps the tokenizer of each side, and splits later files with it.
 
     Args:
         bitext: Pairs of lists of words, the path of a file of pairs, or a list of the paths of a source
@@ -76,22 +78,26 @@ def train_aligner(bitext: Bitext, **options: Unpack[AlignerTrainingOptions]) -> 
         raise InputError(f"`model={model!r}` has no jumps, so it takes no classes. Leave them out.")
     if links is not None:
         class_files = [each for each in given if each is not None and not isinstance(each, Mapping)]
-        check_destination(links, [*files_of(bitext), *class_files])
+        check_destination(links, [*files_of(bitext), *class_files, *tokenizer_files(options)])
     classes = [
         None if each is None else given_classes(each, options["classes_encoding"], as_is) for each in given
     ]
     with Workers(options["threads"]) as workers:
         job = Job(options["seed"], workers, options["progress"])
-        blocks = read_blocks(bitext, options["encoding"], as_is=as_is)
+        blocks, tokenizers = read_tokenized(bitext, options)
         pairs = read_training_pairs(blocks, options["lowercase"], job)
         fitted = fit_aligner(pairs, options, job, classes)
-        if not all(has_tokenized_words(side.vocabulary) for side in fitted.parameters.sides):
-            log.info("The text is raw prose, so marks count as parts of words. Tokenized text aligns better.")
+        for name, side in zip(SIDES, fitted.parameters.sides, strict=True):
+            if not has_tokenized_words(side.vocabulary):
+                log.info(
+                    f"The {name} side is raw prose, so marks count as parts of words. It would align better "
+                    f"if it were tokenized, as by `{name}_tokenizer`."
+                )
         if links is not None:
             with writing(links) as write:
                 for lines in decode_training_pairs(fitted, pairs, LinkDecoder.default_lines, job):
                     write(lines)
-    return Aligner(fitted.parameters, fitted.log_likelihoods)
+    return Aligner(fitted.parameters._replace(tokenizers=tokenizers), fitted.log_likelihoods)
 
 
 def fit_aligner(

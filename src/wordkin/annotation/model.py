@@ -45,6 +45,7 @@ class Annotator:
 
     Attributes:
         columns: The names of the columns that it fills, besides `form`.
+        segmenter: Its first stage, which is what other models use when it is given as their `tokenizer`.
 
     Example:
         >>> annotator = wordkin.train_annotator("trees.conllu")
@@ -55,6 +56,7 @@ class Annotator:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         self.columns: Final = pipeline.columns
+        self.segmenter: Final = pipeline.segmenter
 
     def __repr__(self) -> str:
         return f"<Annotator: {', '.join(['sentences', 'words', *self.columns])}>"

@@ -7,10 +7,9 @@ from wordkin.core.common_options import INPUT, InputOptions, RunOptions, Seed, T
 from wordkin.core.options import Option
 
 if TYPE_CHECKING:
-    from wordkin.annotation.model import Annotator
-    from wordkin.core.reading import FilePath
     from wordkin.formats.inputs import Files
     from wordkin.tagging.reading import TaggedData
+    from wordkin.text.learned_tokenizer import GivenTokenizer
 
 AnnotationFormat = Literal["conllu", "json"]
 AnnotationInput = Literal["conllu", "text"]
@@ -64,7 +63,7 @@ class TokenizingOptions(SegmentingOptions, InputOptions, RunOptions, total=False
     """These are the options of `tokenize`."""
 
     tokenizer: Annotated[
-        "FilePath | Annotator | None",
+        "GivenTokenizer | None",
         Option(
             "An annotator, whose way of splitting text is used.",
             default_in_words="rules that need no training",

@@ -12,7 +12,8 @@ from wordkin.core.options import with_options
 from wordkin.core.progress import Progress
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination, writing
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of
+from wordkin.text.learned_tokenizer import tokenizer_files
 from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
 
@@ -40,8 +41,8 @@ def apply_classes(
 ) -> Coverage:
     """Write a text line for line, with each word's class in its place.
 
-    The text is streamed, so it may be of any size. Give the same `lowercase` and `tokenize` that the classes
-    were made with.
+    The text is streamed, so it may be of any size. Give the same `lowercase`, `tokenize` and `tokenizer` that
+    the classes were made with.
 
     Args:
         classes: A class file, or any mapping from words to class numbers.
@@ -64,9 +65,9 @@ def apply_classes(
         raise InputError(
             f"`unknown` must be one token with no white space, but is {excerpt(options['unknown'])}."
         )
-    inputs = Inputs(text, options["encoding"], as_is=options["as_is"])
+    inputs = Inputs(text, reading_of(options))
     class_files = [classes] if isinstance(classes, str | PathLike) else []
-    check_destination(output, [*class_files, *inputs.files])
+    check_destination(output, [*class_files, *inputs.files, *tokenizer_files(options)])
     classes = as_word_classes(given_classes(classes, options["classes_encoding"], options["as_is"]))
     settings = TextSettings(options["lowercase"], options["tokenize"])
     inputs.check_against(KnownWords("the classes", classes, settings))

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
-from wordkin.core.common_options import INPUT, InputOptions, ProgressOptions
+from wordkin.core.common_options import INPUT, InputOptions, RunOptions
 from wordkin.core.options import Option
-from wordkin.text.options import WordOptions
+from wordkin.text.options import ProseOptions, TokenizerOptions, WordOptions
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -29,7 +29,7 @@ ClassesEncoding = Annotated[
 ]
 
 
-class ApplyClassesOptions(WordOptions, InputOptions, ProgressOptions, total=False):
+class ApplyClassesOptions(WordOptions, TokenizerOptions, InputOptions, RunOptions, total=False):
     """These are the options of `apply_classes`."""
 
     unknown: Annotated[str, Option("A word that has no class becomes this label.", "<unk>", metavar="LABEL")]
@@ -52,8 +52,8 @@ class GivenClassesOptions(TypedDict, total=False):
     classes_encoding: ClassesEncoding
 
 
-class UnlabeledOptions(GivenClassesOptions, total=False):
-    """These are the options of a model that can also make its own classes from raw text."""
+class UnlabeledOptions(GivenClassesOptions, ProseOptions, total=False):
+    """These are the options of a model that can make its own classes from raw text, and keep a tokenizer."""
 
     unlabeled: Annotated[
         "Text | None",

@@ -17,6 +17,7 @@ from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError
 from wordkin.core.options import select
 from wordkin.counting.inputs import Text
+from wordkin.text.learned_tokenizer import GivenTokenizer
 
 _DEFAULTS = select(ClassifierOptions)
 
@@ -37,6 +38,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         l2: The penalty on the square of each weight.
         cutoff: How many times a feature must be seen.
         tokenize: Whether to split punctuation off words.
+        tokenizer: An annotator, or the path of one, that splits the texts into words, in any script.
         seed: The same input and seed give the same result.
         as_is: Whether to take data that looks like a mistake.
 
@@ -63,13 +65,14 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         l2: float | None = _DEFAULTS["l2"],
         cutoff: int = _DEFAULTS["cutoff"],
         tokenize: bool = _DEFAULTS["tokenize"],
+        tokenizer: GivenTokenizer | None = _DEFAULTS["tokenizer"],
         seed: int = _DEFAULTS["seed"],
         as_is: bool = _DEFAULTS["as_is"],
     ) -> None:
         self.model, self.classes, self.unlabeled = model, classes, unlabeled
         self.ngrams, self.bernoulli, self.tokenize = ngrams, bernoulli, tokenize
         self.l1, self.l2, self.cutoff, self.seed = l1, l2, cutoff, seed
-        self.as_is = as_is
+        self.tokenizer, self.as_is = tokenizer, as_is
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,9 +9,9 @@ import numpy as np
 from wordkin.classification.evaluation import ClassifierScores, check_right_labels, compare_labels
 from wordkin.classification.explanation import InformativeFeature, most_informative
 from wordkin.classification.options import (
+    ClassifierEvaluationOptions,
     ClassifierModel,
     ClassifyFilesOptions,
-    LabelledTextOptions,
     TextStreamOptions,
     TopFeatures,
 )
@@ -21,12 +21,13 @@ from wordkin.classification.scoring import TextScorer
 from wordkin.classification.texts import (
     LabelledTexts,
     TextOrWords,
+    WordSplitting,
     as_chunks,
     read_labelled,
     texts_in_chunk,
     texts_of,
 )
-from wordkin.core.archive import Archive, Format, read_model_file, write_archive
+from wordkin.core.archive import Archive, Format, read_model_file
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import changed, default_of, select, with_options
@@ -36,15 +37,22 @@ from wordkin.core.writing import check_destination, require_output_path
 from wordkin.formats.inputs import Files, paths_of
 from wordkin.text.columns import Sentences
 from wordkin.text.labels import in_one_spelling
+from wordkin.text.learned_tokenizer import (
+    chosen_tokenizer,
+    stored_tokenizer,
+    tokenizer_files,
+    write_with_tokenizers,
+)
+from wordkin.text.options import KeptTokenizerOptions
 
-FORMAT = Format("classifier", 2)
+FORMAT = Format("classifier", 3)
 
 
 class Classifier:
     """A model that gives a whole text one label. `train_classifier` makes one, and `load` opens one.
 
     A text is a string, or a list of its words. Several texts may be in any iterable, or in a data frame
-    of one column.
+    of one column. If it was trained with a `tokenizer`, that splits every text.
 
     Attributes:
         labels: The labels that it can give, in sorted order.
@@ -56,13 +64,13 @@ class Classifier:
         model: ClassifierModel,
         labels: Sequence[str],
         scorer: TextScorer,
+        splitting: WordSplitting,
         *,
-        tokenize: bool,
         is_literal: bool = False,
     ) -> None:
         self.model: Final = model
         self.labels: Final = tuple(labels)
-        self._scorer, self._tokenize = scorer, tokenize
+        self._scorer, self._splitting = scorer, splitting
         self._is_literal = is_literal  # Version 1 of the file did not put words in NFC.
 
     def __repr__(self) -> str:
@@ -82,8 +90,8 @@ class Classifier:
             >>> classifier.classify("Too long!")
             'bad'
         """
-        (label,) = self._best_labels([text])
-        return label
+        (row,) = self.predict_proba([text])
+        return self.labels[int(row.argmax())]
 
     def probabilities(self, text: TextOrWords) -> dict[str, float]:
         """Give the probability of every label for one text.
@@ -105,7 +113,7 @@ class Classifier:
         return ranked(row, self.labels)
 
     @overload
-    def predict(self, texts: Iterable[TextOrWords]) -> list[str]: ...
+    def predict(self, texts: Iterable[TextOrWords], **options: Unpack[KeptTokenizerOptions]) -> list[str]: ...
 
     @overload
     def predict(self, texts: Files, output: FilePath, **options: Unpack[ClassifyFilesOptions]) -> int: ...
@@ -125,7 +133,7 @@ class Classifier:
         Args:
             texts: The texts or, if there is an `output`, the path of a file or a list of paths.
             output: The file in which to write a line for each text, or `'-'` for standard output.
-                The other options apply only if this is given.
+                Without it, only `tokenizer` and `pretokenized` apply.
             **options: The keywords of `ClassifyFilesOptions`.
 
         Returns:
@@ -140,10 +148,11 @@ class Classifier:
         """
         if output is None:
             _refuse_file_arguments(texts, options)
-            return self._best_labels(cast(Iterable[TextOrWords], texts))
+            rows = self._probabilities_of(cast(Iterable[TextOrWords], texts), self._splitting_for(options))
+            return [self.labels[best] for best in rows.argmax(axis=1).tolist()]
         require_output_path(output)
         paths = paths_of(texts, hint="In Python, leave out the output to label texts that are in memory.")
-        check_destination(output, paths)
+        check_destination(output, [*paths, *tokenizer_files(options)])
         blocks = self.predict_files(paths, **select(TextStreamOptions, options))
         return write_predictions(blocks, self.labels, output, options)
 
@@ -164,8 +173,7 @@ class Classifier:
             array([[0.33, 0.67],
                    [0.8 , 0.2 ]])
         """
-        no_rows = np.zeros((0, len(self.labels)))
-        return np.vstack([no_rows, *map(self._probabilities_in, as_chunks(texts))])
+        return self._probabilities_of(texts, self._splitting)
 
     @with_options
     def predict_files(self, files: Files, **options: Unpack[TextStreamOptions]) -> Iterator[Floats]:
@@ -178,20 +186,26 @@ class Classifier:
         Yields:
             Arrays like those of `predict_proba`, which between them have a row for each text, in order.
         """
-        chunks = (chunk for path in paths_of(files) for chunk in read_texts(path, options) if chunk)
+        paths, splitting = paths_of(files), self._splitting_for(options)
+        chunks = (
+            chunk for path in paths for chunk in read_texts(path, options, splitting.tokenizer) if chunk
+        )
         with Workers(options["threads"]) as workers:
-            yield from workers.map(self._probabilities_in, chunks)
+            yield from workers.map(self._probabilities_in, splitting.spaced(chunks, workers.threads))
 
     @with_options
     def evaluate(
-        self, data: LabelledTexts, labels: Iterable[str] | None = None, **options: Unpack[LabelledTextOptions]
+        self,
+        data: LabelledTexts,
+        labels: Iterable[str] | None = None,
+        **options: Unpack[ClassifierEvaluationOptions],
     ) -> ClassifierScores:
         """Measure how often the classifier is right, and which labels it confuses.
 
         Args:
             data: The path of a labelled file, a list of paths or, if there are `labels`, the texts.
             labels: The right label of each text, if the texts are in memory.
-            **options: The keywords of `LabelledTextOptions`.
+            **options: The keywords of `ClassifierEvaluationOptions`.
 
         Returns:
             The accuracy, each label's precision, recall and F1, and the confusion table.
@@ -204,7 +218,7 @@ class Classifier:
             >>> scores.confusion["bad"]
             {'bad': 1, 'good': 1}
         """
-        name, texts, right = read_labelled(data, labels, options, self._tokenize)
+        name, texts, right = read_labelled(data, labels, options, self._splitting_for(options))
         right = in_one_spelling(right, self.labels)
         check_right_labels(name, right, self.labels, options["as_is"])
         predicted = self._scorer.scores(self._normalised(texts)).argmax(axis=1)
@@ -230,7 +244,7 @@ class Classifier:
             dull favours bad by 2.0 to 1
             fine favours good by 2.0 to 1
         """
-        words = None if text is None else self._normalised(texts_of([text], self._tokenize))
+        words = None if text is None else self._normalised(texts_of([text], self._splitting, threads=1))
         return list(most_informative(self._scorer.contributions(words), self.labels, top))
 
     def save(self, path: FilePath) -> None:
@@ -245,17 +259,21 @@ class Classifier:
         own = {
             "model": self.model,
             "labels": self.labels,
-            "tokenize": self._tokenize,
+            "tokenize": self._splitting.tokenize,
             "literal": self._is_literal,
         }
-        write_archive(path, FORMAT, settings | own, arrays)
+        write_with_tokenizers(path, FORMAT, (settings | own, arrays), tokenizer=self._splitting.tokenizer)
 
-    def _best_labels(self, texts: Iterable[TextOrWords]) -> list[str]:
-        return [self.labels[best] for best in self.predict_proba(texts).argmax(axis=1).tolist()]
+    def _splitting_for(self, options: KeptTokenizerOptions) -> WordSplitting:
+        return self._splitting._replace(tokenizer=chosen_tokenizer(options, self._splitting.tokenizer))
+
+    def _probabilities_of(self, texts: Iterable[TextOrWords], splitting: WordSplitting) -> Floats:
+        no_rows, chunks = np.zeros((0, len(self.labels))), splitting.spaced(as_chunks(texts), threads=1)
+        return np.vstack([no_rows, *map(self._probabilities_in, chunks)])
 
     def _probabilities_in(self, chunk: bytes) -> Floats:
         """Return a row of probabilities for each line of a chunk: the softmax of its scores."""
-        scores = self._scorer.scores(self._normalised(texts_in_chunk(chunk, self._tokenize)))
+        scores = self._scorer.scores(self._normalised(texts_in_chunk(chunk, self._splitting.tokenize)))
         probabilities: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         return probabilities
@@ -272,7 +290,9 @@ def _refuse_file_arguments(texts: object, options: ClassifyFilesOptions) -> None
             f"Expected a list of texts, found {excerpt(str(texts))}. Put a single text in a list. "
             "To label the texts in a file, give an `output` too."
         )
-    if names := changed(ClassifyFilesOptions, options):
+    if names := [
+        name for name in changed(ClassifyFilesOptions, options) if name not in select(KeptTokenizerOptions)
+    ]:
         raise InputError(
             f"`{names[0]}` applies only to files, with an `output`. For texts in memory, leave it out. "
             "predict_proba gives their probabilities."
@@ -285,10 +305,10 @@ def classifier_from(archive: Archive) -> Classifier:
     model, labels = archive.setting("model", str), archive.setting("labels", list)
     are_labels_sound = len(labels) > 1 and set(map(type, labels)) == {str}
     archive.require(are_labels_sound and model in get_args(ClassifierModel), "its settings are broken")
-    tokenize = archive.setting("tokenize", bool)
+    splitting = WordSplitting(archive.setting("tokenize", bool), stored_tokenizer(archive))
     is_literal = archive.format.version == 1 or archive.setting("literal", bool)
     scorer = _stored_scorer(archive, model, len(labels))
-    return Classifier(model, labels, scorer, tokenize=tokenize, is_literal=is_literal)
+    return Classifier(model, labels, scorer, splitting, is_literal=is_literal)
 
 
 def _stored_scorer(archive: Archive, model: ClassifierModel, labels: int) -> TextScorer:

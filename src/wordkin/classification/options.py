@@ -8,6 +8,7 @@ from wordkin.core.common_options import INPUT, TRAINING, InputOptions, RunOption
 from wordkin.core.options import Option
 from wordkin.formats.options import Header, LabelColumn, TextColumn
 from wordkin.loglinear.options import Optimizer, TrainerOptions, l2_option, optimizer_option
+from wordkin.text.options import KeptTokenizerOptions
 
 if TYPE_CHECKING:
     from wordkin.classification.texts import LabelledTexts
@@ -39,7 +40,13 @@ class LabelledTextOptions(TextFileOptions, total=False):
     ]
 
 
-class TextStreamOptions(TextFileOptions, total=False):
+class ClassifierEvaluationOptions(LabelledTextOptions, KeptTokenizerOptions, total=False):
+    """The options of evaluating a classifier."""
+
+    threads: Threads
+
+
+class TextStreamOptions(TextFileOptions, KeptTokenizerOptions, total=False):
     """The options of classifying the texts in some files, as a stream."""
 
     threads: Threads

@@ -14,6 +14,7 @@ from wordkin.formats import rows as table_rows
 from wordkin.formats.delimited import Head, Role, is_name, read_head
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.text.learned_tokenizer import Tokenizer
 
 _LABEL = Role("label_column", ("labels?", "class|category|target|sentiment|intent|topic|tag"))
 _TEXT = Role(
@@ -53,8 +54,13 @@ def read_rows(path: FilePath, options: LabelledTextOptions) -> list[LabelledRow]
     return rows
 
 
-def read_texts(path: FilePath, options: TextFileOptions) -> Iterator[bytes]:
-    """Yield chunks with a text on each line: the file's own lines, or the cells of a table's column."""
+def read_texts(
+    path: FilePath, options: TextFileOptions, tokenizer: Tokenizer | None = None
+) -> Iterator[bytes]:
+    """Yield chunks with a text on each line: the file's own lines, or the cells of a table's column.
+
+    The lines need no spaces between their words if there is a `tokenizer`, which the caller is to apply.
+    """
     name, chunks = display_name(path), read_chunks(path, Encoding(options["encoding"], counts_lines=True))
     first = next(chunks, b"")
     chunks = chain([first], chunks)
@@ -74,7 +80,7 @@ def read_texts(path: FilePath, options: TextFileOptions) -> Iterator[bytes]:
     if text is None and _has_labels_first(head):
         text = _TEXT_PLACE
     if text is None:
-        require_plain_text(name, first, "Name its column of texts with `text_column`")
+        require_plain_text(name, first, "Name its column of texts with `text_column`", tokenizer=tokenizer)
         return chunks
     return whole_lines(in_chunks(_column_as_lines(head, chunks, text), CHUNK_BYTES))
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from wordkin.classification.options import LabelledTextOptions
+from wordkin.classification.options import ClassifierEvaluationOptions, ClassifierOptions
 from wordkin.classification.reading import read_rows
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import FilePath
 from wordkin.formats.inputs import CHUNK_BYTES, in_chunks, name_of, paths_of, whole_lines
 from wordkin.text.columns import Column, Sentences, column_of, joined_sentences
+from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.passages import passage_of
 from wordkin.text.tokenizing import TextSettings
 
@@ -20,7 +21,19 @@ TextOrWords = str | Sequence[str]
 LabelledTexts = FilePath | Iterable[FilePath] | Iterable[TextOrWords]
 """Labelled data is one or more files, or texts whose labels are given apart."""
 
+_SAMPLED_TEXTS = 100
 _LABELS_HINT = "In Python, give the labels of texts as the second argument."
+
+
+class WordSplitting(NamedTuple):
+    """How a classifier finds words: with any tokenizer first, and then by splitting off punctuation."""
+
+    tokenize: bool
+    tokenizer: Tokenizer | None
+
+    def spaced(self, chunks: Iterable[bytes], threads: int | None) -> Iterable[bytes]:
+        """Apply the tokenizer, if there is one, to chunks that have a text on each line."""
+        return self.tokenizer.split_lines(chunks, threads) if self.tokenizer else chunks
 
 
 class TextsWithLabels(NamedTuple):
@@ -38,10 +51,11 @@ def words_of(texts: Sentences) -> Column:
     return words
 
 
-def texts_of(texts: Iterable[TextOrWords], tokenize: bool) -> Sentences:
+def texts_of(texts: Iterable[TextOrWords], splitting: WordSplitting, threads: int | None) -> Sentences:
     """Split texts in memory into words."""
-    chunks = chain([b""], as_chunks(texts))  # The empty chunk gives a column even if there are no texts.
-    return joined_sentences([texts_in_chunk(chunk, tokenize) for chunk in chunks])
+    # The empty chunk gives a column even if there are no texts.
+    chunks = chain([b""], splitting.spaced(as_chunks(texts), threads))
+    return joined_sentences([texts_in_chunk(chunk, splitting.tokenize) for chunk in chunks])
 
 
 def texts_in_chunk(chunk: bytes, tokenize: bool) -> Sentences:
@@ -78,8 +92,8 @@ def _as_line(text: Any) -> bytes:
 def read_labelled(
     data: LabelledTexts,
     labels: Iterable[str] | None,
-    options: LabelledTextOptions,
-    tokenize: bool,
+    options: ClassifierOptions | ClassifierEvaluationOptions,
+    splitting: WordSplitting,
     hint: str = _LABELS_HINT,
 ) -> TextsWithLabels:
     """Take the data as texts in memory if there are `labels`, and otherwise read it from files.
@@ -87,10 +101,15 @@ def read_labelled(
     `hint` is for a caller who has given texts and forgotten their labels.
     """
     if labels is not None:
-        return _paired("the texts", texts_of(cast(Iterable[TextOrWords], data), tokenize), labels)
+        return _paired(
+            "the texts", texts_of(cast(Iterable[TextOrWords], data), splitting, options["threads"]), labels
+        )
     paths = paths_of(data, hint)
     rows = [row for path in paths for row in read_rows(path, options)]
-    texts = texts_of((row.text for row in rows), tokenize)
+    if splitting.tokenizer and not options["as_is"]:
+        sample = rows[:: len(rows) // _SAMPLED_TEXTS + 1]
+        splitting.tokenizer.require_suitable(name_of(paths), "\n".join(row.text for row in sample))
+    texts = texts_of((row.text for row in rows), splitting, options["threads"])
     return _paired(name_of(paths), texts, [row.label for row in rows])
 
 

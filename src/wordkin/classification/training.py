@@ -18,8 +18,14 @@ from wordkin.classification.label_checks import refuse_doubtful_data, require_la
 from wordkin.classification.model import Classifier
 from wordkin.classification.options import DEFAULT_L2, LONGEST_NGRAM, ClassifierOptions
 from wordkin.classification.scoring import TextScorer
-from wordkin.classification.texts import LabelledTexts, TextsWithLabels, read_labelled, words_of
-from wordkin.clustering.induction import RawText, induced_groupings
+from wordkin.classification.texts import (
+    LabelledTexts,
+    TextsWithLabels,
+    WordSplitting,
+    read_labelled,
+    words_of,
+)
+from wordkin.clustering.induction import induced_groupings, unlabeled_text
 from wordkin.core.arrays import Ints
 from wordkin.core.errors import InputError
 from wordkin.core.options import select, with_options
@@ -29,6 +35,7 @@ from wordkin.loglinear.options import TrainerOptions
 from wordkin.loglinear.training import Trainer
 from wordkin.text.columns import Column
 from wordkin.text.labels import in_one_spelling, require_shared_labels
+from wordkin.text.learned_tokenizer import given_tokenizer
 
 _LBFGS_TOLERANCE = 1e-2
 
@@ -62,13 +69,17 @@ def train_classifier(
     options["tokenize"] = bool(options["tokenize"])  # The model's file must hold true or false.
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     _check_options(options, has_classes=bool(groupings) or options["unlabeled"] is not None)
-    training, dev = _read_data(data, labels, options)
+    splitting = WordSplitting(options["tokenize"], given_tokenizer(options["tokenizer"]))
+    training, dev = _read_data(data, labels, splitting, options)
     names = sorted(training.labels.values)
     log.info(
         f"Training on {plural(len(training.labels.numbers), 'text')}, with {plural(len(names), 'label')}."
     )
+    if options["unlabeled"] is not None:
+        raw, words = unlabeled_text(options, splitting.tokenizer), words_of(training.texts)
+        groupings += induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
     scorer = _fit(training, dev, names, groupings, options)
-    return Classifier(options["model"], names, scorer, tokenize=options["tokenize"])
+    return Classifier(options["model"], names, scorer, splitting)
 
 
 def _check_options(options: ClassifierOptions, has_classes: bool) -> None:
@@ -90,13 +101,13 @@ def _check_options(options: ClassifierOptions, has_classes: bool) -> None:
 
 
 def _read_data(
-    data: LabelledTexts, labels: Iterable[str] | None, options: ClassifierOptions
+    data: LabelledTexts, labels: Iterable[str] | None, splitting: WordSplitting, options: ClassifierOptions
 ) -> tuple[TextsWithLabels, TextsWithLabels | None]:
     """Read and check the training data, and the dev data if there is any."""
-    training, dev = _normalised(read_labelled(data, labels, options, options["tokenize"])), None
+    training, dev = _normalised(read_labelled(data, labels, options, splitting)), None
     if options["dev"] is not None:
         hint = "In Python, give the labels of these texts as dev_labels."
-        as_read = read_labelled(options["dev"], options["dev_labels"], options, options["tokenize"], hint)
+        as_read = read_labelled(options["dev"], options["dev_labels"], options, splitting, hint)
         dev = _normalised(as_read, known_labels=training.labels.values)
     if not options["as_is"]:
         refuse_doubtful_data(
@@ -120,12 +131,11 @@ def _fit(
     groupings: Sequence[Mapping[str, int]],
     options: ClassifierOptions,
 ) -> TextScorer:
-    """Fit the chosen model, with the word classes that were given and any that raw text yields."""
+    """Fit the chosen model, with any word classes as features."""
     texts, labels = training.texts, _numbered(training.labels, names)
     if options["model"] == "lm":
         return fit_language_models(texts, labels, order=options["ngrams"])
 
-    groupings = [*groupings, *_induced_groupings(words_of(texts), options)]
     check_coverage(groupings, words_of(texts))
     is_maxent = options["model"] == "maxent"
     feature_set = feature_set_for(options["ngrams"], groupings, with_extras=is_maxent)
@@ -139,13 +149,6 @@ def _fit(
         trainer = replace(trainer, l2=DEFAULT_L2)
     dev_accuracy = None if dev is None else accuracy_on(dev.texts, _numbered(dev.labels, names), examples)
     return fit_maxent(examples, trainer, dev_accuracy, options["progress"])
-
-
-def _induced_groupings(words: Column, options: ClassifierOptions) -> list[Mapping[str, int]]:
-    if options["unlabeled"] is None:
-        return []
-    raw = RawText(options["unlabeled"], options["tokenize"], options["encoding"], options["as_is"])
-    return induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
 
 
 def _numbered(labels: Column, names: Sequence[str]) -> Ints:

@@ -47,10 +47,13 @@ def train(files: list[str], output: str, quiet: bool, **options: Any) -> None:
     """
     from wordkin.core.destinations import check_destinations
     from wordkin.core.writing import output_name
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     links, class_files = options["links"], [options["source_classes"], options["target_classes"]]
     check_binary_output(output, is_shared=links == "-")
-    check_destinations(filter(None, [output, links]), [*files, *class_files])
+    check_destinations(
+        filter(None, [output, links]), [*files, *class_files, *map(str, tokenizer_files(options))]
+    )
     with Console(quiet) as console:
         wordkin.train_aligner(files, progress=console.progress, **options).save(output)
         log.info(f"Wrote the aligner to {output_name(output)} in {console.seconds:.1f} s.")

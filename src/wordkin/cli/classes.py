@@ -147,8 +147,9 @@ def cut(
       wordkin classes cut classes.tsv corpus.txt --format paths -o paths
     """
     from wordkin.core.writing import check_destination
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
-    check_destination(output, [class_file, *texts])
+    check_destination(output, [class_file, *texts, *tokenizer_files(options)])
     with Console(quiet) as console:
         result = wordkin.cut_classes(class_file, size, texts or None, progress=console.progress, **options)
         _save(result, output, file_format, console)
@@ -173,8 +174,9 @@ def extend(
       wordkin classes extend classes.tsv new.txt -o more.tsv
     """
     from wordkin.core.writing import check_destination
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
-    check_destination(output, [class_file, *texts])
+    check_destination(output, [class_file, *texts, *tokenizer_files(options)])
     with Console(quiet) as console:
         result = wordkin.extend_classes(class_file, texts, progress=console.progress, **options)
         _save(result, output, file_format, console)

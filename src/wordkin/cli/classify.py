@@ -7,9 +7,9 @@ import click
 
 import wordkin
 from wordkin.classification.options import (
+    ClassifierEvaluationOptions,
     ClassifierOptions,
     ClassifyFilesOptions,
-    LabelledTextOptions,
     TopFeatures,
 )
 from wordkin.cli.commands import Group, argument, options_from
@@ -49,10 +49,11 @@ def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
       wordkin classify train tickets.csv --label-column queue --text-column body -o tickets.model
     """
     from wordkin.core.writing import check_destination, output_name
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=False)
     other_inputs = (path for name in ("unlabeled", "classes", "dev") for path in options[name] or ())
-    check_destination(output, [*data, *other_inputs])
+    check_destination(output, [*data, *other_inputs, *tokenizer_files(options)])
     with Console(quiet) as console:
         wordkin.train_classifier(data, progress=console.progress, **options).save(output)
         log.info(f"Wrote the classifier to {output_name(output)} in {console.seconds:.1f} s.")
@@ -82,7 +83,7 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 @classify.command("eval")
 @_model_file
 @_labelled_data
-@options_from(LabelledTextOptions, as_json=Json, quiet=Quiet)
+@options_from(ClassifierEvaluationOptions, as_json=Json, quiet=Quiet)
 def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
     """Measure accuracy, and show which labels are confused.
 

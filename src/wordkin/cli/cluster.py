@@ -44,7 +44,7 @@ def cluster(
         cause = "it needs -o FILE, or the classes would share standard output."
         raise click.BadParameter(cause, param_hint="--json")
     outputs = [output, options["checkpoint"]] if options["checkpoint"] else [output]
-    check_destinations(outputs, inputs=[*texts, options["init"], options["vectors"]])
+    check_destinations(outputs, inputs=[*texts, options["init"], options["vectors"], options["tokenizer"]])
     with Console(quiet) as console:
         if file_format == "paths" and classes:
             check_tree(Budget(options["memory"]), classes)

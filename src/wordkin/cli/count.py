@@ -30,9 +30,10 @@ def count(texts: list[str], output: str, as_json: bool, quiet: bool, **options: 
       wordkin cluster corpus.counts -c 200 -o classes.tsv
     """
     from wordkin.core.writing import check_destination, output_name
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=as_json)
-    check_destination(output, texts)
+    check_destination(output, [*texts, *tokenizer_files(options)])
     with Console(quiet) as console:
         counts = wordkin.count(texts, progress=console.progress, **options)
     counts.save(output)

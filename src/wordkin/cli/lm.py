@@ -18,10 +18,10 @@ from wordkin.core.options import Option, declarations_in
 from wordkin.core.progress import log
 from wordkin.lm.options import (
     ArpaEncoding,
+    LmEvaluationOptions,
     LmPredictionOptions,
     LmReadingOptions,
     LmSamplingOptions,
-    LmTextOptions,
     ModelFormat,
     sentences_option,
 )
@@ -85,7 +85,7 @@ def predict(
 @lm.command("eval")
 @_model_argument
 @_texts_argument
-@options_from(LmTextOptions, as_json=Json, arpa_encoding=ArpaEncoding, quiet=Quiet)
+@options_from(LmEvaluationOptions, as_json=Json, arpa_encoding=ArpaEncoding, quiet=Quiet)
 def evaluate(
     model_file: str, texts: list[str], as_json: bool, arpa_encoding: str, quiet: bool, **options: Any
 ) -> None:

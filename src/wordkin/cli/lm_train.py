@@ -35,6 +35,7 @@ def train(texts: list[str], output: str, as_json: bool, quiet: bool, **options: 
     from wordkin.core.writing import check_destination, output_name
     from wordkin.lm.model import check_can_hold_classes
     from wordkin.lm.symbols import NAMES
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     has_classes = bool(options["induce"] or options["sizes"] or options["classes"])
     check_binary_output(output, is_shared=bool(as_json or has_classes or options["dev"]))
@@ -42,7 +43,7 @@ def train(texts: list[str], output: str, as_json: bool, quiet: bool, **options: 
         check_can_hold_classes(output)
     for name in "prune", "sizes":
         options[name] = _numbers(options[name] or "", f"--{name}", texts)
-    inputs = [*texts, *options["classes"], *(options["dev"] or [])]
+    inputs = [*texts, *options["classes"], *(options["dev"] or []), *tokenizer_files(options)]
     if options["vocab"]:
         inputs.append(options["vocab"])
     check_destination(output, inputs)

@@ -38,9 +38,12 @@ def train(files: list[str], output: str, quiet: bool, **options: Any) -> None:
       wordkin parse train train.conllu -o parser.model
     """
     from wordkin.core.writing import check_destination, output_name
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=False)
-    check_destination(output, [*files, *(options["unlabeled"] or []), *options["classes"]])
+    check_destination(
+        output, [*files, *(options["unlabeled"] or []), *options["classes"], *tokenizer_files(options)]
+    )
     with Console(quiet) as console:
         wordkin.train_parser(files, progress=console.progress, **options).save(output)
         log.info(f"Wrote the parser to {output_name(output)} in {console.seconds:.1f} s.")

@@ -40,10 +40,18 @@ def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
       wordkin tag train entities.tsv --unlabeled corpus.txt.gz --dev dev.tsv -o ner.model
     """
     from wordkin.core.writing import check_destination, output_name
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=False)
     check_destination(
-        output, [*data, *(options["unlabeled"] or []), *options["classes"], *(options["dev"] or [])]
+        output,
+        [
+            *data,
+            *(options["unlabeled"] or []),
+            *options["classes"],
+            *(options["dev"] or []),
+            *tokenizer_files(options),
+        ],
     )
     with Console(quiet) as console:
         wordkin.train_tagger(data, progress=console.progress, **options).save(output)

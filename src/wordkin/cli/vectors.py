@@ -55,13 +55,14 @@ def build(
       wordkin vectors build corpus.txt.gz --window 5 --no-sides --weight ppmi -d 200 -o topics.bin
     """
     from wordkin.core.writing import check_destination, output_name
+    from wordkin.text.learned_tokenizer import tokenizer_files
 
     if output == "-" and as_json:
         cause = "it needs -o FILE, or the vectors would share standard output."
         raise click.BadParameter(cause, param_hint="--json")
     if output == "-" and file_format == "binary" and sys.stdout.isatty():
         raise click.BadParameter("binary vectors need a file or a pipe.", param_hint="-o")
-    check_destination(output, texts)
+    check_destination(output, [*texts, *tokenizer_files(options)])
     with Console(quiet) as console:
         built = wordkin.build_vectors(texts, progress=console.progress, **options)
     built.save(output, file_format)

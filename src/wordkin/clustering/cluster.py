@@ -27,7 +27,7 @@ from wordkin.core.threads import Workers
 from wordkin.counting.count import count_inputs
 from wordkin.counting.counts import Counts, WordCounts
 from wordkin.counting.dask_client import connected
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of
 from wordkin.counting.remote import CountRequest, count_remotely
 from wordkin.text.mismatch import KnownWords, require_same_spelling
 from wordkin.text.tokenizing import TextSettings
@@ -104,16 +104,14 @@ def cluster(
 def _counted(text: Text, options: ClusterOptions, workers: Workers) -> Iterator[WordCounts]:
     """Count the text here, or on a Dask cluster, which keeps the counts until the block ends."""
     settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
-    min_count, encoding, as_is = options["min_count"], options["encoding"], options["as_is"]
+    min_count, reading = options["min_count"], reading_of(options)
     budget, progress = Budget(options["memory"]), options["progress"]
     if options["scheduler"] is None:
         # The inputs get no name, which would keep any saved counts among them in memory until the end.
-        yield count_inputs(
-            Inputs(text, encoding, as_is=as_is), settings, min_count, workers, progress, budget
-        )
+        yield count_inputs(Inputs(text, reading), settings, min_count, workers, progress, budget)
     else:
         with connected(options["scheduler"]) as client:
-            request = CountRequest(settings, min_count, encoding, as_is)
+            request = CountRequest(settings, min_count, reading)
             yield count_remotely(client, text, request, progress)
 
 

@@ -6,7 +6,7 @@ from wordkin.classes.class_file import Classes, given_classes
 from wordkin.clustering.options import ClassesAndTextOptions
 from wordkin.counting.count import count_for_classes
 from wordkin.counting.counts import Counts
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of
 from wordkin.text.tokenizing import TextSettings
 
 
@@ -17,7 +17,7 @@ def read_given(classes: Classes, options: ClassesAndTextOptions) -> Mapping[str,
 
 def count_given(text: Text, classes: Mapping[str, int], options: ClassesAndTextOptions) -> Counts:
     """Count a text, unless it is tokenized or cased unlike the words of the classes."""
-    inputs = Inputs(text, options["encoding"], as_is=options["as_is"])
+    inputs = Inputs(text, reading_of(options))
     settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
     return count_for_classes(
         classes, inputs, settings, options["min_count"], options["threads"], options["progress"]

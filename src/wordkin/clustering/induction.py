@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import is_normalized, normalize
 
 from wordkin.classes.word_classes import composed_classes
@@ -20,6 +20,7 @@ from wordkin.counting.inputs import Text
 from wordkin.counting.ranking import ranking_of, renumbered
 from wordkin.counting.raw_counts import RawCounts
 from wordkin.text.columns import Column
+from wordkin.text.learned_tokenizer import WORD_JOINER, Tokenizer
 from wordkin.text.prose import is_tokenized, split_token
 
 _LEAST_WORDS = 200
@@ -38,6 +39,20 @@ class RawText(NamedTuple):
     """None splits raw prose, if the labelled words are split."""
     encoding: str
     as_is: bool
+    tokenizer: Tokenizer | None = None
+    line_is_sentence: bool = False
+
+
+def unlabeled_text(options: Mapping[str, Any], tokenizer: Tokenizer | None) -> RawText:
+    """Take the text of the option `unlabeled`, and the options that say how to read it."""
+    return RawText(
+        options["unlabeled"],
+        tokenize=options["tokenize"],
+        encoding=options["encoding"],
+        as_is=options["as_is"],
+        tokenizer=tokenizer,
+        line_is_sentence=options["line_is_sentence"],
+    )
 
 
 def induce_classes(
@@ -63,6 +78,8 @@ def induced_groupings(
     counts = count(
         raw.text,
         tokenize=bool(raw.tokenize),
+        tokenizer=raw.tokenizer,
+        line_is_sentence=raw.line_is_sentence,
         encoding=raw.encoding,
         as_is=raw.as_is,
         threads=threads,
@@ -76,10 +93,18 @@ def induced_groupings(
     counts = count(counts, min_count=max(min_count, counts.min_count), threads=threads)
     most = len(counts.words) // _LEAST_WORDS_PER_CLASS
     sizes = [size for size in _INDUCED_SIZES if size <= most] or [max(most, 2)]
-    return [
+    groupings = [
         composed_classes(cluster(counts, size, seed=seed, threads=threads, progress=progress))
         for size in sizes
     ]
+    if counts.tokenizer and any(" " in word for word in labelled_words.values):
+        return list(map(_with_spaced_words, groupings))
+    return groupings
+
+
+def _with_spaced_words(classes: Mapping[str, int]) -> Mapping[str, int]:
+    """List each word whose parts a tokenizer has joined as a treebank spells it, too."""
+    return {word.replace(WORD_JOINER, " "): number for word, number in classes.items()} | dict(classes)
 
 
 def _is_tokenized(counts: Counts) -> bool:

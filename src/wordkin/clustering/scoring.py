@@ -65,7 +65,7 @@ class Scores:
 def score_classes(classes: Classes, text: Text | None = None, **options: Unpack[ClassScoreOptions]) -> Scores:
     """Measure word classes by perplexity, and against parts of speech.
 
-    Give the same `min_count`, `lowercase` and `tokenize` that the classes were made with.
+    Give the same `min_count`, `lowercase`, `tokenize` and `tokenizer` that the classes were made with.
 
     Args:
         classes: A class file, or any mapping from words to class numbers.
@@ -95,7 +95,8 @@ def score_classes(classes: Classes, text: Text | None = None, **options: Unpack[
         model, settings = _ClassBigramModel(classes, counts), counts.settings
         scores = model.training_scores()
         if heldout is not None:
-            every_word = select(ClassesAndTextOptions, {**options, **settings._asdict(), "min_count": None})
+            like_text = {**settings._asdict(), "tokenizer": counts.tokenizer, "min_count": None}
+            every_word = select(ClassesAndTextOptions, {**options, **like_text})
             perplexity = model.perplexity_of(count_given(heldout, classes, every_word))
             scores = replace(scores, heldout_perplexity=perplexity)
     if gold is not None:

@@ -9,12 +9,12 @@ import numpy as np
 from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.memory import Budget
 from wordkin.core.options import with_options
-from wordkin.core.progress import OnProgress
+from wordkin.core.progress import OnProgress, plural
 from wordkin.core.threads import Workers
 from wordkin.counting.bigrams import adjacent_pairs
 from wordkin.counting.counts import Counts
 from wordkin.counting.dask_client import connected
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of, require_same_tokenizer
 from wordkin.counting.options import LargeCountOptions
 from wordkin.counting.ranking import ranking_of, ranking_with_minimum, renumbered
 from wordkin.counting.raw_counts import RawCounts
@@ -25,6 +25,7 @@ from wordkin.text.tokenizing import TextSettings
 from wordkin.text.vocabulary import LINE_END
 
 _TOKENS_PER_TASK = 1 << 19
+_TOKENIZER_BYTES_PER_THREAD = 80_000_000
 
 
 @with_options
@@ -32,8 +33,8 @@ def count(text: Text, **options: Unpack[LargeCountOptions]) -> Counts:
     """Count the words and bigrams of a text.
 
     A line is a sentence, and words are split at ASCII white space. A bigram is a pair of adjacent words.
-    Several inputs are summed. Counts that are the only input keep the `lowercase`, `tokenize` and
-    `min_count` that they were made with, though `min_count` may be raised.
+    Several inputs are summed. Counts that are the only input keep the `lowercase`, `tokenize`, `tokenizer`
+    and `min_count` that they were made with, though `min_count` may be raised.
 
     Args:
         text: A path, `Counts`, a list of those, or sentences as lists of words.
@@ -48,16 +49,13 @@ def count(text: Text, **options: Unpack[LargeCountOptions]) -> Counts:
         (6, ('naps', 'the', 'cat', 'dog'))
     """
     settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
-    min_count, encoding, as_is = options["min_count"], options["encoding"], options["as_is"]
+    min_count, reading = options["min_count"], reading_of(options)
     budget, progress = Budget(options["memory"]), options["progress"]
     with Workers(options["threads"]) as workers:
         if options["scheduler"] is None:
-            inputs = Inputs(text, encoding, as_is=as_is)
-            return count_inputs(inputs, settings, min_count, workers, progress, budget)
+            return count_inputs(Inputs(text, reading), settings, min_count, workers, progress, budget)
         with connected(options["scheduler"]) as client:
-            counts = count_remotely(
-                client, text, CountRequest(settings, min_count, encoding, as_is), progress
-            )
+            counts = count_remotely(client, text, CountRequest(settings, min_count, reading), progress)
             return counts.gathered(workers, budget, progress)
 
 
@@ -71,20 +69,25 @@ def count_inputs(
 ) -> Counts:
     """Count on this machine as `count` does, for a caller that has its own inputs and threads."""
     budget = budget or Budget()
-    raw = RawCounts(workers, budget)
+    raw, reading = RawCounts(workers, budget), inputs.reading
+    if reading.tokenizer:
+        job = f"Tokenizing on {plural(workers.threads, 'thread')}"
+        budget.hold("tokenizer", _TOKENIZER_BYTES_PER_THREAD * workers.threads, job, "lower `threads`")
     raw.add_text(inputs.chunks(), progress)
     if len(inputs.names) == len(inputs.saved_counts) == 1:
         [(name, saved)] = inputs.saved_counts
         settings = settings.union(saved.settings)
-        if settings == saved.settings:
+        reading = reading._replace(tokenizer=reading.tokenizer or saved.tokenizer)
+        if (settings, reading.tokenizer) == (saved.settings, saved.tokenizer):
             return _with_minimum(saved, int(min_count or saved.min_count), name, workers, budget)
     for name, saved in inputs.saved_counts:
+        require_same_tokenizer(name, saved, reading)
         raw.add_counts(name, saved, settings)
     raw.apply_settings(settings)
     min_count = int(min_count or 1)
     words, numbers, rare_words = ranking_of(raw.vocabulary, raw.frequencies(), min_count, inputs.describe())
     bigrams = renumbered(raw.bigrams.drain(), numbers, workers, budget)
-    return Counts(words, settings, min_count, rare_words, bigrams)
+    return Counts(words, settings, min_count, rare_words, bigrams, tokenizer=reading.tokenizer)
 
 
 def count_for_classes(
@@ -107,7 +110,7 @@ def _with_minimum(saved: Counts, min_count: int, name: str, workers: Workers, bu
     if len(words) == len(saved.words):
         return saved if min_count == saved.min_count else replace(saved, min_count=min_count)
     bigrams = renumbered(saved.bigrams.pieces(), numbers, workers, budget)
-    return Counts(words, saved.settings, min_count, rare_words, bigrams)
+    return Counts(words, saved.settings, min_count, rare_words, bigrams, tokenizer=saved.tokenizer)
 
 
 def count_sequence(symbols: UInt32s, names: Sequence[str], words: Ints, workers: Workers) -> Counts:

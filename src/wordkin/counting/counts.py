@@ -6,15 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from wordkin.core.archive import Archive, Format, packed_words, write_archive
+from wordkin.core.archive import Archive, Format, packed_words
 from wordkin.core.arrays import Ints
 from wordkin.core.progress import plural
 from wordkin.core.reading import FilePath
 from wordkin.counting.bigrams import Bigrams, grouped, totals
 from wordkin.counting.summary import TextSummary
+from wordkin.text.learned_tokenizer import Tokenizer, stored_tokenizer, write_with_tokenizers
 from wordkin.text.tokenizing import TextSettings
 
-FORMAT = Format("counts", 2)
+FORMAT = Format("counts", 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class WordCounts(ABC):
     settings: TextSettings
     min_count: int
     rare_words: int
+    tokenizer: Tokenizer | None = field(default=None, kw_only=True, repr=False)
 
     @property
     def rare(self) -> int:
@@ -151,7 +153,8 @@ class Counts(WordCounts):
             3
         """
         settings = {**self.settings._asdict(), "min_count": self.min_count, "rare_words": self.rare_words}
-        write_archive(path, FORMAT, settings, {"words": packed_words(self.words), **self.bigrams._asdict()})
+        arrays = {"words": packed_words(self.words), **self.bigrams._asdict()}
+        write_with_tokenizers(path, FORMAT, (settings, arrays), tokenizer=self.tokenizer)
 
 
 def counts_from(archive: Archive) -> Counts:
@@ -163,6 +166,7 @@ def counts_from(archive: Archive) -> Counts:
         settings=TextSettings(archive.setting("lowercase", bool), archive.setting("tokenize", bool)),
         min_count=archive.setting("min_count", int),
         rare_words=archive.setting("rare_words", int),
+        tokenizer=stored_tokenizer(archive),
     )
     _check_bigrams(archive, counts)
     return counts

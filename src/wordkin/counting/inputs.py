@@ -1,17 +1,18 @@
 """Text in the forms that callers give it, cut into chunks that threads can count."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import chain, starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordkin.core.archive import is_archive, read_archive
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.counting.counts import Counts, counts_from
-from wordkin.formats.inputs import as_line, in_chunks, is_path, paths_of
+from wordkin.formats.inputs import as_line, in_chunks, is_path, paths_of, whole_lines
 from wordkin.formats.plain_text import require_plain_text
+from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
 from wordkin.text.mismatch import KnownWords, first_tokens, require_same_spelling
 
 Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
@@ -22,29 +23,57 @@ CHUNK_BYTES = 1 << 21
 _FILE_OR_COUNTS = (str, os.PathLike, Source, Counts)
 
 
+class TextReading(NamedTuple):
+    """The options that say how a text is read, with its tokenizer open."""
+
+    encoding: str
+    as_is: bool
+    """Whether to accept a file that is plainly not running text, such as a table."""
+    tokenizer: Tokenizer | None = None
+    line_is_sentence: bool = True
+    """Whether the tokenizer keeps a file's lines, or finds the sentences of its paragraphs."""
+    threads: int | None = None
+    """The tokenizer uses so many."""
+
+    @property
+    def finds_sentences(self) -> bool:
+        """Whether a file is prose, in which a sentence may run on from one line to the next."""
+        return self.tokenizer is not None and not self.line_is_sentence
+
+
+def reading_of(options: Mapping[str, Any]) -> TextReading:
+    """Take the options of reading. A function that has no `line_is_sentence` gives a result for each line."""
+    tokenizer, line_is_sentence = given_tokenizer(options["tokenizer"]), options.get("line_is_sentence", True)
+    return TextReading(options["encoding"], options["as_is"], tokenizer, line_is_sentence, options["threads"])
+
+
 class Inputs:
     """A reader that makes one pass over a `Text`.
 
     Attributes:
         files: The paths among the inputs.
-        as_is: Whether to accept a file that is plainly not running text, such as a table.
+        reading: How they are read.
         names: What messages call each input. `chunks` fills this in as it goes.
         saved_counts: The name and `Counts` of each input that was counted already. `chunks` fills this in
             too, as such an input has no text to yield.
     """
 
-    def __init__(self, text: Text, encoding: str, *, as_is: bool = False) -> None:
+    def __init__(
+        self, text: Text, reading: TextReading, is_word: Callable[[str], bool] | None = None
+    ) -> None:
+        """A tokenizer splits a list of words as it would a line, or only the items that fail `is_word`."""
         self._files_and_counts, self._sentences = _split_off_sentences(text)
         self._known: list[KnownWords] = []
-        self._encoding = Encoding(encoding)
+        self._encoding = Encoding(reading.encoding, is_verbatim=reading.finds_sentences)
+        self._is_word = is_word
         self.files = paths_of(filter(is_path, self._files_and_counts))
-        self.as_is = as_is
+        self.reading = reading
         self.names: list[str] = []
         self.saved_counts: list[tuple[str, Counts]] = []
 
     def check_against(self, known: KnownWords) -> None:
         """Unless `as_is`, refuse each input whose start turns out to be spelled unlike the known words."""
-        if not self.as_is:
+        if not self.reading.as_is:
             self._known.append(known)
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:
@@ -61,7 +90,7 @@ class Inputs:
                 yield from self._file_chunks(item, size)
         if self._sentences is not None:
             self.names.append("the sentences")
-            chunks = in_chunks(starmap(as_line, enumerate(self._sentences, start=1)), size)
+            chunks = self._sentence_chunks(self._sentences, size)
             first = next(chunks)
             self._check_spelling("the sentences", first)
             yield first
@@ -90,13 +119,33 @@ class Inputs:
             if is_archive(source):
                 self._add_counts(source.name, counts_from(read_archive(source)))
             else:
-                chunks = in_chunks(text_blocks(source, self._encoding), size)
+                chunks = self._text_chunks(source, size)
                 first = next(chunks)
-                if not self.as_is:
-                    require_plain_text(source.name, first)
                 self._check_spelling(source.name, first)
                 yield first
                 yield from chunks
+
+    def _text_chunks(self, source: Source, size: int) -> Iterator[bytes]:
+        _, as_is, tokenizer, line_is_sentence, threads = self.reading
+        blocks = text_blocks(source, self._encoding)
+        if not self.reading.finds_sentences:  # Prose may have no white space to be cut at.
+            blocks = in_chunks(blocks, size)
+        first = next(blocks)
+        if not as_is:
+            require_plain_text(source.name, first, tokenizer=tokenizer)
+        blocks = chain([first], blocks)
+        if not tokenizer:
+            return blocks
+        split = tokenizer.split_lines if line_is_sentence else tokenizer.split_prose
+        return in_chunks(split(blocks, threads), size)
+
+    def _sentence_chunks(self, sentences: Iterator[Any], size: int) -> Iterator[bytes]:
+        lines: Iterator[bytes] = starmap(as_line, enumerate(sentences, start=1))
+        if (tokenizer := self.reading.tokenizer) and (is_word := self._is_word):
+            lines = (tokenizer.split_tokens(chunk, is_word) for chunk in whole_lines(in_chunks(lines, size)))
+        elif tokenizer:
+            lines = tokenizer.split_lines(lines, self.reading.threads)
+        return in_chunks(lines, size)
 
     def _check_spelling(self, name: str, start: bytes) -> None:
         for known in self._known:
@@ -106,6 +155,20 @@ class Inputs:
         for known in self._known:
             require_same_spelling(name, counts.of_words(), known)
         self.saved_counts.append((name, counts))
+
+
+def require_same_tokenizer(name: str, saved: Counts, reading: TextReading) -> None:
+    """Refuse counts whose text was split otherwise than the rest is to be. No tokenizer can split counts."""
+    if saved.tokenizer == reading.tokenizer or reading.as_is:
+        return
+    if reading.tokenizer is None:
+        cause = f"{name}: these counts were made with `tokenizer`"
+        raise suspicion(cause, "Pass the same here, so that all inputs agree")
+    made = "with another" if saved.tokenizer else "without"
+    raise suspicion(
+        f"{name}: these counts were made {made} `tokenizer`, and only text can be split",
+        "Count the text again",
+    )
 
 
 def _split_off_sentences(text: Text) -> tuple[list[Any], Iterator[Any] | None]:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 from wordkin.core.common_options import INPUT, RUNNING, InputOptions, RunOptions
 from wordkin.core.memory import Size
 from wordkin.core.options import Option
-from wordkin.text.options import WordOptions
+from wordkin.text.options import ProseOptions, WordOptions
 
 if TYPE_CHECKING:
     from wordkin.counting.dask_client import Scheduler
 
 
-class CountOptions(WordOptions, InputOptions, RunOptions, total=False):
+class CountOptions(WordOptions, ProseOptions, InputOptions, RunOptions, total=False):
     """The options of anything that counts a text."""
 
     min_count: Annotated[

@@ -54,7 +54,7 @@ class FileRange:
                 raise
 
 
-def ranges_of(text: Any, encoding: str, wanted: int) -> list[FileRange]:
+def ranges_of(text: Any, encoding: str, wanted: int, *, stay_whole: bool = False) -> list[FileRange]:
     """Cut files into about `wanted` ranges, or into fewer if they are tiny and more if they are huge."""
     paths = as_list(text) if isinstance(text, Iterable) else [text]
     if not (files := list(map(_whole_file, paths))):
@@ -63,7 +63,7 @@ def ranges_of(text: Any, encoding: str, wanted: int) -> list[FileRange]:
     size = min(max(-(-total // wanted), _LEAST_RANGE_BYTES), _MOST_RANGE_BYTES)
     ranges = []
     for file in files:
-        if _can_be_cut(file.path, encoding) and file.file_size:
+        if not stay_whole and _can_be_cut(file.path, encoding) and file.file_size:
             starts = range(0, file.file_size, size)
             ranges += [FileRange(file.path, file.file_size, start, start + size) for start in starts]
         else:

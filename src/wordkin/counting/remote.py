@@ -15,7 +15,7 @@ from wordkin.core.threads import Workers
 from wordkin.counting.bigrams import Bigrams, pack
 from wordkin.counting.counts import Counts, counts_from
 from wordkin.counting.dask_client import Client, Future, results
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, TextReading, require_same_tokenizer
 from wordkin.counting.ranges import FileRange, ranges_of
 from wordkin.counting.ranking import pooled_numbers, ranking_of, ranking_with_minimum
 from wordkin.counting.raw_counts import RawCounts
@@ -37,8 +37,7 @@ class CountRequest(NamedTuple):
 
     settings: TextSettings
     min_count: int | None
-    encoding: str
-    as_is: bool = False
+    reading: TextReading
 
 
 @dataclass(frozen=True)
@@ -59,11 +58,15 @@ _KeptWords = tuple[bytes, int]
 def count_remotely(client: Client, text: Text, request: CountRequest, progress: OnProgress) -> ShardedCounts:
     """Count files on a cluster, and leave their bigrams there."""
     threads = sum(client.nthreads().values()) or 1
-    ranges = ranges_of(text, request.encoding, wanted=2 * threads)
+    settings, reading = request.settings, request.reading
+    # Where a sentence of prose starts depends on the text before it, which another range would lack.
+    ranges = ranges_of(text, reading.encoding, wanted=2 * threads, stay_whole=reading.finds_sentences)
     if len(ranges) == 1 and is_archive_file(ranges[0].path):
         saved = _read_counts(ranges[0])
-        request = request._replace(settings=request.settings.union(saved.settings))
-        if request.settings == saved.settings:
+        settings = settings.union(saved.settings)
+        reading = reading._replace(tokenizer=reading.tokenizer or saved.tokenizer)
+        request = request._replace(settings=settings, reading=reading)
+        if (settings, reading.tokenizer) == (saved.settings, saved.tokenizer):
             return _shard_saved_counts(client, ranges[0], saved, request.min_count, threads)
 
     parts = [client.submit(_count_range, each, request, pure=False) for each in ranges]
@@ -83,7 +86,7 @@ def count_remotely(client: Client, text: Text, request: CountRequest, progress: 
     text_bytes = sum(each.file_size for each in ranges if each.start == 0)
     shard_count = max(threads, -(-text_bytes // _BYTES_PER_SHARD))
     shards = sharded(client, tables, symbols=len(words) + 2, shards=shard_count)
-    return ShardedCounts(words, request.settings, min_count, rare_words, client, shards)
+    return ShardedCounts(words, settings, min_count, rare_words, client, shards, tokenizer=reading.tokenizer)
 
 
 def _wait_for(client: Client, futures: Sequence[Future], progress: OnProgress) -> None:
@@ -96,13 +99,14 @@ def _wait_for(client: Client, futures: Sequence[Future], progress: OnProgress) -
 
 
 def _count_range(part: FileRange, request: CountRequest) -> _RangeCounts:
-    settings, encoding = request.settings, request.encoding
+    settings, reading = request.settings, request.reading
     # As in a local run, only a file's start tells what kind of file it is.
-    as_is = request.as_is or part.start > 0
-    with part.opened(encoding) as source, Workers(threads=1) as workers:
-        inputs, raw = Inputs(source, encoding, as_is=as_is), RawCounts(workers, Budget())
+    reading = reading._replace(as_is=reading.as_is or part.start > 0, threads=1)
+    with part.opened(reading.encoding) as source, Workers(threads=1) as workers:
+        inputs, raw = Inputs(source, reading), RawCounts(workers, Budget())
         raw.add_text(inputs.chunks(), ignore_progress)
         for name, saved in inputs.saved_counts:
+            require_same_tokenizer(name, saved, reading)
             raw.add_counts(name, saved, settings)
         raw.apply_settings(settings)
         return _CountedWords(raw.vocabulary.as_text(), raw.frequencies()), raw.bigrams.result()
@@ -167,7 +171,9 @@ def _shard_saved_counts(
     ]
     shard_count = max(threads, len(tables) // _SLICES_PER_SHARD)
     shards = sharded(client, tables, symbols=len(words) + 2, shards=shard_count)
-    return ShardedCounts(words, saved.settings, min_count, rare_words, client, shards)
+    return ShardedCounts(
+        words, saved.settings, min_count, rare_words, client, shards, tokenizer=saved.tokenizer
+    )
 
 
 def _read_slice(file: FileRange, start: int, stop: int, words: int, kept: int) -> Bigrams:

@@ -116,7 +116,14 @@ class ShardedCounts(WordCounts):
         for number, shard in enumerate(self.shards):
             progress(Progress("Gathering", number / len(self.shards), plural(len(self.shards), "shard")))
             tally.add_run(self._fetched(self.client.submit(Shard.bigrams, shard, pure=False)))
-        return Counts(self.words, self.settings, self.min_count, self.rare_words, tally.result())
+        return Counts(
+            self.words,
+            self.settings,
+            self.min_count,
+            self.rare_words,
+            tally.result(),
+            tokenizer=self.tokenizer,
+        )
 
     def _fetched(self, table: Future) -> Bigrams:
         return Bigrams(*map(for_kernels, results(self.client, [table])[0]))

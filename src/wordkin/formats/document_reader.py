@@ -19,6 +19,7 @@ from wordkin.text.columns import NO_VALUE, Column, joined_sentences
 from wordkin.text.document import Document, document_of, joined_documents
 from wordkin.text.document_text import ExtraRow, SentenceExtras
 from wordkin.text.entities import marks_entities, usual_column
+from wordkin.text.learned_tokenizer import given_tokenizer
 
 _RANGE = re.compile("([0-9]{1,9})-([0-9]{1,9})").fullmatch
 _PATH_HINT = "In Python, Document.from_text takes a string of text."
@@ -46,12 +47,20 @@ def read_document(path: FilePath, **options: Unpack[DocumentReadingOptions]) -> 
         [('The', 'DET'), ('cat', 'NOUN'), ('naps', 'VERB'), ('.', 'PUNCT')]
     """
     paths, tokenize = paths_of([path], _PATH_HINT), options["tokenize"]
-    blocks = list(read_blocks(paths, select(TableOptions, options), needs_labels=False, tokenize=tokenize))
+    if (tokenizer := given_tokenizer(options["tokenizer"])) and tokenize:
+        raise InputError("A document keeps the words that `tokenizer` finds. Leave out `tokenize=True`.")
+    blocks = list(
+        read_blocks(
+            paths, select(TableOptions, options), needs_labels=False, tokenize=tokenize, tokenizer=tokenizer
+        )
+    )
     if not blocks:
         return Document()
     layout = blocks[0].layout
     if layout.format == "text" and not layout.has_slashes:
         text = b"".join(block.text for block in blocks).decode()
+        if tokenizer:
+            return tokenizer.segment(text, line_is_sentence=options["line_is_sentence"])
         return Document.from_text(text, False if tokenize is None and not layout.is_raw else tokenize)
     return document_of_tables(list(map(table_of, blocks)))
 

@@ -21,6 +21,7 @@ from wordkin.formats.inputs import first_lines
 from wordkin.formats.options import TableFormat, TableOptions
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 from wordkin.formats.rows import columns_of
+from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.prose import STOPS, ends_in_stop, is_raw_prose
 
 DOCUMENT_START = "-DOCSTART-"
@@ -79,12 +80,18 @@ class Layout(NamedTuple):
 
 
 def find_layout(
-    name: str, start: bytes, options: TableOptions, *, needs_labels: bool, tokenize: bool | None
+    name: str,
+    start: bytes,
+    options: TableOptions,
+    *,
+    needs_labels: bool,
+    tokenize: bool | None,
+    tokenizer: Tokenizer | None = None,
 ) -> Layout:
     """Tell the layout of the file that starts so.
 
     A file that could be either columns or text is taken for columns if the task `needs_labels`, and for
-    text if the user has asked to `tokenize` it.
+    text if the user has asked to `tokenize` it, or there is a `tokenizer` to split it.
     """
     lines, stated = first_lines(start), options["input_format"]
     if stated == "conllu" or (not stated and conllu.is_conllu(lines)):
@@ -95,9 +102,12 @@ def find_layout(
     head, words = _head_of(name, lines, options), " ".join(lines).split()
     has_slashes = most(words, _IS_WORD_AND_TAG, share=0.8)
     must_be_columns = stated == "columns" or names_columns(options) or head.header
+    tokenize = tokenize or tokenizer is not None
     if stated == "text" or not (must_be_columns or _is_table(head, needs_labels, has_slashes, tokenize)):
         if is_checked and not has_slashes:
-            require_plain_text(name, start, "Name its column of words with `word_column`")
+            require_plain_text(
+                name, start, "Name its column of words with `word_column`", tokenizer=tokenizer
+            )
         is_raw = not has_slashes and is_raw_prose(words)
         return Layout("text", Head(name, None, None, []), has_slashes=has_slashes, is_raw=is_raw)
     if head.separator is None and must_be_columns and not needs_labels and _is_list_of_words(head):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypedDict
 
 from wordkin.core.common_options import INPUT, InputOptions
 from wordkin.core.options import Option
+from wordkin.text.options import ProseOptions
 
 ColumnName = str | int
 """A column is named as in the header, or by its number from 1."""
@@ -56,7 +57,7 @@ class TableOptions(TokenFileOptions, total=False):
     ]
 
 
-class DocumentReadingOptions(TokenFileOptions, total=False):
+class DocumentReadingOptions(TokenFileOptions, ProseOptions, total=False):
     """The options of reading a `Document`."""
 
     tokenize: Annotated[

@@ -7,9 +7,12 @@ from wordkin.core.errors import suspicion
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
+from wordkin.text.learned_tokenizer import Tokenizer
 
 _NEEDED = "but plain text is needed here, with a sentence on each line"
 _PROSE_NEEDED = "but prose is needed here"
+_COLUMN_CURE = "Give its column of texts alone"
+_SPLITTING_CURE = "Name an annotator of its language with `tokenizer`, or run wordkin tokenize on it first"
 _FEW_ROWS = 100
 _IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s][^"]*"\s*:|\s*\[\s*(\[\s*)?"(?! )([^"\\]|\\.)*",\s*"').match
 _USUAL_COLUMNS = [
@@ -31,13 +34,22 @@ _UNSEGMENTED = re.compile(
 ).findall
 
 
-def require_plain_text(name: str, start: bytes, table_cure: str = "Give its column of texts alone") -> None:
-    """Refuse a file whose start shows that it is not a sentence of spaced words on each line."""
-    lines = first_lines(start)
-    refuse_other_formats(name, lines, _NEEDED)
+def require_plain_text(
+    name: str, start: bytes, table_cure: str = _COLUMN_CURE, *, tokenizer: Tokenizer | None = None
+) -> None:
+    """Refuse a file whose start shows that it is not lines of spaced words, or of text for the tokenizer."""
+    require_lines_of_text(name, start, table_cure)
+    if tokenizer:
+        tokenizer.require_suitable(name, "\n".join(first_lines(start)))
+    else:
+        require_spaced_words(name, first_lines(start))
+
+
+def require_lines_of_text(name: str, start: bytes, table_cure: str = _COLUMN_CURE) -> None:
+    """Refuse a file whose start shows that it is not a sentence on each line, in any script."""
+    refuse_other_formats(name, first_lines(start), _NEEDED)
     if kind := _kind_of_table(name, start):
         raise suspicion(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure)
-    require_spaced_words(name, lines)
 
 
 def require_prose(name: str, start: bytes) -> None:
@@ -59,14 +71,18 @@ def refuse_other_formats(name: str, lines: Sequence[str], fault: str) -> None:
         raise suspicion(f"{name}: this is a language model in ARPA format, {fault}", "Give a text")
 
 
-def require_spaced_words(name: str, lines: Sequence[str], cure: str = "Segment the text first") -> None:
-    """Refuse lines that are mostly Chinese, Japanese, Thai or the like, with no spaces between words."""
-    text = "\n".join(lines)
-    if 2 * sum(map(len, _UNSEGMENTED(text))) > sum(map(str.isalpha, text)):
+def require_spaced_words(name: str, lines: Sequence[str], cure: str = _SPLITTING_CURE) -> None:
+    """Refuse lines that have no spaces between their words."""
+    if lacks_spaces("\n".join(lines)):
         raise suspicion(
             f"{name}: its words have no spaces between them, so whole phrases would count as words",
             cure,
         )
+
+
+def lacks_spaces(text: str) -> bool:
+    """Tell whether a text is mostly Chinese, Japanese, Thai or the like, with no spaces between words."""
+    return 2 * sum(map(len, _UNSEGMENTED(text))) > sum(map(str.isalpha, text))
 
 
 def _kind_of_table(name: str, start: bytes) -> str | None:

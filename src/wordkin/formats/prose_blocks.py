@@ -1,16 +1,36 @@
-"""Splitting the punctuation off the words of a block of plain text, before it is tagged or parsed."""
+"""Splitting blocks of plain text into words and sentences, before they are tagged or parsed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby
 
 import numpy as np
 
+from wordkin.formats.inputs import in_chunks, whole_lines
 from wordkin.formats.token_rows import Block
+from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.passages import Passage, expanded, passage_of
 from wordkin.text.prose import count_stops, possible_words, split_token
 from wordkin.text.tokenizing import TextSettings
 
 FindKnown = Callable[[Sequence[str]], set[str]]
 """Such a function picks out the words that a model was trained on."""
+
+
+def split_by_tokenizer(
+    blocks: Iterable[Block], tokenizer: Tokenizer, size: int, *, line_is_sentence: bool, threads: int | None
+) -> Iterator[Block]:
+    """Replace each file of plain text with the tokenizer's lines, in blocks of `size` bytes."""
+    split = tokenizer.split_lines if line_is_sentence else tokenizer.split_prose
+    for _, of_file in groupby(blocks, lambda block: block.ordinal):
+        first = next(of_file)
+        own_blocks = chain([first], of_file)  # noqa: B031
+        if first.layout.format != "text" or first.layout.has_slashes:
+            yield from own_blocks
+            continue
+        layout, line = first.layout._replace(is_raw=False), 1
+        for text in whole_lines(in_chunks(split((block.text for block in own_blocks), threads), size)):
+            yield Block(layout, line, text, first.ordinal)
+            line += text.count(b"\n")
 
 
 def tokenized(block: Block, tokenize: bool | None, find_known: FindKnown | None) -> Block:

@@ -13,6 +13,7 @@ from wordkin.formats.layouts import Layout, find_layout
 from wordkin.formats.options import TableOptions
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, table_of
+from wordkin.text.learned_tokenizer import Tokenizer
 
 BLOCK_BYTES = 1 << 20
 CONLLU_BULK = 8
@@ -41,13 +42,15 @@ def read_blocks(
     *,
     needs_labels: bool,
     tokenize: bool | None = None,
+    tokenizer: Tokenizer | None = None,
     shrink: int = 1,
     encoding: Encoding | None = None,
 ) -> Iterator[Block]:
     """Cut files between sentences, into blocks that are `shrink` times smaller than usual.
 
-    `needs_labels` and `tokenize` only help to tell the layout. `encoding` is for files whose encoding no
-    option can choose. A blank line comes between two tables, or their sentences would join in the output.
+    `needs_labels`, `tokenize` and `tokenizer` only help to tell the layout. `encoding` is for files whose
+    encoding no option can choose. A blank line comes between two tables, or their sentences would join in the
+    output.
     """
     block, encoding = None, encoding or Encoding(options["encoding"])
     for ordinal, path in enumerate(paths, start=1):
@@ -55,7 +58,14 @@ def read_blocks(
             yield block._replace(text=b"\n")
         chunks = read_chunks(path, encoding, BLOCK_BYTES // shrink)
         first, line = next(chunks, b""), 1
-        layout = find_layout(display_name(path), first, options, needs_labels=needs_labels, tokenize=tokenize)
+        layout = find_layout(
+            display_name(path),
+            first,
+            options,
+            needs_labels=needs_labels,
+            tokenize=tokenize,
+            tokenizer=tokenizer,
+        )
         chunks = chain([first], chunks)
         if layout.format == "conllu" and shrink > 1:
             chunks = whole_lines(in_chunks(chunks, min(CONLLU_BULK * BLOCK_BYTES // shrink, BLOCK_BYTES)))

@@ -15,17 +15,18 @@ from wordkin.core.arrays import Floats
 from wordkin.core.common_options import RunOptions
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.options import default_of, with_options
-from wordkin.core.progress import Progress
+from wordkin.core.progress import Progress, log
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of
 from wordkin.formats.inputs import as_line, whole_lines
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model_file import mixture_from, write_mixture
 from wordkin.lm.options import (
+    LmEvaluationOptions,
     LmPredictionOptions,
     LmReadingOptions,
     LmSamplingOptions,
@@ -38,6 +39,7 @@ from wordkin.lm.results import LanguageModelTraining, MixturePart, Perplexities,
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import State, Stepper, state_after
 from wordkin.lm.symbols import BOUNDARY, MARKERS, UNKNOWN, marked_passage, numbering
+from wordkin.text.learned_tokenizer import Tokenizer, chosen_tokenizer, stored_tokenizer, tokenizer_files
 from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
 
@@ -48,8 +50,8 @@ class LanguageModel:
     """An n-gram model, or a mixture of them, that gives a probability to any sentence.
 
     Get one from `train_lm`, `read_lm` or `load`. All its logarithms are to base 10. If it was trained with
-    `lowercase` or `tokenize`, it applies them to all that it is given. `word in model` tells whether it knows
-    a word.
+    `lowercase`, `tokenize` or `tokenizer`, it applies them to all that it is given, though the tokenizer
+    never splits an item of a list that is a known word. `word in model` tells whether it knows a word.
 
     Attributes:
         vocabulary: A tuple of `</s>`, `<unk>` and then the words that it knows.
@@ -57,8 +59,13 @@ class LanguageModel:
         training: A `LanguageModelTraining`, or None for a model from a file.
     """
 
-    def __init__(self, mixture: Mixture, training: LanguageModelTraining | None = None) -> None:
-        self._mixture = mixture
+    def __init__(
+        self,
+        mixture: Mixture,
+        training: LanguageModelTraining | None = None,
+        tokenizer: Tokenizer | None = None,
+    ) -> None:
+        self._mixture, self._tokenizer = mixture, tokenizer
         self.training: Final = training
         self.vocabulary: Final = mixture.names
         self.order: Final = max(component.ngrams.order for component in mixture.components)
@@ -67,7 +74,7 @@ class LanguageModel:
         return f"<LanguageModel: order {self.order}, {len(self.vocabulary):,} symbols>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return LanguageModel, (self._mixture, self.training)
+        return LanguageModel, (self._mixture, self.training, self._tokenizer)
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and all(
@@ -82,14 +89,14 @@ class LanguageModel:
             for each, weight in zip(self._mixture.components, self._weights, strict=True)
         ]
 
-    def score(self, sentence: Sequence[str]) -> float:
+    def score(self, sentence: Sequence[str] | str) -> float:
         """Find the log probability of one sentence.
 
         Like `step`, it takes any words, and never refuses them for being cased or tokenized unlike the
         model's. For many sentences, `predict` is far quicker.
 
         Args:
-            sentence: A list of words.
+            sentence: A list of words or, if the model has a tokenizer, a string of raw text.
 
         Returns:
             The log probability of the words and then of the end of the sentence.
@@ -99,7 +106,7 @@ class LanguageModel:
             >>> model.score(["the", "cat", "naps"]) > model.score(["naps", "cat", "the"])
             True
         """
-        (log_prob,) = self._scored(as_line(1, sentence), self._mixture.settings).by_line()
+        (log_prob,) = self._scored(self._line_of(sentence), self._mixture.settings).by_line()
         return log_prob
 
     @overload
@@ -134,7 +141,7 @@ class LanguageModel:
             >>> model.predict([["the", "cat", "naps"], ["cat", "the"]], "scores.txt")
             2
         """
-        inputs = _inputs(text, options)
+        inputs = self._inputs(text, options)
         if output is None:
             if options["words"] or options["json"]:
                 raise InputError(
@@ -142,7 +149,7 @@ class LanguageModel:
                     "To get each word's score in memory, call predict_words()."
                 )
             return (total for passage in self._passages(inputs, options) for total in passage.by_line())
-        check_destination(output, inputs.files)
+        check_destination(output, [*inputs.files, *tokenizer_files(options)])
         return write_scores(self._passages(inputs, options), output, options)
 
     @with_options
@@ -161,18 +168,18 @@ class LanguageModel:
             >>> next(model.predict_words([["the", "fox"]]))
             WordScores(words=['the', 'fox', '</s>'], log10=[-0.23, -1.68, -0.78], unknown=1)
         """
-        passages = self._passages(_inputs(text, options), options)
+        passages = self._passages(self._inputs(text, options), options)
         return (line for passage in passages for line in passage.by_word())
 
     @with_options
-    def evaluate(self, text: Text, **options: Unpack[LmTextOptions]) -> Perplexities:
+    def evaluate(self, text: Text, **options: Unpack[LmEvaluationOptions]) -> Perplexities:
         """Measure the perplexity of a text, with and without its unknown words.
 
         Two models can be compared only if they know the same words: see `vocab` in `train_lm`.
 
         Args:
             text: Sentences as lists of words, a path, or a list of paths. Blank lines are skipped.
-            **options: The keywords of `LmTextOptions`.
+            **options: The keywords of `LmEvaluationOptions`.
 
         Returns:
             The perplexities, and the counts behind them.
@@ -183,7 +190,7 @@ class LanguageModel:
             >>> round(result.perplexity, 1), round(result.perplexity_known, 1), result.unknown
             (4.9, 2.3, 1)
         """
-        return perplexities(self._passages(_inputs(text, options), options))
+        return perplexities(self._passages(self._inputs(text, options), options))
 
     def start(self, in_sentence: bool = False) -> State:
         """Make the state from which `step` scores a first word.
@@ -296,7 +303,7 @@ class LanguageModel:
     def save(self, path: FilePath, format: ModelFormat | None = None, **options: Unpack[RunOptions]) -> None:
         """Write the model to a file, in wordkin's own format or as ARPA.
 
-        ARPA, which other tools read, cannot hold a model with classes.
+        ARPA, which other tools read, cannot hold a model with classes, and leaves out any tokenizer.
 
         Args:
             path: The file, which is compressed if its name ends in the likes of `.gz`.
@@ -312,10 +319,12 @@ class LanguageModel:
         format = format or _format_for(path)
         require_one_of(ModelFormat, format, "`format`")
         if format == "wordkin":
-            write_mixture(path, self._mixture)
+            write_mixture(path, self._mixture, self._tokenizer)
         else:
             with Workers(options["threads"]) as workers:
                 write_arpa(path, self._mixture, workers, options["progress"])
+            if self._tokenizer:
+                log.warning("ARPA does not keep the tokenizer, so give `tokenizer` again to score raw text.")
 
     @cached_property
     def _number_of(self) -> dict[str, int]:
@@ -330,8 +339,32 @@ class LanguageModel:
         return list(map(float, self._mixture.weights))
 
     def _words_in(self, token: str) -> list[str]:
-        """Apply the model's text settings, which may split a token into several words."""
-        return [token] if token in MARKERS else self._mixture.settings.apply(token)
+        """Apply the model's tokenizer and text settings, which may split a token into several words."""
+        if token in MARKERS:
+            return [token]
+        apply = self._mixture.settings.apply
+        if not self._tokenizer or self._is_word(token):
+            return apply(token)
+        (words,) = self._tokenizer.split_texts([token])
+        return [part for word in (words or token).split(" ") for part in apply(word)]
+
+    def _is_word(self, token: str) -> bool:
+        """Tell whether the model knows a token without the help of a tokenizer."""
+        return token in MARKERS or all(
+            word in self._number_of for word in self._mixture.settings.apply(token)
+        )
+
+    def _line_of(self, sentence: Sequence[str] | str) -> bytes:
+        """Make a line of spaced words, with the model's tokenizer if it has one."""
+        if not self._tokenizer:
+            return as_line(1, sentence)
+        if isinstance(sentence, str):
+            return f"{self._tokenizer.split_texts([sentence])[0]}\n".encode()
+        return self._tokenizer.split_tokens(as_line(1, sentence), self._is_word)
+
+    def _inputs(self, text: Text, options: LmTextOptions) -> Inputs:
+        reading = reading_of({**options, "tokenizer": chosen_tokenizer(options, self._tokenizer)})
+        return Inputs(text, reading, self._is_word)
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()
@@ -387,7 +420,7 @@ def read_lm(path: FilePath, **options: Unpack[LmReadingOptions]) -> LanguageMode
 
 def language_model_from(archive: Archive) -> LanguageModel:
     """Make a model from the contents of its file."""
-    return LanguageModel(mixture_from(archive))
+    return LanguageModel(mixture_from(archive), tokenizer=stored_tokenizer(archive))
 
 
 def check_can_hold_classes(path: FilePath) -> None:
@@ -398,10 +431,6 @@ def check_can_hold_classes(path: FilePath) -> None:
 
 def _format_for(path: FilePath) -> ModelFormat:
     return "arpa" if ".arpa" in Path(path).suffixes[-2:] else "wordkin"
-
-
-def _inputs(text: Text, options: LmTextOptions) -> Inputs:
-    return Inputs(text, options["encoding"], as_is=options["as_is"])
 
 
 def _not_empty(sentences: Iterator[list[str]]) -> Iterator[list[str]]:

@@ -5,7 +5,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.core.archive import Archive, Format, packed_words, write_archive
+from wordkin.core.archive import Archive, Format, packed_words
 from wordkin.core.reading import FilePath
 from wordkin.kernels.children import stored_children
 from wordkin.lm.components import Component, SymbolView, word_view
@@ -13,17 +13,19 @@ from wordkin.lm.mixture import Mixture
 from wordkin.lm.options import MAX_ORDER, Form
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MAX_TOKENS, NAMES
 from wordkin.lm.trie import Ngrams
+from wordkin.text.learned_tokenizer import Tokenizer, write_with_tokenizers
 from wordkin.text.tokenizing import TextSettings
 
-FORMAT = Format("language model", 2)
+FORMAT = Format("language model", 3)
 
 _Arrays = dict[str, NDArray[Any]]
 
 
-def write_mixture(path: FilePath, mixture: Mixture) -> None:
-    """Save a mixture as the file of a language model."""
+def write_mixture(path: FilePath, mixture: Mixture, tokenizer: Tokenizer | None) -> None:
+    """Save a mixture, and any tokenizer, as the file of a language model."""
     settings, arrays = mixture_contents(mixture)
-    write_archive(path, FORMAT, {**settings, "unknown_types": mixture.unknown_types}, arrays)
+    settings["unknown_types"] = mixture.unknown_types
+    write_with_tokenizers(path, FORMAT, (settings, arrays), tokenizer=tokenizer)
 
 
 def mixture_contents(mixture: Mixture) -> tuple[dict[str, Any], _Arrays]:

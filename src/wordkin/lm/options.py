@@ -7,7 +7,7 @@ from wordkin.classes.options import WORD_CLASSES, GivenClassesOptions
 from wordkin.core.common_options import INPUT, InputOptions, ProgressOptions, RunOptions, Seed
 from wordkin.core.options import Option
 from wordkin.formats.options import ColumnName
-from wordkin.text.options import WordOptions
+from wordkin.text.options import KeptProseOptions, KeptTokenizerOptions, ProseOptions, WordOptions
 
 if TYPE_CHECKING:
     from wordkin.counting.inputs import Text
@@ -47,8 +47,12 @@ def sentences_option(default: int) -> Option:
 SampleSize = Annotated[int, sentences_option(1)]
 
 
-class LmTextOptions(WordOptions, InputOptions, RunOptions, total=False):
-    """The options of reading a text, whether to train a language model or to score with one."""
+class LmTextOptions(WordOptions, KeptTokenizerOptions, InputOptions, RunOptions, total=False):
+    """The options of reading a text to score each of its lines."""
+
+
+class LmEvaluationOptions(WordOptions, KeptProseOptions, InputOptions, RunOptions, total=False):
+    """The options of reading a text to measure its perplexity."""
 
 
 class LmVocabularyOptions(TypedDict, total=False):
@@ -113,7 +117,9 @@ class LmMixtureOptions(GivenClassesOptions, total=False):
     ]
 
 
-class LmTrainingOptions(LmMixtureOptions, LmVocabularyOptions, LmTextOptions, total=False):
+class LmTrainingOptions(
+    LmMixtureOptions, LmVocabularyOptions, WordOptions, ProseOptions, InputOptions, RunOptions, total=False
+):
     """The options of `train_lm`."""
 
     prune: Annotated[

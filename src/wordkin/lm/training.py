@@ -14,7 +14,7 @@ from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import log
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, TextReading, reading_of
 from wordkin.lm import checks
 from wordkin.lm.corpus import Corpus, read_corpus
 from wordkin.lm.heldout import HeldOutSplit, hold_out
@@ -41,8 +41,8 @@ def train_lm(
 
     The mixture's weights are fitted on `dev`, or else on slices that are held out of the text and then rejoin
     it. Besides files, `classes` may be mappings from words to class numbers, and `vocab` may be a
-    `LanguageModel` or any collection of words. The model keeps `lowercase` and `tokenize`, and applies them
-    to all that it is later given.
+    `LanguageModel` or any collection of words. The model keeps `lowercase`, `tokenize` and `tokenizer`, and
+    applies them to all that it is later given.
 
     Args:
         text: Sentences as lists of words, a path, or a list of paths. Blank lines are skipped.
@@ -68,6 +68,7 @@ def train_lm(
     given = list(_given_classes(options))
     checks.check_combination(options, has_classes=bool(given or induce))
     settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+    reading = reading_of(options)
     vocabulary = given_vocabulary(options, settings, options["encoding"])
 
     known = [KnownWords(name, classes, settings) for name, classes in given]
@@ -76,7 +77,7 @@ def train_lm(
 
     with Workers(options["threads"]) as workers:
         job = Job(options["seed"], workers, options["progress"])
-        corpus, dev = _read_texts(text, known, settings, options, workers)
+        corpus, dev = _read_texts(text, known, settings, reading, options, workers)
         candidates = [
             MixtureCandidate(name, classes, form, class_thresholds, may_leak=may_come_from(classes, corpus))
             for name, classes in given
@@ -108,7 +109,7 @@ def train_lm(
     result = interpolate(candidates, corpus, split, options["progress"])
     training = LanguageModelTraining(corpus.tokens(), corpus.sentences(), result.trials, result.perplexity)
     mixture = Mixture(corpus.names, settings, result.components, result.weights, max(unknown_types, 1))
-    return LanguageModel(mixture, training)
+    return LanguageModel(mixture, training, reading.tokenizer)
 
 
 def _listed(numbers: Iterable[int] | int | None) -> list[int]:
@@ -140,18 +141,19 @@ def _read_texts(
     text: Text,
     known: Sequence[KnownWords],
     settings: TextSettings,
+    reading: TextReading,
     options: LmTrainingOptions,
     workers: Workers,
 ) -> tuple[Corpus, Corpus | None]:
     """Read the training text, which must be spelled like the known words, and any `dev` text."""
-    encoding, as_is, progress = options["encoding"], options["as_is"], options["progress"]
-    inputs = Inputs(text, encoding, as_is=as_is)
+    as_is, progress = options["as_is"], options["progress"]
+    inputs = Inputs(text, reading)
     for words in known:
         inputs.check_against(words)
     if options["dev"] is None:
         return read_corpus(inputs, settings, workers, progress), None
 
-    dev_inputs = Inputs(options["dev"], encoding, as_is=as_is)
+    dev_inputs = Inputs(options["dev"], reading)
     if not as_is:
         checks.check_dev_files(dev_inputs.files, inputs.files)
     dev = read_corpus(dev_inputs, settings, workers, progress)  # It is short, so its faults show early.

@@ -6,12 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.errors import InputError
-from wordkin.core.options import select
 from wordkin.core.reading import FilePath
 from wordkin.formats.conllu import name_in_conllu
 from wordkin.formats.document_reader import conllu_document
-from wordkin.formats.options import TableOptions
-from wordkin.formats.token_files import read_blocks
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, misnumbered
 from wordkin.parsing.options import ParserPredictionOptions
@@ -19,10 +16,12 @@ from wordkin.parsing.parsed_words import ParsedWord, drawing, parsed_words
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.views import INPUT_COLUMNS
-from wordkin.tagging.files import table_for
+from wordkin.tagging.files import input_blocks, table_for, with_spaces
 from wordkin.tagging.label_columns import LabelPlace, confidence_place, conllu_edits
 from wordkin.text.columns import NO_VALUE, column_of
 from wordkin.text.document import Document, document_of
+from wordkin.text.learned_tokenizer import Tokenizer
+from wordkin.text.sentence_rules import sentences_by_rules
 
 _SHRINK = 8
 """Parsing is slower than tagging, so its blocks are this many times smaller."""
@@ -37,11 +36,12 @@ class ParsedBlock(NamedTuple):
     """So many sentences were parsed in pieces."""
 
 
-def blocks_to_parse(paths: Sequence[FilePath], options: ParserPredictionOptions) -> Iterator[Block]:
+def blocks_to_parse(
+    paths: Sequence[FilePath], options: ParserPredictionOptions, tokenizer: Tokenizer | None
+) -> Iterator[Block]:
     """Cut files into blocks, and refuse a table whose other columns would be dropped unasked."""
     is_told = options["input_format"] is not None or options["word_column"] is not None
-    layout_options, tokenize = select(TableOptions, options), options["tokenize"]
-    for block in read_blocks(paths, layout_options, needs_labels=False, tokenize=tokenize, shrink=_SHRINK):
+    for block in input_blocks(paths, options, tokenizer, needs_labels=False, shrink=_SHRINK):
         layout = block.layout
         # They may be the tags of broken CoNLL-U, or the words of equally long lines.
         if not is_told and layout.format == "columns" and layout.width > 1 and not layout.head.header:
@@ -53,24 +53,47 @@ def blocks_to_parse(paths: Sequence[FilePath], options: ParserPredictionOptions)
         yield block
 
 
-def parsed_block(parser: TrainedParser, options: ParserPredictionOptions, block: Block) -> ParsedBlock:
-    """Parse a block, and write it in the format that the options ask for."""
+def parsed_block(
+    parser: TrainedParser, options: ParserPredictionOptions, block: Block, *, splits_lines: bool
+) -> ParsedBlock:
+    """Parse a block, and write it in the format that the options ask for.
+
+    If it `splits_lines`, rules find the sentences in each line of a text.
+    """
+    is_text, places = block.layout.format == "text", None
+    if splits_lines and is_text:
+        block, places = _with_sentence_on_each_line(block)
     table = table_for(parser.tagger, block, options["tokenize"])
     stays_conllu = block.layout.format == "conllu" and options["format"] == "conllu"
     if not len(table.tokens):
         return ParsedBlock(block.text if stays_conllu else b"", words=0, long_sentences=0)
-    parsed = parser.annotate(_document_in(table), retag=options["retag"], confidence=True)
+    document = _document_in(table)
+    forms = document.columns["form"]
+    if is_text:
+        document = document.with_columns(form=with_spaces(parser.tagger, forms))
+    parsed = parser.annotate(document, retag=options["retag"], confidence=True)
     if stays_conllu:
         text = _filled_in(table, parsed, options["confidence"])
     else:
-        lines = []
-        for line, words in zip(table.lines(parsed.starts[:-1]), parsed_words(parsed), strict=True):
+        lines, sentences = [], parsed_words(parsed.with_columns(form=forms))
+        for line, words in zip(table.lines(parsed.starts[:-1]), sentences, strict=True):
             if options["format"] == "tree":
                 lines += [*drawing(words), ""]
             else:
-                lines += [*_new_conllu(f"{block.ordinal}-{line}", words, options["confidence"]), ""]
+                place = places[line - block.first_line] if places else line
+                lines += [*_new_conllu(f"{block.ordinal}-{place}", words, options["confidence"]), ""]
         text = "\n".join([*lines, ""]).encode()
     return ParsedBlock(text, parsed.word_count, int(np.count_nonzero(np.diff(parsed.starts) > LONGEST)))
+
+
+def _with_sentence_on_each_line(block: Block) -> tuple[Block, list[str]]:
+    """Split the lines of a text, and name each sentence: 7 if it is all of line 7, or else 7.1 and so on."""
+    lines, places = [], []
+    for number, line in enumerate(block.text.decode().split("\n")[:-1], start=block.first_line):
+        sentences = sentences_by_rules(line)
+        lines += sentences
+        places += [f"{number}.{n}" for n in range(1, len(sentences) + 1)] if sentences[1:] else [str(number)]
+    return block._replace(text="\n".join([*lines, ""]).encode()), places
 
 
 def _document_in(table: Table) -> Document:

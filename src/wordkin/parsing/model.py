@@ -6,7 +6,7 @@ from typing import Any, Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.core.archive import Archive, read_model_file, write_archive
+from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
 from wordkin.core.progress import Progress, log, plural
@@ -27,8 +27,10 @@ from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.storage import FORMAT, parser_contents, stored_parser
 from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.treebank import Trees
+from wordkin.tagging.files import tokenizer_for
 from wordkin.tagging.tokens import paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.text.document import Document, document_of, require_document
+from wordkin.text.learned_tokenizer import Tokenizer, stored_tokenizer, tokenizer_files, write_with_tokenizers
 
 WordLists = Iterable[Sequence[str]]
 
@@ -40,8 +42,8 @@ class Parser:
         order: 1 if it scores edges alone, or 2 if it also scores siblings and grandparents.
     """
 
-    def __init__(self, trained: TrainedParser) -> None:
-        self._trained = trained
+    def __init__(self, trained: TrainedParser, tokenizer: Tokenizer | None = None) -> None:
+        self._trained, self._tokenizer = trained, tokenizer
         self.order: Final = 2 if len(trained.plain.weights.second) else 1
 
     def __repr__(self) -> str:
@@ -144,18 +146,21 @@ class Parser:
             return parsed_words(
                 self._trained.annotate(_as_document(files), retag=options["retag"], confidence=True)
             )
-        check_destination(output, paths := paths_to_predict(files))
-        parse = partial(parsed_block, self._trained, options)
+        paths = paths_to_predict(files)
+        check_destination(output, [*paths, *tokenizer_files(options)])
+        tokenizer = tokenizer_for(options, self._tokenizer)
+        splits_lines = bool(options["tokenize"]) and not (tokenizer or options["line_is_sentence"])
+        parse = partial(parsed_block, self._trained, options, splits_lines=splits_lines)
         done = long_sentences = 0
         with Workers(options["threads"]) as workers, writing(output) as write:
-            for parsed in workers.map(parse, blocks_to_parse(paths, options)):
+            for parsed in workers.map(parse, blocks_to_parse(paths, options, tokenizer)):
                 write(parsed.text)
                 done, long_sentences = done + parsed.words, long_sentences + parsed.long_sentences
                 options["progress"](Progress("Parsing", None, f"{done:,} words"))
         if long_sentences:
             log.warning(
                 f"{plural(long_sentences, 'sentence')} of over {LONGEST} words had to be parsed in pieces. "
-                "If a line has several sentences, give each its own."
+                "If a line has several sentences, `tokenizer` or `tokenize=True` finds them."
             )
         return done
 
@@ -201,7 +206,7 @@ class Parser:
         Args:
             path: The file, which is compressed if its name asks for that.
         """
-        write_archive(path, FORMAT, *parser_contents(self._trained))
+        write_with_tokenizers(path, FORMAT, parser_contents(self._trained), tokenizer=self._tokenizer)
 
 
 def read_parser(path: FilePath) -> Parser:
@@ -212,7 +217,7 @@ def read_parser(path: FilePath) -> Parser:
 def parser_from(archive: Archive) -> Parser:
     """Make a parser from the contents of its file."""
     archive.expect(FORMAT)
-    return Parser(stored_parser(archive))
+    return Parser(stored_parser(archive), stored_tokenizer(archive))
 
 
 def _as_document(sentences: WordLists | Document) -> Document:

@@ -6,7 +6,7 @@ from wordkin.classes.options import UnlabeledOptions
 from wordkin.core.common_options import TRAINING, InputOptions, RunOptions, Seed, Threads
 from wordkin.core.options import Option
 from wordkin.formats.options import TokenFileOptions
-from wordkin.text.options import TokenizeAsTrained
+from wordkin.text.options import KeptProseOptions, TokenizeAsTrained
 
 ParserOrder = Literal[1, 2]
 TreeDecoding = Literal["auto", "eisner", "mst"]
@@ -55,7 +55,9 @@ class ParserAnnotationOptions(TypedDict, total=False):
     confidence: Annotated[bool, Option("Add the probability of each word's head.", False)]
 
 
-class ParserPredictionOptions(ParserAnnotationOptions, TokenFileOptions, RunOptions, total=False):
+class ParserPredictionOptions(
+    ParserAnnotationOptions, TokenFileOptions, KeptProseOptions, RunOptions, total=False
+):
     """The options of parsing files."""
 
     format: Annotated[TreeFormat, Option("Write CoNLL-U, or draw each tree.", "conllu")]

@@ -14,7 +14,7 @@ from wordkin.parsing.trained import TrainedParser, TreeModel
 from wordkin.tagging.storage import stored_tagger, tagger_contents
 from wordkin.text.document_input import is_cell
 
-FORMAT = Format("parser", 2)
+FORMAT = Format("parser", 3)
 
 _OPTIONAL_COLUMNS = "xpos", "feats"
 _ScorerReader = Callable[[Archive, int, int], Scorer]

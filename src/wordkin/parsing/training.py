@@ -4,7 +4,7 @@ from typing import Unpack
 
 import numpy as np
 
-from wordkin.clustering.induction import RawText, induced_groupings
+from wordkin.clustering.induction import induced_groupings, unlabeled_text
 from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.options import with_options
 from wordkin.core.progress import log, plural
@@ -19,13 +19,15 @@ from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.text.columns import NO_VALUE
 from wordkin.text.document import Document, composed
 from wordkin.text.labels import refuse_twins
+from wordkin.text.learned_tokenizer import given_tokenizer
 
 
 @with_options
 def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Parser:
     """Train a dependency parser, and the tagger that it carries, on a treebank and any raw text.
 
-    A few faulty trees are skipped with a warning, and so are trees of over 250 words.
+    A few faulty trees are skipped with a warning, and so are trees of over 250 words. A `tokenizer` splits
+    `unlabeled`, and the parser keeps it for the plain text that it will be given.
 
     Args:
         files: A path of CoNLL-U or a list of paths, a `Document`, or a list of sentences. Each word of such
@@ -44,6 +46,7 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
     """
     require_one_of(ParserOrder, options["order"], "`order`")
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
+    tokenizer = given_tokenizer(options["tokenizer"])
     treebank = read_treebank(files, options["encoding"], skips_faults=True)
     treebank = composed(_without_long_trees(treebank), INPUT_COLUMNS)
     words, tags, relations = (treebank.columns[name] for name in ("form", "upos", "relation"))
@@ -53,10 +56,10 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
         for labels in tags, relations:
             refuse_twins("the treebank", labels.values)
     if options["unlabeled"] is not None:
-        raw = RawText(options["unlabeled"], options["tokenize"], options["encoding"], options["as_is"])
+        raw = unlabeled_text(options, tokenizer)
         groupings += induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
     check_coverage(groupings, words)
-    return Parser(fit_parser(treebank, lexicon_of(groupings), options))
+    return Parser(fit_parser(treebank, lexicon_of(groupings), options), tokenizer)
 
 
 def _without_long_trees(treebank: Document) -> Document:

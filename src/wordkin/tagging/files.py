@@ -4,18 +4,21 @@ A block's labels are spliced into its own bytes, so only the columns that the ta
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, suspicion
+from wordkin.core.options import select
 from wordkin.core.reading import FilePath
 from wordkin.formats.fields import Edit
 from wordkin.formats.layouts import DOCUMENT_START, Layout
-from wordkin.formats.prose_blocks import tokenized
+from wordkin.formats.options import TableOptions
+from wordkin.formats.prose_blocks import split_by_tokenizer, tokenized
 from wordkin.formats.rows import as_cell
-from wordkin.formats.token_files import read_blocks
+from wordkin.formats.token_files import BLOCK_BYTES, read_blocks
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, table_of
 from wordkin.loglinear.scorer import Tokens
@@ -30,6 +33,7 @@ from wordkin.tagging.options import TaggerPredictionOptions
 from wordkin.tagging.trained import AnyLattice, Pins, TrainedTagger, log10_totals
 from wordkin.text.columns import NO_VALUE, Column, Sentences
 from wordkin.text.labels import in_one_spelling
+from wordkin.text.learned_tokenizer import WORD_JOINER, Tokenizer, chosen_tokenizer
 
 _CONFIDENCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
 _STATES_PER_BLOCK, _STATES_PER_BLOCK_WITH_MARGINALS = 32, 8
@@ -37,15 +41,55 @@ _STATES_PER_BLOCK, _STATES_PER_BLOCK_WITH_MARGINALS = 32, 8
 
 
 def blocks_to_tag(
-    tagger: TrainedTagger, options: TaggerPredictionOptions, paths: Sequence[FilePath]
+    tagger: TrainedTagger, options: TaggerPredictionOptions, paths: Sequence[FilePath], kept: Tokenizer | None
 ) -> Iterator[Block]:
     """Cut files into blocks of a size that suits the tagger."""
     needs_marginals = options["confidence"] or _writes_json(options)
     per_block = _STATES_PER_BLOCK_WITH_MARGINALS if needs_marginals else _STATES_PER_BLOCK
     shrink = len(tagger.states.numbers) // per_block + 1
-    return read_blocks(
-        paths, options, needs_labels=options["pinned"], tokenize=options["tokenize"], shrink=shrink
+    return input_blocks(
+        paths, options, tokenizer_for(options, kept), needs_labels=options["pinned"], shrink=shrink
     )
+
+
+def tokenizer_for(options: Mapping[str, Any], kept: Tokenizer | None) -> Tokenizer | None:
+    """Choose what splits the text to tag or parse. `tokenize=False` turns the kept tokenizer off too."""
+    return chosen_tokenizer(options, None if options["tokenize"] is False else kept)
+
+
+def input_blocks(
+    paths: Sequence[FilePath],
+    options: Mapping[str, Any],
+    tokenizer: Tokenizer | None,
+    *,
+    needs_labels: bool,
+    shrink: int,
+) -> Iterator[Block]:
+    """Cut the files to tag or parse into blocks, once any tokenizer has split those that are plain text."""
+    blocks = read_blocks(
+        paths,
+        select(TableOptions, options),
+        needs_labels=needs_labels,
+        tokenize=options["tokenize"],
+        tokenizer=tokenizer,
+        shrink=shrink,
+    )
+    if not tokenizer:
+        return blocks
+    size, line_is_sentence = BLOCK_BYTES // shrink, options["line_is_sentence"]
+    return split_by_tokenizer(
+        blocks, tokenizer, size, line_is_sentence=line_is_sentence, threads=options["threads"]
+    )
+
+
+def with_spaces(tagger: TrainedTagger, words: Column) -> Column:
+    """Respell each word of a text, such as Hà_Nội, that the tagger knows only with spaces in it."""
+    spaced = {word: word.replace(WORD_JOINER, " ") for word in words.values if WORD_JOINER in word}
+    if not spaced:
+        return words
+    known = tagger.known_among([*spaced, *spaced.values()])
+    respelled = {word: other for word, other in spaced.items() if other in known and word not in known}
+    return words.mapped(respelled.get(word, word) for word in words.values)
 
 
 def table_for(tagger: TrainedTagger, block: Block, tokenize: bool | None) -> Table:
@@ -68,7 +112,10 @@ def tagged_block(tagger: TrainedTagger, options: TaggerPredictionOptions, block:
         sentences = sentences._replace(columns=[_untagged(sentences.words)])
     if not options["as_is"] and not options["input_format"]:
         _refuse_labels_as_input(tagger, table, sentences)
-    lattice = tagger.lattice(Tokens(sentences), pinned and _pins(tagger, table, pinned))
+    inputs = sentences
+    if layout.format == "text":
+        inputs = sentences._replace(columns=[with_spaces(tagger, each) for each in sentences.columns])
+    lattice = tagger.lattice(Tokens(inputs), pinned and _pins(tagger, table, pinned))
     labels = tagger.best_labels(lattice)
     if _writes_json(options):
         rows = _json_rows(tagger, lattice, sentences, labels, options["nbest"])

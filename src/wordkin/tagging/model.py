@@ -7,7 +7,7 @@ from typing import Any, Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.core.archive import Archive, read_model_file, write_archive
+from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.options import with_options
 from wordkin.core.progress import Progress, plural
@@ -32,6 +32,7 @@ from wordkin.tagging.trained import AnyLattice, Labelling, Pins, TrainedTagger, 
 from wordkin.text.columns import NO_VALUE, column_of
 from wordkin.text.document import Document, require_document
 from wordkin.text.labels import in_one_spelling
+from wordkin.text.learned_tokenizer import Tokenizer, stored_tokenizer, tokenizer_files, write_with_tokenizers
 
 Pinned = Mapping[int, str | None] | None
 """This maps some positions of a sentence, from 0, to the labels that they must have."""
@@ -45,8 +46,8 @@ class Tagger:
         labels: All the labels that it can give.
     """
 
-    def __init__(self, trained: TrainedTagger) -> None:
-        self._trained = trained
+    def __init__(self, trained: TrainedTagger, tokenizer: Tokenizer | None = None) -> None:
+        self._trained, self._tokenizer = trained, tokenizer
         self.model: Final = trained.model
         self.labels: Final = tuple(trained.states.values)
 
@@ -189,12 +190,13 @@ class Tagger:
         if output is None:
             require_sentences_in_memory(files, options, TaggerPredictionOptions)
             return self.tag_all(files)
-        check_destination(output, paths := paths_to_predict(files))
+        paths = paths_to_predict(files)
+        check_destination(output, [*paths, *tokenizer_files(options)])
         _limit_nbest(options["nbest"] or 1, "`nbest`")
         trained, tokens = self._for_column(options["column"]), 0
         tag = partial(tagged_block, trained, options)
         with Workers(options["threads"]) as workers, writing(output) as write:
-            for text, count in workers.map(tag, blocks_to_tag(trained, options, paths)):
+            for text, count in workers.map(tag, blocks_to_tag(trained, options, paths, self._tokenizer)):
                 write(text)
                 tokens += count
                 options["progress"](Progress("Tagging", None, f"{tokens:,} tokens"))
@@ -241,7 +243,8 @@ class Tagger:
         Args:
             path: The file, which is compressed if its name asks for that.
         """
-        write_archive(path, format_of(self._trained), *tagger_contents(self._trained))
+        contents, version = tagger_contents(self._trained), format_of(self._trained).version
+        write_with_tokenizers(path, FORMAT, contents, plain_version=version, tokenizer=self._tokenizer)
 
     def _for_column(self, column: str | None) -> TrainedTagger:
         return self._trained._replace(column=column or self._trained.column)
@@ -265,7 +268,7 @@ def read_tagger(path: FilePath) -> Tagger:
 def tagger_from(archive: Archive) -> Tagger:
     """Make a tagger from the contents of its file."""
     archive.expect(FORMAT)
-    return Tagger(stored_tagger(archive))
+    return Tagger(stored_tagger(archive), stored_tokenizer(archive))
 
 
 def _limit_nbest(n: int, option: str) -> None:

@@ -8,7 +8,7 @@ from wordkin.core.common_options import INPUT, TRAINING, ProgressOptions, RunOpt
 from wordkin.core.options import Option
 from wordkin.formats.options import TableOptions
 from wordkin.loglinear.options import TrainerOptions, dropout_option
-from wordkin.text.options import TokenizeAsTrained
+from wordkin.text.options import KeptProseOptions, TokenizeAsTrained
 
 if TYPE_CHECKING:
     from wordkin.tagging.reading import TaggedData
@@ -99,7 +99,9 @@ class TaggerAnnotationOptions(TypedDict, total=False):
     confidence: Annotated[bool, Option("Add the probability of each label.", False)]
 
 
-class TaggerPredictionOptions(TaggerAnnotationOptions, TableOptions, RunOptions, total=False):
+class TaggerPredictionOptions(
+    TaggerAnnotationOptions, TableOptions, KeptProseOptions, RunOptions, total=False
+):
     """The options of tagging files."""
 
     json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 from wordkin.clustering.cluster import cluster
-from wordkin.clustering.induction import RawText, induced_groupings
+from wordkin.clustering.induction import induced_groupings, unlabeled_text
 from wordkin.core.errors import InputError
 from wordkin.core.options import select, with_options
 from wordkin.core.progress import log, plural
@@ -21,6 +21,7 @@ from wordkin.tagging.states import count_labels
 from wordkin.tagging.tokens import Labels
 from wordkin.text.columns import NO_VALUE, Column, Sentences
 from wordkin.text.labels import in_one_spelling
+from wordkin.text.learned_tokenizer import given_tokenizer
 
 Groupings = Sequence[Mapping[str, int]]
 
@@ -34,6 +35,8 @@ def train_tagger(
     A token is usually a word. It may also be a tuple of input columns, such as `("Ann", "NNP")`; a dictionary
     of features, as sklearn-crfsuite takes them; a list of features, as python-crfsuite takes them; a vector;
     or a tuple that ends in a dictionary, which gets the default features too.
+
+    A `tokenizer` splits `unlabeled`, and the tagger keeps it for the plain text that it will be given.
 
     Args:
         data: A path or a list of paths, a `Document`, or a list of sentences. Without `labels`, each token of
@@ -53,11 +56,12 @@ def train_tagger(
     """
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     _check_combination(options)
+    tokenizer = given_tokenizer(options["tokenizer"])
     training = _read_training(data, labels, options, has_classes=bool(groupings))
     dev = None if options["dev"] is None else _read_dev(options["dev"], training, options)
     sentences = training.tokens.sentences
     if options["unlabeled"] is not None:
-        raw = RawText(options["unlabeled"], options["tokenize"], options["encoding"], options["as_is"])
+        raw = unlabeled_text(options, tokenizer)
         groupings += induced_groupings(
             raw, training.words, options["seed"], options["threads"], options["progress"]
         )
@@ -71,7 +75,8 @@ def train_tagger(
     log.info(f"Training on {plural(sentences.tokens, 'token')}, with {plural(label_count, 'label')}.")
     training = training._replace(labels=gold, column=training.column or options["column"])
     return Tagger(
-        fit_tagger(training, lexicon_of(groupings), options, dev=dev, labels_are_guesses=is_plain_text)
+        fit_tagger(training, lexicon_of(groupings), options, dev=dev, labels_are_guesses=is_plain_text),
+        tokenizer,
     )
 
 

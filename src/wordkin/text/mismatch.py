@@ -60,10 +60,11 @@ def require_same_spelling(name: str, tokens: Mapping[str, int], known: KnownWord
     lowercase = capitalised.total() > least and _is_lower_case(known.words)
     if lowercase or tokenize:
         kinds = {"tokenized": tokenize, "lower-case": lowercase}
+        other_cure = ". If an annotator split them, name it with `tokenizer`" if tokenize else ""
         raise suspicion(
             f"{name}: words such as {_example(punctuated if tokenize else capitalised)} would be unknown, as "
             f"those of {known.owner} are from {', '.join(kind for kind in kinds if kinds[kind])} text",
-            f"Add {TextSettings(lowercase, tokenize).as_options()}",
+            f"Add {TextSettings(lowercase, tokenize).as_options()}{other_cure}",
         )
 
     for form in _NORMAL_FORMS:

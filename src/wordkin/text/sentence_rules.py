@@ -53,6 +53,13 @@ def segment_by_rules(text: str, *, line_is_sentence: bool = False) -> Document:
     return document_of(np.array(starts, np.int64), columns, original=located_text(text, spans))
 
 
+def sentences_by_rules(text: str) -> list[str]:
+    """Cut a text where each sentence but the first starts. The pieces, joined, are the text."""
+    document = segment_by_rules(text)
+    cuts = document.located.offsets[document.starts[1:-1], 0].tolist()
+    return [text[start:stop] for start, stop in pairwise([0, *cuts, len(text)])]
+
+
 def _line_breaks(gap: str) -> int:
     return len(_LINE_BREAKS(gap)) + 2 * gap.count(_PARAGRAPH_SEPARATOR)
 

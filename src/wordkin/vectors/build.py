@@ -12,7 +12,7 @@ from wordkin.core.progress import Progress, log
 from wordkin.core.threads import Workers
 from wordkin.counting.count import count_inputs
 from wordkin.counting.counts import Counts
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of
 from wordkin.text.tokenizing import TextSettings
 from wordkin.vectors.contexts import adjacent_contexts, column_count, numbered_text, window_contexts
 from wordkin.vectors.embedding import embed
@@ -64,7 +64,7 @@ def default_vectors(counts: Counts, workers: Workers) -> Float32s:
 
 def _count_contexts(text: Text, options: BuildVectorsOptions, workers: Workers) -> tuple[Counts, csr_array]:
     """Count a text's words, and then their contexts. A window wider than a bigram reads the text again."""
-    encoding, as_is, progress = options["encoding"], options["as_is"], options["progress"]
+    reading, progress = reading_of(options), options["progress"]
     settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
 
     def count_words(inputs: Inputs) -> Counts:
@@ -73,10 +73,10 @@ def _count_contexts(text: Text, options: BuildVectorsOptions, workers: Workers) 
         return counts
 
     if options["window"] == 1:
-        counts = count_words(Inputs(text, encoding, as_is=as_is))
+        counts = count_words(Inputs(text, reading))
         return counts, adjacent_contexts(counts, options, workers)
     with ExitStack() as cleanup:
-        inputs = ReplayedInputs(text, encoding, cleanup, as_is=as_is)
+        inputs = ReplayedInputs(text, reading, cleanup)
         counts = count_words(inputs)
         symbols = numbered_text(inputs.replay(), counts, progress)
         return counts, window_contexts(symbols, counts, options, workers)

@@ -9,21 +9,22 @@ from pathlib import Path
 from typing import IO, Any
 
 from wordkin.core.errors import InputError, OutputError
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, TextReading
 from wordkin.formats.inputs import as_list, is_path
 
 
 class ReplayedInputs(Inputs):
     """Inputs that can be read a second time.
 
-    Files are opened again. Pipes and sentences are copied to a nameless temporary file, which `cleanup`
-    closes.
+    Files are opened again. Pipes, sentences and the words that a tokenizer has found are copied to a
+    nameless temporary file, which `cleanup` closes.
     """
 
-    def __init__(self, text: Text, encoding: str, cleanup: ExitStack, *, as_is: bool) -> None:
-        super().__init__(text, encoding, as_is=as_is)
+    def __init__(self, text: Text, reading: TextReading, cleanup: ExitStack) -> None:
+        super().__init__(text, reading)
         items = as_list(text) if isinstance(text, Sequence) else [text]
-        self._reopened = Inputs(text, encoding, as_is=True) if all(map(_is_plain_file, items)) else None
+        can_reopen = all(map(_is_plain_file, items)) and not reading.tokenizer
+        self._reopened = Inputs(text, reading._replace(as_is=True)) if can_reopen else None
         self._cleanup = cleanup
         self._chunk_sizes: list[int] = []
 
@@ -55,7 +56,7 @@ class ReplayedInputs(Inputs):
         except OSError as error:
             raise OutputError(
                 f"{tempfile.gettempdir()}: cannot keep a copy of the text there: {error.strerror}. "
-                "Give the text as a file, or set TMPDIR to a folder with room."
+                "Give the text as a file of spaced words, or set TMPDIR to a folder with room."
             ) from error
 
     def _refuse_counts(self) -> None:

@@ -13,11 +13,12 @@ from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, write_file
 from wordkin.counting.count import count_for_classes
 from wordkin.counting.counts import Counts
-from wordkin.counting.inputs import Inputs, Text
+from wordkin.counting.inputs import Inputs, Text, reading_of
 from wordkin.counting.summary import TextSummary
 from wordkin.display.report.content import ClassContent, TextContent, class_content, text_content
 from wordkin.display.report.options import ReportOptions
 from wordkin.display.report.page import render
+from wordkin.text.learned_tokenizer import tokenizer_files
 from wordkin.text.tokenizing import TextSettings
 
 
@@ -52,7 +53,7 @@ def write_report(
         classes: A class file, `WordClasses`, or any mapping from words to class numbers.
         output: Where to write the page.
         text: The text or counts that the classes were made from, which add counts, neighbours, a tree and
-            a heat map to the page. Give the same `min_count`, `lowercase` and `tokenize` as they had.
+            a heat map to the page. Give the same `min_count` and text options as they had.
         **options: The keywords of `ReportOptions`.
 
     Example:
@@ -61,11 +62,11 @@ def write_report(
         >>> wordkin.write_report(classes, "report.html", sentences, title="Three classes")
     """
     class_file = None if isinstance(classes, Mapping) else classes
-    inputs = None if text is None else Inputs(text, options["encoding"], as_is=options["as_is"])
+    inputs = None if text is None else Inputs(text, reading_of(options))
     input_files = [] if class_file is None else [class_file]
     if inputs is not None:
         input_files += inputs.files
-    check_destination(output, input_files)
+    check_destination(output, [*input_files, *tokenizer_files(options)])
 
     classes = as_word_classes(given_classes(classes, options["classes_encoding"], options["as_is"]))
     if inputs is None:

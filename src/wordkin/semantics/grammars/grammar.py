@@ -91,8 +91,8 @@ class Grammar:
         """Parse many sentences, and either return their forests or write what `wordkin meaning parse` does.
 
         By default, the output has each sentence's distinct meanings, or its trees if the grammar has no
-        meanings. Of the options, only `lowercase` and `tokenize` apply to forests. In Python, `model` may
-        also be a `World`.
+        meanings. Of the options, only `lowercase`, `tokenize` and `tokenizer` apply to forests. In Python,
+        `model` may also be a `World`.
 
         Args:
             sentences: Sentences, each a list of words. With an output, it may also be a file with a sentence

@@ -6,7 +6,7 @@ from wordkin.core.common_options import AsIs
 from wordkin.core.options import Option
 from wordkin.semantics.logic.options import Unicode
 from wordkin.semantics.worlds.options import WorldOptions
-from wordkin.text.options import WordOptions
+from wordkin.text.options import TokenizerOptions, WordOptions
 
 if TYPE_CHECKING:
     from wordkin.core.reading import FilePath
@@ -36,5 +36,5 @@ class ParseOutputOptions(TypedDict, total=False):
     json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]
 
 
-class GrammarPredictOptions(ParseOutputOptions, WordOptions, WorldOptions, total=False):
+class GrammarPredictOptions(ParseOutputOptions, WordOptions, TokenizerOptions, WorldOptions, total=False):
     """The options of parsing many sentences."""

@@ -9,6 +9,7 @@ from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats.inputs import read_chunks
 from wordkin.formats.plain_text import require_plain_text
 from wordkin.semantics.grammars.options import GrammarPredictOptions
+from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
 from wordkin.text.tokenizing import TextSettings
 
 SentenceOrFile = Sequence[str] | FilePath
@@ -40,30 +41,37 @@ def checked_words(sentence: Iterable[str]) -> list[str]:
 def read_sentences(
     sources: Iterable[SentenceOrFile], options: GrammarPredictOptions
 ) -> Iterator[LocatedSentence]:
-    """Yield each sentence, and each line of each file, with `lowercase` and `tokenize` applied.
+    """Yield each sentence, and each line of each file, with `tokenizer`, `tokenize` and `lowercase` applied.
 
     All the input is read first, so that a bad file is refused before any result is written.
     """
     sentences: list[tuple[str, str | list[str]]] = []
-    given = 0
+    given, tokenizer = 0, given_tokenizer(options["tokenizer"])
     for source in sources:
         if isinstance(source, str | os.PathLike):
-            sentences += _lines_of(source, options)
+            sentences += _lines_of(source, options, tokenizer)
         else:
             given += 1
             sentences.append((f"sentence {given}", checked_words(source)))
+    if tokenizer:
+        texts = [each if isinstance(each, str) else " ".join(each) for _, each in sentences]
+        sentences = [
+            (where, line) for (where, _), line in zip(sentences, tokenizer.split_texts(texts), strict=True)
+        ]
     settings = TextSettings(options["lowercase"], options["tokenize"])
     for where, sentence in sentences:
         tokens = words_of_line(sentence) if isinstance(sentence, str) else sentence
         yield LocatedSentence(where, [word for token in tokens for word in settings.apply(token)])
 
 
-def _lines_of(file: FilePath, options: GrammarPredictOptions) -> list[tuple[str, str]]:
+def _lines_of(
+    file: FilePath, options: GrammarPredictOptions, tokenizer: Tokenizer | None
+) -> list[tuple[str, str]]:
     name, text = (
         display_name(file),
         b"".join(read_chunks(file, Encoding(options["encoding"], counts_lines=True))),
     )
     if not options["as_is"]:
-        require_plain_text(name, text)
+        require_plain_text(name, text, tokenizer=tokenizer)
     *lines, _ = text.decode().split("\n")
     return [(f"{name}:{number}", line) for number, line in enumerate(lines, start=1)]

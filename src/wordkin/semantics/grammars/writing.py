@@ -25,6 +25,7 @@ from wordkin.semantics.worlds.answers import Answer, answer_in_one_line, sorted_
 from wordkin.semantics.worlds.options import WorldOptions
 from wordkin.semantics.worlds.reading import files_of_world, read_world
 from wordkin.semantics.worlds.world import World
+from wordkin.text.learned_tokenizer import tokenizer_files
 
 Result = TypeVar("Result")
 
@@ -73,7 +74,9 @@ def write_parses(
 ) -> ParseTotals:
     """Parse sentences, and the lines of files, and write the results in their order."""
     check_output_options(options, grammar)
-    check_destination(output, [*paths_of(filter(is_path, sources)), *files_of_model(options)])
+    check_destination(
+        output, [*paths_of(filter(is_path, sources)), *files_of_model(options), *tokenizer_files(options)]
+    )
     world = _world_of(options)
     has_blank_lines = not (options["count"] or options["json"])
     parsed = failed = 0

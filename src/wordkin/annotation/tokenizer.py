@@ -1,0 +1,133 @@
+"""An annotator's segmenter as the `Tokenizer` of other models. `text.learned_tokenizer` imports this."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import pairwise
+
+from xxhash import xxh3_128
+
+from wordkin.annotation.segmentation.characters import script_of
+from wordkin.annotation.segmentation.model import Segmenter, segmenter_from
+from wordkin.annotation.tokenizing import sentence_lines, spaced_sentences
+from wordkin.core.archive import Archive, Contents, is_archive, read_archive
+from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.reading import FilePath, open_source
+from wordkin.core.threads import Workers
+from wordkin.core.writing import encode_lines
+from wordkin.formats.inputs import whole_lines
+from wordkin.formats.plain_text import lacks_spaces
+from wordkin.formats.raw_text import in_batches, pieces_of
+from wordkin.text.columns import starts_of
+from wordkin.text.document import Document
+from wordkin.text.learned_tokenizer import SECTION, VERSION_WITH_TOKENIZER, Tokenizer
+
+_UNSPACED_SCRIPTS = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"}
+"""These are written without spaces. A segmenter may think so of others too, from a few stray letters."""
+_LEAST_SHARE_IN_SCRIPT = 0.05
+"""Chinese may quote so much English that only this share of its letters is its own."""
+_LETTERS_TO_JUDGE_BY = 100
+"""A shorter text may well be in another script than is usual, as a name or an address is."""
+_BLANK_LINE = "\n\n"
+_CURE = "Give an annotator, or the path of one"
+
+
+class SegmenterTokenizer(Tokenizer):
+    """This gives a segmenter its text in pieces and batches, so that memory is bounded and calls are few."""
+
+    def __init__(self, segmenter: Segmenter) -> None:
+        self._segmenter = segmenter
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SegmenterTokenizer) and self._digest == other._digest
+
+    def __hash__(self) -> int:
+        return self._digest
+
+    def segment(self, text: str, *, line_is_sentence: bool = False) -> Document:
+        return self._segmenter.segment(text, line_is_sentence=line_is_sentence)
+
+    def split_prose(self, blocks: Iterable[bytes], threads: int | None) -> Iterator[bytes]:
+        pieces = pieces_of(map(bytes.decode, blocks), self.segment)
+        with Workers(threads) as workers:
+            yield from workers.map(lambda piece: sentence_lines(self.segment(piece.text)), pieces)
+
+    def split_lines(self, chunks: Iterable[bytes], threads: int | None) -> Iterator[bytes]:
+        lines = (line for chunk in whole_lines(chunks) for line in chunk.decode().split("\n")[:-1])
+        with Workers(threads) as workers:
+            for split in workers.map(self.split_texts, in_batches(lines, len)):
+                yield encode_lines(f"{line}\n" for line in split)
+
+    def split_texts(self, texts: Sequence[str]) -> list[str]:
+        segment, parts = partial(self.segment, line_is_sentence=True), [list[str]() for _ in texts]
+        pieces = (
+            (own, piece)
+            for own, text in zip(parts, texts, strict=True)
+            for piece in pieces_of([text], segment)
+        )
+        for batch in in_batches(pieces, lambda pair: len(pair[1].text)):
+            document = segment(_BLANK_LINE.join(piece.text for _, piece in batch))
+            # A piece has no sentence if it is blank, and several if it has a rare kind of line break.
+            edges = starts_of(len(piece.text) + len(_BLANK_LINE) for _, piece in batch)
+            firsts = document.located.offsets[document.starts[:-1], 0].searchsorted(edges).tolist()
+            sentences = spaced_sentences(document)
+            for (own, _), (first, stop) in zip(batch, pairwise(firsts), strict=True):
+                own += sentences[first:stop]
+        return list(map(" ".join, parts))
+
+    def suits(self, text: str) -> bool:
+        if not (scripts := self._segmenter.unspaced_scripts & _UNSPACED_SCRIPTS):
+            return not lacks_spaces(text)
+        letters = Counter(filter(str.isalpha, text))
+        in_script = sum(count for letter, count in letters.items() if script_of(letter) in scripts)
+        return in_script >= _LEAST_SHARE_IN_SCRIPT * letters.total()
+
+    def require_suitable(self, name: str, text: str, option: str = "tokenizer") -> None:
+        if not self.suits(text) and (
+            lacks_spaces(text) or sum(map(str.isalpha, text)) >= _LETTERS_TO_JUDGE_BY
+        ):
+            raise suspicion(
+                f"{name}: it is not in the script that the tokenizer learned, so it would be split wrongly",
+                f"Name an annotator of its language with `{option}`",
+            )
+
+    def contents(self) -> Contents:
+        return self._segmenter.contents()
+
+    @cached_property
+    def _digest(self) -> int:
+        settings, arrays = self.contents()
+        digest = xxh3_128(json.dumps(settings, sort_keys=True).encode())
+        for key in sorted(arrays):
+            digest.update(arrays[key].tobytes())
+        return digest.intdigest()
+
+
+def open_tokenizer(given: object) -> SegmenterTokenizer:
+    """Take the tokenizer of an annotator, or of a file."""
+    if isinstance(given, str | os.PathLike):
+        return _read_tokenizer(given)
+    if not isinstance(segmenter := getattr(given, "segmenter", None), Segmenter):
+        raise InputError(f"The tokenizer is {excerpt(str(given))}. {_CURE}.")
+    return SegmenterTokenizer(segmenter)
+
+
+def tokenizer_from(section: Archive) -> SegmenterTokenizer:
+    """Read and check the section of a file that holds a segmenter."""
+    return SegmenterTokenizer(segmenter_from(section))
+
+
+def _read_tokenizer(path: FilePath) -> SegmenterTokenizer:
+    """Read the segmenter of an annotator's file, or the tokenizer that any other file keeps."""
+    with open_source(path) as source:
+        if not is_archive(source):
+            raise InputError(f"{source.name}: this is not an annotator. {_CURE} as the tokenizer.")
+        archive = read_archive(source)
+    if SECTION in archive.settings:
+        archive.expect(archive.format._replace(version=VERSION_WITH_TOKENIZER))
+        return tokenizer_from(archive.section(SECTION))
+    from wordkin.annotation.storage import stored_segmenter  # This imports every stage.
+
+    return SegmenterTokenizer(stored_segmenter(archive))

@@ -55,6 +55,7 @@ expect "nsubj" annotate predict annotator -q <<<"cats nap"
 expect '"las"' annotate eval annotator trees.conllu --json -q
 expect "Cats nap ." tokenize -q <<<"Cats nap. Dogs bark."
 expect "cats nap" tokenize --tokenizer annotator -q <<<"cats nap"
+expect '"tokens": 2' count - --tokenizer annotator -o split.counts --json -q <<<"cats nap"
 
 printf 'good\ta fine film\nbad\tfar too long\n' >reviews.tsv
 wordkin classify train reviews.tsv -o classifier -q

@@ -12,7 +12,7 @@ import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-from helpers import BASE, MESSY, fail, named_bigrams, planted_text, succeed, write_text
+from helpers import BASE, MESSY, ROOT, fail, named_bigrams, planted_text, succeed, write_text
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -219,3 +219,16 @@ def test_only_the_start_of_a_file_tells_its_kind(client, file):
     with pytest.raises(wordkin.InputError, match=r"JSON.*`as_is=True`"):
         wordkin.count(path := file(records + prose), scheduler=client)
     assert_same(wordkin.count(path, as_is=True, scheduler=client), wordkin.count(path, as_is=True))
+
+
+@pytest.mark.parametrize("line_is_sentence", [False, True])
+def test_a_tokenizer_splits_as_it_does_on_one_machine(client, file, tmp_path, line_is_sentence):
+    raw = file("我们喜欢猫。他们\n看见狗。\n" * 20)
+    options = {
+        "tokenizer": ROOT / "tests/data/formats/counts-v3.counts",
+        "line_is_sentence": line_is_sentence,
+    }
+    wordkin.count(raw, **options).save(here := tmp_path / "here")
+    for text, own in (raw, options), (here, {}):
+        wordkin.count(text, scheduler=client, **own).save(tmp_path / "there")
+        assert (tmp_path / "there").read_bytes() == here.read_bytes()

@@ -25,7 +25,7 @@ from wordkin.text.tokenizing import TextSettings
 from wordkin.text.vocabulary import LINE_END
 
 _TOKENS_PER_TASK = 1 << 19
-_TOKENIZER_BYTES_PER_THREAD = 80_000_000
+_TOKENIZER_BYTES_PER_THREAD = 40_000_000
 
 
 @with_options

@@ -31,7 +31,7 @@ PROGRAM = "import sys, wordkin; wordkin.load(sys.argv[1]); print(*sys.modules)"
         (STORED / "aligner-hmm-v2.model", {"alignment"}),
         (STORED / "parser-v2.model", {"parsing", "tagging"}),
         (STORED / "annotator-v2.model", {"annotation", "parsing", "tagging"}),
-        (STORED / "lm-v3.model", {"lm", "annotation"}),
+        (STORED / "lm-v3.model", {"lm", "annotation", "tagging"}),
         (MESSY / "init.tsv", set()),
     ],
     ids=lambda value: getattr(value, "name", ""),

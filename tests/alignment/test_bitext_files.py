@@ -116,9 +116,12 @@ def test_a_stray_tab_is_white_space(file):
 )
 def test_a_side_that_is_no_tokenized_text(file, content, name):
     side, other = file(content, "side"), file("a\n" * content.count("\n"), "other")
-    for given in side, [side, other], [other, side]:
+    for given in [side, other], [other, side]:
         with pytest.raises(InputError, match=f"side: .*{name}.*`as_is=True`"):
             pairs(given)
+    # No tokenizer would make a bitext of one side alone.
+    with pytest.raises(InputError, match="expected one" if name == "no spaces" else f"{name}.*`as_is=True`"):
+        pairs(side)
     assert len(pairs([side, other], as_is=True)) == content.count("\n")
 
 

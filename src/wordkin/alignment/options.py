@@ -69,7 +69,14 @@ class AlignerModelOptions(TypedDict, total=False):
 class BitextReadingOptions(InputOptions, RunOptions, total=False):
     """The options of reading a bitext whose sides may be raw text."""
 
-    tokenizer: Annotated["GivenTokenizer | None", tokenizer_option("each side that it suits")]
+    tokenizer: Annotated[
+        "GivenTokenizer | None",
+        Option(
+            "An annotator that splits both sides into words, or the one side that is in its script.",
+            metavar="MODEL",
+            heading=INPUT,
+        ),
+    ]
     source_tokenizer: Annotated["GivenTokenizer | None", tokenizer_option("the source side")]
     target_tokenizer: Annotated["GivenTokenizer | None", tokenizer_option("the target side")]
 

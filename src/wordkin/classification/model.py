@@ -290,9 +290,8 @@ def _refuse_file_arguments(texts: object, options: ClassifyFilesOptions) -> None
             f"Expected a list of texts, found {excerpt(str(texts))}. Put a single text in a list. "
             "To label the texts in a file, give an `output` too."
         )
-    if names := [
-        name for name in changed(ClassifyFilesOptions, options) if name not in select(KeptTokenizerOptions)
-    ]:
+    allowed = select(KeptTokenizerOptions)
+    if names := [name for name in changed(ClassifyFilesOptions, options) if name not in allowed]:
         raise InputError(
             f"`{names[0]}` applies only to files, with an `output`. For texts in memory, leave it out. "
             "predict_proba gives their probabilities."

@@ -43,16 +43,8 @@ def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
     from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=False)
-    check_destination(
-        output,
-        [
-            *data,
-            *(options["unlabeled"] or []),
-            *options["classes"],
-            *(options["dev"] or []),
-            *tokenizer_files(options),
-        ],
-    )
+    other_inputs = (path for name in ("unlabeled", "classes", "dev") for path in options[name] or ())
+    check_destination(output, [*data, *other_inputs, *tokenizer_files(options)])
     with Console(quiet) as console:
         wordkin.train_tagger(data, progress=console.progress, **options).save(output)
         log.info(f"Wrote the tagger to {output_name(output)} in {console.seconds:.1f} s.")

@@ -19,8 +19,8 @@ from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.features import NO_VALUES, Features
 from wordkin.loglinear.lexicon import lexicon_of
 from wordkin.loglinear.rows import zero_rows
+from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.template_table import TemplateTable
-from wordkin.loglinear.templates import Extractor
 from wordkin.tagging.factored.lattice import PrunedLattice
 from wordkin.tagging.factored.pruning import MOST_CANDIDATES, empty_candidates, prune, pruning_workspace
 from wordkin.tagging.factored.tag_set import tag_set_of
@@ -87,7 +87,7 @@ def test_a_template_table_gives_the_features_that_an_extractor_does(sentences):
     tokens = Sentences(starts_of(map(len, sentences)), [words, words.mapped(w[0] for w in words.values)])
     features = feature_set(default_templates(2, 1), 2, lexicon_of([{"a": 1, "b": 2}]), {"é": 1})
     table = KeyTable()
-    expected = Extractor(tokens, features.lexicon, table.add).of_tokens(features.templates)
+    expected = features.of(Tokens(tokens), table.add)
     assert TemplateTable(features).rows(tokens, table.find).ravel().tolist() == expected.rows.tolist()
 
 

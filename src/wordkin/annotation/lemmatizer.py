@@ -1,7 +1,7 @@
 """The lemmatizer, which looks a word up or else ranks its possible lemmas, and how it is stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from unicodedata import normalize
@@ -15,8 +15,9 @@ from wordkin.annotation.lemma_features import candidate_features, dictionary_fac
 from wordkin.annotation.lemma_index import KeyIndex, index_of
 from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Bytes, Float32s
+from wordkin.core.caching import BoundedCache
 from wordkin.kernels.keys import KeyTable, as_lines
-from wordkin.text.columns import column_of, merged_columns
+from wordkin.text.columns import column_of, merged_columns, numbered
 from wordkin.text.document import Document
 
 WORDS_PER_BATCH = 500
@@ -32,16 +33,12 @@ class Lemmatizer:
     features: KeyTable
     weights: Float32s
     """Feature n has `weights[n]`. The first is 0, for features that the model lacks. All fit in 16 bits."""
+    _cache: BoundedCache[tuple[str, ...], str] = field(default_factory=BoundedCache, init=False)
 
     def annotate(self, document: Document) -> Document:
         """Give a lemma, in Unicode's form NFC, to each word that has none."""
-        number_of: dict[tuple[str, ...], int] = {}
-        numbers = [number_of.setdefault(word, len(number_of)) for word in tagged_forms(document)]
-        words = list(map(TaggedForm._make, number_of))
-        known = list(map(self.dictionary.look_up, words))
-        guesses = self._guesses([word for word, lemma in zip(words, known, strict=True) if not lemma])
-        distinct = column_of([lemma or next(guesses) for lemma in known])
-        lemmas = distinct.taken(np.array(numbers, np.int64))
+        words, numbers = numbered(tagged_forms(document))
+        lemmas = column_of(self._cache.values_of(words, self._lemmas)).taken(numbers.astype(np.int64))
         if "lemma" in document.columns:
             given = document.columns["lemma"]
             lemmas = merged_columns(given.is_given(), given, lemmas)
@@ -60,6 +57,12 @@ class Lemmatizer:
     @cached_property
     def _facts(self) -> KeyIndex:
         return index_of(dictionary_facts(self.dictionary.entries, self.dictionary.case).ravel())
+
+    def _lemmas(self, tagged: Sequence[tuple[str, ...]]) -> list[str]:
+        words = list(map(TaggedForm._make, tagged))
+        known = list(map(self.dictionary.look_up, words))
+        guesses = self._guesses([word for word, lemma in zip(words, known, strict=True) if not lemma])
+        return [lemma or next(guesses) for lemma in known]
 
     def _guesses(self, words: Sequence[TaggedForm]) -> Iterator[str]:
         """Yield the best candidate of each word. A very long one is its own lemma."""

@@ -1,12 +1,14 @@
 """What a treebank says of words, stems and endings, as input columns for the morphological tagger."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.archive import Archive
 from wordkin.core.arrays import Bytes, Ints
+from wordkin.core.caching import BoundedCache
 from wordkin.text.columns import Column, Sentences
 
 _UNKNOWN = "?"
@@ -40,7 +42,11 @@ COLUMNS = ("form", *WordEntry._fields, "last_verb", "next_verb", "last_nominal",
 """These are the tagger's input columns. The last four have the `tag` of the nearest word of a kind."""
 
 
-class TagDictionary(NamedTuple):
+_FIELDS_IN_TABLE = {"words": 4, "stems": 1, "endings": 2}
+
+
+@dataclass(frozen=True)
+class TagDictionary:
     """The tags of the words of a treebank. Each value is some fields with spaces between them."""
 
     words: Mapping[str, str]
@@ -49,11 +55,12 @@ class TagDictionary(NamedTuple):
     """A word or a lemma, in lower case, has its categories."""
     endings: Mapping[str, str]
     """An ending, from `endings_of`, has the commonest tag among the words that end so, and its category."""
+    _entries: BoundedCache[str, WordEntry] = field(default_factory=BoundedCache, init=False, compare=False)
 
     def columns(self, starts: Ints, forms: Column) -> Sentences:
         """Make the `COLUMNS` for some sentences, which must have a word. A column may list a value twice."""
-        fields = zip(*map(self.look_up, forms.values), strict=True)
-        columns = [forms, *(Column(values, forms.numbers) for values in fields)]
+        entries = self._entries.values_of(forms.values, lambda new: list(map(self.look_up, new)))
+        columns = [forms, *(Column(values, forms.numbers) for values in zip(*entries, strict=True))]
         tags, categories = columns[1:3]
         for kind in _VERBS, _NOMINALS:
             columns += _of_nearest(tags, categories.where(kind.__contains__).nonzero()[0], starts)
@@ -72,10 +79,11 @@ class TagDictionary(NamedTuple):
 
     def arrays(self) -> dict[str, Bytes]:
         """Give the arrays from which `tag_dictionary_from` makes this dictionary again."""
-        texts = ("".join(f"{key}\t{value}\n" for key, value in table.items()) for table in self)
+        tables = (getattr(self, name) for name in _FIELDS_IN_TABLE)
+        texts = ("".join(f"{key}\t{value}\n" for key, value in table.items()) for table in tables)
         return {
             f"dictionary_{name}": np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
-            for name, text in zip(self._fields, texts, strict=True)
+            for name, text in zip(_FIELDS_IN_TABLE, texts, strict=True)
         }
 
     def _guess(self, word: str) -> str:
@@ -106,7 +114,7 @@ def endings_of(word: str) -> list[str]:
 def tag_dictionary_from(archive: Archive) -> TagDictionary:
     """Read and check the dictionary in a model's file."""
     tables = []
-    for name, fields in zip(TagDictionary._fields, (4, 1, 2), strict=True):
+    for name, fields in _FIELDS_IN_TABLE.items():
         try:
             text = archive.vector(f"dictionary_{name}", np.uint8).tobytes().decode(errors="surrogatepass")
         except UnicodeDecodeError:

@@ -76,8 +76,9 @@ class Pipeline(NamedTuple):
 
     def _through_stages(self, words: Document) -> Document:
         if self.morphology:
-            # Selecting drops the tags that no word has, for each of which later stages would do some work.
-            words = self.morphology.annotate(words).select(slice(None))
+            tags = self.morphology.annotate(words).columns
+            # Renumbering drops the tags that no word has, for each of which later stages would do some work.
+            words = words.with_columns(**{name: tags[name].renumbered() for name in self.morphology.names})
         for stage in self.lemmatizer, self.parser:
             if stage:
                 words = stage.annotate(words)

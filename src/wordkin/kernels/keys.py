@@ -28,8 +28,8 @@ class Strings(NamedTuple):
 def strings_of(lines: str) -> Strings:
     """Turn lines, each of which ends with a line feed, into `Strings`."""
     codes = np.frombuffer(bytearray(lines.encode("utf-32-le", "surrogatepass")), np.uint32)
-    stops = np.flatnonzero(codes == _NEWLINE)
-    return Strings(codes, np.append(0, stops + 1)[:-1], stops)
+    stops = (codes == _NEWLINE).nonzero()[0]
+    return Strings(codes, np.concatenate(([0], stops + 1))[:-1], stops)
 
 
 def as_lines(strings: Sequence[str]) -> str:

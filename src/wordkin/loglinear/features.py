@@ -59,7 +59,7 @@ def scores_of(features: Features, weights: Float32s) -> Float32s:
     scores = np.empty((len(features.starts) - 1, weights.shape[1]), np.float32)
     step = max(_WORK_PER_CALL * len(scores) // (len(features.rows) * weights.shape[1] + 1), 1)
     for start in range(0, len(scores), step):
-        part = features._replace(starts=features.starts[start : start + step + 1])
+        part = Features(features.starts[start : start + step + 1], features.rows, features.values)
         add_up(part, weights, scores[start : start + step])
     return scores
 

@@ -35,7 +35,7 @@ class Lexicon:
 
     def look_up(self, keys: UInt64s) -> UInt32s:
         """Find the class of each word in each grouping, or 0, from the words' hashes."""
-        return self.classes[:, self._table.find(keys)]
+        return self.classes.take(self._table.find(keys), axis=1)
 
     def kin(self, grouping: int, word: str) -> list[str]:
         """List the words of the class that a word has as it is, in lower case or with a capital."""

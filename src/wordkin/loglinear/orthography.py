@@ -1,14 +1,22 @@
 """The attributes of a word's spelling in any script, such as its shape and its affixes, as 64-bit keys."""
 
+import sys
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
-from wordkin.core.arrays import UInt64s
-from wordkin.kernels.keys import Strings, as_lines, keys_of, strings_of
+from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.keys import as_lines, mixed
+
+AS_IT_IS, LOWERED, CAPITALISED, FOLDED, SHAPE, FIRST_AFFIX = range(6)
+"""These are the rows that `spell` fills. A folded word is in lower case, with 0 for each digit."""
+CASES = 3
+"""So many of those rows, from the first, are for the word in each case."""
+
+_NEWLINE, _ZERO, _NINE = map(ord, "\n09")
 
 
 class _ShapeTable(dict[int, str]):
@@ -24,6 +32,8 @@ class _ShapeTable(dict[int, str]):
 _SHAPES = _ShapeTable()
 _NO_SHAPE = 0xFFFFFFFF
 """This code stands for a combining mark, which leaves no trace in a shape."""
+_SHAPE_CODES = np.zeros(sys.maxunicode + 1, np.uint32)
+"""This is `_SHAPES` as an array, with 0 for each character that has not been seen yet."""
 
 
 def shape_of(word: str) -> str:
@@ -31,62 +41,61 @@ def shape_of(word: str) -> str:
     return "".join(kind for kind, _ in groupby(word.translate(_SHAPES)))
 
 
-class SpellingKeys:
-    """The attributes of some words, each as an array with a key for every word."""
+def spell(words: Sequence[str], affixes: Ints, keys: UInt64s) -> None:
+    """Fill in a column of keys for each word.
 
-    def __init__(self, words: Sequence[str]) -> None:
-        self._lines = as_lines(words)
+    From `FIRST_AFFIX` on, each row is for one of the `affixes` of the folded word. Each of those is the
+    length of a prefix, or minus that of a suffix.
+    """
+    lines = as_lines(words)
+    codes = np.frombuffer(
+        bytearray(lines + lines.lower() + lines.title(), "utf-32-le", "surrogatepass"), np.uint32
+    )
+    _hash_spellings(codes, _shape_codes(codes[: len(lines)]), affixes, keys)
 
-    @cached_property
-    def word(self) -> UInt64s:
-        """The key of each word as it is."""
-        return keys_of(strings_of(self._lines))
 
-    @cached_property
-    def lowered(self) -> UInt64s:
-        """The key of each word in lower case."""
-        return keys_of(self._lowered)
+def _shape_codes(codes: UInt32s) -> UInt32s:
+    shapes = _SHAPE_CODES.take(codes)
+    if np.count_nonzero(shapes) == len(shapes):
+        return shapes
+    for code in np.unique(codes[shapes == 0]).tolist():
+        _SHAPE_CODES[code] = ord(_SHAPES[code]) if _SHAPES[code] else _NO_SHAPE
+    return _SHAPE_CODES.take(codes)
 
-    @cached_property
-    def capitalised(self) -> UInt64s:
-        """The key of each word in title case."""
-        return keys_of(strings_of(self._lines.title()))
 
-    @cached_property
-    def folded(self) -> UInt64s:
-        """The key of each word in lower case, with 0 for each digit."""
-        return keys_of(self._folded)
+@kernel
+def _hash_spellings(codes: UInt32s, shapes: UInt32s, affixes: Ints, keys: UInt64s) -> None:
+    """Go through the lines of `codes`, which has all the words in one case after another."""
+    start = 0
+    for case in range(CASES):
+        for word in range(keys.shape[1]):
+            key, stop = np.uint64(0), start
+            while codes[stop] != _NEWLINE:
+                key, stop = mixed(key, np.uint64(codes[stop])), stop + 1
+            keys[case, word] = key
+            if case == AS_IT_IS:
+                keys[SHAPE, word] = _shape_key(shapes[start:stop])
+            elif case == LOWERED:
+                own = codes[start:stop]
+                keys[FOLDED, word] = _folded_key(own)
+                for row, length in enumerate(affixes):
+                    keys[FIRST_AFFIX + row, word] = _folded_key(own[:length] if length > 0 else own[length:])
+            start = stop + 1
 
-    @cached_property
-    def shape(self) -> UInt64s:
-        """The key of each word's shape, which is what `shape_of` gives."""
-        codes = strings_of(self._lines).codes
-        shapes = np.bincount(codes).astype(np.uint32)
-        for code in np.flatnonzero(shapes).tolist():
-            shapes[code] = ord(_SHAPES[code]) if _SHAPES[code] else _NO_SHAPE
-        codes = shapes[codes]
-        codes = codes[codes != _NO_SHAPE]
-        starts_run = np.append(True, codes[1:] != codes[:-1])[: len(codes)]
-        codes = codes[starts_run | (codes == ord("\n"))]
-        stops = np.flatnonzero(codes == ord("\n"))
-        return keys_of(Strings(codes, np.append(0, stops + 1)[:-1], stops))
 
-    def prefix(self, length: int) -> UInt64s:
-        """Return the key of the first `length` characters of each word, folded as in `folded`."""
-        codes, starts, stops = self._folded
-        return keys_of(Strings(codes, starts, np.minimum(starts + length, stops)))
+@inline
+def _folded_key(codes: UInt32s) -> np.uint64:
+    key = np.uint64(0)
+    for code in codes:
+        key = mixed(key, np.uint64(_ZERO if _ZERO <= code <= _NINE else code))
+    return key
 
-    def suffix(self, length: int) -> UInt64s:
-        """Return the key of the last `length` characters of each word, folded as in `folded`."""
-        codes, starts, stops = self._folded
-        return keys_of(Strings(codes, np.maximum(stops - length, starts), stops))
 
-    @cached_property
-    def _lowered(self) -> Strings:
-        return strings_of(self._lines.lower())
-
-    @cached_property
-    def _folded(self) -> Strings:
-        codes = self._lowered.codes
-        is_digit = codes - np.uint32(ord("0")) < 10  # A lower code wraps round to a large number.
-        return self._lowered._replace(codes=np.where(is_digit, ord("0"), codes))
+@inline
+def _shape_key(shapes: UInt32s) -> np.uint64:
+    """Hash what `shape_of` gives, from the shape of each character."""
+    key, last = np.uint64(0), np.uint32(_NO_SHAPE)
+    for shape in shapes:
+        if shape != _NO_SHAPE and shape != last:
+            key, last = mixed(key, np.uint64(shape)), shape
+    return key

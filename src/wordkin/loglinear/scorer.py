@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive
-from wordkin.core.arrays import Float32s, UInt32s, UInt64s
+from wordkin.core.arrays import Float32s, Ints, UInt32s, UInt64s
 from wordkin.core.errors import InputError
 from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.dicts import FeatureDict, dict_features
@@ -25,6 +25,7 @@ from wordkin.loglinear.templates import (
     single_place,
     template_text,
 )
+from wordkin.loglinear.word_attributes import WordAttributes
 from wordkin.text.columns import Sentences, starts_of
 
 _FEW_FEATURES = 5000
@@ -52,7 +53,8 @@ class FeatureSet(NamedTuple):
 
         `number` turns keys into rows. It is a table's `add` in training, and its `find` afterwards.
         """
-        features = Extractor(tokens.sentences, self.lexicon, number).of_tokens(self.templates)
+        of_words = WordAttributes(self.templates, self.lexicon)
+        features = Extractor(tokens.sentences, of_words, number).of_tokens(self.templates)
         if tokens.dicts is None:
             return features
         return side_by_side(features, dict_features(tokens.dicts, number))
@@ -77,7 +79,7 @@ class Scorer:
 
     def _of_many_tokens(self, sentences: Sentences) -> Float32s:
         """Add up the weights of templates that look at one word once for each distinct word."""
-        extractor = Extractor(sentences, self.features.lexicon, self.table.find)
+        extractor = Extractor(sentences, WordAttributes(*self.features), self.table.find)
         scores = scores_of(extractor.of_tokens(self._by_place[None]), self.weights)
         for place, templates in self._by_place.items():
             if place:
@@ -88,12 +90,17 @@ class Scorer:
     def _of_few_tokens(self, sentences: Sentences) -> Float32s:
         """Add up the weights in the same groups and order as for many tokens, so that they round alike."""
         rows = self._template_table.rows(sentences, self.table.find).ravel()
-        sizes = [len(templates) for templates in self._by_place.values()]
-        of_groups = scores_of(Features(starts_of(sizes * sentences.tokens), rows, NO_VALUES), self.weights)
-        scores = of_groups[:: len(sizes)].copy()
-        for group in range(1, len(sizes)):
-            scores += of_groups[group :: len(sizes)]
+        tokens, groups = sentences.tokens, len(self._by_place)
+        features = Features(self._group_starts[: tokens * groups + 1], rows, NO_VALUES)
+        scores: Float32s = np.add.reduce(
+            scores_of(features, self.weights).reshape(tokens, groups, -1), axis=1
+        )
         return scores
+
+    @cached_property
+    def _group_starts(self) -> Ints:
+        """The features of each group of each of a few tokens start at these places."""
+        return starts_of([len(templates) for templates in self._by_place.values()] * FEW_TOKENS)
 
     @cached_property
     def _template_table(self) -> TemplateTable:

@@ -13,7 +13,8 @@ import numpy as np
 from wordkin.core.arrays import Ints, UInt32s, UInt64s
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.keys import mixed, string_keys
-from wordkin.loglinear.templates import OUTSIDE_VALUES, Extractor, template_text
+from wordkin.loglinear.templates import OUTSIDE_VALUES, template_text
+from wordkin.loglinear.word_attributes import WordAttributes
 from wordkin.text.columns import Sentences, starts_of
 
 if TYPE_CHECKING:
@@ -53,21 +54,25 @@ class TemplateTable:
 
     def __init__(self, features: "FeatureSet") -> None:
         terms = list(chain(*features.templates))
-        attributes = [term._replace(offset=0) for term in terms]
-        self._lexicon = features.lexicon
-        self._of_words = sorted({each for each in attributes if not each.column})
-        self._of_others = sorted({each for each in attributes if each.column})
+        self._of_words = WordAttributes(features.templates, features.lexicon)
+        self._other_columns = sorted({term.column for term in terms if term.column})
+        attributes = [
+            self._of_words.row_count + self._other_columns.index(term.column)
+            if term.column
+            else self._of_words.row_of(term)
+            for term in terms
+        ]
         self._terms = _Terms(
             template_keys=string_keys(list(map(template_text, features.templates))),
             starts=starts_of(map(len, features.templates)),
-            attributes=np.array(list(map((self._of_words + self._of_others).index, attributes)), np.int64),
+            attributes=np.array(attributes, np.int64),
             columns=np.array([term.column for term in terms], np.int64),
             offsets=np.array([term.offset for term in terms], np.int64),
         )
 
     def rows(self, sentences: Sentences, number: Callable[[UInt64s], UInt32s]) -> UInt32s:
         """Give each token a row, with its feature from each template. `number` numbers their keys."""
-        attributes = self._attributes(sentences, number)
+        attributes = self._attributes(sentences)
         rows = np.empty((sentences.tokens, len(self._terms.template_keys)), np.uint32)
         for first in range(0, len(rows), _TOKENS_PER_CALL):
             part = rows[first : first + _TOKENS_PER_CALL]
@@ -76,13 +81,13 @@ class TemplateTable:
             part[:] = number(keys.ravel()).reshape(part.shape)
         return rows
 
-    def _attributes(self, sentences: Sentences, number: Callable[[UInt64s], UInt32s]) -> _TokenAttributes:
-        extractor = Extractor(Sentences(sentences.starts, [sentences.words]), self._lexicon, number)
-        of_words = list(map(extractor.values, self._of_words))
-        others = [sentences.columns[term.column].values for term in self._of_others]
+    def _attributes(self, sentences: Sentences) -> _TokenAttributes:
+        words = sentences.words.values
+        others = [sentences.columns[column].values for column in self._other_columns]
+        values = self._of_words.table(words).ravel()
         return _TokenAttributes(
-            values=np.concatenate([*of_words, string_keys(list(chain(*others)))], dtype=np.uint64),
-            starts=starts_of(map(len, [*of_words, *others])),
+            values=np.concatenate((values, string_keys(list(chain(*others))))) if others else values,
+            starts=starts_of([*[len(words)] * self._of_words.row_count, *map(len, others)]),
             numbers=np.array([column.numbers for column in sentences.columns], np.uint32),
             sentence_starts=sentences.starts,
         )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from wordkin.core.arrays import UInt32s, UInt64s
 from wordkin.core.errors import InputError, excerpt
 from wordkin.kernels.keys import mix_in, string_keys
 from wordkin.loglinear.features import Features, features_from_table
-from wordkin.loglinear.lexicon import Lexicon
-from wordkin.loglinear.orthography import SpellingKeys
+from wordkin.loglinear.word_attributes import WordAttributes
 from wordkin.text.columns import Sentences
 
 _TERM = re.compile(
@@ -91,9 +90,10 @@ class Extractor:
     `number` turns the keys of features into their rows in the weights.
     """
 
-    def __init__(self, sentences: Sentences, lexicon: Lexicon, number: Callable[[UInt64s], UInt32s]) -> None:
-        self._sentences, self._lexicon, self._number = sentences, lexicon, number
-        self._spellings = [SpellingKeys(column.values) for column in sentences.columns]
+    def __init__(
+        self, sentences: Sentences, of_words: WordAttributes, number: Callable[[UInt64s], UInt32s]
+    ) -> None:
+        self._sentences, self._of_words, self._number = sentences, of_words, number
         self._attributes: dict[tuple[str, int], UInt64s] = {}
         self._places: dict[tuple[int, int], UInt32s] = {}
 
@@ -131,50 +131,18 @@ class Extractor:
     def _attribute(self, term: TemplateTerm) -> UInt64s:
         """Return the attribute of each distinct value in a term's column, followed by `OUTSIDE_VALUES`."""
         if (key := (term.attribute, term.number)) not in self._attributes:
-            self._attributes[key] = np.append(self.values(term).astype(np.uint64), OUTSIDE_VALUES)
+            self._attributes[key] = np.append(self._values(term), OUTSIDE_VALUES)
         return self._attributes[key]
 
-    def values(self, term: TemplateTerm) -> Any:
-        """Return the attribute of each distinct value in a term's column."""
-        spellings = self._spellings[term.column]
-        match term.attribute:
-            case "bias":
-                return np.zeros_like(spellings.word)
-            case "lower":
-                return spellings.folded
-            case "shape":
-                return spellings.shape
-            case "prefix":
-                return spellings.prefix(term.number)
-            case "suffix":
-                return spellings.suffix(term.number)
-            case "class":
-                return self._classes[term.number - 1]
-            case "lowerclass":
-                return self._lower_classes[term.number - 1]
-            case "usual":  # The lexicon's last grouping is by each word's usual label.
-                return self._lower_classes[-1]
-            case "titleclass":
-                return self._title_classes[term.number - 1]
-        return spellings.word
-
-    @property
-    def _word_spellings(self) -> SpellingKeys:
-        return self._spellings[0]
+    def _values(self, term: TemplateTerm) -> UInt64s:
+        if term.column:
+            return string_keys(self._sentences.columns[term.column].values)
+        values: UInt64s = self._word_table[self._of_words.row_of(term)]
+        return values
 
     @cached_property
-    def _classes(self) -> UInt32s:
-        """The classes of each word as it is, or failing that in lower case, or with a capital."""
-        exact, lower = self._lexicon.look_up(self._word_spellings.word), self._lower_classes
-        return np.where(exact, exact, np.where(lower, lower, self._title_classes))
-
-    @cached_property
-    def _lower_classes(self) -> UInt32s:
-        return self._lexicon.look_up(self._word_spellings.lowered)
-
-    @cached_property
-    def _title_classes(self) -> UInt32s:
-        return self._lexicon.look_up(self._word_spellings.capitalised)
+    def _word_table(self) -> UInt64s:
+        return self._of_words.table(self._sentences.words.values)
 
 
 @lru_cache(1024)

@@ -9,9 +9,10 @@ from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
-from wordkin.parsing.parts import LONGEST, EncodedText, edge_score, load_keys
+from wordkin.parsing.parts import EncodedText, edge_score, load_keys
 from wordkin.parsing.second_order import CANDIDATES, NONE, SecondOrderChart, best_projective_tree, empty_chart
 from wordkin.parsing.trees import best_projective, best_spanning, edge_probabilities
+from wordkin.text.columns import lengths_of, longest_of
 
 _TEMPERATURE = 2.0
 """The first model's scores are divided by this, as training with a margin makes it too sure."""
@@ -43,9 +44,9 @@ class FoundHeads(NamedTuple):
 def find_heads(text: EncodedText, weights: TreeWeights) -> FoundHeads:
     """Find the best tree of each sentence. None may have over `LONGEST` words."""
     found = FoundHeads(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags)))
-    work, chart = edge_workspace(text, weights.reaches), empty_chart()
-    tree = np.zeros(LONGEST + 1, np.int64)
-    for run in short_runs(text, np.flatnonzero(np.diff(text.starts))):
+    work, longest = edge_workspace(text, weights.reaches), longest_of(text.starts)
+    chart, tree = empty_chart(longest), np.zeros(longest + 1, np.int64)
+    for run in short_runs(text, lengths_of(text.starts).nonzero()[0]):
         _parse(text, run, weights, work, chart, tree, found)
     return found
 

@@ -9,7 +9,6 @@ from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.threads import slices
 from wordkin.kernels.decorators import kernel
 from wordkin.parsing.parts import (
-    LONGEST,
     TAG_KINDS,
     EncodedText,
     SentenceKeys,
@@ -19,6 +18,7 @@ from wordkin.parsing.parts import (
     load_keys,
 )
 from wordkin.parsing.trees import DecoderWorkspace, decoder_workspace, edge_probabilities
+from wordkin.text.columns import lengths_of, longest_of
 
 _LEARNING_RATE, _INITIAL_ACCUMULATOR, _MARGIN = 0.04, 0.3, 2.0
 _NEGLIGIBLE = 0.005
@@ -49,13 +49,17 @@ def reaches_in(text: EncodedText, heads: Ints) -> Ints:
 
 def edge_workspace(text: EncodedText, reaches: Ints) -> EdgeWorkspace:
     """Make scratch space for the longest sentence."""
-    scores, probabilities = np.zeros((2, LONGEST + 1, LONGEST + 1))
-    return EdgeWorkspace(empty_keys(text.shapes), scores, probabilities, decoder_workspace(LONGEST), reaches)
+    longest = longest_of(text.starts)
+    sentence, (scores, probabilities) = (
+        empty_keys(text.shapes, longest),
+        np.zeros((2, longest + 1, longest + 1)),
+    )
+    return EdgeWorkspace(sentence, scores, probabilities, decoder_workspace(longest), reaches)
 
 
 def short_runs(text: EncodedText, order: Ints) -> Iterator[Ints]:
     """Cut a list of sentences into runs that are short enough for one call of a kernel."""
-    costs = (np.diff(text.starts)[order] + 10) ** 2
+    costs = (lengths_of(text.starts)[order] + 10) ** 2
     return (order[part] for part in slices(costs, range(0, int(costs.sum()), _EDGES_PER_CALL)))
 
 

@@ -46,13 +46,13 @@ class SentenceKeys(NamedTuple):
     """This is scratch space for the places of one part's weights."""
 
 
-def empty_keys(shapes: PartShapes) -> SentenceKeys:
+def empty_keys(shapes: PartShapes, longest: int = LONGEST) -> SentenceKeys:
     """Make space for the keys of the longest sentence."""
     edges, siblings, grandparents = (
-        np.zeros((len(each), LONGEST + 2, each.shape[1]), np.uint32) for each in shapes
+        np.zeros((len(each), longest + 2, each.shape[1]), np.uint32) for each in shapes
     )
     places = np.empty(2 * max(each.shape[1] for each in shapes) + TAG_KINDS, np.uint32)
-    tags, tags_before = np.zeros(LONGEST + 1, np.int64), np.zeros((LONGEST + 2, TAG_KINDS), np.int64)
+    tags, tags_before = np.zeros(longest + 1, np.int64), np.zeros((longest + 2, TAG_KINDS), np.int64)
     return SentenceKeys(edges, siblings, grandparents, tags, tags_before, places)
 
 

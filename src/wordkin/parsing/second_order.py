@@ -41,20 +41,20 @@ class SecondOrderChart(NamedTuple):
     stack: Ints
 
 
-def empty_chart() -> SecondOrderChart:
+def empty_chart(longest: int = LONGEST) -> SecondOrderChart:
     """Make a chart for the longest sentence."""
-    edges = (LONGEST + 1) * CANDIDATES
+    edges = (longest + 1) * CANDIDATES
     return SecondOrderChart(
         heads=np.empty(edges, np.int64),
         scores=np.empty(edges),
-        below=np.empty((2, LONGEST + 1, LONGEST + 1), np.int64),
-        halves=np.empty((edges, LONGEST + 2)),
-        last_edges=np.empty((edges, LONGEST + 2), np.int64),
+        below=np.empty((2, longest + 1, longest + 1), np.int64),
+        halves=np.empty((edges, longest + 2)),
+        last_edges=np.empty((edges, longest + 2), np.int64),
         stops=np.empty(edges),
         opens=np.empty((edges, CANDIDATES)),
         inner_edges=np.empty((edges, CANDIDATES), np.int64),
         splits=np.empty((edges, CANDIDATES), np.int64),
-        stack=np.empty((3, 4 * LONGEST + 4), np.int64),
+        stack=np.empty((3, 4 * longest + 4), np.int64),
     )
 
 

@@ -1,6 +1,7 @@
 """The parts of a trained parser, and how it fills in a document. `Parser` wraps one."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -36,10 +37,11 @@ class TreeModel(NamedTuple):
 
     def best_heads(self, view: Document, tags: Sequence[str]) -> FoundHeads:
         """Find every word's head. A sentence of over `LONGEST` words is parsed in equal pieces."""
-        long = [view.starts[n : n + 2].tolist() for n in np.flatnonzero(np.diff(view.starts) > LONGEST)]
+        long = [(start, stop) for start, stop in pairwise(view.starts.tolist()) if stop - start > LONGEST]
         pieces = [_piece_edges(start, stop) for start, stop in long]
         text = encoded_text(view, self.labeller.scorer.features.lexicon, tags)
-        text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
+        if pieces:
+            text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
         heads, confidences = find_heads(text, self.weights)
         for (start, stop), edges in zip(long, pieces, strict=True):
             _join_pieces(heads[start:stop], confidences[start:stop], edges - start)
@@ -97,11 +99,15 @@ class TrainedParser(NamedTuple):
 
     def _attach(self, words: Document, is_rich: Bools) -> Attachments:
         """Give each sentence to the model that suits it, and put their results back in order."""
-        tags, parts = self.tagger.states.values, []
-        if not is_rich.all():
-            parts.append(self.plain.parse(plain_view(words.select(~is_rich)), tags))
-        if self.rich and is_rich.any():
-            parts.append(self.rich.parse(rich_view(words.select(is_rich)), tags))
+        tags = self.tagger.states.values
+        if not (self.rich and is_rich.any()):
+            return self.plain.parse(plain_view(words), tags)
+        if is_rich.all():
+            return self.rich.parse(rich_view(words), tags)
+        parts = (
+            self.plain.parse(plain_view(words.select(~is_rich)), tags),
+            self.rich.parse(rich_view(words.select(is_rich)), tags),
+        )
         places = np.repeat(is_rich, np.diff(words.starts)).argsort(kind="stable").argsort()
         return Attachments(
             np.concatenate([part.heads for part in parts])[places],

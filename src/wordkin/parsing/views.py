@@ -60,15 +60,17 @@ def _view(document: Document, fine_tag: Column, morphology: Column) -> Document:
     return narrowed(document, ["form", "upos"]).with_columns(fine_tag=fine_tag, morphology=morphology)
 
 
+@lru_cache(1 << 12)
 def _syntactic_features(feats: str) -> str:
     return "|".join(feature for feature in feats.split("|") if feature.startswith(_SYNTACTIC_FEATURES))
 
 
 def _paired(first: Column, second: Column) -> Column:
     """Join each token's values in two columns."""
-    pairs, numbers = np.unique(first.numbers.astype(np.int64) << 32 | second.numbers, return_inverse=True)
-    values = [f"{first.values[pair >> 32]}\t{second.values[pair & 0xFFFFFFFF]}" for pair in pairs.tolist()]
-    return Column(values, numbers.astype(np.uint32))
+    pairs = first.numbers.astype(np.int64) << 32 | second.numbers
+    distinct = sorted(set(pairs.tolist()))
+    values = [f"{first.values[pair >> 32]}\t{second.values[pair & 0xFFFFFFFF]}" for pair in distinct]
+    return Column(values, np.array(distinct, np.int64).searchsorted(pairs).astype(np.uint32))
 
 
 def _low_bits(keys: UInt64s) -> UInt32s:

@@ -19,6 +19,7 @@ from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.hints import either
 from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.chain import START, STOP
+from wordkin.text.columns import longest_of
 
 _WORK_PER_CALL = 200_000_000
 _SMALLEST_SAFE = 1e-250
@@ -39,6 +40,9 @@ class Lattice(NamedTuple):
 
     def parts(self) -> Iterator[tuple[slice, "Lattice"]]:
         """Yield runs of sentences that are short enough for one call of a kernel."""
+        if len(self.scores) * self.transitions.size <= _WORK_PER_CALL:
+            yield slice(None), self
+            return
         costs = np.diff(self.starts) * self.transitions.size
         for part in slices(costs, range(_WORK_PER_CALL, int(costs.sum()), _WORK_PER_CALL)):
             yield part, self._replace(starts=self.starts[part.start : part.stop + 1])
@@ -56,7 +60,7 @@ class Marginals(NamedTuple):
 def best_paths(lattice: Lattice) -> Ints:
     """Find each token's state by Viterbi's algorithm. A sentence that has no path gets -1 throughout."""
     path = np.empty(len(lattice.scores), np.int64)
-    best = np.empty((np.diff(lattice.starts).max(initial=0), lattice.scores.shape[1]), np.float32)
+    best = np.empty((longest_of(lattice.starts), lattice.scores.shape[1]), np.float32)
     for _, part in lattice.parts():
         _viterbi(part, best, path)
     return path

@@ -1,7 +1,8 @@
 """Sentences whose tokens have several fields, stored a column at a time so that kernels read them whole."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import compress, pairwise
+from collections import defaultdict
+from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, compress, count, pairwise
 from typing import NamedTuple, TypeVar
 from unicodedata import is_normalized, normalize
 
@@ -10,6 +11,7 @@ import numpy as np
 from wordkin.core.arrays import Bools, Ints, UInt32s
 
 Item = TypeVar("Item")
+Value = TypeVar("Value", bound=Hashable)
 
 NO_VALUE = "_"
 """This stands for a label, or any other value, that nobody has given."""
@@ -35,7 +37,7 @@ class Column(NamedTuple):
     def mapped(self, values: Iterable[str]) -> "Column":
         """Replace each of the distinct values by a new one. The new ones may repeat."""
         distinct = column_of(values)
-        return Column(distinct.values, distinct.numbers[self.numbers])
+        return Column(distinct.values, distinct.numbers.take(self.numbers))
 
     def composed(self) -> "Column":
         """Put the values in Unicode's form NFC, in which an accented letter has one spelling."""
@@ -45,7 +47,7 @@ class Column(NamedTuple):
 
     def where(self, test: Callable[[str], object]) -> Bools:
         """Tell which tokens pass a test, which is run once for each distinct value."""
-        passes: Bools = np.array([bool(test(value)) for value in self.values], bool)[self.numbers]
+        passes: Bools = np.fromiter(map(bool, map(test, self.values)), bool).take(self.numbers)
         return passes
 
     def is_given(self) -> Bools:
@@ -76,9 +78,14 @@ class Column(NamedTuple):
 
 def column_of(values: Iterable[str]) -> Column:
     """Make a column from the string of each token."""
-    number_of: dict[str, int] = {}
-    numbers = np.array([number_of.setdefault(value, len(number_of)) for value in values], np.uint32)
-    return Column(list(number_of), numbers)
+    return Column(*numbered(values))
+
+
+def numbered(values: Iterable[Value]) -> tuple[list[Value], UInt32s]:
+    """List the distinct ones of some values as they first occur, and give each value its place among them."""
+    number_of: dict[Value, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(number_of.__getitem__, values), np.uint32)
+    return list(number_of), numbers
 
 
 def column_of_numbers(numbers: Ints) -> Column:
@@ -101,6 +108,8 @@ def joined_columns(columns: Sequence[Column]) -> Column:
 
 def merged_columns(is_first: Bools, first: Column, second: Column) -> Column:
     """Take each token's value from the first column where `is_first`, and otherwise from the second."""
+    if not is_first.any():
+        return second
     places = np.arange(len(is_first))
     return joined_columns([first, second]).taken(np.where(is_first, places, len(places) + places))
 
@@ -162,10 +171,13 @@ class NamedColumns(Mapping[str, Column]):
     """This is a read-only mapping from names to equally long columns. Any other name gives a blank one."""
 
     def __init__(self, tokens: int, columns: Mapping[str, Column]) -> None:
-        self._tokens, self._columns = tokens, dict(columns)
+        self._tokens, self._columns = tokens, dict(columns.items())
 
     def __getitem__(self, name: str) -> Column:
         return self._columns[name] if name in self._columns else blank_column(self._tokens)
+
+    def items(self) -> ItemsView[str, Column]:
+        return self._columns.items()
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns
@@ -182,7 +194,19 @@ class NamedColumns(Mapping[str, Column]):
 
 def starts_of(lengths: Iterable[int] | Ints) -> Ints:
     """Find where each of some runs starts, from their lengths. The last entry is where they all end."""
-    return np.append(0, np.fromiter(lengths, np.int64).cumsum())
+    if isinstance(lengths, np.ndarray):
+        return np.concatenate(([0], lengths.cumsum(dtype=np.int64)))
+    return np.fromiter(accumulate(lengths, initial=0), np.int64)
+
+
+def lengths_of(starts: Ints) -> Ints:
+    """Find the lengths of some runs from their starts, as `np.diff` does at several times the cost."""
+    return starts[1:] - starts[:-1]
+
+
+def longest_of(starts: Ints) -> int:
+    """Find the length of the longest of some runs, or 0 if there are none."""
+    return int(np.maximum.reduce(lengths_of(starts), initial=0))
 
 
 def by_sentence(starts: Ints, of_tokens: list[Item]) -> list[list[Item]]:

@@ -17,6 +17,7 @@ from wordkin.text.columns import (
     Sentences,
     by_sentence,
     joined_sentences,
+    lengths_of,
     starts_of,
 )
 from wordkin.text.document_input import STANDARD_COLUMNS, stored_values, stored_words, words_located_in
@@ -189,7 +190,7 @@ class Document:
             >>> document.words[0].lemma
             'cat'
         """
-        strings, scores = dict(self.columns), dict(self.scores)
+        strings, scores = dict(self.columns.items()), dict(self.scores)
         for name, values in columns.items():
             stored = self._stored(name, values)
             if isinstance(stored, Column):
@@ -291,12 +292,15 @@ def sentences_in(document: Document, names: Iterable[str]) -> Sentences:
 
 def sentences_with(document: Document, name: str) -> Bools:
     """Tell which sentences have a value in a column for any of their words."""
-    return np.diff(np.append(0, document.columns[name].is_given().cumsum())[document.starts]) > 0
+    if name not in document.columns:
+        return np.zeros(document.sentence_count, bool)
+    return lengths_of(starts_of(document.columns[name].is_given().astype(np.int64))[document.starts]) > 0
 
 
 def narrowed(document: Document, names: Iterable[str]) -> Document:
     """Keep only some columns, and the sentences that are not empty. Every word keeps its place."""
-    return document_of(np.unique(document.starts), {name: document.columns[name] for name in names})
+    starts = document.starts if lengths_of(document.starts).all() else np.unique(document.starts)
+    return document_of(starts, {name: document.columns[name] for name in names})
 
 
 def composed(document: Document, names: Iterable[str]) -> Document:

@@ -6,6 +6,7 @@ python benchmarks/annotation.py DATA [--part dev|test] [--only JOB...]
 import argparse
 import re
 import statistics
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -107,8 +108,25 @@ def speed(part: str, bench: Bench) -> None:
     print_table(f"Annotating {words:,} words of Hungarian", ["Input", "Seconds", "Peak MB"], rows)
 
 
+def latency(part: str, bench: Bench) -> None:
+    name, model = TREEBANKS["Hungarian Szeged"], bench.scratch / "model"
+    training, gold, rows = treebank(bench, name, "train"), treebank(bench, name, part), []
+    for command, call in ("annotate", "annotator(text)"), ("tag", "Tagger.tag"), ("parse", "Parser.parse"):
+        measure([*WORDKIN, command, "train", training, "-o", model])
+        timing = [sys.executable, Path(__file__).with_name("latency.py"), model, training, gold]
+        runs = [
+            [float(subprocess.check_output([*timing, way])) for way in ("alone", "batch")]
+            for _ in range(bench.repeats)
+        ]
+        alone, batch = map(min, zip(*runs, strict=True))
+        rows.append([f"`{call}`", f"{alone:,.0f}", f"{batch:,.0f}", f"{alone / batch:.1f}"])
+    print_table(
+        "CPU microseconds for a sentence of Hungarian", ["Call", "Alone", "In a batch", "Ratio"], rows
+    )
+
+
 if __name__ == "__main__":
     own_parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     own_parser.add_argument("--part", choices=["dev", "test"], default="dev")
     own, sys.argv[1:] = own_parser.parse_known_args()
-    main(__doc__, {"accuracy": partial(accuracy, own.part), "speed": partial(speed, own.part)})
+    main(__doc__, {job.__name__: partial(job, own.part) for job in (accuracy, speed, latency)})

@@ -1,6 +1,7 @@
 """Annotating strings and files: nothing of the input is lost, and how it is cut up changes nothing."""
 
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -114,6 +115,28 @@ def test_the_output_is_valid(predict):
     assert conllu.count("# newdoc id = ") == 5
     assert "# text = New York sees du\u00a0dog.\n" in conllu
     validate(predict.output)
+
+
+def test_prose_and_conllu_share_no_sentence_id(predict):
+    given = "# sent_id = 2\n# text = Ann\n1\tAnn" + "\t_" * 8 + "\n\n"
+    prose = "Ann naps. Bob sings. "
+    for files, ids in ((given, prose), "2 3 4"), ((prose, given, prose), "1 2 2-2 3 4"), (("", given), "2"):
+        assert re.findall("sent_id = (.*)", predict(*files)) == ids.split()
+
+
+def test_remembering_words_changes_nothing(annotator, monkeypatch):
+    sentences = [sentence.text for sentence in annotator(STORY.read_text() + " Zebras graze.").sentences]
+    afresh = [pickle.loads(pickle.dumps(annotator))(sentence) for sentence in sentences]
+    monkeypatch.setattr("wordkin.core.caching._MOST_ENTRIES", 6)
+    copy = pickle.loads(pickle.dumps(annotator))
+    assert list(map(copy, sentences * 2)) == afresh * 2
+    assert len(copy._pipeline.lemmatizer._cache._values) <= 6
+
+
+def test_junk_is_parsed_in_short_pieces(annotator):
+    words = annotator("the dog naps " * 400, line_is_sentence=True).words
+    (root,) = (word.id for word in words if word.head == 0)
+    assert all((word.head - 1) // 50 == (word.id - 1) // 50 for word in words if word.head not in (0, root))
 
 
 def test_entities_have_offsets(predict):

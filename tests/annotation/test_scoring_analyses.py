@@ -9,6 +9,7 @@ from annotators import TREEBANK, small_annotator, text_of_conllu
 from helpers import succeed
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from treebanks import blanked
 
 import wordkin
 from wordkin.annotation.evaluation import score_analysis, with_raw_text
@@ -68,7 +69,10 @@ def test_any_two_analyses_get_the_official_scores(tmp_path_factory, text, random
         (path := tmp_path_factory.getbasetemp() / "analysis.conllu").write_text(analysis)
         documents.append(wordkin.read_document(path, input_format="conllu"))
     ours = score_analysis(*documents)._asdict()
-    assert ours == official_scores(*analyses) | {"gold_words": documents[0].word_count}
+    official = official_scores(*analyses) | {"gold_words": documents[0].word_count}
+    if {"lemma", "xpos", "feats"} <= {*documents[0].names}:
+        assert None not in ours.values()
+    assert all(score == official[name] for name, score in ours.items() if score is not None)
 
 
 def test_eval_scores_what_predict_makes_of_the_raw_text(file, tmp_path):
@@ -80,6 +84,21 @@ def test_eval_scores_what_predict_makes_of_the_raw_text(file, tmp_path):
     found = succeed("annotate", "predict", model, stdin=text_of_conllu(gold).encode()).stdout.decode()
     assert {name.lower(): ours[name.lower()] for name in METRICS} == official_scores(gold, found)
     assert ours["las"] < ours["words"] < 100
+
+
+@pytest.mark.parametrize(
+    ("lacking", "unscored"),
+    [([2], "lemmas"), ([3], "upos alltags"), ([4, 5], "xpos ufeats alltags"), ([6, 7], "uas las")],
+)
+def test_what_the_treebank_lacks_is_not_scored(file, lacking, unscored):
+    scores = small_annotator().evaluate(file(blanked(TREEBANK, *lacking)))
+    assert [name for name, score in scores._asdict().items() if score is None] == unscored.split()
+    assert ("UPOS" in repr(scores)) == ("upos" not in unscored)
+
+
+def test_finer_tags_that_both_sides_lack_are_right(file):
+    gold = wordkin.read_document(file(blanked(TREEBANK, 4, 5)))
+    assert set(score_analysis(gold, gold)[:-1]) == {100}
 
 
 def test_the_raw_text_shows_only_paragraphs(file):

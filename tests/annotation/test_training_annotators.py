@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from annotators import EXAMPLES, NAMES, STORY, TREEBANK, TREES
+from annotators import EXAMPLES, NAMES, STORY, TREEBANK, TREES, text_of_conllu
 from helpers import ROOT, fail, succeed
 from sealing import contents
 from treebanks import blanked
@@ -42,6 +42,24 @@ def test_segmented_text_trains_a_tokenizer(file, tmp_path):
     assert wordkin.load(model).evaluate(segmented).words == 100
     wordkin.train_annotator([line.split() for line in CHINESE]).save(tmp_path / "of_lists")
     assert (tmp_path / "of_lists").read_bytes() == model.read_bytes()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_wrapped_chinese_has_the_words_of_the_unwrapped(line_end, file, tmp_path):
+    annotator = wordkin.train_annotator([line.split() for line in CHINESE])
+    text = "他们看见猫。狗喜欢我们。"
+    for width in 1, 2, 3, 5:
+        wrapped = line_end.join(text[start : start + width] for start in range(0, len(text), width))
+        document = annotator(wrapped)
+        assert (document.text, document.to_lists()) == (wrapped, annotator(text).to_lists())
+        spelled = [wrapped[word.start : word.end] for word in document.words]
+        assert [each.replace(line_end, "") for each in spelled] == [word.form for word in document.words]
+        assert spelled == list(map(str.strip, spelled))
+        annotator.predict(file(wrapped), tmp_path / "output")
+        assert text_of_conllu((tmp_path / "output").read_text()) == wrapped
+    assert annotator(f"我{line_end}们", line_is_sentence=True).to_lists() == [["我"], ["们"]]
+    assert annotator(f"我{line_end}\u200b{line_end}们").to_lists() == [["我"], ["们"]]
+    assert annotator(f"New{line_end}York").word_count == 2
 
 
 def test_files_of_several_kinds_are_used_together(file):
@@ -94,7 +112,7 @@ def test_refusals_advise_no_option_that_annotators_lack(file):
     ragged = file("word\tupos\nAnn\tPROPN\nnaps\tVERB\tx\n", "ragged")
     for treebank, entities, advice in [
         (EXAMPLES / "film-reviews.tsv", None, "each line. Give CoNLL-U, segmented text"),
-        (ragged, None, r"Mend the row\.$"),
+        (ragged, None, "like the other rows, found .* Give CoNLL-U"),
         (TREES, TREES, "SpaceAfter. Give `entities` a table"),
     ]:
         with pytest.raises(wordkin.InputError, match=advice) as refusal:

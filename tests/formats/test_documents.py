@@ -292,3 +292,9 @@ def test_a_word_has_plain_strings_and_is_not_iterable():
     assert repr(word) == "<Word 1: 'a', upos='X'>"
     with pytest.raises(TypeError, match="not iterable"):
         list(word)
+
+
+@pytest.mark.parametrize("head", [3, -1, "x", "3"])
+def test_a_head_must_be_in_its_sentence(head):
+    with pytest.raises(wordkin.InputError, match=f"sentence 2 has '{head}' as a word's head.* from 1 to 2"):
+        wordkin.Document([["Hi"] * 3, ["Ann", "naps"]], head=[[0, None, 3], [head, 0]])

@@ -188,3 +188,8 @@ def test_version_3_opens_whole(tmp_path):
     tagger.save(tmp_path / "model")
     assert contents(tmp_path / "model")[1]["version"] == 3
     assert (tmp_path / "model").read_bytes() == stored.read_bytes()
+
+
+def test_an_empty_column_of_features_is_named(file):
+    with pytest.raises(wordkin.InputError, match="its column FEATS is empty"):
+        wordkin.train_tagger(file("1\tAnn\t_\tPROPN\t_\t_\t0\troot\t_\t_\n\n"), column="feats")

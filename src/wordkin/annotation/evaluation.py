@@ -25,6 +25,8 @@ class AnnotatorScores(NamedTuple):
     """These are the figures of `Annotator.evaluate`. Each is an F1 score in percent, from raw text.
 
     A word counts as right only if it was also found, so no figure after `words` is higher than it.
+    A figure is None if the treebank has nothing to judge it by. XPOS and FEATS are right where both the
+    treebank and the analysis lack them, as for the official scorer.
 
     Attributes:
         tokens: The score of the tokens, which are the stretches of the text.
@@ -43,19 +45,19 @@ class AnnotatorScores(NamedTuple):
     tokens: float
     sentences: float
     words: float
-    upos: float
-    xpos: float
-    ufeats: float
-    alltags: float
-    lemmas: float
+    upos: float | None
+    xpos: float | None
+    ufeats: float | None
+    alltags: float | None
+    lemmas: float | None
     uas: float | None
     las: float | None
     gold_words: int
 
     def __repr__(self) -> str:
-        figures = f"words {self.words:.2f}, sentences {self.sentences:.2f}, UPOS {self.upos:.2f}"
-        trees = "" if self.las is None else f", LAS {self.las:.2f}"
-        return f"<AnnotatorScores: {figures}{trees} on {plural(self.gold_words, 'word')}>"
+        scores = {"words": self.words, "sentences": self.sentences, "UPOS": self.upos, "LAS": self.las}
+        figures = ", ".join(f"{name} {score:.2f}" for name, score in scores.items() if score is not None)
+        return f"<AnnotatorScores: {figures} on {plural(self.gold_words, 'word')}>"
 
 
 def with_raw_text(gold: Document) -> Document:
@@ -82,6 +84,9 @@ def score_analysis(gold: Document, found: Document) -> AnnotatorScores:
     def f1(is_right: Bools) -> float:
         return matches(int(is_right.sum()), found.word_count, gold.word_count).f1
 
+    def f1_of(is_right: Bools, *names: str) -> float | None:
+        return f1(is_right) if all(_can_judge(gold, found, name) for name in names) else None
+
     upos, xpos, feats = agree("upos"), agree("xpos"), agree("feats")
     has_trees = all(each.columns["head"].is_given().all() for each in (gold, found))
     has_head = np.append(partners, _ROOT)[_parents(found)[paired]] == _parents(gold)[partners[paired]]
@@ -89,15 +94,23 @@ def score_analysis(gold: Document, found: Document) -> AnnotatorScores:
         tokens=_span_f1(*({(word.start, word.end) for word in each} for each in (gold_words, found_words))),
         sentences=_span_f1(*({(s.start, s.end) for s in each.sentences} for each in (gold, found))),
         words=f1(partners != UNPAIRED),
-        upos=f1(upos),
-        xpos=f1(xpos),
-        ufeats=f1(feats),
-        alltags=f1(upos & xpos & feats),
-        lemmas=f1(agree("lemma") | ~gold.columns["lemma"].is_given()[partners[paired]]),
+        upos=f1_of(upos, "upos"),
+        xpos=f1_of(xpos, "xpos"),
+        ufeats=f1_of(feats, "feats"),
+        alltags=f1_of(upos & xpos & feats, "upos", "xpos", "feats"),
+        lemmas=f1_of(agree("lemma") | ~gold.columns["lemma"].is_given()[partners[paired]], "lemma"),
         uas=f1(has_head) if has_trees else None,
         las=f1(has_head & agree("relation")) if has_trees else None,
         gold_words=gold.word_count,
     )
+
+
+def _can_judge(gold: Document, found: Document, name: str) -> bool:
+    """Tell whether a treebank has a column. Beside a UPOS, it may be right that no word has a finer tag."""
+    if gold.columns[name].is_given().any():
+        return True
+    is_finer_tag = name in ("xpos", "feats")
+    return is_finer_tag and not found.columns[name].is_given().any() and _can_judge(gold, found, "upos")
 
 
 def _plain_spacing(misc: str) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, Final, Unpack, overload
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Final, Unpack, overload
 
 import numpy as np
 
@@ -31,6 +32,9 @@ from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.treebank import report_faults
 from wordkin.text.document import Document, describe_word, require_document
 from wordkin.text.document_parts import concatenated
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 _ONLY_FOR_FILES = "format", "input_format", "encoding"
 _NO_OUTPUT_HINT = "In Python, give a list of texts and no output."
@@ -180,6 +184,23 @@ class Annotator:
             [f"{gold.text}\n"], line_is_sentence=False, threads=options["threads"]
         )
         return score_analysis(gold, found)
+
+    @with_options
+    def to_spacy(self, lang: str = "xx", **options: Unpack[SegmentingOptions]) -> "Language":
+        """Make a spaCy pipeline that gives this annotator's analysis. It needs the extra `spacy`.
+
+        Args:
+            lang: spaCy's code for the language whose stop words and the like it has. `xx` is none.
+            **options: The keywords of `SegmentingOptions`.
+
+        Returns:
+            The pipeline. Its tokenizer finds tokens and sentences, and its component `wordkin` does the rest.
+        """
+        if not find_spec("spacy"):
+            raise InputError('to_spacy needs spaCy. In a clone of wordkin, run: pip install ".[spacy]"')
+        from wordkin.annotation.spacy_pipeline import spacy_pipeline
+
+        return spacy_pipeline(Annotator(self._pipeline.only_segmenter()), self, lang, **options)
 
     def save(self, path: FilePath) -> None:
         """Write the annotator to one file, which `load` opens again.

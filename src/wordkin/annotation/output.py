@@ -1,5 +1,6 @@
 """Writing the analysed parts of files as one stream of CoNLL-U, or of JSON Lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from wordkin.core.errors import InputError, printable
@@ -12,12 +13,14 @@ from wordkin.formats.token_rows import Block
 from wordkin.text.document import Document
 from wordkin.text.document_parts import paragraphs_of, with_first_comments, without_empty_sentences
 
+_NUMBER_AS_ID = re.compile(r"#\s*sent_id\s*=\s*([1-9][0-9]{0,17})\s*").fullmatch
+
 
 class ConlluStream:
     """This writes parts in their order, and numbers the sentences of raw text through all the files."""
 
     def __init__(self, file_count: int) -> None:
-        self._file_count, self._next_id = file_count, 1
+        self._file_count, self._next_id, self._last_id_of_prose = file_count, 1, 0
         self._columns: Sequence[str] = ()
 
     def lines(self, part: FilePart, document: Document) -> Iterator[str]:
@@ -25,15 +28,25 @@ class ConlluStream:
         if document.word_count:
             self._require_same_columns(part)
         if isinstance(part.content, Block):
-            return conllu_lines(document, declared=part.content.layout.names)
+            lines = conllu_lines(document, declared=part.content.layout.names)
+            return lines if self._file_count == 1 else (self._with_own_id(line, part) for line in lines)
         if part.content.offset == 0 and self._file_count > 1:
             document = with_first_comments(document, [f"# newdoc id = {_visible_name(part)}", "# newpar"])
         # The validator forbids SpaceAfter=No before a new document.
         precedes_file = part.content.is_last and part.ordinal < self._file_count
         abrupt_end = {"SpacesAfter": ""} if precedes_file else {"SpaceAfter": "No"}
         document = with_recorded_text(document, first_id=self._next_id, abrupt_end=abrupt_end)
-        self._next_id += document.sentence_count
+        if document.sentence_count:
+            self._next_id += document.sentence_count
+            self._last_id_of_prose = self._next_id - 1
         return conllu_lines(document)
+
+    def _with_own_id(self, line: str, part: FilePart) -> str:
+        """Keep a given `sent_id` apart from the numbers of earlier prose, and later prose apart from it."""
+        if not (match := _NUMBER_AS_ID(line)):
+            return line
+        self._next_id = max(self._next_id, int(match[1]) + 1)
+        return line if int(match[1]) > self._last_id_of_prose else f"{line.rstrip()}-{part.ordinal}"
 
     def _require_same_columns(self, part: FilePart) -> None:
         """Refuse to join CoNLL-U Plus to rows with other columns, as the result could not be read."""

@@ -13,7 +13,7 @@ from wordkin.annotation.parser_stage import ParserStage
 from wordkin.annotation.segmentation.model import Segmenter
 from wordkin.core.threads import slices
 from wordkin.formats.raw_text import Segment
-from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.lexicon import Lexicon, lexicon_of
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import column_of, merged_columns, starts_of
 from wordkin.text.document import Document, joined_documents, narrowed, sentences_with
@@ -43,6 +43,12 @@ class Pipeline(NamedTuple):
             *(self.morphology.names if self.morphology else []),
             *(["head", "relation"] if self.parser else []),
             *(["entity"] if self.entities else []),
+        )
+
+    def only_segmenter(self) -> "Pipeline":
+        """Make the pipeline that has no other stage."""
+        return self._replace(
+            morphology=None, lemmatizer=None, parser=None, entities=None, lexicon=lexicon_of([])
         )
 
     def segmenting(self, line_is_sentence: bool) -> Segment:

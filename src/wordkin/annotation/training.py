@@ -12,10 +12,10 @@ from wordkin.annotation.parser_training import tag_columns_of
 from wordkin.annotation.segmentation.model import Segmenter
 from wordkin.annotation.segmentation.training import fit_segmenter
 from wordkin.annotation.tokenizing import joined_words, segmented_files
-from wordkin.annotation.treebanks import AnnotatedData, advising, read_treebanks
+from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
 from wordkin.clustering.induction import RawText, induced_groupings
 from wordkin.core.arrays import Bools
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import InputError, curing_columns, excerpt
 from wordkin.core.options import select, with_options
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
@@ -107,7 +107,7 @@ def _usable_trees(treebank: Document, faults: Faults) -> Bools:
     return is_tree & ~is_long
 
 
-@advising(_ENTITIES_CURE)
+@curing_columns(_ENTITIES_CURE)
 def _read_entities(given: TaggedData, options: AnnotatorTrainingOptions) -> LabelledTokens:
     request = LabelRequest(select(LabelledDataOptions, options), InputColumns(1), usual_column=ENTITY_KEY)
     data = read_labelled(given, None, request)

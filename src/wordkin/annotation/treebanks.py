@@ -1,14 +1,12 @@
 """Reading what an annotator learns from and is judged by: treebanks, tagged words, or segmented text."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from wordkin.annotation.segmentation.segmented_text import treebank_of_segmented_text
 from wordkin.core.common_options import InputOptions
-from wordkin.core.errors import InputError, suspicion
+from wordkin.core.errors import InputError, curing_columns, suspicion
 from wordkin.core.options import select
 from wordkin.core.reading import FilePath, display_name
 from wordkin.formats.document_reader import conllu_document, document_of_tables
@@ -24,8 +22,6 @@ from wordkin.text.prose import is_tokenized
 AnnotatedData = Files | Document | Iterable[Sequence[str]]
 """Such data is files, a document, or sentences that are only lists of words."""
 
-_ADVICE_TO_NAME_COLUMNS = re.compile(r"(?<=\. )[A-Z][^.]*`(word_|label_)?column[`=][^.]*")
-_ADVICE_TO_NAME_LAYOUT = ", or name the file's layout with `input_format`"
 _TREEBANK_CURE = "Give CoNLL-U, segmented text, or a table with a word in each row, under the heading 'word'"
 
 
@@ -50,17 +46,7 @@ def read_treebanks(data: AnnotatedData, options: InputOptions) -> list[Treebank]
     return treebanks
 
 
-@contextmanager
-def advising(cure: str) -> Iterator[None]:
-    """Put a cure in the place of a reader's advice to use options that taggers have, but annotators lack."""
-    try:
-        yield
-    except InputError as error:
-        error.args = (_ADVICE_TO_NAME_COLUMNS.sub(cure, str(error)).replace(_ADVICE_TO_NAME_LAYOUT, ""),)
-        raise
-
-
-@advising(_TREEBANK_CURE)
+@curing_columns(_TREEBANK_CURE)
 def _from_file(path: FilePath, options: InputOptions) -> Treebank:
     tables = list(read_tables([path], select(TableOptions, options), needs_labels=False))
     if not tables:

@@ -1,5 +1,7 @@
 """The errors that users are meant to read: one line that says where, what and how to mend it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import get_args
 
@@ -14,6 +16,17 @@ class InputError(WordkinError, ValueError):
     """A file, a sentence or an option cannot be used. It is also a `ValueError`."""
 
 
+class ColumnError(InputError):
+    """The columns of some data cannot be told. A command that has no options for them gives its own cure."""
+
+    def __init__(self, cause: str, cure: str, is_suspicion: bool = False) -> None:
+        super().__init__(cause, cure, is_suspicion)
+        self.cause, self.cure, self.is_suspicion = cause, cure, is_suspicion
+
+    def __str__(self) -> str:
+        return str(suspicion(self.cause, self.cure)) if self.is_suspicion else f"{self.cause}. {self.cure}."
+
+
 class OutputError(WordkinError):
     """A result cannot be written."""
 
@@ -21,6 +34,15 @@ class OutputError(WordkinError):
 def suspicion(cause: str, cure: str) -> InputError:
     """Make the refusal of input that looks like a mistake, but that `as_is` would let through."""
     return InputError(f"{cause}. {cure}. If it is as you meant, pass `as_is=True`.")
+
+
+@contextmanager
+def curing_columns(cure: str) -> Iterator[None]:
+    """Give any `ColumnError` this cure, in the place of the reader's own."""
+    try:
+        yield
+    except ColumnError as error:
+        raise ColumnError(error.cause, cure, error.is_suspicion) from None
 
 
 def require_at_least(least: int, value: object, option: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from wordkin.core.errors import excerpt, suspicion
+from wordkin.core.errors import ColumnError, excerpt, suspicion
 from wordkin.formats import conllu
 from wordkin.formats.delimited import Head
 from wordkin.formats.plain_text import require_spaced_words
@@ -26,15 +26,16 @@ def check_words(head: Head, place: int, is_positional: bool) -> None:
     is_called_text = head.names[place : place + 1] in (["text"], ["Text"])
     most_parts = 1.5 if is_called_text else _MOST_PARTS_OF_A_WORD
     if sum(len(word.split()) for word in words) > most_parts * len(words) or most(words, _IS_LIST):
-        raise suspicion(
+        raise ColumnError(
             f"{head.name}: this table has texts, such as {excerpt(max(words, key=len))}, where words belong",
             "Give a word in each row, and name their column with `word_column`",
+            is_suspicion=True,
         )
     if len(words) > 1 and most(words, re.compile('".+"').fullmatch):
         raise suspicion(f"{head.name}: its words are in quotation marks", "Save it as CSV, or without them")
     if is_positional and (kind := _other_kind(head, place, words)):
         cause = f"{head.name}: column {place + 1}, with {excerpt(words[0])}, looks like {kind}"
-        raise suspicion(cause, "Name the column of words with `word_column`")
+        raise ColumnError(cause, "Name the column of words with `word_column`", is_suspicion=True)
     require_spaced_words(head.name, words)
 
 

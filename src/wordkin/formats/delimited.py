@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.errors import ColumnError, InputError, excerpt
 from wordkin.core.progress import plural
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.options import ColumnName
@@ -84,14 +84,15 @@ class Head:
     def refuse_unknown_header(self) -> None:
         """Ask the user about a first row that could be a header, if enough rows show it."""
         if len(self.sample) > 3 and self.may_have_unknown_header:
-            raise suspicion(f"{self.describe()} looks like a header", "Pass `header=True` or `header=False`")
+            cause = f"{self.describe()} looks like a header"
+            raise ColumnError(cause, "Pass `header=True` or `header=False`", is_suspicion=True)
 
     def place(self, role: Role) -> int | None:
         """Find a role's column, from 0. It is None if neither an option nor the header says."""
         places = role.places(self.names)
         if len(places) > 1:
             numbers = " or ".join(f"`{role.option}={place + 1}`" for place in places)
-            raise InputError(f"{self.describe()} has several columns that could be meant. Pass {numbers}.")
+            raise ColumnError(f"{self.describe()} has several columns that could be meant", f"Pass {numbers}")
         if places or role.given is None:
             return places[0] if places else None
         if re.fullmatch("[0-9]{1,9}", str(role.given)) and 0 < int(role.given) <= self.width:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wordkin.core.errors import suspicion
+from wordkin.core.errors import ColumnError, suspicion
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
@@ -36,7 +36,7 @@ def require_plain_text(name: str, start: bytes, table_cure: str = "Give its colu
     lines = first_lines(start)
     refuse_other_formats(name, lines, _NEEDED)
     if kind := _kind_of_table(name, start):
-        raise suspicion(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure)
+        raise ColumnError(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure, is_suspicion=True)
     require_spaced_words(name, lines)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import ColumnError, InputError, excerpt
 from wordkin.core.progress import plural
 from wordkin.formats import conllu
 from wordkin.formats.column_kinds import is_tag, token_number
@@ -236,6 +236,5 @@ def _refuse_rows(
 ) -> None:
     if len(bad_rows):
         found = excerpt(rows.fields.line(bad_rows[0]))
-        raise InputError(
-            f"{layout.head.name}:{rows.lines[bad_rows[0]]}: expected {expected}, found {found}. {cure}."
-        )
+        cause = f"{layout.head.name}:{rows.lines[bad_rows[0]]}: expected {expected}, found {found}"
+        raise ColumnError(cause, cure) if layout.format == "columns" else InputError(f"{cause}. {cure}.")

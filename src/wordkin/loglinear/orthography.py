@@ -48,9 +48,8 @@ def spell(words: Sequence[str], affixes: Ints, keys: UInt64s) -> None:
     length of a prefix, or minus that of a suffix.
     """
     lines = as_lines(words)
-    codes = np.frombuffer(
-        bytearray(lines + lines.lower() + lines.title(), "utf-32-le", "surrogatepass"), np.uint32
-    )
+    in_each_case = lines + lines.lower() + lines.title()
+    codes = np.frombuffer(bytearray(in_each_case, "utf-32-le", "surrogatepass"), np.uint32)
     _hash_spellings(codes, _shape_codes(codes[: len(lines)]), affixes, keys)
 
 

@@ -92,9 +92,8 @@ class Scorer:
         rows = self._template_table.rows(sentences, self.table.find).ravel()
         tokens, groups = sentences.tokens, len(self._by_place)
         features = Features(self._group_starts[: tokens * groups + 1], rows, NO_VALUES)
-        scores: Float32s = np.add.reduce(
-            scores_of(features, self.weights).reshape(tokens, groups, -1), axis=1
-        )
+        of_groups = scores_of(features, self.weights).reshape(tokens, groups, -1)
+        scores: Float32s = np.add.reduce(of_groups, axis=1)
         return scores
 
     @cached_property

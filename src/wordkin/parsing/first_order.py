@@ -50,10 +50,8 @@ def reaches_in(text: EncodedText, heads: Ints) -> Ints:
 def edge_workspace(text: EncodedText, reaches: Ints) -> EdgeWorkspace:
     """Make scratch space for the longest sentence."""
     longest = longest_of(text.starts)
-    sentence, (scores, probabilities) = (
-        empty_keys(text.shapes, longest),
-        np.zeros((2, longest + 1, longest + 1)),
-    )
+    sentence = empty_keys(text.shapes, longest)
+    scores, probabilities = np.zeros((2, longest + 1, longest + 1))
     return EdgeWorkspace(sentence, scores, probabilities, decoder_workspace(longest), reaches)
 
 

@@ -15,6 +15,9 @@ from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import Column, blank_column, column_of_numbers, joined_columns, merged_columns
 from wordkin.text.document import Document, composed, narrowed
 
+_LONGEST_PROSE, _LONGEST_OF_JUNK = 1000, 50
+"""A longer sentence than the first of these is surely not one, so it gets short and quick pieces."""
+
 
 class Attachments(NamedTuple):
     """These say how each of some words is attached to its tree."""
@@ -118,7 +121,7 @@ class TrainedParser(NamedTuple):
 
 def _piece_edges(start: int, stop: int) -> Ints:
     """Cut a long sentence into the fewest equal pieces that are short enough."""
-    pieces = -(-(stop - start) // LONGEST)
+    pieces = -(-(stop - start) // (LONGEST if stop - start <= _LONGEST_PROSE else _LONGEST_OF_JUNK))
     return np.linspace(start, stop, pieces + 1).round().astype(np.int64)
 
 

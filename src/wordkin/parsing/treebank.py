@@ -21,7 +21,7 @@ from wordkin.formats.token_files import read_tables
 from wordkin.formats.token_tables import misnumbered
 from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.text.document import Document, describe_word, joined_documents, narrowed, sentences_with
-from wordkin.text.document_input import sentence_as_list
+from wordkin.text.document_input import sentence_as_list, stored_values
 from wordkin.text.document_views import Word
 
 Trees = Files | Document | Iterable[Sequence[Sequence[Any] | Word]]
@@ -88,7 +88,10 @@ def _document_of_lists(sentences: Sequence[Any]) -> Document:
         for number, sentence in enumerate(sentences, start=1)
     ]
     columns = {name: [[word.get(name) for word in words] for words in rows] for name in TREEBANK_COLUMNS}
-    return Document(columns.pop("form")).with_columns(**columns)  # type: ignore[arg-type]
+    words = Document(columns.pop("form"))  # type: ignore[arg-type]
+    # Stored columns go in unchecked, so that a head out of range makes a faulty tree like any other.
+    stored = {name: stored_values(name, values, words.starts) for name, values in columns.items()}
+    return words.with_columns(**stored)
 
 
 def _cells_of(word: object, sentence: int) -> dict[str, Any]:

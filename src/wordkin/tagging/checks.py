@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordkin.core.errors import excerpt, suspicion
+from wordkin.core.errors import ColumnError, excerpt, suspicion
 from wordkin.core.progress import plural
 from wordkin.formats.layouts import LABEL, WORD, Layout, names_columns
 from wordkin.formats.options import TableOptions
@@ -31,9 +31,10 @@ def check_columns(table: Table, label_place: int, is_named: bool) -> None:
         return
     for place in range(layout.word + 1, label_place):
         if _could_be_labels(table.column(place), labels):
-            raise suspicion(
+            raise ColumnError(
                 f"{layout.head.name}: columns {place + 1} and {label_place + 1} could both be the labels",
                 f"Pass `label_column={place + 1}` or `label_column={label_place + 1}`",
+                is_suspicion=True,
             )
 
 
@@ -91,12 +92,13 @@ def _check_order(name: str, words: Column, labels: Column) -> None:
     """Look for numbers in the place of words, and for words in the place of labels."""
     is_large = len(words.numbers) > _ENOUGH_TO_TELL
     if is_large and len(words.values) > 10 and all(map(str.isdecimal, words.values)):
-        raise suspicion(f"{name}: its words are all numbers", _NAME_THEM)
+        raise ColumnError(f"{name}: its words are all numbers", _NAME_THEM, is_suspicion=True)
     if is_large and len(labels.values) > 3 * len(words.values) + 10:
-        raise suspicion(
+        raise ColumnError(
             f"{name}: it has {plural(len(labels.values), 'label')}, such as {excerpt(labels.values[0])}, for "
             f"{plural(len(words.values), 'word')}, but the word should come first and the label last",
             _NAME_THEM,
+            is_suspicion=True,
         )
 
 

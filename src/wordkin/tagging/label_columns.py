@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import ColumnError, InputError, excerpt
 from wordkin.formats import conllu
 from wordkin.formats.delimited import Role
 from wordkin.formats.fields import Edit
@@ -56,7 +56,9 @@ def label_place_in(layout: Layout, options: TableOptions, conllu_column: str) ->
     if not others:
         raise InputError(f"{layout.head.describe()} has no label. {HOW_TO_LABEL}")
     if layout.head.header and len(others) > 1:
-        raise InputError(f"{layout.head.describe()} names no labels. Name their column with `label_column`.")
+        raise ColumnError(
+            f"{layout.head.describe()} names no labels", "Name their column with `label_column`"
+        )
     return LabelPlace(others[-1])
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import ColumnError, InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
 from wordkin.formats import conllu
@@ -94,8 +94,12 @@ def read_labelled(data: TaggedData, labels: Labels | None, request: LabelRequest
     else:
         result = _without_unlabelled(result)
     if not result.tokens.sentences.tokens:
-        cure = "Name their column with `column`." if result.column else HOW_TO_LABEL
-        raise InputError(f"{result.name}: there are no labelled words in it. {cure}")
+        if not result.column:
+            raise InputError(f"{result.name}: there are no labelled words in it. {HOW_TO_LABEL}")
+        raise ColumnError(
+            f"{result.name}: its column {result.column.upper()} is empty, so there are no labelled words",
+            "Give data in which that is filled in, or name another column with `column`",
+        )
     return result
 
 
@@ -139,9 +143,10 @@ def _labels_of_document(document: Document, request: LabelRequest) -> tuple[str 
     if (labels := documents.labels_in(document, name)) is None:
         if request.takes_plain_text:
             return None, None
-        raise InputError(
+        raise ColumnError(
             f"the document has no labels in the column {excerpt(name)}. Its columns are "
-            f"{', '.join(document.columns)}. Name that of the labels with `column`."
+            f"{', '.join(document.columns)}",
+            "Name that of the labels with `column`",
         )
     if documents.key_in_misc(document, name) is not None:
         labels = _with_outside_label(labels, missing=NO_VALUE)
@@ -211,10 +216,10 @@ def _require_key(labels: Column, first: Table, label: LabelPlace) -> None:
         keys = sorted(
             {key for cell in first.column(label.place).values for key in conllu.attributes_of(cell)}
         )
-        listed = f"Its keys are {', '.join(keys[:20])}. " if keys else ""
-        raise InputError(
-            f"{first.layout.head.name}: its MISC has no key {excerpt(str(label.key))}. {listed}"
-            "Name the key or column of the labels with `column`."
+        listed = f". Its keys are {', '.join(keys[:20])}" if keys else ""
+        raise ColumnError(
+            f"{first.layout.head.name}: its MISC has no key {excerpt(str(label.key))}{listed}",
+            "Name the key or column of the labels with `column`",
         )
 
 
@@ -230,7 +235,8 @@ def _without_unlabelled(data: LabelledTokens) -> LabelledTokens:
     if data.labels is None or NO_VALUE not in data.labels.values:
         return data
     sentences, dicts, is_labelled = data.tokens.sentences, data.tokens.dicts, data.labels.is_given()
-    log.info(f"{data.name}: there is no label for {plural(int((~is_labelled).sum()), 'word')}.")
+    if is_labelled.any():
+        log.info(f"{data.name}: there is no label for {plural(int((~is_labelled).sum()), 'word')}.")
     is_kept = np.logical_or.reduceat(is_labelled, sentences.starts[:-1])
     tokens = np.repeat(is_kept, np.diff(sentences.starts))
     kept = Tokens(sentences.selected(is_kept), dicts and list(compress(dicts, tokens.tolist())))

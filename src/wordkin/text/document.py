@@ -20,7 +20,13 @@ from wordkin.text.columns import (
     lengths_of,
     starts_of,
 )
-from wordkin.text.document_input import STANDARD_COLUMNS, stored_values, stored_words, words_located_in
+from wordkin.text.document_input import (
+    STANDARD_COLUMNS,
+    require_heads_in_range,
+    stored_values,
+    stored_words,
+    words_located_in,
+)
 from wordkin.text.document_text import (
     LocatedText,
     SentenceExtras,
@@ -240,7 +246,10 @@ class Document:
         is_flat = isinstance(values, np.ndarray) and values.shape == (self.word_count,)
         if is_flat and name not in STANDARD_COLUMNS and np.asarray(values).dtype == float:
             return np.array(values)
-        return stored_values(name, values, self.starts)
+        stored = stored_values(name, values, self.starts)
+        if name == "head" and isinstance(stored, Column):
+            require_heads_in_range(stored, self.starts)
+        return stored
 
     def _extras_for(self, new_words: Column) -> Sequence[SentenceExtras] | None:
         if not self.extras:

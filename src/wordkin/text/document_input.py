@@ -11,7 +11,7 @@ import numpy as np
 
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError, excerpt
-from wordkin.text.columns import NO_VALUE, Column, column_of, starts_of
+from wordkin.text.columns import NO_VALUE, Column, column_of, lengths_of, starts_of
 from wordkin.text.document_text import LocatedText, find_words, is_blank, located_text
 
 STANDARD_COLUMNS = "form", "lemma", "upos", "xpos", "feats", "head", "relation", "deps", "misc", "entity"
@@ -58,6 +58,19 @@ def stored_values(name: str, values: Any, starts: Ints) -> Column | Floats:
     if name not in STANDARD_COLUMNS and given and all(isinstance(value, Real | np.bool_) for value in given):
         return np.array([np.nan if value is None else value for value in flat], np.float64)
     return column_of(_as_cell(value, name, number) for number, own in enumerate(rows, 1) for value in own)
+
+
+def require_heads_in_range(heads: Column, starts: Ints) -> None:
+    """Refuse a head that is neither 0 nor the place of a word in its sentence."""
+    numbers, lengths = heads.whole_numbers(), lengths_of(starts)
+    is_wrong = heads.is_given() & ((numbers < 0) | (numbers > lengths.repeat(lengths)))
+    if is_wrong.any():
+        word = int(is_wrong.argmax())
+        sentence = int(starts.searchsorted(word, "right"))
+        raise InputError(
+            f"sentence {sentence} has {excerpt(heads.values[heads.numbers[word]])} as a word's head. Give "
+            f"the place of a word, from 1 to {lengths[sentence - 1]}, or 0 for the root."
+        )
 
 
 def words_located_in(text: object, words: list[str]) -> LocatedText:

@@ -26,6 +26,12 @@ class CharacterKind(IntEnum):
     """This is the kind of a whole URL or e-mail address, and never of one character."""
 
 
+UNSPACED_SCRIPTS = frozenset(
+    {"CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH", "BOPOMOFO", "YI"}
+    | {"THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "JAVANESE", "BALINESE"}
+)
+"""These scripts are usually written with no spaces between words. `script_of` names them."""
+
 _TERMINATOR = re.compile(r"(?!INVERTED).*(FULL STOP|QUESTION MARK|EXCLAMATION MARK|DANDA|ELLIPSIS)").match
 _SEPARATOR = re.compile(r"COMMA\b|COLON").search
 _KIND_OF_CATEGORY = {

@@ -9,6 +9,7 @@ from wordkin.annotation.segmentation.multiwords import MultiwordModel, multiword
 from wordkin.annotation.segmentation.sentences import SentenceModel, sentence_model_from
 from wordkin.annotation.segmentation.tokens import TokenModel, token_model_from
 from wordkin.annotation.segmentation.units import units_of
+from wordkin.annotation.segmentation.wrapping import joined_lines
 from wordkin.core.archive import Archive, Contents, nested
 from wordkin.core.errors import InputError
 from wordkin.text.document import Document
@@ -31,13 +32,19 @@ class Segmenter:
     def segment(self, text: str, *, line_is_sentence: bool = False) -> Document:
         """Split a text into sentences and words. No paragraph affects how another is split.
 
-        A blank line ends a paragraph. A single line break is a space, unless `line_is_sentence`.
+        A blank line ends a paragraph. Unless `line_is_sentence`, a single line break is a space, or in a
+        script without spaces, nothing.
         """
         if surrogate := _SURROGATE(text):
             raise InputError(
                 f"The text has a lone surrogate at offset {surrogate.start():,}, which is no character. "
                 "Decode it with its right encoding."
             )
+        if not line_is_sentence and (joined := joined_lines(text, self.unspaced_scripts)):
+            return joined.relocated(self._segment(joined.text, line_is_sentence=False))
+        return self._segment(text, line_is_sentence=line_is_sentence)
+
+    def _segment(self, text: str, *, line_is_sentence: bool) -> Document:
         composed = normalize("NFC", text)
         units = units_of(composed, self.unspaced_scripts, line_is_sentence=line_is_sentence)
         if not units.strings:

@@ -3,13 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
-from wordkin.annotation.segmentation.characters import CharacterKind, kind_of, script_of
+from wordkin.annotation.segmentation.characters import UNSPACED_SCRIPTS, CharacterKind, kind_of, script_of
 from wordkin.text.document import Document
-
-_UNSPACED_SCRIPTS = frozenset(
-    {"CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "HALFWIDTH", "BOPOMOFO", "YI"}
-    | {"THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "JAVANESE", "BALINESE"}
-)
 
 
 def treebank_of_segmented_text(document: Document) -> Document:
@@ -35,10 +30,10 @@ def _is_mostly_unspaced(text: str) -> bool:
     letters = Counter[bool]()
     for character, count in Counter(text).items():
         if kind_of(character) == CharacterKind.LETTER:
-            letters[script_of(character) in _UNSPACED_SCRIPTS] += count
+            letters[script_of(character) in UNSPACED_SCRIPTS] += count
     return letters[True] > letters[False]
 
 
 def _needs_space(character: str) -> bool:
     """Tell whether a character is a digit, or a letter of a script that has spaces."""
-    return character.isalnum() and script_of(character) not in _UNSPACED_SCRIPTS
+    return character.isalnum() and script_of(character) not in UNSPACED_SCRIPTS

@@ -18,7 +18,8 @@ from wordkin.text.columns import Column
 NO_GAP, SPACE, LINE_BREAK, WIDE_GAP, BLANK_LINE = range(5)
 """These are the kinds of gap. A wide gap is any other white space within a line, such as a tab."""
 
-_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028]")
+ANY_LINE_BREAK = "\r\n|[\n\r\x85\u2028]"
+_LINE_BREAK = re.compile(ANY_LINE_BREAK)
 _PARAGRAPH_SEPARATOR, _JOINER = "\u2029", "\u200d"
 
 _ROLE_OF_KIND = {

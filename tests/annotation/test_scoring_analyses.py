@@ -88,7 +88,13 @@ def test_eval_scores_what_predict_makes_of_the_raw_text(file, tmp_path):
 
 @pytest.mark.parametrize(
     ("lacking", "unscored"),
-    [([2], "lemmas"), ([3], "upos alltags"), ([4, 5], "xpos ufeats alltags"), ([6, 7], "uas las")],
+    [
+        ([2], "lemmas"),
+        ([3], "upos alltags"),
+        ([4, 5], "xpos ufeats alltags"),
+        ([7], "las"),
+        ([6, 7], "uas las"),
+    ],
 )
 def test_what_the_treebank_lacks_is_not_scored(file, lacking, unscored):
     scores = small_annotator().evaluate(file(blanked(TREEBANK, *lacking)))

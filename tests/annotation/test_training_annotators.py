@@ -68,6 +68,14 @@ def test_files_of_several_kinds_are_used_together(file):
     assert annotator("Ann naps.").to_lists("relation") == [["nsubj", "root", "punct"]]
 
 
+@pytest.mark.parametrize(("learned", "written"), ["'’", "’'"])
+def test_any_apostrophe_is_read_as_the_treebanks(learned, written, file):
+    annotator = wordkin.train_annotator(file(TREEBANK.replace("'", learned)))
+    words = annotator(f"Ann doesn{written}t see ca\u00adt.").words
+    assert (words[2].form, words[2].lemma) == (f"n{written}t", "not")
+    assert (words[4].form, words[4].lemma) == ("ca\u00adt", "cat")
+
+
 def test_one_sentence_is_enough():
     document = wordkin.Document([["Ann", "naps"], []], upos=[["PROPN", "VERB"], []], head=[[2, 0], []])
     assert wordkin.train_annotator(document)("Ann naps").to_lists("head") == [[2, 0]]
@@ -126,6 +134,7 @@ def test_refusals(file, tmp_path):
 
     assert "raw text as --unlabeled" in refusal(STORY)
     assert "no words in it" in refusal(file(""))
+    assert "without its text" in refusal(file(blanked(TREEBANK, 1, LEMMA)))
     assert "do not mark entities" in refusal(TREES, "--entities", file("Ann\tPROPN\nnaps\tVERB\n"))
     assert "no key 'NER'" in refusal(TREES, "--entities", TREES)
     assert "this is CoNLL-U" in refusal(TREES, "--unlabeled", TREES)

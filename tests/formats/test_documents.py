@@ -101,7 +101,8 @@ def test_columns_come_back_from_a_table_and_from_conllu(path, words, data):
         return [[data.draw(values) for _ in sentence] for sentence in words]
 
     columns = {name: draw(cells | st.none()) for name in ("lemma", "upos", "xpos", "feats", "relation")}
-    columns |= {"head": draw(st.integers(0, 4)), "entity": draw(st.sampled_from(["O", "B-X", None]))}
+    heads = [[data.draw(st.integers(0, len(sentence))) for _ in sentence] for sentence in words]
+    columns |= {"head": heads, "entity": draw(st.sampled_from(["O", "B-X", None]))}
     document = Document(words, **columns, mine=draw(cells))
     assert read(path, written(path, document, format="columns")) == document
     copy = read(path, written(path, document))

@@ -100,7 +100,7 @@ def score_analysis(gold: Document, found: Document) -> AnnotatorScores:
         alltags=f1_of(upos & xpos & feats, "upos", "xpos", "feats"),
         lemmas=f1_of(agree("lemma") | ~gold.columns["lemma"].is_given()[partners[paired]], "lemma"),
         uas=f1(has_head) if has_trees else None,
-        las=f1(has_head & agree("relation")) if has_trees else None,
+        las=f1_of(has_head & agree("relation"), "relation") if has_trees else None,
         gold_words=gold.word_count,
     )
 

@@ -240,8 +240,8 @@ def _checked_texts(texts: object) -> Iterator[str]:
 def _checked_text(text: object, name: str) -> str:
     if not isinstance(text, str):
         raise InputError(
-            f"{name} is {excerpt(str(text))}, which is no string. Give words that are split already to "
-            "annotate, as a Document."
+            f"{name} is {excerpt(repr(text))}, which is no string. Give files to predict with an `output`, "
+            "and words that are split already to annotate, as a Document."
         )
     if surrogate := _FIND_SURROGATE(text):
         raise InputError(f"{name} has a lone surrogate at {surrogate.start():,}. Check how it was decoded.")

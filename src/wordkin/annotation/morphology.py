@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wordkin.annotation.morphology_dictionary import COLUMNS, TagDictionary, tag_dictionary_from
+from wordkin.annotation.typography import Typography
 from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Bools, Ints
 from wordkin.tagging.factored.model import FactoredCrf, factored_crf_from
@@ -44,6 +45,11 @@ class Morphology:
         """Give the settings and arrays from which `morphology_from` makes this stage again."""
         settings, arrays = self.crf.contents()
         return settings | {"columns": list(self.names)}, arrays | self.dictionary.arrays()
+
+    @cached_property
+    def typography(self) -> Typography:
+        """This is the treebank's way of writing apostrophes and quotation marks."""
+        return Typography(self.dictionary.words)
 
     def _best_tags(self, document: Document, given: dict[str, Bools], words: slice, starts: Ints) -> Ints:
         """Find the numbers of the tags of a block of words."""

@@ -38,7 +38,7 @@ class ParserStage(NamedTuple):
         view, heads = view_of(words, self.tag_columns), words.columns["head"].whole_numbers()
         if (needs_tree := ~sentences_with(words, "head")).any():
             unparsed = view if needs_tree.all() else view.select(needs_tree)
-            heads[heads < 0] = self.model.best_heads(unparsed, self.tags).heads
+            heads[heads < 0] = self.model.best_heads(unparsed, self.tags, expects_junk=True).heads
         relations = self.model.labeller.label(view, heads)
         if "relation" in words.columns:
             given = words.columns["relation"]

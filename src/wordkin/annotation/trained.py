@@ -82,6 +82,7 @@ class Pipeline(NamedTuple):
 
     def _through_stages(self, words: Document) -> Document:
         if self.morphology:
+            words = words.with_columns(form=self.morphology.typography.respelled(words.columns["form"]))
             tags = self.morphology.annotate(words).columns
             # Renumbering drops the tags that no word has, for each of which later stages would do some work.
             words = words.with_columns(**{name: tags[name].renumbered() for name in self.morphology.names})

@@ -54,6 +54,12 @@ def _from_file(path: FilePath, options: InputOptions) -> Treebank:
     layout = tables[0].layout
     if layout.format == "conllu":
         document, faults = document_of_tables(tables), Faults()
+        if not options["as_is"] and document.columns["form"].is_given().mean() < 0.5:
+            raise suspicion(
+                f"{display_name(path)}: most of its words are _, as in a treebank that is given out without "
+                "its text",
+                "Put the words back as its README says",
+            )
         if "head" in document.columns:
             for table in tables:
                 faults += given_tree_faults(conllu_document(table, ["head"]), table.where)

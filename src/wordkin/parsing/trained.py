@@ -16,7 +16,7 @@ from wordkin.text.columns import Column, blank_column, column_of_numbers, joined
 from wordkin.text.document import Document, composed, narrowed
 
 _LONGEST_PROSE, _LONGEST_OF_JUNK = 1000, 50
-"""A longer sentence than the first of these is surely not one, so it gets short and quick pieces."""
+"""A sentence longer than the first of these may be taken for junk, whose pieces are short and quick."""
 
 
 class Attachments(NamedTuple):
@@ -38,10 +38,10 @@ class TreeModel(NamedTuple):
         heads, confidences = self.best_heads(view, tags)
         return Attachments(heads, self.labeller.label(view, heads), confidences)
 
-    def best_heads(self, view: Document, tags: Sequence[str]) -> FoundHeads:
+    def best_heads(self, view: Document, tags: Sequence[str], *, expects_junk: bool = False) -> FoundHeads:
         """Find every word's head. A sentence of over `LONGEST` words is parsed in equal pieces."""
         long = [(start, stop) for start, stop in pairwise(view.starts.tolist()) if stop - start > LONGEST]
-        pieces = [_piece_edges(start, stop) for start, stop in long]
+        pieces = [_piece_edges(start, stop, expects_junk) for start, stop in long]
         text = encoded_text(view, self.labeller.scorer.features.lexicon, tags)
         if pieces:
             text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
@@ -119,9 +119,10 @@ class TrainedParser(NamedTuple):
         )
 
 
-def _piece_edges(start: int, stop: int) -> Ints:
+def _piece_edges(start: int, stop: int, expects_junk: bool) -> Ints:
     """Cut a long sentence into the fewest equal pieces that are short enough."""
-    pieces = -(-(stop - start) // (LONGEST if stop - start <= _LONGEST_PROSE else _LONGEST_OF_JUNK))
+    longest = _LONGEST_OF_JUNK if expects_junk and stop - start > _LONGEST_PROSE else LONGEST
+    pieces = -(-(stop - start) // longest)
     return np.linspace(start, stop, pieces + 1).round().astype(np.int64)
 
 

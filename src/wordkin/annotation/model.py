@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 _ONLY_FOR_FILES = "format", "input_format", "encoding"
 _NO_OUTPUT_HINT = "In Python, give a list of texts and no output."
 _FIND_SURROGATE = re.compile("[\ud800-\udfff]").search
+_CALLING_THREAD = Workers(1)
+"""This starts no thread, so all calls can share it."""
 
 
 class Annotator:
@@ -65,7 +67,8 @@ class Annotator:
 
     def __call__(self, text: str, *, line_is_sentence: bool = False) -> Document:
         """Analyse one text, on the calling thread."""
-        (document,) = self._annotate_texts([_checked_text(text, "The text")], line_is_sentence, threads=1)
+        texts, segment = [_checked_text(text, "The text")], self._pipeline.segmenting(line_is_sentence)
+        (document,) = annotated_texts(self._pipeline, texts, segment, _CALLING_THREAD)
         return document
 
     @with_options

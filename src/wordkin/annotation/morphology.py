@@ -90,6 +90,9 @@ def given_values(document: Document, name: str) -> Bools:
 
 def _blocks(starts: Ints) -> Iterator[tuple[slice, Ints]]:
     """Yield the words of each block, and where its sentences start within it."""
+    if 0 < starts[-1] <= _WORDS_AT_ONCE:
+        yield slice(0, int(starts[-1])), starts
+        return
     start = 0
     while start < starts[-1]:
         first, last = starts.searchsorted([start, start + _WORDS_AT_ONCE], "right")

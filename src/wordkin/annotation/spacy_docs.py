@@ -42,6 +42,8 @@ class WordAnalysis(NamedTuple):
 
 
 class _DocToken(NamedTuple):
+    """This is a token of a doc that is yet to be made. White space has no words."""
+
     text: str
     has_space: bool = False
     opens_sentence: bool = False
@@ -79,7 +81,8 @@ def write_analysis(
     doc: Doc, sentences: Sequence[Sequence[TokenWords]], found: Iterator[WordAnalysis], columns: Sequence[str]
 ) -> None:
     """Take the analysis of each word of a doc's sentences from `found`, which has these columns."""
-    heads, relations, entities = _heads_of_spaces(doc, sentences), ["dep"] * len(doc), []
+    places = [token.i for sentence in sentences for token, _ in sentence]
+    heads, relations, entities = _heads_of_spaces(len(doc), places), ["dep"] * len(doc), []
     for sentence in sentences:
         token_of = [token for token, words in sentence for _ in words]
         words = [next(found) for _ in token_of]
@@ -94,7 +97,7 @@ def write_analysis(
         if "entity" in columns:
             spans = entity_spans(column_of(word.entity for word in words), starts_of([len(words)]))
             entities += [Span(doc, token_of[i].i, token_of[stop - 1].i + 1, name) for name, i, stop in spans]
-    for place in {*range(len(doc))} - {each.token.i for sentence in sentences for each in sentence}:
+    for place in set(range(len(doc))).difference(places):
         _write_space(doc[place], columns)
     if "head" in columns and len(doc):
         _write_tree(doc, heads, relations)
@@ -156,10 +159,9 @@ def _write_space(token: Token, columns: Sequence[str]) -> None:
     _write_tags(token, space, [space], columns)
 
 
-def _heads_of_spaces(doc: Doc, sentences: Sequence[Sequence[TokenWords]]) -> list[int]:
-    """Attach every token to the last word up to it, or else to the first word."""
-    places = [each.token.i for sentence in sentences for each in sentence] or [0]
-    return [places[max(bisect_right(places, place) - 1, 0)] for place in range(len(doc))]
+def _heads_of_spaces(tokens: int, words: Sequence[int]) -> list[int]:
+    """Attach every token to the last word up to it, or else to the first word, or else to the first token."""
+    return [words[max(bisect_right(words, place) - 1, 0)] if words else 0 for place in range(tokens)]
 
 
 def _write_tree(doc: Doc, heads: Sequence[int], relations: Sequence[str]) -> None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from wordkin.annotation.model import Annotator
 
 _TOKENIZER, _COMPONENT = "wordkin.Tokenizer.v1", "wordkin"
+_ASSIGNED = "token.lemma", "token.pos", "token.tag", "token.morph", "token.head", "token.dep", "doc.ents"
 
 
 class _AnnotatorHolder:
@@ -131,4 +132,4 @@ def component_factory(nlp: Language, name: str) -> SpacyComponent:
 
 
 spacy.registry.tokenizers.register(_TOKENIZER, func=tokenizer_factory)
-Language.factory(_COMPONENT, func=component_factory)
+Language.factory(_COMPONENT, assigns=_ASSIGNED, func=component_factory)

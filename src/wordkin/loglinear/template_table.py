@@ -82,12 +82,19 @@ class TemplateTable:
         return rows
 
     def _attributes(self, sentences: Sentences) -> _TokenAttributes:
-        words = sentences.words.values
-        others = [sentences.columns[column].values for column in self._other_columns]
-        values = self._of_words.table(words).ravel()
+        table = self._of_words.table(sentences.words.values)
+        values, starts = table.ravel(), [row * table.shape[1] for row in range(len(table))]
+        strings: list[str] = []
+        start_of: dict[int, int] = {}  # Columns that share their list of strings have it hashed once.
+        for column in self._other_columns:
+            own = sentences.columns[column].values
+            if id(own) not in start_of:
+                start_of[id(own)] = len(values) + len(strings)
+                strings += own
+            starts.append(start_of[id(own)])
         return _TokenAttributes(
-            values=np.concatenate((values, string_keys(list(chain(*others))))) if others else values,
-            starts=starts_of([*[len(words)] * self._of_words.row_count, *map(len, others)]),
+            values=np.concatenate((values, string_keys(strings))) if strings else values,
+            starts=np.array(starts, np.int64),
             numbers=np.array([column.numbers for column in sentences.columns], np.uint32),
             sentence_starts=sentences.starts,
         )

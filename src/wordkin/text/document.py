@@ -198,7 +198,7 @@ class Document:
         """
         strings, scores = dict(self.columns.items()), dict(self.scores)
         for name, values in columns.items():
-            stored = self._stored(name, values)
+            stored = values if isinstance(values, Column) else self._stored(name, values)
             if isinstance(stored, Column):
                 strings[name] = stored
                 scores.pop(name, None)
@@ -239,10 +239,8 @@ class Document:
             original=self.original and self.original.selected(self.starts, is_kept),
         )
 
-    def _stored(self, name: str, values: "Values | Column | Floats") -> "Column | Floats":
-        """Take a stage's column as it is, and convert lists."""
-        if isinstance(values, Column):
-            return values
+    def _stored(self, name: str, values: "Values | Floats") -> "Column | Floats":
+        """Check and convert what a program gives as a column."""
         is_flat = isinstance(values, np.ndarray) and values.shape == (self.word_count,)
         if is_flat and name not in STANDARD_COLUMNS and np.asarray(values).dtype == float:
             return np.array(values)

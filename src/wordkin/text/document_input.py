@@ -23,6 +23,8 @@ is_cell = re.compile(r"[^\t\n\r\ud800-\udfff]+").fullmatch
 
 def sentence_as_list(sentence: Any, number: int) -> list[Any]:
     """List the items of a sentence, and refuse a string or the like in its place."""
+    if type(sentence) is list:  # The checks below are slow.
+        return sentence.copy()
     is_table = hasattr(sentence, "columns")  # Iterating over a data frame gives the names of its columns.
     if isinstance(sentence, str | bytes | Mapping | Set) or is_table or not isinstance(sentence, Iterable):
         raise InputError(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wordkin.core.errors import suspicion
+from wordkin.core.errors import ColumnError, suspicion
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
@@ -49,7 +49,7 @@ def require_lines_of_text(name: str, start: bytes, table_cure: str = _COLUMN_CUR
     """Refuse a file whose start shows that it is not a sentence on each line, in any script."""
     refuse_other_formats(name, first_lines(start), _NEEDED)
     if kind := _kind_of_table(name, start):
-        raise suspicion(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure)
+        raise ColumnError(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure, is_suspicion=True)
 
 
 def require_prose(name: str, start: bytes) -> None:

@@ -1,6 +1,7 @@
 """The parts of a trained parser, and how it fills in a document. `Parser` wraps one."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from wordkin.parsing.views import INPUT_COLUMNS, encoded_text, plain_view, rich_
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import Column, blank_column, column_of_numbers, joined_columns, merged_columns
 from wordkin.text.document import Document, composed, narrowed
+
+_LONGEST_PROSE, _LONGEST_OF_JUNK = 1000, 50
+"""A sentence longer than the first of these may be taken for junk, whose pieces are short and quick."""
 
 
 class Attachments(NamedTuple):
@@ -34,12 +38,13 @@ class TreeModel(NamedTuple):
         heads, confidences = self.best_heads(view, tags)
         return Attachments(heads, self.labeller.label(view, heads), confidences)
 
-    def best_heads(self, view: Document, tags: Sequence[str]) -> FoundHeads:
+    def best_heads(self, view: Document, tags: Sequence[str], *, expects_junk: bool = False) -> FoundHeads:
         """Find every word's head. A sentence of over `LONGEST` words is parsed in equal pieces."""
-        long = [view.starts[n : n + 2].tolist() for n in np.flatnonzero(np.diff(view.starts) > LONGEST)]
-        pieces = [_piece_edges(start, stop) for start, stop in long]
+        long = [(start, stop) for start, stop in pairwise(view.starts.tolist()) if stop - start > LONGEST]
+        pieces = [_piece_edges(start, stop, expects_junk) for start, stop in long]
         text = encoded_text(view, self.labeller.scorer.features.lexicon, tags)
-        text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
+        if pieces:
+            text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
         heads, confidences = find_heads(text, self.weights)
         for (start, stop), edges in zip(long, pieces, strict=True):
             _join_pieces(heads[start:stop], confidences[start:stop], edges - start)
@@ -97,11 +102,15 @@ class TrainedParser(NamedTuple):
 
     def _attach(self, words: Document, is_rich: Bools) -> Attachments:
         """Give each sentence to the model that suits it, and put their results back in order."""
-        tags, parts = self.tagger.states.values, []
-        if not is_rich.all():
-            parts.append(self.plain.parse(plain_view(words.select(~is_rich)), tags))
-        if self.rich and is_rich.any():
-            parts.append(self.rich.parse(rich_view(words.select(is_rich)), tags))
+        tags = self.tagger.states.values
+        if not (self.rich and is_rich.any()):
+            return self.plain.parse(plain_view(words), tags)
+        if is_rich.all():
+            return self.rich.parse(rich_view(words), tags)
+        parts = (
+            self.plain.parse(plain_view(words.select(~is_rich)), tags),
+            self.rich.parse(rich_view(words.select(is_rich)), tags),
+        )
         places = np.repeat(is_rich, np.diff(words.starts)).argsort(kind="stable").argsort()
         return Attachments(
             np.concatenate([part.heads for part in parts])[places],
@@ -110,9 +119,10 @@ class TrainedParser(NamedTuple):
         )
 
 
-def _piece_edges(start: int, stop: int) -> Ints:
+def _piece_edges(start: int, stop: int, expects_junk: bool) -> Ints:
     """Cut a long sentence into the fewest equal pieces that are short enough."""
-    pieces = -(-(stop - start) // LONGEST)
+    longest = _LONGEST_OF_JUNK if expects_junk and stop - start > _LONGEST_PROSE else LONGEST
+    pieces = -(-(stop - start) // longest)
     return np.linspace(start, stop, pieces + 1).round().astype(np.int64)
 
 

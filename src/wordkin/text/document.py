@@ -17,9 +17,16 @@ from wordkin.text.columns import (
     Sentences,
     by_sentence,
     joined_sentences,
+    lengths_of,
     starts_of,
 )
-from wordkin.text.document_input import STANDARD_COLUMNS, stored_values, stored_words, words_located_in
+from wordkin.text.document_input import (
+    STANDARD_COLUMNS,
+    require_heads_in_range,
+    stored_values,
+    stored_words,
+    words_located_in,
+)
 from wordkin.text.document_text import (
     LocatedText,
     SentenceExtras,
@@ -189,9 +196,9 @@ class Document:
             >>> document.words[0].lemma
             'cat'
         """
-        strings, scores = dict(self.columns), dict(self.scores)
+        strings, scores = dict(self.columns.items()), dict(self.scores)
         for name, values in columns.items():
-            stored = self._stored(name, values)
+            stored = values if isinstance(values, Column) else self._stored(name, values)
             if isinstance(stored, Column):
                 strings[name] = stored
                 scores.pop(name, None)
@@ -232,14 +239,15 @@ class Document:
             original=self.original and self.original.selected(self.starts, is_kept),
         )
 
-    def _stored(self, name: str, values: "Values | Column | Floats") -> "Column | Floats":
-        """Take a stage's column as it is, and convert lists."""
-        if isinstance(values, Column):
-            return values
+    def _stored(self, name: str, values: "Values | Floats") -> "Column | Floats":
+        """Check and convert what a program gives as a column."""
         is_flat = isinstance(values, np.ndarray) and values.shape == (self.word_count,)
         if is_flat and name not in STANDARD_COLUMNS and np.asarray(values).dtype == float:
             return np.array(values)
-        return stored_values(name, values, self.starts)
+        stored = stored_values(name, values, self.starts)
+        if name == "head" and isinstance(stored, Column):
+            require_heads_in_range(stored, self.starts)
+        return stored
 
     def _extras_for(self, new_words: Column) -> Sequence[SentenceExtras] | None:
         if not self.extras:
@@ -291,12 +299,15 @@ def sentences_in(document: Document, names: Iterable[str]) -> Sentences:
 
 def sentences_with(document: Document, name: str) -> Bools:
     """Tell which sentences have a value in a column for any of their words."""
-    return np.diff(np.append(0, document.columns[name].is_given().cumsum())[document.starts]) > 0
+    if name not in document.columns:
+        return np.zeros(document.sentence_count, bool)
+    return lengths_of(starts_of(document.columns[name].is_given().astype(np.int64))[document.starts]) > 0
 
 
 def narrowed(document: Document, names: Iterable[str]) -> Document:
     """Keep only some columns, and the sentences that are not empty. Every word keeps its place."""
-    return document_of(np.unique(document.starts), {name: document.columns[name] for name in names})
+    starts = document.starts if lengths_of(document.starts).all() else np.unique(document.starts)
+    return document_of(starts, {name: document.columns[name] for name in names})
 
 
 def composed(document: Document, names: Iterable[str]) -> Document:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from wordkin.core.arrays import Ints, UInt32s, UInt64s
+from wordkin.core.arrays import Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.keys import as_lines, mixed
 
@@ -41,7 +41,7 @@ def shape_of(word: str) -> str:
     return "".join(kind for kind, _ in groupby(word.translate(_SHAPES)))
 
 
-def spell(words: Sequence[str], affixes: Ints, keys: UInt64s) -> None:
+def spell(words: Sequence[str], affixes: Ints, keys: Matrix[np.uint64]) -> None:
     """Fill in a column of keys for each word.
 
     From `FIRST_AFFIX` on, each row is for one of the `affixes` of the folded word. Each of those is the
@@ -63,7 +63,7 @@ def _shape_codes(codes: UInt32s) -> UInt32s:
 
 
 @kernel
-def _hash_spellings(codes: UInt32s, shapes: UInt32s, affixes: Ints, keys: UInt64s) -> None:
+def _hash_spellings(codes: UInt32s, shapes: UInt32s, affixes: Ints, keys: Matrix[np.uint64]) -> None:
     """Go through the lines of `codes`, which has all the words in one case after another."""
     start = 0
     for case in range(CASES):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
+from wordkin.core.arrays import Ints, Matrix
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.keys import string_keys
 from wordkin.text.columns import Column
@@ -25,9 +25,9 @@ _REACH_OF_DISTANCE = np.array([0, 1, 2, 3, 4, 4, 5, 5, 5, 5, 5, 6])
 class TreePlaces(NamedTuple):
     """Both tables have a column for each word of a text."""
 
-    relatives: Ints
+    relatives: Matrix[np.int64]
     """This has a row for each of the `RELATIVES`. The number after the last word's stands for nobody."""
-    measures: Ints
+    measures: Matrix[np.int64]
     """This has a row for each of the `MEASURES`."""
 
 

@@ -65,7 +65,8 @@ class WindowMerger:
 
     def state(self) -> Contents:
         """Give the whole window to a checkpoint, since one that was built again would round otherwise."""
-        return {"admitted": self.admitted}, {"classes": self._class_of, **self._window._asdict()}
+        arrays = {name: array for name, array in self._window._asdict().items() if name != "work"}
+        return {"admitted": self.admitted}, {"classes": self._class_of, **arrays}
 
     def restore(self, saved: Archive) -> None:
         """Take up the state that a checkpoint holds."""

@@ -72,6 +72,11 @@ def x_log_x(counts: Ints) -> Floats:
     return values * np.log(np.maximum(values, 1))
 
 
+def x_log_x_table() -> Floats:
+    """Tabulate x ln x for the counts that are small enough, as `growth` needs."""
+    return x_log_x(np.arange(_TABULATED))
+
+
 def entropy(counts: Iterable[int]) -> float:
     """Compute the entropy, in nats, of the distribution that some counts are in proportion to."""
     array = np.fromiter(counts, np.int64)
@@ -89,7 +94,7 @@ def unassigned_partition(counts: WordCounts, classes: int) -> WordPartition:
         class_of=np.full(len(counts.frequencies), UNASSIGNED, np.uint16),
         sizes=np.zeros(classes, np.int64),
         members=np.zeros(classes, np.int64),
-        x_log_x=x_log_x(np.arange(_TABULATED)),
+        x_log_x=x_log_x_table(),
     )
     partition.class_of[counts.boundary] = BOUNDARY
     partition.sizes[:FIRST_CLASS] = counts.tokens, counts.sentences
@@ -151,14 +156,14 @@ def exact_gain(tables: ClassTables, contexts: Contexts, mover: Mover, target: in
         context = np.int64(contexts.listed[i])
         other = context >> 1
         if other != a and other != b and other < len(bigrams):
-            gain += growth(partition, bigrams[_cell(a, context)], -counts[context])
-            gain += growth(partition, bigrams[_cell(b, context)], counts[context])
+            gain += growth(partition.x_log_x, bigrams[_cell(a, context)], -counts[context])
+            gain += growth(partition.x_log_x, bigrams[_cell(b, context)], counts[context])
     # The four cells within a and b change from both sides at once.
     to_a, from_a, to_b, from_b = counts[2 * a], counts[2 * a + 1], counts[2 * b], counts[2 * b + 1]
-    gain += growth(partition, bigrams[a, a], -to_a - from_a - counts[-1])
-    gain += growth(partition, bigrams[b, b], to_b + from_b + counts[-1])
-    gain += growth(partition, bigrams[a, b], from_a - to_b)
-    return gain + growth(partition, bigrams[b, a], to_a - from_b)
+    gain += growth(partition.x_log_x, bigrams[a, a], -to_a - from_a - counts[-1])
+    gain += growth(partition.x_log_x, bigrams[b, b], to_b + from_b + counts[-1])
+    gain += growth(partition.x_log_x, bigrams[a, b], from_a - to_b)
+    return gain + growth(partition.x_log_x, bigrams[b, a], to_a - from_b)
 
 
 @inline
@@ -182,8 +187,7 @@ def is_worthwhile(gain: float, bonus: float) -> bool:
 @inline
 def size_gain(partition: WordPartition, home: int, target: int | np.int64, frequency: int) -> float:
     """Compute the part of a move's gain that comes from the sizes of the two classes."""
-    return -2 * growth(partition, partition.sizes[home], -frequency) - 2 * growth(
-        partition, partition.sizes[target], frequency
+    return -2 * growth(partition.x_log_x, partition.sizes[home], -frequency) - 2 * growth(partition.x_log_x, partition.sizes[target], frequency
     )
 
 
@@ -205,11 +209,11 @@ def _cell(number: int | np.int64, context: int | np.int64) -> tuple[np.uint64, n
 
 
 @inline
-def growth(partition: WordPartition, count: int, change: int) -> float:
-    """Compute f(count + change) - f(count), where f(x) = x ln x."""
+def growth(table: Floats, count: int, change: int) -> float:
+    """Compute f(count + change) - f(count), where f(x) = x ln x. `table` is `x_log_x_table()`."""
     after = count + change
     if max(count, after) < _TABULATED:
-        return float(partition.x_log_x[np.uint64(after)] - partition.x_log_x[np.uint64(count)])
+        return float(table[np.uint64(after)] - table[np.uint64(count)])
     if min(count, after) == 0:
         return change * math.log(abs(change))
     # This form keeps its digits when the count is huge and the change is small.

@@ -2,26 +2,33 @@
 
 With f(x) = x ln x and h(a, b) = f(a + b) - f(a) - f(b), a merge gains the sum of h over the two classes'
 counts in each context, less twice the h of their sizes. So a change to one count touches the pairs of
-one class for each of its two ends, and that takes two vector passes.
+one class for each of its two ends, in two passes. A class with no count in a context has no part in it.
 
 Classes fill the slots from FIRST_CLASS up. UNASSIGNED stands for the words that are not in the window yet.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.clustering.contexts import Contexts, Mover
-from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED
-from wordkin.core.arrays import Floats, Ints, Matrix
-from wordkin.kernels.decorators import inline
+from wordkin.clustering.tables import FIRST_CLASS, UNASSIGNED, growth, x_log_x_table
+from wordkin.core.arrays import Floats, Ints, Matrix, UInt32s
+from wordkin.kernels.decorators import inline, subroutine
 
-_ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+class WindowWorkspace(NamedTuple):
+    """These arrays hold nothing from one change of the window to the next."""
+
+    x_log_x: Floats
+    all_slots: UInt32s
+    """This is 0, 1, 2 and so on."""
+    neighbours: Matrix[np.uint32]
+    """Its two rows have space for lists of slots."""
 
 
 class Window(NamedTuple):
-    """The counts and gains of the classes in the window. Checkpoints store these fields by name."""
+    """The counts and gains of the classes in the window. Checkpoints store all but `work`, by name."""
 
     end: Ints
     """Its one element is the slot after the last class."""
@@ -36,6 +43,7 @@ class Window(NamedTuple):
     rises: Floats
     """These bound the increase since. No merge gains more than either ceiling plus the rises of both."""
     scratch: Floats
+    work: WindowWorkspace
 
 
 def empty_window(classes: int) -> Window:
@@ -52,6 +60,7 @@ def empty_window(classes: int) -> Window:
         ceilings=np.zeros(slots),
         rises=np.zeros(slots),
         scratch=np.zeros(slots),
+        work=WindowWorkspace(x_log_x_table(), np.arange(slots, dtype=np.uint32), np.zeros((2, slots + 1), np.uint32)),
     )
 
 
@@ -63,14 +72,18 @@ def open_class(window: Window, contexts: Contexts, word: Mover) -> int:
     for other in range(slot + 1):
         window.halves[slot, other] = window.halves[other, slot] = 0
     window.rises[slot] = np.inf
-    _add_size(window, slot, word.frequency)
-    for i in range(word.distinct_contexts):
-        context = np.int64(contexts.listed[i])
-        if context == len(contexts.counts) - 1:
-            _add_repeats(window, slot, contexts.counts[context])
-        else:
-            _add_bigrams(window, UNASSIGNED, context, -contexts.counts[context])
-            _add_bigrams(window, slot, context, contexts.counts[context])
+    _add_size(window, slot, np.float64(word.frequency))
+    space, classes = window.work.neighbours[0], window.work.all_slots[FIRST_CLASS : slot + 1]
+    for side in range(2):
+        counts = contexts.counts[side : 2 * slot : 2]
+        neighbours = space[: _list_slots(counts, counts, UNASSIGNED, space)]
+        # From the last to the first, so that those after each are the ones that have been added.
+        for i in range(len(neighbours) - 1, -1, -1):
+            context, count = 2 * np.int64(neighbours[i]) + side, np.float64(counts[neighbours[i]])
+            _add_bigrams(window, np.int64(UNASSIGNED), context, -count, classes)
+            _add_bigrams(window, slot, context, count, neighbours[i + 1 :])
+    if contexts.counts[-1]:
+        _add_repeats(window, slot, np.float64(contexts.counts[-1]))
     return slot
 
 
@@ -78,18 +91,24 @@ def open_class(window: Window, contexts: Contexts, word: Mover) -> int:
 def merge(window: Window, kept: int, taken: int) -> None:
     """Merge a class into one in an earlier slot. The last class moves to the slot that this frees."""
     last = window.end[0] - 1
+    if window.sizes[kept] < window.sizes[taken]:  # The work is in proportion to the counts that move.
+        _swap(window, kept, taken)
     if taken != last:
         _swap(window, taken, last)
     window.end[0] = last
     repeats = window.repeats[last]
-    for context in range(2 * last):
-        count = window.counts[context, last]
-        if count:
-            _add_bigrams(window, last, context, -count)
-            if context >> 1 == kept:
+    space, more_space = window.work.neighbours[0], window.work.neighbours[1]
+    for side in range(2):
+        moving, staying = window.counts[2 * last + 1 - side, :last], window.counts[2 * kept + 1 - side, :last]
+        neighbours = space[: _list_slots(moving, moving, UNASSIGNED, space)]
+        of_either = more_space[: _list_slots(moving, staying, FIRST_CLASS, more_space)]
+        for i in range(len(neighbours)):
+            context, count = 2 * np.int64(neighbours[i]) + side, moving[neighbours[i]]
+            _add_bigrams(window, last, context, -count, neighbours[i + 1 :])
+            if neighbours[i] == kept:
                 repeats += count
             else:
-                _add_bigrams(window, kept, context, count)
+                _add_bigrams(window, kept, context, count, of_either)
     if repeats:
         _add_repeats(window, kept, repeats)
     _add_size(window, kept, window.sizes[last])
@@ -146,19 +165,32 @@ def _best_partner(window: Window, slot: int, end: int) -> tuple[int, float]:
 
 
 @inline
-def _add_bigrams(window: Window, slot: int, context: int | np.int64, change: float) -> None:
-    """Change the count of a class in the context of another, which is a count of that other too."""
-    other, mirror, end = int(context >> 1), 2 * slot + 1 - (context & 1), window.end[0]
-    before = window.counts[context, slot]
-    for row, owner in (context, slot), (mirror, other):
+def _list_slots(counts: Ints | Floats, more: Ints | Floats, first: int, slots: UInt32s) -> int:
+    """List in order the slots, from `first` on, that have a count in either of two rows, and count them."""
+    listed = 0
+    for slot in range(first, len(counts)):
+        slots[listed] = slot
+        listed += counts[slot] + more[slot] > 0  # Adding the comparison saves a branch.
+    return listed
+
+
+@subroutine
+def _add_bigrams(window: Window, slot: int, context: int, change: float, neighbours: UInt32s) -> None:
+    """Change the count of a class in the context of another, which is a count of that other too.
+
+    `neighbours` must include all the other classes that have a count on that side of the class in `slot`.
+    """
+    other, mirror, end = context >> 1, 2 * slot + 1 - (context & 1), window.end[0]
+    before, classes = window.counts[context, slot], window.work.all_slots[FIRST_CLASS:end]
+    for row, owner, partners in (context, slot, classes), (mirror, other, neighbours):
         if FIRST_CLASS <= owner < end:
-            _add_count(window, owner, window.counts[row], change, 1.0)
+            _add_count(window, owner, window.counts[row], partners, change, 1.0)
         else:
             window.counts[row, owner] += change
     if min(slot, other) >= FIRST_CLASS and max(slot, other) < end:
         # The four counts within a pair become one when it merges.
         rest = window.repeats[slot] + window.repeats[other] + window.counts[context ^ 1, slot]
-        gain = _growth(rest + before, change) - _growth(before, change)
+        gain = _growth(window, rest + before, change) - _growth(window, before, change)
         window.halves[slot, other] += gain
         window.rises[slot] += max(gain, 0)
 
@@ -170,31 +202,36 @@ def _add_repeats(window: Window, slot: int, change: float) -> None:
     for other in range(window.end[0]):
         within[other] = window.repeats[other] + window.counts[2 * slot, other]
         within[other] += window.counts[2 * slot + 1, other]
-    _add_count(window, slot, within, change, 1.0)
+    _add_count(window, slot, within, window.work.all_slots[FIRST_CLASS : window.end[0]], change, 1.0)
     window.repeats[slot] = within[slot]
 
 
 @inline
 def _add_size(window: Window, slot: int, change: float) -> None:
-    _add_count(window, slot, window.sizes, change, -2.0)
+    _add_count(window, slot, window.sizes, window.work.all_slots[FIRST_CLASS : window.end[0]], change, -2.0)
 
 
-@inline
-def _add_count(window: Window, slot: int, counts: Floats, change: float, weight: float) -> None:
-    """Change counts[slot], where each pair's gain has a term weight * h(counts[a], counts[b])."""
+@subroutine
+def _add_count(window: Window, slot: int, counts: Floats, partners: UInt32s, change: float, weight: float) -> None:
+    """Change counts[slot], where its pair with a partner gains weight * h(counts[slot], counts[partner])."""
     before, counts[slot] = counts[slot], 0
-    others, gains = counts[FIRST_CLASS : window.end[0]], window.halves[slot, FIRST_CLASS:]
-    alone, highest = _growth(before, change), np.int64(0)
-    for other in range(len(others)):
-        gain = weight * (_growth(others[other] + before, change) - alone)
-        gains[other] += gain
-        # Positive floats compare as their bits do, and LLVM vectorises only the maximum of integers.
-        highest = max(highest, np.float64(gain).view(np.int64))
-    window.rises[slot] += np.int64(highest).view(np.float64)
+    gains, alone, highest = window.halves[slot], _growth(window, before, change), 0.0
+    # These tables are f(before + x) and f(before + change + x). Nearly all the time is spent in this loop.
+    old, new = window.work.x_log_x[np.int64(before) :], window.work.x_log_x[np.int64(before + change) :]
+    tabulated = min(len(old), len(new))
+    for partner in partners:
+        x = np.int64(counts[partner])
+        if x < tabulated:
+            gain = weight * (new[np.uint64(x)] - old[np.uint64(x)] - alone)
+        else:
+            gain = weight * (_growth(window, before + x, change) - alone)
+        gains[partner] += gain
+        highest = gain if gain > highest else highest
+    window.rises[slot] += highest
     counts[slot] = before + change
 
 
-@inline
+@subroutine
 def _swap(window: Window, a: int, b: int) -> None:
     """Exchange the slots of two classes."""
     for context in range(2 * window.end[0]):
@@ -220,22 +257,5 @@ def _swap_rows(table: Floats, a: int, b: int, column: int) -> None:
 
 
 @inline
-def _growth(count: float, change: float) -> float:
-    return _x_log_x(count + change) - _x_log_x(count)
-
-
-@inline
-def _x_log_x(x: float) -> float:
-    """Compute x ln x to 14 digits, without a call or a branch, so that loops over it are vectorised.
-
-    x is 2^e m, with m between √½ and √2, and ln m = 2 (s + s³/3 + s⁵/5 + ...) for s = (m - 1) / (m + 1).
-    """
-    bits = np.float64(x).view(np.int64)
-    exponent = (bits - _ROOT_HALF) >> 52
-    m = np.int64(bits - (exponent << 52)).view(np.float64)
-    s = (m - 1) / (m + 1)
-    z = s * s
-    zz = z * z
-    series = 2 + z * (2 / 3) + zz * (2 / 5 + z * (2 / 7))
-    series += zz * zz * (2 / 9 + z * (2 / 11) + zz * (2 / 13 + z * (2 / 15)))
-    return float(x * (exponent * math.log(2) + s * series))
+def _growth(window: Window, count: float, change: float) -> float:
+    return growth(window.work.x_log_x, np.int64(count), np.int64(change))

@@ -63,6 +63,7 @@ def _start() -> subprocess.Popen[bytes]:
     """Start a Python that finds the same modules as this one, without the user's options for Numba."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")} | {
         "NUMBA_BOUNDSCHECK": str(int(CHECKS_BOUNDS)),
+        "NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "PYTHONOPTIMIZE": str(sys.flags.optimize),
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),

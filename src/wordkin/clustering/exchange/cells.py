@@ -145,7 +145,7 @@ def exact_gain(
     for i in range(np.uint64(graph.starts[word]), np.uint64(graph.starts[word + 1])):
         context, count = graph.neighbours[i], graph.counts[i]
         at_home, at_target = _counts_with(cells, context, home, target)
-        change = growth(partition, at_home, -count) + growth(partition, at_target, count)
+        change = growth(partition.x_log_x, at_home, -count) + growth(partition.x_log_x, at_target, count)
         gain += cells.weights[context & 1] * change
     return gain
 

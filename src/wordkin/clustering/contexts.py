@@ -14,6 +14,7 @@ from wordkin.core.arrays import Ints, Matrix, UInt16s, UInt32s
 from wordkin.core.threads import Workers
 from wordkin.counting.bigrams import Bigrams, unpack
 from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.hints import prefetch
 
 FOLLOWING, PRECEDING = 0, 1
 """These are the sides of a word on which a neighbour can stand."""
@@ -110,13 +111,30 @@ def _list_neighbours(bigrams: Bigrams, graph: NeighbourGraph, free: Ints, side: 
 @inline
 def gather_word(graph: NeighbourGraph, class_of: UInt16s, word: int, contexts: Contexts) -> Mover:
     """Sum a word's bigrams into `contexts`, by the class and the side of the neighbour."""
-    listed = 0
-    for i in range(np.uint64(graph.starts[word]), np.uint64(graph.starts[word + 1])):
+    start, stop = np.uint64(graph.starts[word]), np.uint64(graph.starts[word + 1])
+    listed, has_few = 0, stop - start < len(contexts.counts) // 2
+    for i in range(start, stop):
         neighbour = graph.neighbours[i]
         context = 2 * class_of[neighbour >> 1] + (neighbour & 1)
-        listed = _add(contexts, listed, context, graph.counts[i])
+        if has_few:
+            listed = _add(contexts, listed, context, graph.counts[i])
+        else:
+            contexts.counts[context] += graph.counts[i]
+    if not has_few:  # It is quicker to list its contexts afterwards.
+        for context in range(len(contexts.counts) - 1):
+            contexts.listed[np.uint64(listed)] = context
+            listed += contexts.counts[context] != 0
     listed = _add(contexts, listed, len(contexts.counts) - 1, graph.repeats[word])
     return Mover(np.int64(class_of[word]), graph.frequencies[word], listed)  # type: ignore[arg-type]
+
+
+@inline
+def prefetch_neighbours(graph: NeighbourGraph, word: int) -> None:
+    """Ask for the start of a word's list, since a block's words are too far apart to be read ahead."""
+    start = graph.starts[word]
+    prefetch(graph.neighbours, start)
+    prefetch(graph.counts, start)
+    prefetch(graph.counts, start + 8)
 
 
 @inline

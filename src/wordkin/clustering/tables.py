@@ -13,10 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.clustering.contexts import Contexts, Mover, NeighbourGraph, clear, gather_word
+from wordkin.clustering.contexts import (
+    Contexts,
+    Mover,
+    NeighbourGraph,
+    clear,
+    gather_word,
+    prefetch_neighbours,
+)
 from wordkin.core.arrays import Bools, Floats, Ints, Matrix, UInt16s
 from wordkin.counting.counts import WordCounts
 from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.hints import prefetch
 from wordkin.kernels.lanes import WIDTH
 
 UNASSIGNED, BOUNDARY, FIRST_CLASS = 0, 1, 2
@@ -25,6 +33,8 @@ UNASSIGNED, BOUNDARY, FIRST_CLASS = 0, 1, 2
 _TABULATED = 1 << 16
 """x ln x is looked up in a table for counts below this."""
 _ROUNDING_ERROR = 1e-9
+_CACHED_CLASSES = 250
+"""The bigrams of so many classes stay in a core's own cache."""
 
 
 class WordPartition(NamedTuple):
@@ -132,11 +142,14 @@ def make_moves(
     """Verify the moves in order and make the good ones. Return the gain in log-likelihood."""
     total, partition = 0.0, tables.partition
     for i in range(len(moves.words)):
+        prefetch_neighbours(graph, moves.words[min(i + 8, len(moves.words) - 1)])
         word, target = moves.words[i], moves.targets[i]
         home = partition.class_of[word]
         if home == target or partition.members[home] <= fewest_members:
             continue
         mover = gather_word(graph, partition.class_of, word, contexts)
+        if len(tables.bigrams) > _CACHED_CLASSES:
+            _prefetch_cells(tables.bigrams, contexts, mover, target)
         gain = exact_gain(tables, contexts, mover, target)
         if is_worthwhile(gain, moves.bonuses[i]):
             _shift(tables, contexts, mover, target)
@@ -144,6 +157,15 @@ def make_moves(
             total += gain
         clear(contexts, mover)
     return total
+
+
+@inline
+def _prefetch_cells(bigrams: Matrix[np.int64], contexts: Contexts, mover: Mover, target: int) -> None:
+    """Ask for all the cells that a move would change, so that they come from memory together."""
+    for context in contexts.listed[: mover.distinct_contexts]:
+        for number in mover.home, np.int64(target):
+            row, column = _cell(number, np.int64(context))
+            prefetch(bigrams, row * np.uint64(bigrams.shape[1]) + column)
 
 
 @inline
@@ -187,7 +209,8 @@ def is_worthwhile(gain: float, bonus: float) -> bool:
 @inline
 def size_gain(partition: WordPartition, home: int, target: int | np.int64, frequency: int) -> float:
     """Compute the part of a move's gain that comes from the sizes of the two classes."""
-    return -2 * growth(partition.x_log_x, partition.sizes[home], -frequency) - 2 * growth(partition.x_log_x, partition.sizes[target], frequency
+    return -2 * growth(partition.x_log_x, partition.sizes[home], -frequency) - 2 * growth(
+        partition.x_log_x, partition.sizes[target], frequency
     )
 
 

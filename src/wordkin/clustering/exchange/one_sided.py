@@ -21,7 +21,6 @@ from wordkin.clustering.exchange.cells import (
     make_moves,
 )
 from wordkin.clustering.exchange.screening import (
-    BATCH,
     Noise,
     ScreeningBatch,
     choose_move,
@@ -99,8 +98,7 @@ class OneSided(Exchange):
         return []
 
     def _empty_batch(self) -> ScreeningBatch:
-        capacity = min(BATCH * len(self.cells.wide), len(self.graph.neighbours))
-        return empty_batch(self.snapshot, capacity, gathered_classes=0)
+        return empty_batch(self.snapshot, len(self.graph.neighbours), gathered_classes=0)
 
 
 @kernel
@@ -108,8 +106,8 @@ def propose_moves(
     graph: NeighbourGraph, cells: Cells, snapshot: Snapshot, noise: Noise, moves: Moves, batch: ScreeningBatch
 ) -> None:
     """Screen the words in batches, and fill in each one's target and bonus."""
-    for first in range(0, len(moves.words), BATCH):
-        words = moves.words[first : first + BATCH]
+    for first in range(0, len(moves.words), len(batch.homes)):
+        words = moves.words[first : first + len(batch.homes)]
         for m in range(len(words)):
             batch.homes[m] = snapshot.class_of[words[m]]
         _screen(graph, cells, snapshot, words, batch)
@@ -167,8 +165,8 @@ def _find_merges(
     batch: ScreeningBatch,
 ) -> None:
     """Screen whole classes, and verify the most promising merges of each."""
-    for first in range(0, len(merges.words), BATCH):
-        numbers = merges.words[first : first + BATCH]
+    for first in range(0, len(merges.words), len(batch.homes)):
+        numbers = merges.words[first : first + len(batch.homes)]
         for m in range(len(numbers)):
             batch.homes[m] = numbers[m]
         _screen(classes, cells, snapshot, numbers, batch)

@@ -16,9 +16,13 @@ from wordkin.clustering.exchange.spelling_prior import score_spelling
 from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline
+from wordkin.kernels.hints import prefetch
 from wordkin.kernels.lanes import NATS_PER_BIT_PATTERN, WIDTH, aligned_zeros
 
-BATCH = 128
+_SMALL_BATCH, _LARGE_BATCH, _MANY_CLASSES = 128, 512, 1024
+"""The rows of many classes do not stay in the cache, so more movers must share each fetch."""
+_ROWS_AHEAD = 32
+"""A row is asked for so many contexts before it is needed."""
 
 _MIDPOINT = 0.37
 """This is 1/e, which makes the estimate exact for an empty cell."""
@@ -52,16 +56,18 @@ class Noise(NamedTuple):
     seed: int
 
 
-def empty_batch(snapshot: Snapshot, capacity: int, gathered_classes: int) -> ScreeningBatch:
-    """Allocate a batch whose movers may have `capacity` contexts in all."""
+def empty_batch(snapshot: Snapshot, most_contexts: int, gathered_classes: int) -> ScreeningBatch:
+    """Allocate a batch whose movers may have every context, up to `most_contexts` in all."""
     padded = len(snapshot.sizes)
+    movers = _LARGE_BATCH if padded > _MANY_CLASSES else _SMALL_BATCH
+    capacity = min(movers * snapshot.rows.shape[1], most_contexts)
     return ScreeningBatch(
-        homes=np.zeros(BATCH, np.int64),
-        frequencies=np.zeros(BATCH, np.float32),
-        starts=np.zeros(BATCH + 1, np.int64),
-        listed=np.empty(capacity, np.uint32),
+        homes=np.zeros(movers, np.int64),
+        frequencies=np.zeros(movers, np.float32),
+        starts=np.zeros(movers + 1, np.int64),
+        listed=np.zeros(capacity + _ROWS_AHEAD, np.uint32),
         weights=np.empty(capacity, np.float32),
-        scores=aligned_zeros(BATCH * padded, np.float32).reshape(BATCH, padded),
+        scores=aligned_zeros(movers * padded, np.float32).reshape(movers, padded),
         contexts=empty_contexts(gathered_classes),
         is_home=(np.arange(2 * padded) == padded).astype(np.float32),
         spelling_priors=aligned_zeros(padded, np.float32),
@@ -86,9 +92,17 @@ def score_movers(snapshot: Snapshot, batch: ScreeningBatch, movers: int) -> None
             # Every token of the word multiplies this term, so it needs the closer logarithm.
             total = lanes.finer_bit_pattern(sizes + midpoint * n) * (-2 * n)
             for i in range(np.uint64(batch.starts[m]), np.uint64(batch.starts[m + 1])):
+                _prefetch_row(rows, int(batch.listed[i + np.uint64(_ROWS_AHEAD)]))
                 row, n = lanes.load_halves(rows, int(batch.listed[i]) * WIDTH), batch.weights[i]
                 total = total + lanes.bit_pattern(row + midpoint * n) * n
             lanes.store(batch.scores[m], first, total * NATS_PER_BIT_PATTERN + priors)
+
+
+@inline
+def _prefetch_row(rows: Matrix[np.uint16], context: int) -> None:
+    """Ask for both of the cache lines that a row fills."""
+    prefetch(rows, context * WIDTH)
+    prefetch(rows, context * WIDTH + WIDTH // 2)
 
 
 @inline

@@ -3,6 +3,7 @@
 While one thread makes the moves of a block, the others screen the next against a copy of the counts.
 """
 
+import sys
 from functools import partial
 
 import numpy as np
@@ -15,9 +16,9 @@ from wordkin.clustering.contexts import (
     empty_contexts,
     gather_class,
     gather_word,
+    prefetch_neighbours,
 )
 from wordkin.clustering.exchange.screening import (
-    BATCH,
     Noise,
     ScreeningBatch,
     choose_move,
@@ -97,7 +98,7 @@ class TwoSided(Exchange):
 
 def batch_for(snapshot: Snapshot, classes: int) -> ScreeningBatch:
     """Allocate a batch in which every mover may have every context."""
-    return empty_batch(snapshot, BATCH * snapshot.rows.shape[1], classes)
+    return empty_batch(snapshot, sys.maxsize, classes)
 
 
 @kernel
@@ -105,16 +106,27 @@ def propose_moves(
     graph: NeighbourGraph, stride: int, snapshot: Snapshot, noise: Noise, moves: Moves, batch: ScreeningBatch
 ) -> None:
     """Fill in each word's target and bonus. The graph has a row for one word in every `stride`."""
-    for first in range(0, len(moves.words), BATCH):
-        words = moves.words[first : first + BATCH]
+    for first in range(0, len(moves.words), len(batch.homes)):
+        words = moves.words[first : first + len(batch.homes)]
         for m in range(len(words)):
-            _add_to_batch(batch, m, gather_word(graph, snapshot.class_of, words[m] // stride, batch.contexts))
-            batch.homes[m] = snapshot.class_of[words[m]]
+            prefetch_neighbours(graph, words[min(m + 4, len(words) - 1)] // stride)
+            row, home = words[m] // stride, np.int64(snapshot.class_of[words[m]])
+            mover = Mover(home, graph.frequencies[row], np.int64(0))
+            if not _is_alone(snapshot, home, np.float32(mover.frequency)):
+                mover = gather_word(graph, snapshot.class_of, row, batch.contexts)
+            _add_to_batch(batch, m, mover)
+            batch.homes[m] = home
         score_movers(snapshot, batch, len(words))
         for m in range(len(words)):
-            moves.targets[first + m], moves.bonuses[first + m] = choose_move(
-                snapshot, noise, batch, m, words[m]
-            )
+            target, moves.bonuses[first + m] = choose_move(snapshot, noise, batch, m, words[m])
+            is_alone = _is_alone(snapshot, batch.homes[m], batch.frequencies[m])
+            moves.targets[first + m] = batch.homes[m] if is_alone else target
+
+
+@inline
+def _is_alone(snapshot: Snapshot, home: int, frequency: float) -> bool:
+    """Tell whether a word is all of its class. It cannot move, and such words have the most neighbours."""
+    return bool(home >= FIRST_CLASS and snapshot.sizes[home] == frequency)
 
 
 @inline
@@ -159,8 +171,8 @@ def measure_split_gains(graph: NeighbourGraph, tables: ClassTables, moves: Moves
 @kernel
 def _find_merges(tables: ClassTables, snapshot: Snapshot, merges: Moves, batch: ScreeningBatch) -> None:
     """Screen whole classes, and set each one's best merge and its exact gain."""
-    for first in range(0, len(merges.words), BATCH):
-        classes = merges.words[first : first + BATCH]
+    for first in range(0, len(merges.words), len(batch.homes)):
+        classes = merges.words[first : first + len(batch.homes)]
         for m in range(len(classes)):
             _add_to_batch(batch, m, gather_class(tables.bigrams, classes[m], batch.contexts))
         score_movers(snapshot, batch, len(classes))

@@ -11,7 +11,7 @@ from functools import cache
 import dask
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 from helpers import BASE, MESSY, ROOT, fail, named_bigrams, planted_text, succeed, write_text
 from hypothesis import given
 from hypothesis import strategies as st
@@ -51,6 +51,7 @@ def _small_parts(monkeypatch):
     monkeypatch.setattr("wordkin.clustering.exchange.sweeps._SMALLEST_TASK", 100)
     # Each block of a sweep is a round trip to the workers, and those take nearly all of the time.
     monkeypatch.setattr("wordkin.clustering.exchange.sweeps.FEWEST_BLOCKS", 2)
+    monkeypatch.setattr("wordkin.clustering.cluster._FEW_BIGRAMS", 0)
     monkeypatch.setattr(remote, "_FAN_IN", 2)
     monkeypatch.setattr(remote, "_BIGRAMS_PER_SLICE", 500)
 
@@ -131,6 +132,15 @@ def test_classes_are_as_good_as_local_ones(classes_on_dask, text, spelling):
     assert found.perplexity == pytest.approx(local.perplexity, rel=0.01)
     exact = wordkin.score_classes(found, text, min_count=2).perplexity
     assert found.model_perplexity == pytest.approx(exact, rel=1e-9)
+
+
+@pytest.mark.parametrize(("memory", "is_gathered"), [(None, True), ("151M", False)])
+def test_small_counts_are_searched_here_if_they_fit(client, text, monkeypatch, memory, is_gathered):
+    monkeypatch.setattr("wordkin.clustering.cluster._FEW_BIGRAMS", 10**6)
+    with get_task_stream(client) as stream:
+        found = wordkin.cluster(text, **CLUSTERING, scheduler=client, memory=memory)
+    assert any(task["key"].startswith("_reply") for task in stream.data) != is_gathered
+    assert found == wordkin.cluster(text, **CLUSTERING) or not is_gathered
 
 
 def test_a_killed_worker_costs_only_time(client, text, classes_on_dask):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from wordkin.clustering.brown import cluster_brown
 from wordkin.clustering.checkpoints import Checkpoint
 from wordkin.clustering.exchange import cells, one_sided, snapshot, two_sided
 from wordkin.clustering.exchange.search import SearchOptions, cluster_by_exchange
-from wordkin.clustering.geometric.methods import cluster_vectors
 from wordkin.clustering.job import Grouping, Job, check_class_limit
 from wordkin.clustering.memory_estimates import check_class_tables, check_clustering
 from wordkin.clustering.numbering import numbered_classes
@@ -35,10 +34,15 @@ from wordkin.counting.remote import CountRequest, count_remotely
 from wordkin.kernels.decorators import expect_kernels
 from wordkin.text.mismatch import KnownWords, require_same_spelling
 from wordkin.text.tokenizing import TextSettings
-from wordkin.vectors.vector_reader import given_vectors
-from wordkin.vectors.word_vectors import WordVectors
+
+if TYPE_CHECKING:
+    from wordkin.vectors.word_vectors import WordVectors
 
 _MOST_CLASSES_BY_DEFAULT = 1000
+_FEW_BIGRAMS = 3_000_000
+"""A block of so small a search takes less time here than a message to a Dask worker and back."""
+_BYTES_TO_GATHER_A_BIGRAM = 400
+"""This leaves ample room for the words and the search, so that gathering is never why a job is refused."""
 _BY_EXCHANGE: tuple[Method, ...] = ("exchange", "predictive", "bidirectional", "conditional")
 _METHODS_THAT_TAKE: dict[str, tuple[Method, ...]] = {
     "init": _BY_EXCHANGE,
@@ -92,6 +96,8 @@ def cluster(
     if options["init"] is not None:
         init = given_classes(options["init"], options["classes_encoding"], options["as_is"])
     if options["vectors"] is not None:
+        from wordkin.vectors.vector_reader import given_vectors
+
         vectors = given_vectors(options["vectors"], progress)
 
     expect_kernels(*_KERNELS_OF.get(method, ()), bigrams)
@@ -112,7 +118,7 @@ def cluster(
 
 @contextmanager
 def _counted(text: Text, options: ClusterOptions, workers: Workers) -> Iterator[WordCounts]:
-    """Count the text here, or on a Dask cluster, which keeps the counts until the block ends."""
+    """Count the text here, or on a Dask cluster, which keeps large counts until the block ends."""
     settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
     min_count, reading = options["min_count"], reading_of(options)
     budget, progress = Budget(options["memory"]), options["progress"]
@@ -122,14 +128,16 @@ def _counted(text: Text, options: ClusterOptions, workers: Workers) -> Iterator[
     else:
         with connected(options["scheduler"]) as client:
             request = CountRequest(settings, min_count, reading)
-            yield count_remotely(client, text, request, progress)
+            counts = count_remotely(client, text, request, progress)
+            is_small = counts.distinct_bigrams <= min(_FEW_BIGRAMS, budget.free // _BYTES_TO_GATHER_A_BIGRAM)
+            yield counts.gathered(workers, budget, progress) if is_small else counts
 
 
 def _run_method(
     counts: WordCounts,
     classes: int,
     start: Ints | None,
-    vectors: WordVectors | None,
+    vectors: "WordVectors | None",
     options: ClusterOptions,
     job: Job,
 ) -> Grouping:
@@ -141,6 +149,8 @@ def _run_method(
         return Grouping(np.arange(classes))
     if options["method"] == "brown":
         return cluster_brown(counts, classes, job)
+    from wordkin.clustering.geometric.methods import cluster_vectors
+
     return cluster_vectors(counts, classes, vectors, options, job)
 
 
@@ -157,7 +167,9 @@ def _check_method(options: ClusterOptions) -> None:
         log.info(f"`effort` makes no difference to `method={method!r}`.")
 
 
-def _check_spelling(counts: WordCounts, init: Mapping[str, int] | None, vectors: WordVectors | None) -> None:
+def _check_spelling(
+    counts: WordCounts, init: Mapping[str, int] | None, vectors: "WordVectors | None"
+) -> None:
     """Refuse a text that is tokenized or cased unlike the classes or the vectors that were given."""
     if init is not None:
         require_same_spelling("the text", counts.of_words(), KnownWords("`init`", init, TextSettings()))

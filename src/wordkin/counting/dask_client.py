@@ -1,6 +1,6 @@
 """Connecting to a Dask cluster, and failing with a message, not hanging, when it goes away.
 
-Every count loads this module, so Dask and asyncio are imported only where they are used.
+Every count loads this module, so Dask and other slow modules are imported only where they are used.
 """
 
 import logging
@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.metadata import version
 from typing import Any
 
 from wordkin.core.errors import InputError
@@ -143,6 +142,8 @@ def _count_workers(client: Client) -> int | None:
 
 def _check_versions(client: Client) -> None:
     """Refuse a worker that has another version of wordkin, or none."""
+    from importlib.metadata import version
+
     own = version("wordkin")
     for worker, found in client.run(version, "wordkin", on_error="return").items():
         has_left = isinstance(found, OSError)

@@ -70,6 +70,7 @@ class KernelFile(NamedTuple):
         return xxh3_64_digest(f"{self.path.parent.name}/{self.path.name}".encode() + code)
 
 
+@cache
 def key_of(kernel: Compilable) -> str:
     """Name a kernel's machine code by its signature and its fingerprint."""
     return f"{kernel.name}-{fingerprint_of((kernel, signature_of(kernel.function)))}"

@@ -53,10 +53,13 @@ def _described(value: Any) -> str:
         case Compilable():
             return value.fingerprint
         case CodeType():
-            names = value.co_names, value.co_varnames, value.co_argcount
-            return _described((value.co_code, value.co_consts, *names))
+            return repr((value.co_code, value.co_names, value.co_varnames, _described(value.co_consts)))
+        case str() | int() | None:
+            return repr(value)
         case tuple():
-            return f"{_described(type(value))}({', '.join(map(_described, value))})"
+            return (
+                f"{type(value).__name__}{getattr(value, '_fields', '')}({', '.join(map(_described, value))})"
+            )
         case np.ndarray() | np.generic():
             return repr((value.dtype.str, value.shape, value.tobytes()))
         case _ if hasattr(value, "__name__"):

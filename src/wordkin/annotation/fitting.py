@@ -10,6 +10,7 @@ from wordkin.annotation.lemma_training import fit_lemmatizer
 from wordkin.annotation.lemmatizer import Lemmatizer
 from wordkin.annotation.morphology import Morphology
 from wordkin.annotation.morphology_training import fit_morphology
+from wordkin.annotation.network.model import Network
 from wordkin.annotation.options import AnnotatorTrainingOptions
 from wordkin.annotation.parser_training import parser_trainer, tag_columns_of
 from wordkin.annotation.segmentation.model import Segmenter
@@ -49,6 +50,7 @@ def fit_pipeline(
 ) -> Pipeline:
     """Train each stage that there is data for. The segmenter may have been trained already."""
     treebank, seed, trainer = data.treebank, options["seed"], None
+    is_best = options["effort"] == "best"
 
     # Each of these is run once on some thread, and is then called again for its result.
     @cache
@@ -74,6 +76,11 @@ def fit_pipeline(
         return trainer.labeller() if trainer else None
 
     @cache
+    def network() -> Network | None:
+        tagger = morphology()
+        return trainer.network(tagger, progress) if trainer and is_best else None
+
+    @cache
     def entities() -> TrainedTagger | None:
         tagger_options = select(TaggerFittingOptions, {"seed": seed, "progress": progress})
         return fit_tagger(data.entities, lexicon, tagger_options) if data.entities else None
@@ -82,11 +89,11 @@ def fit_pipeline(
     with Workers(threads) as workers, _shared_progress(options["progress"]) as progress:
         if data.is_tree.any():
             trainer = parser_trainer(treebank, data.is_tree, lexicon, workers, seed=seed, progress=progress)
-        workers.run(
-            [heads, morphology, relations, entities, segmenter, lemmatizer]
-        )  # The longest come first.
+        # The longest come first. The network needs the morphology, so one task trains both.
+        longest = [network, heads] if is_best else [heads, morphology]
+        workers.run([*longest, relations, entities, segmenter, lemmatizer])
     weights, labeller = heads(), relations()
-    parser = trainer.stage(weights, labeller) if trainer and weights and labeller else None
+    parser = trainer.stage(weights, labeller, network()) if trainer and weights and labeller else None
     return Pipeline(segmenter(), morphology(), lemmatizer(), parser, entities(), lexicon)
 
 

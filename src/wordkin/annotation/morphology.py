@@ -8,7 +8,7 @@ import numpy as np
 
 from wordkin.annotation.morphology_dictionary import COLUMNS, TagDictionary, tag_dictionary_from
 from wordkin.core.archive import Archive, Contents
-from wordkin.core.arrays import Bools, Ints
+from wordkin.core.arrays import Bools, Float32s, Ints
 from wordkin.tagging.factored.model import FactoredCrf, factored_crf_from
 from wordkin.text.columns import Column, column_of, merged_columns
 from wordkin.text.document import Document
@@ -28,13 +28,16 @@ class Morphology:
     dictionary: TagDictionary
     crf: FactoredCrf
 
-    def annotate(self, document: Document) -> Document:
-        """Fill in the values that a document lacks, so that they agree with those that it has."""
+    def annotate(self, document: Document, added_scores: Float32s | None = None) -> Document:
+        """Fill in the values that a document lacks, so that they agree with those that it has.
+
+        Another model may add a score for each word and each part of a tag.
+        """
         given = {name: given_values(document, name) for name in self.names if name in document.columns}
         tags = np.zeros(document.word_count, np.int64)
         if len(given) < len(self.names) or not all(is_given.all() for is_given in given.values()):
             for words, starts in _blocks(document.starts):
-                tags[words] = self._best_tags(document, given, words, starts)
+                tags[words] = self._best_tags(document, given, added_scores, words, starts)
         columns = {name: field.taken(tags) for name, field in zip(self.names, self._fields, strict=True)}
         for name, is_given in given.items():
             columns[name] = merged_columns(is_given, document.columns[name], columns[name])
@@ -45,10 +48,19 @@ class Morphology:
         settings, arrays = self.crf.contents()
         return settings | {"columns": list(self.names)}, arrays | self.dictionary.arrays()
 
-    def _best_tags(self, document: Document, given: dict[str, Bools], words: slice, starts: Ints) -> Ints:
+    def _best_tags(
+        self,
+        document: Document,
+        given: dict[str, Bools],
+        added_scores: Float32s | None,
+        words: slice,
+        starts: Ints,
+    ) -> Ints:
         """Find the numbers of the tags of a block of words."""
         forms = _block_of(document.columns["form"], words)
         scores = self.crf.part_scores(self.dictionary.columns(starts, forms))
+        if added_scores is not None:
+            scores[:, : added_scores.shape[1]] += added_scores[words]
         for name, is_given in given.items():
             values = _block_of(document.columns[name], words)
             pins = self.crf.tag_set.pin(self.names.index(name), [*values.values, None])

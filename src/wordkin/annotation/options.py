@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 AnnotationFormat = Literal["conllu", "json"]
 AnnotationInput = Literal["conllu", "text"]
+AnnotatorEffort = Literal["normal", "best"]
 
 
 class AnnotatorTrainingOptions(GivenClassesOptions, InputOptions, RunOptions, total=False):
@@ -26,6 +27,10 @@ class AnnotatorTrainingOptions(GivenClassesOptions, InputOptions, RunOptions, to
     unlabeled: Annotated[
         "Files | None",
         Option("Raw text to learn classes from.", metavar="TEXT", repeats=True, heading=WORD_CLASSES),
+    ]
+    effort: Annotated[
+        AnnotatorEffort,
+        Option("best adds a neural network, for better trees and tags in more time.", "normal"),
     ]
     seed: Seed
 

@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.annotation.morphology import TAG_COLUMNS
-from wordkin.core.archive import Archive, Contents
+from wordkin.annotation.network.inputs import input_columns
+from wordkin.annotation.network.model import Encoding, Network, network_from
+from wordkin.core.archive import Archive, Contents, nested
 from wordkin.core.arrays import Bytes, Float32s
 from wordkin.loglinear.sparse import sparse_contents, sparse_scorer_from
+from wordkin.parsing.edge_vectors import NO_VECTORS
 from wordkin.parsing.storage import stored_tree_model, tree_model_contents
 from wordkin.parsing.trained import TreeModel
 from wordkin.parsing.views import plain_view, rich_view
@@ -19,6 +22,8 @@ from wordkin.text.document import Document, composed, narrowed, sentences_with
 _ZERO = 128
 """A weight of a tree's part is stored as a byte, which is this plus its number of steps."""
 _TABLES = "first", "second"
+_RELATION_SHARE, _TAG_SHARE = 3.0, 0.3
+"""The network's scores are multiplied by these before they are added to those of the linear models."""
 
 
 class ParserStage(NamedTuple):
@@ -29,17 +34,32 @@ class ParserStage(NamedTuple):
     tags: Sequence[str]
     """These are the treebank's UPOS tags, in the order that the model numbers them."""
     model: TreeModel
+    network: Network | None
+    """This comes with `effort="best"`."""
 
-    def annotate(self, words: Document) -> Document:
+    def encode(self, words: Document) -> Encoding | None:
+        """Run tagged words through the network, if there is one, and weigh its scores of their tags."""
+        if not self.network:
+            return None
+        encoding = self.network.encode(input_columns(words, self.tag_columns))
+        return encoding._replace(tag_parts=_TAG_SHARE * encoding.tag_parts)
+
+    def annotate(self, words: Document, encoding: Encoding | None) -> Document:
         """Parse the sentences that have no heads, and name the relations that are missing.
 
-        No sentence may be empty, and one that has any head must have a whole tree.
+        No sentence may be empty, and one that has any head must have a whole tree. `encoding` is what
+        `encode` gave, perhaps for other tags.
         """
         view, heads = view_of(words, self.tag_columns), words.columns["head"].whole_numbers()
         if (needs_tree := ~sentences_with(words, "head")).any():
             unparsed = view if needs_tree.all() else view.select(needs_tree)
-            heads[heads < 0] = self.model.best_heads(unparsed, self.tags).heads
-        relations = self.model.labeller.label(view, heads)
+            vectors = encoding.edges[heads < 0] if encoding else NO_VECTORS
+            heads[heads < 0] = self.model.best_heads(unparsed, self.tags, vectors).heads
+        labeller, added_scores = self.model.labeller, None
+        if self.network and encoding:
+            scores = self.network.relation_scores(encoding, view.starts, heads, labeller.relations)
+            added_scores = _RELATION_SHARE * scores
+        relations = labeller.label(view, heads, added_scores)
         if "relation" in words.columns:
             given = words.columns["relation"]
             relations = merged_columns(given.is_given(), given, relations)
@@ -53,7 +73,9 @@ class ParserStage(NamedTuple):
         )
         for table in _TABLES:
             arrays[table], settings[f"{table}_exponent"] = _as_steps(arrays[table])
-        return settings | {"columns": list(self.tag_columns), "tags": list(self.tags)}, arrays
+        settings |= {"columns": list(self.tag_columns), "tags": list(self.tags)}
+        of_network, network_arrays = nested({"network": self.network.contents()} if self.network else {})
+        return settings | of_network, arrays | network_arrays
 
 
 def parser_stage_from(archive: Archive) -> ParserStage:
@@ -66,7 +88,11 @@ def parser_stage_from(archive: Archive) -> ParserStage:
         exponent = archive.setting(f"{table}_exponent", int)
         archive.require(abs(exponent) < 100, "a weight is out of range")
         arrays[table] = _from_steps(archive.vector(table, np.uint8, mapped=True), exponent)
-    return ParserStage(columns, tags, stored_tree_model(archive._replace(arrays=arrays), sparse_scorer_from))
+    model, network = stored_tree_model(archive._replace(arrays=arrays), sparse_scorer_from), None
+    if "network" in archive.settings:
+        lexicon, relations = model.labeller.scorer.features.lexicon, model.labeller.relations
+        network = network_from(archive.section("network"), lexicon, relations)
+    return ParserStage(columns, tags, model, network)
 
 
 def view_of(words: Document, tag_columns: Sequence[str]) -> Document:

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.annotation.morphology import TAG_COLUMNS
+from wordkin.annotation.morphology import TAG_COLUMNS, Morphology, given_values
 from wordkin.annotation.morphology_training import fit_morphology
+from wordkin.annotation.network.inputs import input_columns
+from wordkin.annotation.network.model import Network
+from wordkin.annotation.network.training import UNNAMED, NetworkTargets, fit_network
 from wordkin.annotation.parser_stage import ParserStage, rounded_weights, view_of
-from wordkin.core.arrays import Bools
+from wordkin.core.arrays import Bools, Float32s
 from wordkin.core.options import select
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.threads import Workers
@@ -16,7 +19,7 @@ from wordkin.loglinear.sparse import sparse_scorer
 from wordkin.parsing.decoding import TreeWeights
 from wordkin.parsing.fitting import fit_tree_weights, is_nearly_projective
 from wordkin.parsing.options import ParserFittingOptions
-from wordkin.parsing.relation_training import train_labeller
+from wordkin.parsing.relation_training import relation_examples, train_labeller
 from wordkin.parsing.relations import RelationLabeller
 from wordkin.parsing.trained import TreeModel
 from wordkin.parsing.views import encoded_text
@@ -31,7 +34,7 @@ _LEAST_LABEL_WEIGHT = 0.08
 
 
 class ParserTrainer(NamedTuple):
-    """This trains the two halves of a parser stage, which do not depend on each other."""
+    """This trains the parts of a parser stage, which do not depend on each other."""
 
     trees: Document
     retagged: Document
@@ -63,9 +66,19 @@ class ParserTrainer(NamedTuple):
         large = np.where(np.abs(dense.weights) >= _LEAST_LABEL_WEIGHT, dense.weights, np.float32(0))
         return labeller._replace(scorer=sparse_scorer(dense.features, dense.table, large, factor=1))
 
-    def stage(self, weights: TreeWeights, labeller: RelationLabeller) -> ParserStage:
-        """Put the two halves together."""
-        return ParserStage(self.tag_columns, self.tags, TreeModel(weights, labeller))
+    def network(self, morphology: Morphology | None, progress: OnProgress) -> Network:
+        """Train the network, which scores the labeller's relations and the parts of a morphology's tags."""
+        heads = self.trees.columns["head"].whole_numbers()
+        _, is_named, (names, numbers) = relation_examples(heads, self.trees.columns["relation"])
+        relations = np.full(len(heads), UNNAMED)
+        relations[is_named] = numbers
+        targets = NetworkTargets(heads, relations, _tag_part_signs(self.trees, morphology))
+        inputs = input_columns(self.retagged, self.tag_columns)
+        return fit_network(inputs, targets, names, self.lexicon, seed=self.seed, progress=progress)
+
+    def stage(self, weights: TreeWeights, labeller: RelationLabeller, network: Network | None) -> ParserStage:
+        """Put the parts together."""
+        return ParserStage(self.tag_columns, self.tags, TreeModel(weights, labeller), network)
 
     def _both(self) -> Document:
         """List each tree twice: with predicted tags, and with the treebank's own."""
@@ -101,3 +114,16 @@ def parser_trainer(
 def tag_columns_of(treebank: Document) -> list[str]:
     """List those of `upos`, `xpos` and `feats` in which a treebank has any value."""
     return [name for name in TAG_COLUMNS if treebank.columns[name].is_given().any()]
+
+
+def _tag_part_signs(trees: Document, morphology: Morphology | None) -> Float32s:
+    """Tell which parts each word's right tag has, as `NetworkTargets` does."""
+    if not morphology:
+        return np.zeros((trees.word_count, 0), np.float32)
+    tag_set = morphology.crf.tag_set
+    signs = np.zeros((trees.word_count, len(tag_set.parts)), np.float32)
+    for field, name in enumerate(morphology.names):
+        values, numbers = trees.columns[name].composed()
+        pins = np.sign(tag_set.pin(field, [*values, None]))
+        signs += pins[np.where(given_values(trees, name), numbers, len(values))]
+    return signs

@@ -39,7 +39,7 @@ def stored_pipeline(archive: Archive) -> Pipeline:
     def with_classes(name: str) -> Archive:
         return with_shared_classes(archive.section(name), lexicon)
 
-    return Pipeline(
+    pipeline = Pipeline(
         segmenter=segmenter,
         morphology=morphology_from(with_classes("morphology")) if "morphology" in stages else None,
         lemmatizer=lemmatizer_from(archive.section("lemmatizer")) if "lemmatizer" in stages else None,
@@ -47,6 +47,10 @@ def stored_pipeline(archive: Archive) -> Pipeline:
         entities=_stored_entity_tagger(with_classes("entities")) if "entities" in stages else None,
         lexicon=lexicon,
     )
+    if pipeline.parser and (network := pipeline.parser.network):
+        parts = len(pipeline.morphology.crf.tag_set.parts) if pipeline.morphology else 0
+        archive.require(network.sizes.tag_parts == parts, "its network's tags are broken")
+    return pipeline
 
 
 def stored_segmenter(archive: Archive) -> Segmenter:

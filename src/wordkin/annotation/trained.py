@@ -11,6 +11,7 @@ from wordkin.annotation.lemmatizer import Lemmatizer
 from wordkin.annotation.morphology import Morphology
 from wordkin.annotation.parser_stage import ParserStage
 from wordkin.annotation.segmentation.model import Segmenter
+from wordkin.core.arrays import Float32s
 from wordkin.core.threads import slices
 from wordkin.formats.raw_text import Segment
 from wordkin.loglinear.lexicon import Lexicon
@@ -75,13 +76,21 @@ class Pipeline(NamedTuple):
         ]
 
     def _through_stages(self, words: Document) -> Document:
-        if self.morphology:
-            # Selecting drops the tags that no word has, for each of which later stages would do some work.
-            words = self.morphology.annotate(words).select(slice(None))
-        for stage in self.lemmatizer, self.parser:
-            if stage:
-                words = stage.annotate(words)
+        tagged = self._tagged(words, added_scores=None)
+        encoding = self.parser.encode(tagged) if self.parser else None
+        # The network has read whole sentences, so it can correct some of the tags that it was shown.
+        words = self._tagged(words, encoding.tag_parts) if encoding else tagged
+        if self.lemmatizer:
+            words = self.lemmatizer.annotate(words)
+        if self.parser:
+            words = self.parser.annotate(words, encoding)
         return _with_entities(words, self.entities) if self.entities else words
+
+    def _tagged(self, words: Document, added_scores: Float32s | None) -> Document:
+        if not self.morphology:
+            return words
+        # Selecting drops the tags that no word has, for each of which later stages would do some work.
+        return self.morphology.annotate(words, added_scores).select(slice(None))
 
 
 def _with_entities(words: Document, tagger: TrainedTagger) -> Document:

@@ -75,6 +75,8 @@ def train_annotator(files: AnnotatedData, **options: Unpack[AnnotatorTrainingOpt
     log.info(
         f"Training on {plural(treebank.sentence_count, 'sentence')} of {plural(treebank.word_count, 'word')}."
     )
+    if options["effort"] == "best" and not data.is_tree.any():
+        log.info("`effort` makes no difference, as there are no trees to learn from.")
     if unlabeled:
         segmenter = fit_segmenter(treebank, seed=options["seed"], progress=options["progress"])
         groupings += _induced_groupings(unlabeled, segmenter, words, options)

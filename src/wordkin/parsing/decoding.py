@@ -8,6 +8,7 @@ import numpy as np
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.crossing import improve_tree
+from wordkin.parsing.edge_vectors import NO_VECTORS, rotated, vector_score
 from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
 from wordkin.parsing.parts import LONGEST, EncodedText, edge_score, load_keys
 from wordkin.parsing.second_order import CANDIDATES, NONE, SecondOrderChart, best_projective_tree, empty_chart
@@ -20,6 +21,8 @@ _LEAST_PROBABILITY = 0.035
 _RULED_OUT = 1e6
 _FIRST_SHARE = 0.15
 """At order 2, an edge's score has this share of the first model's log probability."""
+_VECTOR_SHARES = 1.0, 0.5
+"""An edge's scores under the two models have these shares of the score that any vectors give it."""
 
 
 class TreeWeights(NamedTuple):
@@ -40,19 +43,24 @@ class FoundHeads(NamedTuple):
     confidences: Floats
 
 
-def find_heads(text: EncodedText, weights: TreeWeights) -> FoundHeads:
-    """Find the best tree of each sentence. None may have over `LONGEST` words."""
+def find_heads(text: EncodedText, weights: TreeWeights, vectors: Float32s = NO_VECTORS) -> FoundHeads:
+    """Find the best tree of each sentence. None may have over `LONGEST` words.
+
+    A neural network may have a say, through a row of `vectors` for each word.
+    """
+    vectors = rotated(vectors, text.starts) if len(vectors) else NO_VECTORS
     found = FoundHeads(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags)))
     work, chart = edge_workspace(text, weights.reaches), empty_chart()
     tree = np.zeros(LONGEST + 1, np.int64)
     for run in short_runs(text, np.flatnonzero(np.diff(text.starts))):
-        _parse(text, run, weights, work, chart, tree, found)
+        _parse(text, vectors, run, weights, work, chart, tree, found)
     return found
 
 
 @kernel
 def _parse(
     text: EncodedText,
+    vectors: Float32s,
     run: Ints,
     weights: TreeWeights,
     work: EdgeWorkspace,
@@ -63,14 +71,19 @@ def _parse(
     """Parse a run of sentences into `found`. `heads` is scratch space for one tree."""
     for number in run:
         words = load_keys(text, number, work.sentence, np.int64(2 if len(weights.second) else 1))
-        tree = heads[: words + 1]
-        find_probabilities(work, weights.first, words)
+        tree, own_vectors = heads[: words + 1], vectors[text.starts[number] : text.starts[number + 1]]
+        score_edges(work, weights.first, words)
+        for word in range(1, len(own_vectors) + 1):
+            for head in range(words + 1):
+                work.scores[word, head] += _VECTOR_SHARES[0] * _edge_by_vectors(own_vectors, head, word)
+        find_probabilities(work, words)
         if len(weights.second):
             choose_candidates(work, chart.heads, tree, _LEAST_PROBABILITY)
             for edge in range(CANDIDATES, (words + 1) * CANDIDATES):
                 head, word = chart.heads[edge], edge // CANDIDATES
                 if head != NONE:
                     own = edge_score(work.sentence, weights.second, head, word)
+                    own += _VECTOR_SHARES[1] * _edge_by_vectors(own_vectors, head, word)
                     chart.scores[edge] = own + _FIRST_SHARE * math.log(work.probabilities[word, head] + 1e-9)
             best_projective_tree(chart, work.sentence, weights.second, tree)
             if not weights.is_projective:
@@ -84,10 +97,14 @@ def _parse(
             found.heads[token], found.confidences[token] = tree[word], work.probabilities[word, tree[word]]
 
 
+@inline
+def _edge_by_vectors(vectors: Float32s, head: int, word: int) -> float:
+    return vector_score(vectors, (head or word) - 1, word - 1) if len(vectors) else 0.0
+
+
 @kernel
-def find_probabilities(work: EdgeWorkspace, weights: Float32s, words: int) -> None:
-    """Work out the marginal probability of each edge of the loaded sentence."""
-    score_edges(work, weights, words)
+def find_probabilities(work: EdgeWorkspace, words: int) -> None:
+    """Work out the marginal probability of each edge of the loaded sentence, once they are scored."""
     for word in range(1, words + 1):
         for head in range(words + 1):
             work.scores[word, head] /= _TEMPERATURE

@@ -9,7 +9,7 @@ from wordkin.core.arrays import Float32s, Ints, UInt32s
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.decoding import TreeWeights, choose_candidates, find_probabilities
-from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, short_runs
+from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
 from wordkin.parsing.parts import (
     LONGEST,
     EncodedText,
@@ -77,7 +77,8 @@ def _prune(
     for number in run:
         words = load_keys(treebank.text, number, work.sentence, np.int64(1))
         start = treebank.text.starts[number]
-        find_probabilities(work, first, words)
+        score_edges(work, first, words)
+        find_probabilities(work, words)
         choose_candidates(work, chart.heads, tree[: words + 1], 0.0)
         for token in range(start, start + words):
             has_right = False

@@ -1,10 +1,11 @@
 """Training the model that names relations."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
+from wordkin.core.arrays import Bools, Ints
 from wordkin.core.progress import ignore_progress
 from wordkin.kernels.keys import KeyTable
 from wordkin.loglinear.features import features_from_table
@@ -35,17 +36,32 @@ _OF_CLASSES = "X X+hP+side X+aW"
 _MARGIN, _LEAST_WEIGHT = 4.0, 0.15
 
 
-def train_labeller(
-    view: Document, heads: Ints, relations: Column, lexicon: Lexicon, seed: int
-) -> RelationLabeller:
-    """Train a labeller on the right trees. The commonest relation of their roots is kept for roots alone."""
+class RelationExamples(NamedTuple):
+    """These are the relations that a labeller can learn from."""
+
+    root: str
+    is_named: Bools
+    relations: Column
+    """This has a value for each word that `is_named`. Its values are all that a labeller may choose."""
+
+
+def relation_examples(heads: Ints, relations: Column) -> RelationExamples:
+    """Choose the words to learn from. The commonest relation of the roots is kept for roots alone."""
     of_roots = relations.selected((heads == 0) & relations.is_given()).counts()
     root = max(of_roots, key=of_roots.__getitem__, default=ROOT)
     is_unusable = relations.where(
         lambda name: name == root or name.partition(":")[0] in (ROOT, root, NO_VALUE)
     )
     is_named = (heads > 0) & ~is_unusable
-    names, labels = relations.selected(is_named) if is_named.any() else (["dep"], np.zeros(0, np.uint32))
+    named = relations.selected(is_named) if is_named.any() else Column(["dep"], np.zeros(0, np.uint32))
+    return RelationExamples(root, is_named, named)
+
+
+def train_labeller(
+    view: Document, heads: Ints, relations: Column, lexicon: Lexicon, seed: int
+) -> RelationLabeller:
+    """Train a labeller on the right trees."""
+    root, is_named, (names, labels) = relation_examples(heads, relations)
     groupings = len(lexicon) - 1
     texts = [*_TEMPLATES.split(), *with_each_class(_OF_CLASSES, groupings)]
     templates = [parse_template(_spelled_out(text), len(CONTEXT_COLUMNS), groupings) for text in texts]

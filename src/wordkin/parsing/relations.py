@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
+from wordkin.core.arrays import Float32s, Ints
 from wordkin.kernels.keys import string_keys
 from wordkin.loglinear.scorer import Scorer, Tokens
 from wordkin.text.columns import Column, Sentences
@@ -33,9 +33,10 @@ class RelationLabeller(NamedTuple):
     root: str
     """This is the treebank's own name for the relation of the root."""
 
-    def label(self, view: Document, heads: Ints) -> Column:
-        """Name the relation of each word, given all the heads."""
-        best = self.scorer.scores(tree_context(view, heads))[:, : len(self.relations)].argmax(axis=1)
+    def label(self, view: Document, heads: Ints, added_scores: Float32s | None = None) -> Column:
+        """Name the relation of each word, given all the heads, and perhaps another model's scores."""
+        scores = self.scorer.scores(tree_context(view, heads))[:, : len(self.relations)]
+        best = (scores if added_scores is None else scores + added_scores).argmax(axis=1)
         numbers = np.where(heads, best, len(self.relations)).astype(np.uint32)
         return Column([*self.relations, self.root], numbers)
 

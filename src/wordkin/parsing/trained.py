@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Bools, Floats, Ints
+from wordkin.core.arrays import Bools, Float32s, Floats, Ints
 from wordkin.parsing.decoding import FoundHeads, TreeWeights, find_heads
+from wordkin.parsing.edge_vectors import NO_VECTORS
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.relations import RelationLabeller
 from wordkin.parsing.views import INPUT_COLUMNS, encoded_text, plain_view, rich_view
@@ -34,13 +35,13 @@ class TreeModel(NamedTuple):
         heads, confidences = self.best_heads(view, tags)
         return Attachments(heads, self.labeller.label(view, heads), confidences)
 
-    def best_heads(self, view: Document, tags: Sequence[str]) -> FoundHeads:
+    def best_heads(self, view: Document, tags: Sequence[str], vectors: Float32s = NO_VECTORS) -> FoundHeads:
         """Find every word's head. A sentence of over `LONGEST` words is parsed in equal pieces."""
         long = [view.starts[n : n + 2].tolist() for n in np.flatnonzero(np.diff(view.starts) > LONGEST)]
         pieces = [_piece_edges(start, stop) for start, stop in long]
         text = encoded_text(view, self.labeller.scorer.features.lexicon, tags)
         text = text._replace(starts=np.unique(np.concatenate([view.starts, *pieces])))
-        heads, confidences = find_heads(text, self.weights)
+        heads, confidences = find_heads(text, self.weights, vectors)
         for (start, stop), edges in zip(long, pieces, strict=True):
             _join_pieces(heads[start:stop], confidences[start:stop], edges - start)
         return FoundHeads(heads, confidences)

@@ -1,0 +1,1 @@
+"""The small neural network that `effort="best"` adds, which scores edges, relations and tags."""

@@ -1,6 +1,6 @@
 """The annotator, from raw text to trees. docs/benchmarks.md describes the data.
 
-python benchmarks/annotation.py DATA [--part dev|test] [--only JOB...]
+python benchmarks/annotation.py DATA [--part dev|test] [--effort normal|best] [--only JOB...]
 """
 
 import argparse
@@ -20,6 +20,13 @@ TREEBANKS = {
     "Vietnamese VTB": "languages/vi_vtb",
     "Wolof WTB": "languages/wo_wtb",
 }
+RAW_TEXTS = {
+    "English EWT": "text/en-13m.txt.gz",
+    "French Sequoia": "bitext/en-fr.train.txt.gz",
+    "Hungarian Szeged": "bitext/en-hu.train.txt.gz",
+    "Wolof WTB": "languages/raw-wol.txt.gz",
+}
+"""Of a bitext, the second side serves. It is in lower case, and the French has lost its accents."""
 CHINESE = "languages/zh_gsdsimp"
 CHINESE_TRAINING_SENTENCES = 400
 FIGURES = "Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS"
@@ -28,6 +35,10 @@ COPIES_TO_ANNOTATE, SMALL_FILES = 20, 2000
 
 def treebank(bench: Bench, name: str, part: str) -> Path:
     return bench.unpacked(f"{name}-ud-{part}.conllu.gz")
+
+
+def training_and_gold(bench: Bench, name: str, part: str) -> tuple[Path, Path]:
+    return treebank(bench, name, "train"), treebank(bench, name, part)
 
 
 def chinese(bench: Bench, part: str) -> tuple[Path, Path]:
@@ -42,40 +53,54 @@ def chinese(bench: Bench, part: str) -> tuple[Path, Path]:
     return training, held_out
 
 
-def compile_kernels(bench: Bench) -> None:
+def compile_kernels(bench: Bench, effort: str) -> None:
     small, model = treebank(bench, CHINESE, "dev"), bench.scratch / "model"
-    measure([*WORDKIN, "annotate", "train", small, "-o", model])
+    measure([*WORDKIN, "annotate", "train", small, "-o", model, "--effort", effort])
     measure([*WORDKIN, "annotate", "eval", model, small])
 
 
-def trained_and_scored(bench: Bench, training: Path, gold: Path) -> list[float]:
+def trained_and_scored(bench: Bench, training: Path, gold: Path, *options: object) -> list[float]:
     """The `FIGURES`, and then training's seconds, its peak megabytes, and the model's megabytes."""
     model = bench.scratch / "model"
-    usage = measure([*WORDKIN, "annotate", "train", training, "-o", model])
+    usage = measure([*WORDKIN, "annotate", "train", training, "-o", model, *options])
     scores = wordkin_json("annotate", "eval", model, gold)
     return [*(scores[name.lower()] for name in FIGURES), *usage, model.stat().st_size / 1e6]
 
 
-def accuracy(part: str, bench: Bench) -> None:
-    compile_kernels(bench)
-    results = {
-        language: trained_and_scored(bench, treebank(bench, name, "train"), treebank(bench, name, part))
-        for language, name in TREEBANKS.items()
-    }
-    results["Mean"] = [statistics.mean(column) for column in zip(*results.values(), strict=True)]
-    results["Chinese GSDSimp"] = trained_and_scored(bench, *chinese(bench, part))
+def print_results(title: str, results: dict[str, list[float]]) -> None:
     rows = (
         [language, *(f"{figure:.1f}" for figure in figures), f"{seconds:.0f}", f"{peak:,.0f}", f"{size:.1f}"]
         for language, (*figures, seconds, peak, size) in results.items()
     )
-    print_table(
-        f"F1 from raw text, on {part}", ["Treebank", *FIGURES, "Seconds", "Peak MB", "Model MB"], rows
-    )
+    print_table(title, ["Treebank", *FIGURES, "Seconds", "Peak MB", "Model MB"], rows)
 
 
-def speed(part: str, bench: Bench) -> None:
+def accuracy(part: str, effort: str, bench: Bench) -> None:
+    compile_kernels(bench, effort)
+    results = {
+        language: trained_and_scored(bench, *training_and_gold(bench, name, part), "--effort", effort)
+        for language, name in TREEBANKS.items()
+    }
+    results["Mean"] = [statistics.mean(column) for column in zip(*results.values(), strict=True)]
+    results["Chinese GSDSimp"] = trained_and_scored(bench, *chinese(bench, part), "--effort", effort)
+    print_results(f"F1 from raw text, on {part}, with `--effort {effort}`", results)
+
+
+def unlabeled(part: str, effort: str, bench: Bench) -> None:
+    """The rows compare with those of `accuracy`."""
+    compile_kernels(bench, effort)
+    results, raw = {}, bench.scratch / "raw.txt"
+    for language, name in RAW_TEXTS.items():
+        with bench.unpacked(name).open("rb") as lines, raw.open("wb") as file:
+            file.writelines(line.rpartition(b" ||| ")[2] + b"\n" for line in lines)
+        files = training_and_gold(bench, TREEBANKS[language], part)
+        results[language] = trained_and_scored(bench, *files, "--effort", effort, "--unlabeled", raw)
+    print_results(f"F1 from raw text, on {part}, with `--effort {effort}` and `--unlabeled`", results)
+
+
+def speed(part: str, effort: str, bench: Bench) -> None:
     name, model, output = TREEBANKS["Hungarian Szeged"], bench.scratch / "model", bench.scratch / "output"
-    measure([*WORDKIN, "annotate", "train", treebank(bench, name, "train"), "-o", model])
+    measure([*WORDKIN, "annotate", "train", treebank(bench, name, "train"), "-o", model, "--effort", effort])
     gold = treebank(bench, name, part).read_text(encoding="utf-8")
     sentences = re.findall("^# text = (.*)", gold, re.MULTILINE) * COPIES_TO_ANNOTATE
     texts = [
@@ -110,5 +135,6 @@ def speed(part: str, bench: Bench) -> None:
 if __name__ == "__main__":
     own_parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     own_parser.add_argument("--part", choices=["dev", "test"], default="dev")
+    own_parser.add_argument("--effort", choices=["normal", "best"], default="normal")
     own, sys.argv[1:] = own_parser.parse_known_args()
-    main(__doc__, {"accuracy": partial(accuracy, own.part), "speed": partial(speed, own.part)})
+    main(__doc__, {job.__name__: partial(job, own.part, own.effort) for job in (accuracy, unlabeled, speed)})

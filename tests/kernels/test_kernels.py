@@ -72,7 +72,7 @@ def test_each_kernel_has_one_signature(tmp_path):
     for order in 1, 2:
         wordkin.train_parser(tmp_path / "trees", order=order, decode="mst").save(tmp_path / "model")
         wordkin.load(tmp_path / "model").parse(["a", "b"])
-    wordkin.train_annotator(TREES).save(tmp_path / "model")
+    wordkin.train_annotator(TREES, effort="best").save(tmp_path / "model")
     wordkin.load(tmp_path / "model")("Zoe doesn't bark.")
     functions = compiled_functions()
     kernels = [item for item in functions if not item.targetoptions.get("forceinline")]

@@ -22,7 +22,7 @@ from wordkin.text.document import Document, composed, narrowed, sentences_with
 _ZERO = 128
 """A weight of a tree's part is stored as a byte, which is this plus its number of steps."""
 _TABLES = "first", "second"
-_RELATION_SHARE, _TAG_SHARE = 3.0, 0.3
+_RELATION_SHARE, _TAG_SHARE = 2.0, 0.25
 """The network's scores are multiplied by these before they are added to those of the linear models."""
 
 

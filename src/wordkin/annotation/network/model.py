@@ -38,7 +38,7 @@ class Encoding(NamedTuple):
     """A word's relation is scored from this row, plus its head's row of `as_head`."""
     as_head: Float32s
     tag_parts: Float32s
-    """These are the log odds that the word's tag has each part of the morphology's tag set."""
+    """This is the evidence, in log odds, that the word's tag has each part of the morphology's tag set."""
 
 
 class NetworkSizes(NamedTuple):

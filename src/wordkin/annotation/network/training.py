@@ -10,7 +10,7 @@ from wordkin.annotation.network.inputs import TAG_TEMPLATES, input_templates
 from wordkin.annotation.network.layers import Tape
 from wordkin.annotation.network.model import Network, NetworkSizes, encoding_of, outputs_of, relation_scores
 from wordkin.annotation.network.products import aligned_copy
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
 from wordkin.core.progress import OnProgress, Progress
 from wordkin.core.threads import slices
 from wordkin.kernels.keys import KeyTable
@@ -59,7 +59,8 @@ def fit_network(
     features, table = frequent_features(features, table, cutoff=2)
     rows = features.rows.reshape(inputs.tokens, -1)
     sizes = NetworkSizes(len(table), len(relations), targets.tag_parts.shape[1])
-    weights = _initial_weights(sizes, targets.tag_parts, random)
+    prior = np.log(((targets.tag_parts > 0).sum(axis=0) + 1) / ((targets.tag_parts < 0).sum(axis=0) + 1))
+    weights = _initial_weights(sizes, prior, random)
     states = {name: adam_for(matrix) for name, matrix in weights.items()}
     epochs, seen = min(max(_WORDS_TO_SEE // len(rows), _LEAST_EPOCHS), _MOST_EPOCHS), 0
     for epoch in range(1, epochs + 1):
@@ -74,6 +75,8 @@ def fit_network(
             weights["embeddings"][0] = 0
             progress(Progress("Training the network", done, f"pass {epoch} of {epochs}"))
     weights["embeddings"] *= 1 - _FEATURE_DROPOUT
+    # The morphology knows how common each part is, so the network gives it only the evidence.
+    encoding_of(weights["outputs"], sizes).tag_parts[-1] -= prior
     rounded = {name: aligned_copy(matrix.astype(np.float16)) for name, matrix in weights.items()}
     return Network(lexicon, table, relations, sizes, rounded)
 
@@ -114,10 +117,8 @@ def gradients_of(
     }
 
 
-def _initial_weights(
-    sizes: NetworkSizes, signs: Float32s, random: np.random.Generator
-) -> dict[str, Float32s]:
-    """Draw weights with which the network has next to no opinion, beyond how common each part of a tag is."""
+def _initial_weights(sizes: NetworkSizes, prior: Floats, random: np.random.Generator) -> dict[str, Float32s]:
+    """Draw weights with which the network knows only the prior log odds of the parts of tags."""
     weights = {
         name: aligned_copy(random.normal(0, (shape[1] if name == "embeddings" else shape[0]) ** -0.5, shape))
         for name, shape in sizes.shapes().items()
@@ -125,7 +126,7 @@ def _initial_weights(
     outputs = encoding_of(weights["outputs"], sizes)
     outputs.edges[:] *= 0.3
     weights["embeddings"][0] = weights["relations"][:] = outputs.tag_parts[:] = 0
-    outputs.tag_parts[-1] = np.log(((signs > 0).sum(axis=0) + 1) / ((signs < 0).sum(axis=0) + 1))
+    outputs.tag_parts[-1] = prior
     return weights
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordkin.annotation.morphology import TAG_COLUMNS
 from wordkin.annotation.network.inputs import input_columns
-from wordkin.annotation.network.model import Encoding, Network, network_from
+from wordkin.annotation.network.model import Activations, Network, network_from
 from wordkin.core.archive import Archive, Contents, nested
 from wordkin.core.arrays import Bytes, Float32s
 from wordkin.loglinear.sparse import sparse_contents, sparse_scorer_from
@@ -37,27 +37,27 @@ class ParserStage(NamedTuple):
     network: Network | None
     """This comes with `effort="best"`."""
 
-    def encode(self, words: Document) -> Encoding | None:
+    def encode(self, words: Document) -> Activations | None:
         """Run tagged words through the network, if there is one, and weigh its scores of their tags."""
         if not self.network:
             return None
-        encoding = self.network.encode(input_columns(words, self.tag_columns))
-        return encoding._replace(tag_parts=_TAG_SHARE * encoding.tag_parts)
+        activations = self.network.encode(input_columns(words, self.tag_columns))
+        return activations._replace(tag_parts=_TAG_SHARE * activations.tag_parts)
 
-    def annotate(self, words: Document, encoding: Encoding | None) -> Document:
+    def annotate(self, words: Document, activations: Activations | None) -> Document:
         """Parse the sentences that have no heads, and name the relations that are missing.
 
-        No sentence may be empty, and one that has any head must have a whole tree. `encoding` is what
-        `encode` gave, perhaps for other tags.
+        No sentence may be empty, and one that has any head must have a whole tree. `activations` are
+        from `encode`, perhaps for other tags.
         """
         view, heads = view_of(words, self.tag_columns), words.columns["head"].whole_numbers()
         if (needs_tree := ~sentences_with(words, "head")).any():
             unparsed = view if needs_tree.all() else view.select(needs_tree)
-            vectors = encoding.edges[heads < 0] if encoding else NO_VECTORS
+            vectors = activations.edges[heads < 0] if activations else NO_VECTORS
             heads[heads < 0] = self.model.best_heads(unparsed, self.tags, vectors).heads
         labeller, added_scores = self.model.labeller, None
-        if self.network and encoding:
-            scores = self.network.relation_scores(encoding, view.starts, heads, labeller.relations)
+        if self.network and activations:
+            scores = self.network.relation_scores(activations, view.starts, heads, labeller.relations)
             added_scores = _RELATION_SHARE * scores
         relations = labeller.label(view, heads, added_scores)
         if "relation" in words.columns:

@@ -59,7 +59,7 @@ class ParserTrainer(NamedTuple):
 
     def labeller(self) -> RelationLabeller:
         """Train the model of relations."""
-        trees = self._both() if self.trees.word_count <= _SMALL_TREEBANK else self.retagged
+        trees = self._for_labeller()
         view, heads = view_of(trees, self.tag_columns), trees.columns["head"].whole_numbers()
         labeller = train_labeller(view, heads, trees.columns["relation"], self.lexicon, self.seed)
         dense = labeller.scorer
@@ -68,17 +68,21 @@ class ParserTrainer(NamedTuple):
 
     def network(self, morphology: Morphology | None, progress: OnProgress) -> Network:
         """Train the network, which scores the labeller's relations and the parts of a morphology's tags."""
-        heads = self.trees.columns["head"].whole_numbers()
-        _, is_named, (names, numbers) = relation_examples(heads, self.trees.columns["relation"])
+        trees, once = self._for_labeller(), slice(self.retagged.word_count)
+        heads = trees.columns["head"].whole_numbers()
+        _, is_named, (names, numbers) = relation_examples(heads, trees.columns["relation"])
         relations = np.full(len(heads), UNNAMED)
         relations[is_named] = numbers
-        targets = NetworkTargets(heads, relations, _tag_part_signs(self.trees, morphology))
+        targets = NetworkTargets(heads[once], relations[once], _tag_part_signs(self.trees, morphology))
         inputs = input_columns(self.retagged, self.tag_columns)
         return fit_network(inputs, targets, names, self.lexicon, seed=self.seed, progress=progress)
 
     def stage(self, weights: TreeWeights, labeller: RelationLabeller, network: Network | None) -> ParserStage:
         """Put the parts together."""
         return ParserStage(self.tag_columns, self.tags, TreeModel(weights, labeller), network)
+
+    def _for_labeller(self) -> Document:
+        return self._both() if self.trees.word_count <= _SMALL_TREEBANK else self.retagged
 
     def _both(self) -> Document:
         """List each tree twice: with predicted tags, and with the treebank's own."""

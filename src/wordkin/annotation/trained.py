@@ -77,13 +77,13 @@ class Pipeline(NamedTuple):
 
     def _through_stages(self, words: Document) -> Document:
         tagged = self._tagged(words, added_scores=None)
-        encoding = self.parser.encode(tagged) if self.parser else None
+        activations = self.parser.encode(tagged) if self.parser else None
         # The network has read whole sentences, so it can correct some of the tags that it was shown.
-        words = self._tagged(words, encoding.tag_parts) if encoding else tagged
+        words = self._tagged(words, activations.tag_parts) if activations else tagged
         if self.lemmatizer:
             words = self.lemmatizer.annotate(words)
         if self.parser:
-            words = self.parser.annotate(words, encoding)
+            words = self.parser.annotate(words, activations)
         return _with_entities(words, self.entities) if self.entities else words
 
     def _tagged(self, words: Document, added_scores: Float32s | None) -> Document:

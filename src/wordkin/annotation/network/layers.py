@@ -8,7 +8,7 @@ from wordkin.annotation.network.lstm import lstm_gradients, run_lstm
 from wordkin.annotation.network.products import matrix_product
 from wordkin.core.arrays import Bools, Float32s, Ints
 
-_LEAK = np.float32(0.1)
+_LEAK = 0.1
 _DROPOUT = 0.33
 
 
@@ -58,7 +58,7 @@ class Tape:
 
     def leaky_relu(self, inputs: Float32s) -> Float32s:
         """Shrink the negative values."""
-        return self._scaled(inputs, (inputs > 0) * (1 - _LEAK) + _LEAK)
+        return self._scaled(inputs, np.maximum(np.sign(inputs), np.float32(_LEAK)))
 
     def dropout(self, inputs: Float32s) -> Float32s:
         """Clear some values at random, and scale up the others."""

@@ -93,7 +93,8 @@ def _last_cell(run: LstmRun, word: int, first: int) -> Lanes:
 
 @inline
 def _sigmoid(values: Lanes) -> Lanes:
-    return 1 / (1 + lanes.exp(0 - lanes.maximum(values, -20.0)))
+    odds_against: Lanes = lanes.exp(0 - lanes.maximum(values, -20.0))
+    return np.float32(1) / (1 + odds_against)
 
 
 @inline

@@ -29,7 +29,7 @@ _EMBEDDING, _STATE, _HIDDEN, _RELATION = 128, 128, 256, 128
 _WORDS_AT_ONCE = 500
 
 
-class Encoding(NamedTuple):
+class Activations(NamedTuple):
     """These are the network's outputs, each with a row for each word."""
 
     edges: Float32s
@@ -74,20 +74,20 @@ class Network:
     sizes: NetworkSizes
     weights: Mapping[str, Float32s]
 
-    def encode(self, sentences: Sentences) -> Encoding:
+    def encode(self, sentences: Sentences) -> Activations:
         """Work out the outputs for the `input_columns` of some sentences."""
         rows, outputs = self._templates.rows(sentences, self.table.find), []
         for starts in _batches(sentences.starts):
             features = features_from_table(rows[starts[0] : starts[-1]].T)
             embedded = scores_of(features, self.weights["embeddings"])
             outputs.append(outputs_of(Tape(self.weights), embedded, starts - starts[0]))
-        return encoding_of(np.concatenate(outputs), self.sizes)
+        return activations_in(np.concatenate(outputs), self.sizes)
 
     def relation_scores(
-        self, encoding: Encoding, starts: Ints, heads: Ints, names: Sequence[str]
+        self, activations: Activations, starts: Ints, heads: Ints, names: Sequence[str]
     ) -> Float32s:
         """Score each of the named relations between each word and its head."""
-        scores = relation_scores(Tape(self.weights), encoding, head_rows(starts, heads))
+        scores = relation_scores(Tape(self.weights), activations, head_rows(starts, heads))
         return scores[:, list(map(self.relations.index, names))]
 
     def contents(self) -> Contents:
@@ -126,20 +126,21 @@ def outputs_of(tape: Tape, embedded: Float32s, starts: Ints) -> Float32s:
     return tape.dense("outputs", tape.dropout(hidden))
 
 
-def encoding_of(outputs: Float32s, sizes: NetworkSizes) -> Encoding:
+def activations_in(outputs: Float32s, sizes: NetworkSizes) -> Activations:
     """Give views of the columns of the outputs, or of any matrix that is as wide."""
     ends = np.cumsum([EDGE_WIDTH, _RELATION, _RELATION, sizes.tag_parts])
-    return Encoding._make(np.hsplit(outputs, ends)[:-1])
+    return Activations._make(np.hsplit(outputs, ends)[:-1])
 
 
-def relation_scores(tape: Tape, encoding: Encoding, heads: Ints) -> Float32s:
+def relation_scores(tape: Tape, activations: Activations, heads: Ints) -> Float32s:
     """Score the relations of words whose heads are given as rows. The last columns are only padding."""
-    return tape.dense("relations", tape.leaky_relu(encoding.as_dependent + encoding.as_head[heads]))
+    return tape.dense("relations", tape.leaky_relu(activations.as_dependent + activations.as_head[heads]))
 
 
 def _batches(starts: Ints) -> Iterator[Ints]:
     """Yield the starts and the end of a few sentences at a time. One of over `LONGEST` words is cut."""
     long = np.flatnonzero(np.diff(starts) > LONGEST)
-    starts = np.unique(np.concatenate([starts, *(np.arange(*starts[n : n + 2], LONGEST) for n in long)]))
+    cuts = [np.arange(starts[each], starts[each + 1], LONGEST) for each in long]
+    starts = np.unique(np.concatenate([starts, *cuts]))
     for some in slices(np.diff(starts), range(0, starts[-1], _WORDS_AT_ONCE)):
         yield starts[some.start : some.stop + 1]

@@ -8,7 +8,13 @@ import numpy as np
 from wordkin.annotation.network.adam import adam_for, adam_step, summed_rows
 from wordkin.annotation.network.inputs import TAG_TEMPLATES, input_templates
 from wordkin.annotation.network.layers import Tape
-from wordkin.annotation.network.model import Network, NetworkSizes, encoding_of, outputs_of, relation_scores
+from wordkin.annotation.network.model import (
+    Network,
+    NetworkSizes,
+    activations_in,
+    outputs_of,
+    relation_scores,
+)
 from wordkin.annotation.network.products import aligned_copy
 from wordkin.core.arrays import Float32s, Floats, Ints, UInt32s
 from wordkin.core.progress import OnProgress, Progress
@@ -65,10 +71,10 @@ def fit_network(
     epochs, seen = min(max(_WORDS_TO_SEE // len(rows), _LEAST_EPOCHS), _MOST_EPOCHS), 0
     for epoch in range(1, epochs + 1):
         for words, starts in _shuffled_batches(inputs.starts, random):
-            batch = TrainingBatch(
-                _kept(rows[words], random), starts, targets._make(t[words] for t in targets)
-            )
-            done = (seen := seen + len(words)) / (epochs * len(rows))
+            own_targets = NetworkTargets._make(column[words] for column in targets)
+            batch = TrainingBatch(_kept(rows[words], random), starts, own_targets)
+            seen += len(words)
+            done = seen / (epochs * len(rows))
             rate = _RATE * float(np.interp(done, *_SCHEDULE))
             for name, (used, gradient) in gradients_of(batch, weights, sizes, random).items():
                 adam_step(states[name], used, gradient, rate)
@@ -76,7 +82,7 @@ def fit_network(
             progress(Progress("Training the network", done, f"pass {epoch} of {epochs}"))
     weights["embeddings"] *= 1 - _FEATURE_DROPOUT
     # The morphology knows how common each part is, so the network gives it only the evidence.
-    encoding_of(weights["outputs"], sizes).tag_parts[-1] -= prior
+    activations_in(weights["outputs"], sizes).tag_parts[-1] -= prior
     rounded = {name: aligned_copy(matrix.astype(np.float16)) for name, matrix in weights.items()}
     return Network(lexicon, table, relations, sizes, rounded)
 
@@ -100,7 +106,7 @@ def gradients_of(
     (rows, starts, targets), shared, of_relations = batch, Tape(weights, random), Tape(weights)
     outputs = outputs_of(shared, scores_of(features_from_table(rows.T), weights["embeddings"]), starts)
     of_outputs, heads = np.zeros_like(outputs), head_rows(starts, targets.heads)
-    found, gradient = encoding_of(outputs, sizes), encoding_of(of_outputs, sizes)
+    found, gradient = activations_in(outputs, sizes), activations_in(of_outputs, sizes)
 
     gradient.edges[:] = edge_gradient(found.edges, starts, targets.heads)
     errors = _softmax_errors(relation_scores(of_relations, found, heads), targets.relations, sizes.relations)
@@ -111,10 +117,9 @@ def gradients_of(
     gradient.tag_parts[:] = _TAG_LOSS_WEIGHT * (np.tanh(found.tag_parts / 2) * abs(signs) - signs) / 2
 
     of_embeddings = summed_rows(rows, shared.backpropagate(of_outputs))
-    dense = shared.gradients | of_relations.gradients
-    return {name: (np.arange(len(each)), each) for name, each in dense.items()} | {
-        "embeddings": of_embeddings
-    }
+    gradients = shared.gradients | of_relations.gradients
+    of_layers = {name: (np.arange(len(each)), each) for name, each in gradients.items()}
+    return of_layers | {"embeddings": of_embeddings}
 
 
 def _initial_weights(sizes: NetworkSizes, prior: Floats, random: np.random.Generator) -> dict[str, Float32s]:
@@ -123,7 +128,7 @@ def _initial_weights(sizes: NetworkSizes, prior: Floats, random: np.random.Gener
         name: aligned_copy(random.normal(0, (shape[1] if name == "embeddings" else shape[0]) ** -0.5, shape))
         for name, shape in sizes.shapes().items()
     }
-    outputs = encoding_of(weights["outputs"], sizes)
+    outputs = activations_in(weights["outputs"], sizes)
     outputs.edges[:] *= 0.3
     weights["embeddings"][0] = weights["relations"][:] = outputs.tag_parts[:] = 0
     outputs.tag_parts[-1] = prior

@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from annotators import EXAMPLES, NAMES, STORY, TREEBANK, TREES
+from annotators import EXAMPLES, NAMES, STORY, TREEBANK, TREES, text_of_conllu
 from helpers import ROOT, fail, succeed
 from sealing import contents
 from treebanks import blanked
@@ -44,10 +44,36 @@ def test_segmented_text_trains_a_tokenizer(file, tmp_path):
     assert (tmp_path / "of_lists").read_bytes() == model.read_bytes()
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_wrapped_chinese_has_the_words_of_the_unwrapped(line_end, file, tmp_path):
+    annotator = wordkin.train_annotator([line.split() for line in CHINESE])
+    text = "他们看见猫。狗喜欢我们。"
+    for width in 1, 2, 3, 5:
+        wrapped = line_end.join(text[start : start + width] for start in range(0, len(text), width))
+        document = annotator(wrapped)
+        assert (document.text, document.to_lists()) == (wrapped, annotator(text).to_lists())
+        spelled = [wrapped[word.start : word.end] for word in document.words]
+        assert [each.replace(line_end, "") for each in spelled] == [word.form for word in document.words]
+        assert spelled == list(map(str.strip, spelled))
+        annotator.predict(file(wrapped), tmp_path / "output")
+        assert text_of_conllu((tmp_path / "output").read_text()) == wrapped
+    assert annotator(f"我{line_end}们", line_is_sentence=True).to_lists() == [["我"], ["们"]]
+    assert annotator(f"我{line_end}\u200b{line_end}们").to_lists() == [["我"], ["们"]]
+    assert annotator(f"New{line_end}York").word_count == 2
+
+
 def test_files_of_several_kinds_are_used_together(file):
     tagged, words = file("Cats/NOUN nap/VERB ./PUNCT\n" * 3, "tagged"), file("Dogs nap .\n" * 30, "words")
     annotator = wordkin.train_annotator([words, TREES, tagged, file("", "empty")])
     assert annotator("Ann naps.").to_lists("relation") == [["nsubj", "root", "punct"]]
+
+
+@pytest.mark.parametrize(("learned", "written"), ["'’", "’'"])
+def test_any_apostrophe_is_read_as_the_treebanks(learned, written, file):
+    annotator = wordkin.train_annotator(file(TREEBANK.replace("'", learned)))
+    words = annotator(f"Ann doesn{written}t see ca\u00adt.").words
+    assert (words[2].form, words[2].lemma) == (f"n{written}t", "not")
+    assert (words[4].form, words[4].lemma) == ("ca\u00adt", "cat")
 
 
 def test_one_sentence_is_enough():
@@ -94,7 +120,7 @@ def test_refusals_advise_no_option_that_annotators_lack(file):
     ragged = file("word\tupos\nAnn\tPROPN\nnaps\tVERB\tx\n", "ragged")
     for treebank, entities, advice in [
         (EXAMPLES / "film-reviews.tsv", None, "each line. Give CoNLL-U, segmented text"),
-        (ragged, None, r"Mend the row\.$"),
+        (ragged, None, "like the other rows, found .* Give CoNLL-U"),
         (TREES, TREES, "SpaceAfter. Give `entities` a table"),
     ]:
         with pytest.raises(wordkin.InputError, match=advice) as refusal:
@@ -108,6 +134,7 @@ def test_refusals(file, tmp_path):
 
     assert "raw text as --unlabeled" in refusal(STORY)
     assert "no words in it" in refusal(file(""))
+    assert "without its text" in refusal(file(blanked(TREEBANK, 1, LEMMA)))
     assert "do not mark entities" in refusal(TREES, "--entities", file("Ann\tPROPN\nnaps\tVERB\n"))
     assert "no key 'NER'" in refusal(TREES, "--entities", TREES)
     assert "this is CoNLL-U" in refusal(TREES, "--unlabeled", TREES)

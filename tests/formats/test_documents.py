@@ -101,7 +101,8 @@ def test_columns_come_back_from_a_table_and_from_conllu(path, words, data):
         return [[data.draw(values) for _ in sentence] for sentence in words]
 
     columns = {name: draw(cells | st.none()) for name in ("lemma", "upos", "xpos", "feats", "relation")}
-    columns |= {"head": draw(st.integers(0, 4)), "entity": draw(st.sampled_from(["O", "B-X", None]))}
+    heads = [[data.draw(st.integers(0, len(sentence))) for _ in sentence] for sentence in words]
+    columns |= {"head": heads, "entity": draw(st.sampled_from(["O", "B-X", None]))}
     document = Document(words, **columns, mine=draw(cells))
     assert read(path, written(path, document, format="columns")) == document
     copy = read(path, written(path, document))
@@ -292,3 +293,9 @@ def test_a_word_has_plain_strings_and_is_not_iterable():
     assert repr(word) == "<Word 1: 'a', upos='X'>"
     with pytest.raises(TypeError, match="not iterable"):
         list(word)
+
+
+@pytest.mark.parametrize("head", [3, -1, "x", "3"])
+def test_a_head_must_be_in_its_sentence(head):
+    with pytest.raises(wordkin.InputError, match=f"sentence 2 has '{head}' as a word's head.* from 1 to 2"):
+        wordkin.Document([["Hi"] * 3, ["Ann", "naps"]], head=[[0, None, 3], [head, 0]])

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, Final, Unpack, overload
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Final, Unpack, overload
 
 import numpy as np
 
@@ -32,9 +33,14 @@ from wordkin.parsing.treebank import report_faults
 from wordkin.text.document import Document, describe_word, require_document
 from wordkin.text.document_parts import concatenated
 
+if TYPE_CHECKING:
+    from spacy.language import Language
+
 _ONLY_FOR_FILES = "format", "input_format", "encoding"
 _NO_OUTPUT_HINT = "In Python, give a list of texts and no output."
 _FIND_SURROGATE = re.compile("[\ud800-\udfff]").search
+_CALLING_THREAD = Workers(1)
+"""This starts no thread, so all calls can share it."""
 
 
 class Annotator:
@@ -45,6 +51,7 @@ class Annotator:
 
     Attributes:
         columns: The names of the columns that it fills, besides `form`.
+        segmenter: Its first stage, which is what other models use when it is given as their `tokenizer`.
 
     Example:
         >>> annotator = wordkin.train_annotator("trees.conllu")
@@ -55,13 +62,15 @@ class Annotator:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         self.columns: Final = pipeline.columns
+        self.segmenter: Final = pipeline.segmenter
 
     def __repr__(self) -> str:
         return f"<Annotator: {', '.join(['sentences', 'words', *self.columns])}>"
 
     def __call__(self, text: str, *, line_is_sentence: bool = False) -> Document:
         """Analyse one text, on the calling thread."""
-        (document,) = self._annotate_texts([_checked_text(text, "The text")], line_is_sentence, threads=1)
+        texts, segment = [_checked_text(text, "The text")], self._pipeline.segmenting(line_is_sentence)
+        (document,) = annotated_texts(self._pipeline, texts, segment, _CALLING_THREAD)
         return document
 
     @with_options
@@ -181,6 +190,23 @@ class Annotator:
         )
         return score_analysis(gold, found)
 
+    @with_options
+    def to_spacy(self, lang: str = "xx", **options: Unpack[SegmentingOptions]) -> "Language":
+        """Make a spaCy pipeline that gives this annotator's analysis. It needs the extra `spacy`.
+
+        Args:
+            lang: spaCy's code for the language whose stop words and the like it has. `xx` is none.
+            **options: The keywords of `SegmentingOptions`.
+
+        Returns:
+            The pipeline. Its tokenizer finds tokens and sentences, and its component `wordkin` does the rest.
+        """
+        if not find_spec("spacy"):
+            raise InputError('to_spacy needs spaCy. In a clone of wordkin, run: pip install ".[spacy]"')
+        from wordkin.annotation.spacy_pipeline import spacy_pipeline
+
+        return spacy_pipeline(Annotator(self._pipeline.only_segmenter()), self, lang, **options)
+
     def save(self, path: FilePath) -> None:
         """Write the annotator to one file, which `load` opens again.
 
@@ -219,8 +245,8 @@ def _checked_texts(texts: object) -> Iterator[str]:
 def _checked_text(text: object, name: str) -> str:
     if not isinstance(text, str):
         raise InputError(
-            f"{name} is {excerpt(str(text))}, which is no string. Give words that are split already to "
-            "annotate, as a Document."
+            f"{name} is {excerpt(repr(text))}, which is no string. Give files to predict with an `output`, "
+            "and words that are split already to annotate, as a Document."
         )
     if surrogate := _FIND_SURROGATE(text):
         raise InputError(f"{name} has a lone surrogate at {surrogate.start():,}. Check how it was decoded.")

@@ -54,7 +54,7 @@ class ParserStage(NamedTuple):
         if (needs_tree := ~sentences_with(words, "head")).any():
             unparsed = view if needs_tree.all() else view.select(needs_tree)
             vectors = activations.edges[heads < 0] if activations else NO_VECTORS
-            heads[heads < 0] = self.model.best_heads(unparsed, self.tags, vectors).heads
+            heads[heads < 0] = self.model.best_heads(unparsed, self.tags, vectors, expects_junk=True).heads
         labeller, added_scores = self.model.labeller, None
         if self.network and activations:
             scores = self.network.relation_scores(activations, view.starts, heads, labeller.relations)

@@ -14,7 +14,7 @@ from wordkin.annotation.segmentation.model import Segmenter
 from wordkin.core.arrays import Float32s
 from wordkin.core.threads import slices
 from wordkin.formats.raw_text import Segment
-from wordkin.loglinear.lexicon import Lexicon
+from wordkin.loglinear.lexicon import Lexicon, lexicon_of
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import column_of, merged_columns, starts_of
 from wordkin.text.document import Document, joined_documents, narrowed, sentences_with
@@ -44,6 +44,12 @@ class Pipeline(NamedTuple):
             *(self.morphology.names if self.morphology else []),
             *(["head", "relation"] if self.parser else []),
             *(["entity"] if self.entities else []),
+        )
+
+    def only_segmenter(self) -> "Pipeline":
+        """Make the pipeline that has no other stage."""
+        return self._replace(
+            morphology=None, lemmatizer=None, parser=None, entities=None, lexicon=lexicon_of([])
         )
 
     def segmenting(self, line_is_sentence: bool) -> Segment:
@@ -76,6 +82,8 @@ class Pipeline(NamedTuple):
         ]
 
     def _through_stages(self, words: Document) -> Document:
+        if self.morphology:
+            words = words.with_columns(form=self.morphology.typography.respelled(words.columns["form"]))
         tagged = self._tagged(words, added_scores=None)
         activations = self.parser.encode(tagged) if self.parser else None
         # The network has read whole sentences, so it can correct some of the tags that it was shown.
@@ -89,8 +97,9 @@ class Pipeline(NamedTuple):
     def _tagged(self, words: Document, added_scores: Float32s | None) -> Document:
         if not self.morphology:
             return words
-        # Selecting drops the tags that no word has, for each of which later stages would do some work.
-        return self.morphology.annotate(words, added_scores).select(slice(None))
+        tags = self.morphology.annotate(words, added_scores).columns
+        # Renumbering drops the tags that no word has, for each of which later stages would do some work.
+        return words.with_columns(**{name: tags[name].renumbered() for name in self.morphology.names})
 
 
 def _with_entities(words: Document, tagger: TrainedTagger) -> Document:

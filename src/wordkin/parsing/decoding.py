@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Array3D, Float32s, Floats, Ints, Matrix
+from wordkin.kernels.decorators import inline, kernel, subroutine
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.edge_vectors import NO_VECTORS, rotated, vector_score
 from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
-from wordkin.parsing.parts import LONGEST, EncodedText, edge_score, load_keys
+from wordkin.parsing.parts import EncodedText, edge_score, load_keys
 from wordkin.parsing.second_order import CANDIDATES, NONE, SecondOrderChart, best_projective_tree, empty_chart
 from wordkin.parsing.trees import best_projective, best_spanning, edge_probabilities
+from wordkin.text.columns import lengths_of, longest_of
 
 _TEMPERATURE = 2.0
 """The first model's scores are divided by this, as training with a margin makes it too sure."""
@@ -31,7 +32,7 @@ class TreeWeights(NamedTuple):
     first: Float32s
     second: Float32s
     """The second model's weights are empty at order 1."""
-    reaches: Ints
+    reaches: Array3D[np.int64]
     """These are the longest edges worth scoring, as `reaches_in` finds them."""
     is_projective: bool
 
@@ -50,9 +51,9 @@ def find_heads(text: EncodedText, weights: TreeWeights, vectors: Float32s = NO_V
     """
     vectors = rotated(vectors, text.starts) if len(vectors) else NO_VECTORS
     found = FoundHeads(np.zeros(len(text.tags), np.int64), np.zeros(len(text.tags)))
-    work, chart = edge_workspace(text, weights.reaches), empty_chart()
-    tree = np.zeros(LONGEST + 1, np.int64)
-    for run in short_runs(text, np.flatnonzero(np.diff(text.starts))):
+    work, longest = edge_workspace(text, weights.reaches), longest_of(text.starts)
+    chart, tree = empty_chart(longest), np.zeros(longest + 1, np.int64)
+    for run in short_runs(text, lengths_of(text.starts).nonzero()[0]):
         _parse(text, vectors, run, weights, work, chart, tree, found)
     return found
 
@@ -60,7 +61,7 @@ def find_heads(text: EncodedText, weights: TreeWeights, vectors: Float32s = NO_V
 @kernel
 def _parse(
     text: EncodedText,
-    vectors: Float32s,
+    vectors: Matrix[np.float32],
     run: Ints,
     weights: TreeWeights,
     work: EdgeWorkspace,
@@ -98,11 +99,11 @@ def _parse(
 
 
 @inline
-def _edge_by_vectors(vectors: Float32s, head: int, word: int) -> float:
+def _edge_by_vectors(vectors: Matrix[np.float32], head: int, word: int) -> float:
     return vector_score(vectors, (head or word) - 1, word - 1) if len(vectors) else 0.0
 
 
-@kernel
+@subroutine
 def find_probabilities(work: EdgeWorkspace, words: int) -> None:
     """Work out the marginal probability of each edge of the loaded sentence, once they are scored."""
     for word in range(1, words + 1):
@@ -111,7 +112,7 @@ def find_probabilities(work: EdgeWorkspace, words: int) -> None:
     edge_probabilities(work.scores, words, work.probabilities, work.decoder)
 
 
-@kernel
+@subroutine
 def choose_candidates(work: EdgeWorkspace, heads: Ints, tree: Ints, least: float) -> None:
     """List each word's head in the best projective tree, and then its likeliest others."""
     _rule_out_unlikely_roots(work, len(tree))

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.arrays import Float32s, Floats, Ints, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import WIDTH
@@ -44,13 +44,15 @@ def edge_gradient(vectors: Float32s, starts: Ints, heads: Ints) -> Float32s:
 
 
 @inline
-def vector_score(vectors: Float32s, head: int, word: int) -> float:
+def vector_score(vectors: Matrix[np.float32], head: int, word: int) -> float:
     """Score the edge between the words of two rotated rows."""
     return lanes.total(lanes.load(vectors[word], 0) * lanes.load(vectors[head], WIDTH))
 
 
 @kernel
-def _add_gradient(vectors: Float32s, starts: Ints, heads: Ints, odds: Floats, gradient: Float32s) -> None:
+def _add_gradient(
+    vectors: Matrix[np.float32], starts: Ints, heads: Ints, odds: Floats, gradient: Matrix[np.float32]
+) -> None:
     """Take a softmax over the heads of each word. `odds` is scratch space."""
     for sentence in range(len(starts) - 1):
         start, stop = starts[sentence], starts[sentence + 1]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.core.arrays import Array3D, Float32s, Floats, Ints, Matrix
+from wordkin.kernels.decorators import inline, subroutine
 from wordkin.parsing.parts import LONGEST, SentenceKeys, grandparent_score, sibling_score
 from wordkin.parsing.trees import push
 
@@ -28,37 +28,37 @@ class SecondOrderChart(NamedTuple):
     heads: Ints
     """This is the head of each edge, or NONE."""
     scores: Floats
-    below: Ints
+    below: Array3D[np.int64]
     """This lists each head's edges on each side, from the nearest out. Entry 0 counts them."""
-    halves: Floats
+    halves: Matrix[np.float64]
     """This is indexed by edge and by end + side, where the left side is 0."""
-    last_edges: Ints
+    last_edges: Matrix[np.int64]
     stops: Floats
     """This is the score of an edge being its head's last on that side."""
-    opens: Floats
-    inner_edges: Ints
-    splits: Ints
-    stack: Ints
+    opens: Matrix[np.float64]
+    inner_edges: Matrix[np.int64]
+    splits: Matrix[np.int64]
+    stack: Matrix[np.int64]
 
 
-def empty_chart() -> SecondOrderChart:
+def empty_chart(longest: int = LONGEST) -> SecondOrderChart:
     """Make a chart for the longest sentence."""
-    edges = (LONGEST + 1) * CANDIDATES
+    edges = (longest + 1) * CANDIDATES
     return SecondOrderChart(
         heads=np.empty(edges, np.int64),
         scores=np.empty(edges),
-        below=np.empty((2, LONGEST + 1, LONGEST + 1), np.int64),
-        halves=np.empty((edges, LONGEST + 2)),
-        last_edges=np.empty((edges, LONGEST + 2), np.int64),
+        below=np.empty((2, longest + 1, longest + 1), np.int64),
+        halves=np.empty((edges, longest + 2)),
+        last_edges=np.empty((edges, longest + 2), np.int64),
         stops=np.empty(edges),
         opens=np.empty((edges, CANDIDATES)),
         inner_edges=np.empty((edges, CANDIDATES), np.int64),
         splits=np.empty((edges, CANDIDATES), np.int64),
-        stack=np.empty((3, 4 * LONGEST + 4), np.int64),
+        stack=np.empty((3, 4 * longest + 4), np.int64),
     )
 
 
-@kernel
+@subroutine
 def best_projective_tree(
     chart: SecondOrderChart, sentence: SentenceKeys, weights: Float32s, tree: Ints
 ) -> None:

@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.core.arrays import Float32s, Floats, Ints, Matrix
 from wordkin.core.threads import slices
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.hints import either
 from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.chain import START, STOP
+from wordkin.text.columns import longest_of
 
 _WORK_PER_CALL = 200_000_000
 _SMALLEST_SAFE = 1e-250
@@ -27,10 +28,10 @@ _SMALLEST_SAFE = 1e-250
 class Lattice(NamedTuple):
     """A lattice has the score of each state at each token, and the score of each transition."""
 
-    scores: Float32s
+    scores: Matrix[np.float32]
     starts: Ints
     """Sentence s is the rows of `scores` from `starts[s]` up to `starts[s + 1]`."""
-    transitions: Float32s
+    transitions: Matrix[np.float32]
 
     @property
     def states(self) -> int:
@@ -39,6 +40,9 @@ class Lattice(NamedTuple):
 
     def parts(self) -> Iterator[tuple[slice, "Lattice"]]:
         """Yield runs of sentences that are short enough for one call of a kernel."""
+        if len(self.scores) * self.transitions.size <= _WORK_PER_CALL:
+            yield slice(None), self
+            return
         costs = np.diff(self.starts) * self.transitions.size
         for part in slices(costs, range(_WORK_PER_CALL, int(costs.sum()), _WORK_PER_CALL)):
             yield part, self._replace(starts=self.starts[part.start : part.stop + 1])
@@ -47,7 +51,7 @@ class Lattice(NamedTuple):
 class Marginals(NamedTuple):
     """These are the results of the forward-backward algorithm."""
 
-    probabilities: Floats
+    probabilities: Matrix[np.float64]
     """This has a row for each token, with the probability of each state."""
     log_totals: Floats
     """For each sentence, this is the log of the sum over its paths of exp(score)."""
@@ -56,7 +60,7 @@ class Marginals(NamedTuple):
 def best_paths(lattice: Lattice) -> Ints:
     """Find each token's state by Viterbi's algorithm. A sentence that has no path gets -1 throughout."""
     path = np.empty(len(lattice.scores), np.int64)
-    best = np.empty((np.diff(lattice.starts).max(initial=0), lattice.scores.shape[1]), np.float32)
+    best = np.empty((longest_of(lattice.starts), lattice.scores.shape[1]), np.float32)
     for _, part in lattice.parts():
         _viterbi(part, best, path)
     return path
@@ -131,8 +135,8 @@ def lattice_for(model: str, scores: Float32s, starts: Ints, transitions: Float32
 class _ScaledTransitions(NamedTuple):
     """These are the transitions between states, both as logs and as factors that cannot overflow."""
 
-    logs: Floats
-    factors: Floats
+    logs: Matrix[np.float64]
+    factors: Matrix[np.float64]
     """These are exp(logs - top)."""
     top: float
 
@@ -143,7 +147,7 @@ class _ScaledTransitions(NamedTuple):
 
 
 @kernel
-def _viterbi(lattice: Lattice, best: Float32s, path: Ints) -> None:
+def _viterbi(lattice: Lattice, best: Matrix[np.float32], path: Ints) -> None:
     for sentence in range(len(lattice.starts) - 1):
         span = slice(lattice.starts[sentence], lattice.starts[sentence + 1])
         _fill_best(lattice.scores[span], lattice.transitions, best)
@@ -189,7 +193,7 @@ def _forward_backward(
     lattice: Lattice,
     onward: _ScaledTransitions,
     backward: _ScaledTransitions,
-    rows: Floats,
+    rows: Matrix[np.float64],
     result: Marginals,
 ) -> None:
     """forward[t, y] = scores[t, y] + log sum over x of exp(forward[t - 1, x] + transitions[x, y])."""
@@ -216,7 +220,7 @@ def _forward_backward(
 
 
 @kernel
-def _normalise_locally(lattice: Lattice, backward: _ScaledTransitions, rows: Floats) -> None:
+def _normalise_locally(lattice: Lattice, backward: _ScaledTransitions, rows: Matrix[np.float64]) -> None:
     """Take the log partition function of each step of an MEMM off the score of the state before it."""
     log_totals, ahead = rows[0], rows[1]
     for sentence in range(len(lattice.starts) - 1):

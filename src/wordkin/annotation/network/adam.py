@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.annotation.network.products import zero_matrix
-from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.lanes import WIDTH
@@ -17,9 +17,9 @@ _MEAN_RATE, _SQUARE_RATE, _EPSILON = 0.1, 0.05, 1e-6
 class AdamState(NamedTuple):
     """This is a matrix of weights, with the moving means of their gradients and of the squares of those."""
 
-    weights: Float32s
-    means: Float32s
-    squares: Float32s
+    weights: Matrix[np.float32]
+    means: Matrix[np.float32]
+    squares: Matrix[np.float32]
 
 
 def adam_for(weights: Float32s) -> AdamState:
@@ -36,7 +36,7 @@ def summed_rows(sources: Ints | UInt32s, gradient: Float32s) -> tuple[Ints, Floa
 
 
 @kernel
-def adam_step(state: AdamState, rows: Ints, gradients: Float32s, rate: float) -> None:
+def adam_step(state: AdamState, rows: Ints, gradients: Matrix[np.float32], rate: float) -> None:
     """Move some rows of weights, each of which has a row of `gradients`."""
     for place, row in enumerate(rows):
         weights, means, squares = state.weights[row], state.means[row], state.squares[row]

@@ -58,7 +58,7 @@ class Tape:
 
     def leaky_relu(self, inputs: Float32s) -> Float32s:
         """Shrink the negative values."""
-        return self._scaled(inputs, np.maximum(np.sign(inputs), np.float32(_LEAK)))
+        return self._scaled(inputs, np.sign(inputs).clip(min=_LEAK))
 
     def dropout(self, inputs: Float32s) -> Float32s:
         """Clear some values at random, and scale up the others."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.annotation.network.products import add_product, aligned_copy, matrix_product, zero_matrix
-from wordkin.core.arrays import Bools, Float32s
+from wordkin.core.arrays import Bools, Float32s, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import WIDTH, Lanes
@@ -22,9 +22,9 @@ class LstmRun(NamedTuple):
 
     continues: Bools
     """This is false for the first word of a sentence."""
-    gates: Float32s
-    cells: Float32s
-    states: Float32s
+    gates: Matrix[np.float32]
+    cells: Matrix[np.float32]
+    states: Matrix[np.float32]
 
 
 def run_lstm(inputs: Float32s, weights: Float32s, continues: Bools) -> LstmRun:
@@ -43,7 +43,7 @@ def lstm_gradients(run: LstmRun, weights: Float32s, of_states: Float32s) -> tupl
 
 
 @kernel
-def _forward(run: LstmRun, weights: Float32s) -> None:
+def _forward(run: LstmRun, weights: Matrix[np.float32]) -> None:
     """Work out cell = forget * last cell + (1 - forget) * content, and state = output * tanh(cell)."""
     size = len(weights)
     for word, gates in enumerate(run.gates):
@@ -59,7 +59,11 @@ def _forward(run: LstmRun, weights: Float32s) -> None:
 
 @kernel
 def _backward(
-    run: LstmRun, transposed: Float32s, of_states: Float32s, of_cell: Float32s, of_inputs: Float32s
+    run: LstmRun,
+    transposed: Matrix[np.float32],
+    of_states: Matrix[np.float32],
+    of_cell: Float32s,
+    of_inputs: Matrix[np.float32],
 ) -> None:
     """Propagate gradients back through time. `of_cell` carries that of the cell from word to word."""
     size = len(of_cell)

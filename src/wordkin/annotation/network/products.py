@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.core.arrays import Float32s
+from wordkin.core.arrays import Float32s, Matrix
 from wordkin.kernels import lanes
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.kernels.lanes import WIDTH, aligned_zeros
@@ -38,7 +38,9 @@ def matrix_product(left: Float32s, right: Float32s) -> Float32s:
 
 
 @kernel
-def _multiply(left: Float32s, right: Float32s, block: Float32s, result: Float32s) -> None:
+def _multiply(
+    left: Matrix[np.float32], right: Matrix[np.float32], block: Matrix[np.float32], result: Matrix[np.float32]
+) -> None:
     """Copy one block of `right` at a time, and take all of `left` through it."""
     for first in range(0, result.shape[1], WIDTH):
         for start in range(0, len(right), _BLOCK_ROWS):
@@ -50,7 +52,7 @@ def _multiply(left: Float32s, right: Float32s, block: Float32s, result: Float32s
 
 
 @inline
-def add_product(vector: Float32s, matrix: Float32s, result: Float32s, first: int) -> None:
+def add_product(vector: Float32s, matrix: Matrix[np.float32], result: Float32s, first: int) -> None:
     """Do `result += vector @ matrix`, for the `WIDTH` columns from `first` on."""
     total = lanes.load(result, first)
     for row in range(len(vector)):

@@ -146,7 +146,7 @@ def _shuffled_batches(starts: Ints, random: np.random.Generator) -> Iterator[tup
 
 def _kept(rows: UInt32s, random: np.random.Generator) -> UInt32s:
     """Turn some features into row 0 at random."""
-    is_kept = random.random(rows.shape) >= _FEATURE_DROPOUT
+    is_kept = random.random((len(rows), rows.shape[1])) >= _FEATURE_DROPOUT
     is_kept[:, :TAG_TEMPLATES] &= random.random((len(rows), 1)) >= _TAG_DROPOUT
     is_kept[:, TAG_TEMPLATES:] &= random.random((len(rows), 1)) >= _SPELLING_DROPOUT
     return rows * is_kept

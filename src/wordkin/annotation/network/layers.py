@@ -64,7 +64,7 @@ class Tape:
         """Clear some values at random, and scale up the others."""
         if not self._random:
             return inputs
-        is_kept = self._random.random(inputs.shape, np.float32) >= _DROPOUT
+        is_kept = self._random.random(inputs.size, np.float32).reshape(inputs.shape) >= _DROPOUT
         return self._scaled(inputs, is_kept / np.float32(1 - _DROPOUT))
 
     def _scaled(self, inputs: Float32s, factors: Float32s) -> Float32s:

@@ -60,9 +60,7 @@ def empty_window(classes: int) -> Window:
         ceilings=np.zeros(slots),
         rises=np.zeros(slots),
         scratch=np.zeros(slots),
-        work=WindowWorkspace(
-            x_log_x_table(), np.arange(slots, dtype=np.uint32), np.zeros((2, slots + 1), np.uint32)
-        ),
+        work=WindowWorkspace(x_log_x_table(), np.arange(slots, dtype=np.uint32), np.zeros((2, slots + 1), np.uint32)),
     )
 
 
@@ -214,9 +212,7 @@ def _add_size(window: Window, slot: int, change: float) -> None:
 
 
 @subroutine
-def _add_count(
-    window: Window, slot: int, counts: Floats, partners: UInt32s, change: float, weight: float
-) -> None:
+def _add_count(window: Window, slot: int, counts: Floats, partners: UInt32s, change: float, weight: float) -> None:
     """Change counts[slot], where its pair with a partner gains weight * h(counts[slot], counts[partner])."""
     before, counts[slot] = counts[slot], 0
     gains, alone, highest = window.halves[slot], _growth(window, before, change), 0.0

@@ -65,7 +65,7 @@ class Tape:
         if not self._random:
             return inputs
         is_kept = self._random.random(inputs.size, np.float32).reshape(inputs.shape) >= _DROPOUT
-        return self._scaled(inputs, is_kept / np.float32(1 - _DROPOUT))
+        return self._scaled(inputs, is_kept.astype(np.float32) / np.float32(1 - _DROPOUT))
 
     def _scaled(self, inputs: Float32s, factors: Float32s) -> Float32s:
         self._steps_back.append(lambda gradient: gradient * factors)

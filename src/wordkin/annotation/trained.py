@@ -11,6 +11,7 @@ from wordkin.annotation.lemmatizer import Lemmatizer
 from wordkin.annotation.morphology import Morphology
 from wordkin.annotation.parser_stage import ParserStage
 from wordkin.annotation.segmentation.model import Segmenter
+from wordkin.core.arrays import Float32s
 from wordkin.core.threads import slices
 from wordkin.formats.raw_text import Segment
 from wordkin.loglinear.lexicon import Lexicon, lexicon_of
@@ -83,13 +84,22 @@ class Pipeline(NamedTuple):
     def _through_stages(self, words: Document) -> Document:
         if self.morphology:
             words = words.with_columns(form=self.morphology.typography.respelled(words.columns["form"]))
-            tags = self.morphology.annotate(words).columns
-            # Renumbering drops the tags that no word has, for each of which later stages would do some work.
-            words = words.with_columns(**{name: tags[name].renumbered() for name in self.morphology.names})
-        for stage in self.lemmatizer, self.parser:
-            if stage:
-                words = stage.annotate(words)
+        tagged = self._tagged(words, added_scores=None)
+        activations = self.parser.encode(tagged) if self.parser else None
+        # The network has read whole sentences, so it can correct some of the tags that it was shown.
+        words = self._tagged(words, activations.tag_parts) if activations else tagged
+        if self.lemmatizer:
+            words = self.lemmatizer.annotate(words)
+        if self.parser:
+            words = self.parser.annotate(words, activations)
         return _with_entities(words, self.entities) if self.entities else words
+
+    def _tagged(self, words: Document, added_scores: Float32s | None) -> Document:
+        if not self.morphology:
+            return words
+        tags = self.morphology.annotate(words, added_scores).columns
+        # Renumbering drops the tags that no word has, for each of which later stages would do some work.
+        return words.with_columns(**{name: tags[name].renumbered() for name in self.morphology.names})
 
 
 def _with_entities(words: Document, tagger: TrainedTagger) -> Document:

@@ -9,9 +9,10 @@ import statistics
 import subprocess
 import sys
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
-from harness import WORDKIN, Bench, main, measure, print_table, wordkin_json
+from harness import PEERS, WORDKIN, Bench, main, measure, medians, print_table, speed_range, wordkin_json
 
 TREEBANKS = {
     "English EWT": "labelled/en_ewt",
@@ -54,12 +55,6 @@ def chinese(bench: Bench, part: str) -> tuple[Path, Path]:
     return training, held_out
 
 
-def compile_kernels(bench: Bench, effort: str) -> None:
-    small, model = treebank(bench, CHINESE, "dev"), bench.scratch / "model"
-    measure([*WORDKIN, "annotate", "train", small, "-o", model, "--effort", effort])
-    measure([*WORDKIN, "annotate", "eval", model, small])
-
-
 def trained_and_scored(bench: Bench, training: Path, gold: Path, *options: object) -> list[float]:
     """The `FIGURES`, and then training's seconds, its peak megabytes, and the model's megabytes."""
     model = bench.scratch / "model"
@@ -77,7 +72,6 @@ def print_results(title: str, results: dict[str, list[float]]) -> None:
 
 
 def accuracy(part: str, effort: str, bench: Bench) -> None:
-    compile_kernels(bench, effort)
     results = {
         language: trained_and_scored(bench, *training_and_gold(bench, name, part), "--effort", effort)
         for language, name in TREEBANKS.items()
@@ -89,7 +83,6 @@ def accuracy(part: str, effort: str, bench: Bench) -> None:
 
 def unlabeled(part: str, effort: str, bench: Bench) -> None:
     """The rows compare with those of `accuracy`."""
-    compile_kernels(bench, effort)
     results, raw = {}, bench.scratch / "raw.txt"
     for language, name in RAW_TEXTS.items():
         with bench.unpacked(name).open("rb") as lines, raw.open("wb") as file:
@@ -131,6 +124,33 @@ def speed(part: str, effort: str, bench: Bench) -> None:
     words = len(re.findall(r"^[0-9]+\t", gold, re.MULTILINE)) * COPIES_TO_ANNOTATE
     rows = ([job, f"{seconds:.1f}", f"{peak:,.0f}"] for job, (seconds, peak) in usages.items())
     print_table(f"Annotating {words:,} words of Hungarian", ["Input", "Seconds", "Peak MB"], rows)
+
+
+def udpipe(part: str, effort: str, bench: Bench) -> None:
+    """Train UDPipe 1 whole, with its defaults, which takes a quarter of an hour."""
+    if not find_spec("ufal"):
+        print("ufal.udpipe is not installed, so its table is missing.\n")
+        return
+    training, gold = training_and_gold(bench, TREEBANKS["Hungarian Szeged"], part)
+    ours, theirs, text, output = (bench.scratch / name for name in ("ours", "theirs", "text", "output"))
+    sentences = re.findall("^# text = (.*)", gold.read_text(encoding="utf-8"), re.MULTILINE)
+    text.write_text(f"{' '.join(sentences)}\n\n" * COPIES_TO_ANNOTATE, encoding="utf-8")
+    jobs = {
+        "Training": {
+            "wordkin": [[*WORDKIN, "annotate", "train", training, "-o", ours, "--effort", effort]],
+            "UDPipe": [[*PEERS, "udpipe-train", training, theirs]],
+        },
+        "Annotating": {
+            "wordkin": [[*WORDKIN, "annotate", "predict", ours, text, "-o", output]],
+            "UDPipe": [[*PEERS, "udpipe-annotate", theirs, text, output]],
+        },
+    }
+    rows = []
+    for job, commands in jobs.items():
+        rounds = bench.rounds(commands)
+        for name, (seconds, peak) in medians(rounds).items():
+            rows.append([job, name, f"{seconds:.1f}", speed_range(rounds, name, "UDPipe"), f"{peak:,.0f}"])
+    print_table("Hungarian", ["Job", "Tool", "Seconds", "Speed, UDPipe = 1", "Peak MB"], rows)
 
 
 def latency(part: str, effort: str, bench: Bench) -> None:

@@ -3,12 +3,25 @@
 python benchmarks/clustering.py DATA [--only JOB...]
 """
 
+import shutil
 import statistics
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import WORDKIN, Bench, Command, has_peer, main, measure, median_usage, print_table, wordkin_json
+from harness import (
+    WORDKIN,
+    Bench,
+    Command,
+    has_peer,
+    main,
+    measure,
+    medians,
+    print_table,
+    speed_range,
+    wordkin_json,
+)
 
 SEEDS = (0, 1, 2)
 EFFORTS = ("fast", "normal", "best")
@@ -50,10 +63,10 @@ def compare(bench: Bench, job: Job, scoring: Command, figures: dict[str, str]) -
     tools = {f"wordkin, {effort}": list(wordkin_runs(bench, job, "--effort", effort)) for effort in EFFORTS}
     if has_peer(job.peer):
         tools[job.peer] = [peer_run(bench, job)]
-    usages = bench.side_by_side({name: [run.command for run in runs] for name, runs in tools.items()})
+    rounds = bench.rounds({name: [run.command for run in runs] for name, runs in tools.items()})
     rows = []
-    for name, (seconds, megabytes) in usages.items():
-        speed = f"{usages[job.peer].seconds / seconds:.0f}" if job.peer in usages else ""
+    for name, (seconds, megabytes) in medians(rounds).items():
+        speed = speed_range(rounds, name, job.peer)
         quality = median_scores(job, tools[name], scoring, list(figures))
         rows.append([name, *quality, f"{seconds:.2f}", speed, f"{megabytes:,.0f}"])
     title = f"{job.text.stem}, {job.classes} classes, minimum count {job.min_count}"
@@ -102,14 +115,55 @@ def threads(bench: Bench) -> None:
 
 def start_up(bench: Bench) -> None:
     (text := bench.scratch / "tiny.txt").write_text("the cat naps\na dog eats\n")
-    tiny = [*WORDKIN, "cluster", text, "-c", 3]
-    usages = bench.side_by_side({"`--help`": [[*WORDKIN, "--help"]], "`cluster` on two lines": [tiny]})
-    caches = [{"WORDKIN_CACHE_DIR": str(bench.scratch / f"cache-{n}")} for n in range(bench.repeats)]
-    usages["the same, compiling the kernels"] = median_usage([measure(tiny, cache) for cache in caches])
-    print_table(
-        "Start-up", ["Command", "Seconds"], [[name, f"{u.seconds:.2f}"] for name, u in usages.items()]
+    tiny, numpy = [*WORDKIN, "cluster", text, "-c", 3], '`python -c "import numpy"`'
+    commands = {
+        numpy: [[sys.executable, "-c", "import numpy"]],
+        "`--help`": [[*WORDKIN, "--help"]],
+        "`cluster` on two lines": [tiny],
+    }
+    usages = bench._replace(repeats=7 * bench.repeats).side_by_side(commands)
+    rows = (
+        [name, f"{u.seconds:.2f}", f"{u.seconds / usages[numpy].seconds:.1f}"] for name, u in usages.items()
     )
+    print_table("Start-up", ["Command", "Seconds", "Time, NumPy = 1"], rows)
+
+
+def first_run(bench: Bench) -> None:
+    """Time some commands with an empty cache of kernels, and then again."""
+    (text := bench.scratch / "tiny.txt").write_text("the cat naps\na dog eats\n")
+    trees, cache = Path(__file__).parents[1] / "docs/examples/trees.conllu", bench.scratch / "cache"
+    commands: dict[str, Command] = {
+        "cluster": [text, "-c", 3],
+        "parse train": [trees, "-o", bench.scratch / "model"],
+        "annotate train": [trees, "-o", bench.scratch / "model"],
+        "compile": [],
+    }
+
+    def first_and_second(command: Command) -> list[float]:
+        shutil.rmtree(cache, ignore_errors=True)
+        return [measure(command, {"WORDKIN_CACHE_DIR": str(cache)}).seconds for _ in range(2)]
+
+    rows = []
+    for name, arguments in commands.items():
+        runs = [first_and_second([*WORDKIN, *name.split(), *arguments]) for _ in range(bench.repeats)]
+        rows.append([f"`{name}`", *(f"{statistics.median(each):.1f}" for each in zip(*runs, strict=True))])
+    print_table("The first run", ["Command", "Seconds, first run", "Second run"], rows)
+
+
+def tree(bench: Bench) -> None:
+    command = [*WORDKIN, "cluster", large_job(bench).text, "-c", 5000, "--min-count", 3]
+    usages = bench.side_by_side(
+        {name: [[*command, "--format", name, "-o", bench.scratch / name]] for name in ("tsv", "paths")}
+    )
+    rows = ([f"`{name}`", f"{seconds:.0f}", f"{peak:,.0f}"] for name, (seconds, peak) in usages.items())
+    print_table("en-13m, 5,000 classes, minimum count 3", ["Format", "Seconds", "Peak MB"], rows)
 
 
 if __name__ == "__main__":
-    main(__doc__, {"small": small, "large": large, "tags": tags, "threads": threads, "start-up": start_up})
+    main(
+        __doc__,
+        {
+            job.__name__.replace("_", "-"): job
+            for job in (small, large, tags, threads, start_up, first_run, tree)
+        },
+    )

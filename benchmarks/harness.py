@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 Command = Sequence[object]
 WORDKIN = (Path(sys.executable).with_name("wordkin"),)
+PEERS = sys.executable, Path(__file__).with_name("peers.py")
 
 
 class Usage(NamedTuple):
@@ -42,13 +43,15 @@ class Bench(NamedTuple):
                 shutil.copyfileobj(packed, file)
         return plain
 
-    def side_by_side(self, commands: Mapping[str, Sequence[Command]]) -> dict[str, Usage]:
+    def rounds(self, commands: Mapping[str, Sequence[Command]]) -> list[dict[str, Usage]]:
         """Run each name's commands in turn, `repeats` times over, so that all share the machine's moods."""
-        usages: dict[str, list[Usage]] = {name: [] for name in commands}
-        for _ in range(self.repeats):
-            for name, variants in commands.items():
-                usages[name] += map(measure, variants)
-        return {name: median_usage(runs) for name, runs in usages.items()}
+        return [
+            {name: median_usage(list(map(measure, variants))) for name, variants in commands.items()}
+            for _ in range(self.repeats)
+        ]
+
+    def side_by_side(self, commands: Mapping[str, Sequence[Command]]) -> dict[str, Usage]:
+        return medians(self.rounds(commands))
 
 
 def measure(command: Command, environment: Mapping[str, str] | None = None) -> Usage:
@@ -69,6 +72,18 @@ def measure(command: Command, environment: Mapping[str, str] | None = None) -> U
 
 def median_usage(runs: Sequence[Usage]) -> Usage:
     return Usage(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
+
+
+def medians(rounds: Sequence[Mapping[str, Usage]]) -> dict[str, Usage]:
+    return {name: median_usage([each[name] for each in rounds]) for name in rounds[0]}
+
+
+def speed_range(rounds: Sequence[Mapping[str, Usage]], name: str, peer: str) -> str:
+    """Say how many times as fast as its peer a tool was, in its worst round and in its best."""
+    if peer not in rounds[0]:
+        return ""
+    speeds = sorted(each[peer].seconds / each[name].seconds for each in rounds)
+    return " to ".join(dict.fromkeys(f"{speed:.0f}" for speed in (speeds[0], speeds[-1])))
 
 
 def wordkin_json(*arguments: object) -> dict[str, float]:
@@ -96,7 +111,7 @@ def main(description: str | None, jobs: Mapping[str, Callable[[Bench], None]]) -
     options = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))[: options.cores]
     os.sched_setaffinity(0, cores)
-    measure([*WORDKIN, "demo"])  # Compiles the kernels.
+    measure([*WORDKIN, "compile"])
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only:
             jobs[name](Bench(options.data, Path(scratch), len(cores), options.repeats))

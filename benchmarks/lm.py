@@ -13,15 +13,8 @@ DEV_COPIES = 44
 """This many copies of the dev text make ten million tokens."""
 
 
-def compile_kernels(bench: Bench) -> None:
-    """Train a small model, so that no timed run has to compile."""
-    text, model = bench.unpacked("text/en-dev.txt.gz"), bench.scratch / "warm.lm"
-    measure([*WORDKIN, "lm", "train", text, "--sizes", 10, "-o", model])
-
-
 def speed(bench: Bench) -> None:
     """Time training and scoring, side by side with KenLM if it is installed."""
-    compile_kernels(bench)
     text, dev = bench.unpacked("text/en-13m.txt.gz"), bench.unpacked("text/en-dev.txt.gz")
     ours, arpa, theirs, long = (bench.scratch / name for name in ("lm", "arpa", "binary", "long.txt"))
     long.write_bytes(dev.read_bytes() * DEV_COPIES)
@@ -47,7 +40,6 @@ def quoted(*arguments: object) -> str:
 
 def perplexity(bench: Bench) -> None:
     """Show what a higher order and induced classes gain, and what they cost."""
-    compile_kernels(bench)
     model, rows = bench.scratch / "lm", []
     for name in "en-1m", "en-13m":
         text = bench.unpacked(f"text/{name}.txt.gz")

@@ -8,7 +8,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
+from harness import WORDKIN, Bench, has_peer, main, medians, print_table, speed_range, wordkin_json
 
 SEEDS = (0, 1, 2)
 METHODS = (
@@ -28,14 +28,15 @@ def brown(bench: Bench) -> None:
     text, ours, theirs = bench.unpacked("text/en-1m.txt.gz"), bench.scratch / "paths", bench.scratch / "out"
     options = ["-c", 500, "--min-count", 3, "--method", "brown", "--format", "paths"]
     commands = {"wordkin": [[*WORDKIN, "cluster", text, *options, "-o", ours]]}
-    measure(commands["wordkin"][0])  # This compiles the kernels that make a tree.
     if has_peer("wcluster"):
         options = ["--c", 500, "--min-occur", 3, "--threads", bench.cores]
         commands["wcluster"] = [["wcluster", "--text", text, *options, "--output_dir", theirs]]
-    usages, rows = bench.side_by_side(commands), []
-    for (name, (seconds, megabytes)), output in zip(usages.items(), [ours, theirs / "paths"], strict=False):
+    rounds, rows = bench.rounds(commands), []
+    for (name, (seconds, megabytes)), output in zip(
+        medians(rounds).items(), [ours, theirs / "paths"], strict=False
+    ):
         perplexity = wordkin_json("classes", "score", output, text, "--min-count", 3)["perplexity"]
-        speed = f"{usages['wcluster'].seconds / seconds:.0f}" if "wcluster" in usages else ""
+        speed = speed_range(rounds, name, "wcluster")
         rows.append([name, f"{perplexity:.1f}", f"{seconds:.2f}", speed, f"{megabytes:,.0f}"])
     header = ["Tool", "Training perplexity", "Seconds", "Speed, wcluster = 1", "Peak MB"]
     print_table("Brown: en-1m, 500 classes, minimum count 3", header, rows)

@@ -3,13 +3,11 @@
 python benchmarks/parsing.py DATA [--only JOB...]
 """
 
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from harness import WORDKIN, Bench, main, measure, print_table, wordkin_json
+from harness import PEERS, WORDKIN, Bench, main, measure, print_table, wordkin_json
 
-PEERS = sys.executable, Path(__file__).with_name("peers.py")
 HUNGARIAN = "hu_szeged-ud-train", "hu_szeged-ud-test"
 TREEBANKS = {
     "Hungarian": HUNGARIAN,
@@ -25,14 +23,7 @@ def treebank(bench: Bench, name: str) -> Path:
     return bench.unpacked(f"labelled/{name}.conllu.gz")
 
 
-def compile_kernels(bench: Bench) -> None:
-    small = treebank(bench, "en_ewt-ud-train-500")
-    measure([*WORDKIN, "parse", "train", small, "--decode", "mst", "-o", bench.scratch / "ours"])
-    measure([*WORDKIN, "parse", "predict", bench.scratch / "ours", treebank(bench, HUNGARIAN[1])])
-
-
 def accuracy(bench: Bench) -> None:
-    compile_kernels(bench)
     model, rows = bench.scratch / "model", []
     for name, (train, test) in TREEBANKS.items():
         other = (
@@ -54,7 +45,6 @@ def accuracy(bench: Bench) -> None:
 
 
 def speed(bench: Bench) -> None:
-    compile_kernels(bench)
     ours, theirs, text, output = (bench.scratch / name for name in ("ours", "theirs", "text", "output"))
     text.write_bytes(treebank(bench, HUNGARIAN[1]).read_bytes() * COPIES_TO_PARSE)
     training = {"wordkin": [[*WORDKIN, "parse", "train", treebank(bench, HUNGARIAN[0]), "-o", ours]]}

@@ -102,12 +102,21 @@ def limits(bench: Bench) -> None:
     add_rows("none")
     add_rows("`--memory 800M`", "--memory", "800M")
     with local_cluster(bench.cores) as address:
-        warm_up = bench.unpacked("text/en-dev.txt.gz")
-        run(bench, "cluster", warm_up, "--effort", "fast", "--scheduler", address)
+        run(bench, "count", bench.unpacked("text/en-dev.txt.gz"), "--scheduler", address)  # A warm-up.
         add_rows("`--scheduler`", "--scheduler", address)
     header = ["Option", "Seconds, `count`", "Peak MB", "Seconds, `cluster`", "Peak MB", "Perplexity"]
     print_table("100 million synthetic tokens", header, rows)
 
 
+def small(bench: Bench) -> None:
+    """Show what Dask costs a job that is far too small to need it."""
+    command = [*WORDKIN, "cluster", bench.unpacked("text/en-1m.txt.gz"), "-c", 50]
+    with local_cluster(bench.cores) as address:
+        measure(on_dask := [*command, "--scheduler", address])  # The workers import wordkin.
+        usages = bench.side_by_side({"none": [command], "`--scheduler`": [on_dask]})
+    rows = ([name, f"{seconds:.2f}"] for name, (seconds, _) in usages.items())
+    print_table("en-1m into 50 classes", ["Option", "Seconds"], rows)
+
+
 if __name__ == "__main__":
-    main(__doc__, {"counting": counting, "growth": growth, "limits": limits})
+    main(__doc__, {"counting": counting, "growth": growth, "limits": limits, "small": small})

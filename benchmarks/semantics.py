@@ -5,14 +5,11 @@ python benchmarks/semantics.py DATA [--only JOB...]
 
 import random
 import re
-import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-from harness import WORDKIN, Bench, main, print_table
+from harness import PEERS, WORDKIN, Bench, main, print_table
 
-PEERS = sys.executable, Path(__file__).with_name("peers.py")
 LEXICON = r"""
 :- S, NP, N
 ann => NP {ann}

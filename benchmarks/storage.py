@@ -45,7 +45,6 @@ def checksums(bench: Bench) -> None:
         measure([*WORDKIN, command, "train", bench.data / data, "-o", model])
         text.write_text(f"{line}\n", encoding="utf-8")
         predict = [*WORDKIN, command, "predict", model, text]
-        measure(predict)  # Compiles the kernels.
         runs = [(measure(predict).seconds, seconds_to_verify(model)) for _ in range(bench.repeats)]
         whole, verifying = map(statistics.median, zip(*runs, strict=True))
         size = f"{model.stat().st_size / 1e6:,.0f}"

@@ -8,9 +8,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from harness import WORDKIN, Bench, main, measure, print_table, wordkin_json
+from harness import PEERS, WORDKIN, Bench, main, measure, print_table, wordkin_json
 
-PEERS = sys.executable, Path(__file__).with_name("peers.py")
 EWT = "en_ewt-ud-train.conllu", "en_ewt-ud-test.conllu"
 TASKS = {
     "EWT UPOS": EWT,
@@ -58,7 +57,6 @@ def speed(bench: Bench) -> None:
     training = {"wordkin": [[*WORDKIN, "tag", "train", labelled(bench, EWT[0]), "-o", ours]]}
     tagging = {"wordkin": [[*WORDKIN, "tag", "predict", ours, text, "-o", output]]}
     for commands in training, tagging:
-        measure(commands["wordkin"][0])  # Compiles the kernels.
     if find_spec("pycrfsuite"):
         training["python-crfsuite"] = [[*PEERS, "crf-train", labelled(bench, EWT[0]), theirs]]
         tagging["python-crfsuite"] = [[*PEERS, "crf-tag", theirs, text, output]]

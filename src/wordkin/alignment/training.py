@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
+from wordkin.alignment import cooccurrences, em, hmm, positions, translations
 from wordkin.alignment.batches import PairBatch, batches_of
 from wordkin.alignment.bitext import Bitext, files_of
 from wordkin.alignment.cooccurrences import CooccurrenceIndex
@@ -29,6 +30,7 @@ from wordkin.core.options import with_options
 from wordkin.core.progress import Progress, log, plural
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
+from wordkin.kernels.decorators import expect_kernels
 from wordkin.text.columns import Sentences
 from wordkin.text.learned_tokenizer import tokenizer_files
 
@@ -82,6 +84,7 @@ def train_aligner(bitext: Bitext, **options: Unpack[AlignerTrainingOptions]) -> 
     classes = [
         None if each is None else given_classes(each, options["classes_encoding"], as_is) for each in given
     ]
+    expect_kernels(hmm, em, positions, cooccurrences, translations)
     with Workers(options["threads"]) as workers:
         job = Job(options["seed"], workers, options["progress"])
         blocks, tokenizers = read_tokenized(bitext, options)

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import numpy as np
 
+from wordkin.annotation import lemma_features
 from wordkin.annotation.fitting import TrainingData, fit_pipeline
 from wordkin.annotation.model import Annotator
 from wordkin.annotation.options import AnnotatorTrainingOptions
@@ -22,11 +23,14 @@ from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
 from wordkin.formats.conllu import ENTITY_KEY
 from wordkin.formats.inputs import paths_of
+from wordkin.kernels.decorators import expect_kernels
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
+from wordkin.parsing import first_order, mira
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.treebank import Faults, report_faults
 from wordkin.tagging.checks import check_training_labels
+from wordkin.tagging.factored import chain, learning, pruning
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.options import LabelledDataOptions
 from wordkin.tagging.reading import LabelledTokens, LabelRequest, TaggedData, read_labelled
@@ -65,6 +69,7 @@ def train_annotator(files: AnnotatedData, **options: Unpack[AnnotatorTrainingOpt
     """
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     unlabeled = [] if options["unlabeled"] is None else paths_of(options["unlabeled"], _UNLABELED_HINT)
+    expect_kernels(learning, mira, first_order, chain, pruning, lemma_features)
     data, segmenter = _read_data(files, options), None
     treebank, words = data.treebank, data.treebank.columns["form"].composed()
     if (groupings or unlabeled) and not (tag_columns_of(treebank) or data.is_tree.any() or data.entities):

@@ -81,7 +81,7 @@ def open_class(window: Window, contexts: Contexts, word: Mover) -> int:
         neighbours = space[: _list_slots(counts, counts, UNASSIGNED, space)]
         # From the last to the first, so that those after each are the ones that have been added.
         for i in range(len(neighbours) - 1, -1, -1):
-            context, count = 2 * np.int64(neighbours[i]) + side, np.float64(counts[neighbours[i]])
+            context, count = 2 * int(neighbours[i]) + side, np.float64(counts[neighbours[i]])
             _add_bigrams(window, np.int64(UNASSIGNED), context, -count, classes)
             _add_bigrams(window, slot, context, count, neighbours[i + 1 :])
     if contexts.counts[-1]:
@@ -105,7 +105,7 @@ def merge(window: Window, kept: int, taken: int) -> None:
         neighbours = space[: _list_slots(moving, moving, UNASSIGNED, space)]
         of_either = more_space[: _list_slots(moving, staying, FIRST_CLASS, more_space)]
         for i in range(len(neighbours)):
-            context, count = 2 * np.int64(neighbours[i]) + side, moving[neighbours[i]]
+            context, count = 2 * int(neighbours[i]) + side, moving[neighbours[i]]
             _add_bigrams(window, last, context, -count, neighbours[i + 1 :])
             if neighbours[i] == kept:
                 repeats += count
@@ -177,7 +177,9 @@ def _list_slots(counts: Ints | Floats, more: Ints | Floats, first: int, slots: U
 
 
 @subroutine
-def _add_bigrams(window: Window, slot: int, context: int, change: float, neighbours: UInt32s) -> None:
+def _add_bigrams(
+    window: Window, slot: int | np.int64, context: int, change: float, neighbours: UInt32s
+) -> None:
     """Change the count of a class in the context of another, which is a count of that other too.
 
     `neighbours` must include all the other classes that have a count on that side of the class in `slot`.
@@ -186,7 +188,7 @@ def _add_bigrams(window: Window, slot: int, context: int, change: float, neighbo
     before, classes = window.counts[context, slot], window.work.all_slots[FIRST_CLASS:end]
     for row, owner, partners in (context, slot, classes), (mirror, other, neighbours):
         if FIRST_CLASS <= owner < end:
-            _add_count(window, owner, window.counts[row], partners, change, 1.0)
+            _add_count(window, int(owner), window.counts[row], partners, change, 1.0)
         else:
             window.counts[row, owner] += change
     if min(slot, other) >= FIRST_CLASS and max(slot, other) < end:
@@ -262,4 +264,4 @@ def _swap_rows(table: Floats, a: int, b: int, column: int) -> None:
 
 @inline
 def _growth(window: Window, count: float, change: float) -> float:
-    return growth(window.work.x_log_x, np.int64(count), np.int64(change))
+    return growth(window.work.x_log_x, int(count), int(change))

@@ -15,7 +15,8 @@ from wordkin.core.progress import log
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
 from wordkin.counting.inputs import Inputs, Text, TextReading, reading_of
-from wordkin.lm import checks
+from wordkin.kernels.decorators import expect_kernels
+from wordkin.lm import checks, counting, kneser_ney
 from wordkin.lm.corpus import Corpus, read_corpus
 from wordkin.lm.heldout import HeldOutSplit, hold_out
 from wordkin.lm.induction import control_classes, induce_classes, may_come_from
@@ -75,6 +76,7 @@ def train_lm(
     if vocabulary is not None:  # They are sorted, since the check takes a sample of the words.
         known.append(KnownWords("`vocab`", dict.fromkeys(sorted(vocabulary)), settings))
 
+    expect_kernels(kneser_ney, counting)
     with Workers(options["threads"]) as workers:
         job = Job(options["seed"], workers, options["progress"])
         corpus, dev = _read_texts(text, known, settings, reading, options, workers)

@@ -110,9 +110,10 @@ def propose_moves(
         words = moves.words[first : first + len(batch.homes)]
         for m in range(len(words)):
             prefetch_neighbours(graph, words[min(m + 4, len(words) - 1)] // stride)
-            row, home = words[m] // stride, np.int64(snapshot.class_of[words[m]])
-            mover = Mover(home, graph.frequencies[row], np.int64(0))
-            if not _is_alone(snapshot, home, np.float32(mover.frequency)):
+            row, home = words[m] // stride, snapshot.class_of[words[m]]
+            if _is_alone(snapshot, home, graph.frequencies[row]):
+                mover = Mover(np.int64(home), graph.frequencies[row], np.int64(0))  # type: ignore[arg-type]
+            else:
                 mover = gather_word(graph, snapshot.class_of, row, batch.contexts)
             _add_to_batch(batch, m, mover)
             batch.homes[m] = home
@@ -126,7 +127,7 @@ def propose_moves(
 @inline
 def _is_alone(snapshot: Snapshot, home: int, frequency: float) -> bool:
     """Tell whether a word is all of its class. It cannot move, and such words have the most neighbours."""
-    return bool(home >= FIRST_CLASS and snapshot.sizes[home] == frequency)
+    return bool(home >= FIRST_CLASS and snapshot.sizes[home] == np.float32(frequency))
 
 
 @inline

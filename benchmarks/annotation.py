@@ -176,5 +176,5 @@ if __name__ == "__main__":
     own_parser.add_argument("--part", choices=["dev", "test"], default="dev")
     own_parser.add_argument("--effort", choices=["normal", "best"], default="normal")
     own, sys.argv[1:] = own_parser.parse_known_args()
-    jobs = accuracy, unlabeled, speed, latency
+    jobs = accuracy, unlabeled, speed, udpipe, latency
     main(__doc__, {job.__name__: partial(job, own.part, own.effort) for job in jobs})

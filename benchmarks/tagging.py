@@ -4,7 +4,6 @@ python benchmarks/tagging.py DATA [--only JOB...]
 """
 
 import subprocess
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -56,7 +55,6 @@ def speed(bench: Bench) -> None:
         file.writelines(line for _, line in zip(range(LINES_TO_TAG), lines, strict=False))
     training = {"wordkin": [[*WORDKIN, "tag", "train", labelled(bench, EWT[0]), "-o", ours]]}
     tagging = {"wordkin": [[*WORDKIN, "tag", "predict", ours, text, "-o", output]]}
-    for commands in training, tagging:
     if find_spec("pycrfsuite"):
         training["python-crfsuite"] = [[*PEERS, "crf-train", labelled(bench, EWT[0]), theirs]]
         tagging["python-crfsuite"] = [[*PEERS, "crf-tag", theirs, text, output]]

@@ -11,6 +11,7 @@ from wordkin.annotation.network.inputs import input_columns
 from wordkin.annotation.network.model import Activations, Network, network_from
 from wordkin.core.archive import Archive, Contents, nested
 from wordkin.core.arrays import Bytes, Float32s
+from wordkin.kernels.lanes import aligned_zeros
 from wordkin.loglinear.sparse import sparse_contents, sparse_scorer_from
 from wordkin.parsing.edge_vectors import NO_VECTORS
 from wordkin.parsing.storage import stored_tree_model, tree_model_contents
@@ -114,5 +115,7 @@ def _as_steps(weights: Float32s) -> tuple[Bytes, int]:
 
 
 def _from_steps(steps: Bytes, exponent: int) -> Float32s:
-    weights: Float32s = np.ldexp(steps.astype(np.float32) - _ZERO, exponent)
+    weights = aligned_zeros(len(steps), np.float32)
+    np.subtract(steps, np.float32(_ZERO), out=weights)
+    weights *= 2.0**exponent
     return weights

@@ -8,6 +8,7 @@ import numpy as np
 from wordkin.core.arrays import Array3D, Float32s, Ints, Matrix
 from wordkin.core.threads import slices
 from wordkin.kernels.decorators import kernel, subroutine
+from wordkin.kernels.lanes import aligned_zeros
 from wordkin.parsing.parts import (
     TAG_KINDS,
     EncodedText,
@@ -66,7 +67,8 @@ def first_order_passes(
 ) -> Iterator[None]:
     """Improve the weights in place without end, and yield after each pass."""
     random, work = np.random.default_rng(seed), edge_workspace(text, reaches)
-    squares = np.full_like(weights, _INITIAL_ACCUMULATOR)
+    squares = aligned_zeros(len(weights), np.float32)
+    squares[:] = _INITIAL_ACCUMULATOR
     while True:
         for run in short_runs(text, random.permutation(len(text.starts) - 1)):
             _learn(text, heads, run, weights, squares, work)

@@ -10,6 +10,7 @@ from wordkin.core.arrays import Ints
 from wordkin.core.options import select
 from wordkin.core.progress import OnProgress, Progress, ignore_progress, log, plural
 from wordkin.core.threads import Workers
+from wordkin.kernels.lanes import aligned_zeros
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.scorer import Tokens
 from wordkin.parsing.decoding import TreeWeights
@@ -78,7 +79,7 @@ def fit_tree_weights(
 ) -> TreeWeights:
     """Train the first-order model of some words' heads, and then the second-order one."""
     seed, progress = options["seed"], options["progress"]
-    first = np.zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
+    first = aligned_zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
     weights = TreeWeights(first, np.zeros(0, np.float32), reaches_in(text, heads), is_projective)
     status, epochs = plural(len(heads), "word"), options["epochs"] or FIRST_ORDER_EPOCHS
     for done, _ in enumerate(

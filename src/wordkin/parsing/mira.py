@@ -7,6 +7,7 @@ import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints, Matrix, UInt32s
 from wordkin.kernels.decorators import inline, kernel, subroutine
+from wordkin.kernels.lanes import aligned_zeros
 from wordkin.parsing.crossing import improve_tree
 from wordkin.parsing.decoding import TreeWeights, choose_candidates, find_probabilities
 from wordkin.parsing.first_order import EdgeWorkspace, edge_workspace, score_edges, short_runs
@@ -52,7 +53,7 @@ def second_order_passes(text: EncodedText, heads: Ints, model: TreeWeights, seed
     """Train without end, and yield the mean weights after each pass."""
     random, work, chart = np.random.default_rng(seed), edge_workspace(text, model.reaches), empty_chart()
     treebank = _PrunedTreebank(text, heads, np.empty((len(heads), CANDIDATES), np.int64), model.is_projective)
-    weights, timed_changes, difference = np.zeros((3, len(model.first)), np.float32)
+    weights, timed_changes, difference = aligned_zeros(3 * len(model.first), np.float32).reshape(3, -1)
     touched = np.empty(10 * LONGEST * len(work.sentence.places), np.uint32)
     time, trees = np.ones(1, np.int64), np.zeros((2, LONGEST + 1), np.int64)
     state = _MiraState(weights, timed_changes, time, difference, touched, trees)

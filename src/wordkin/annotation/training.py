@@ -26,6 +26,7 @@ from wordkin.formats.inputs import paths_of
 from wordkin.kernels.decorators import expect_kernels
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
+from wordkin.loglinear.usual_kernels import TRAINING_KERNELS
 from wordkin.parsing import first_order, mira
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.treebank import Faults, report_faults
@@ -69,7 +70,7 @@ def train_annotator(files: AnnotatedData, **options: Unpack[AnnotatorTrainingOpt
     """
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     unlabeled = [] if options["unlabeled"] is None else paths_of(options["unlabeled"], _UNLABELED_HINT)
-    expect_kernels(learning, mira, first_order, chain, pruning, lemma_features)
+    expect_kernels(learning, mira, first_order, *TRAINING_KERNELS, chain, pruning, lemma_features)
     data, segmenter = _read_data(files, options), None
     treebank, words = data.treebank, data.treebank.columns["form"].composed()
     if (groupings or unlabeled) and not (tag_columns_of(treebank) or data.is_tree.any() or data.entities):

@@ -52,12 +52,16 @@ def kernels_of(module: ModuleType) -> list[Kernel]:
     return [each for each in found if each.function.__module__ == module.__name__]
 
 
-def expect_kernels(*modules: ModuleType) -> None:
-    """Say that a job will call some modules' kernels, so that a first run can compile them side by side.
+def expect_kernels(*sources: ModuleType | Callable[..., Any]) -> None:
+    """Name kernels that a job will call, or their modules, so that a first run compiles them side by side.
 
-    Name first the modules that take longest to compile.
+    Name first those that take longest to compile.
     """
-    _expected.update(dict.fromkeys(each for module in modules for each in kernels_of(module)))
+    for source in sources:
+        if isinstance(source, ModuleType):
+            _expected.update(dict.fromkeys(kernels_of(source)))
+        elif isinstance(source, Kernel):
+            _expected[source] = None
 
 
 def kernel(function: Function) -> Function:

@@ -57,7 +57,7 @@ def adagrad_epochs(
     state = _AdaGradState(weights, zero_rows(*weights.shape), _buffer_for_one_sequence(problem))
     state.accumulators[:] = settings.initial_accumulator
     costs = sequence_costs(problem, weights)
-    learn = _learn_from_partial_labels if len(problem.choices) else _learn
+    learn = _learn_from_partial_labels if len(problem.choices) else learn_from_labels
     while True:
         order, salt = random.permutation(len(costs)), int(random.integers(2**62))
         loss = sum(
@@ -77,7 +77,7 @@ def _buffer_for_one_sequence(problem: Problem) -> Features:
 
 
 @kernel
-def _learn(
+def learn_from_labels(
     problem: Problem,
     state: _AdaGradState,
     work: GradientWorkspace,
@@ -109,7 +109,7 @@ def _learn_from_partial_labels(
     settings: AdaGradSettings,
     salt: int,
 ) -> float:
-    """This is `_learn` for partial labels. It stands apart because it takes far longer to compile."""
+    """This is `learn_from_labels` for partial labels. It stands apart, as it is far slower to compile."""
     loss = 0.0
     for sequence in order:
         start, stop = problem.sequences[sequence], problem.sequences[sequence + 1]

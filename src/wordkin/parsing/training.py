@@ -11,7 +11,8 @@ from wordkin.core.progress import log, plural
 from wordkin.kernels.decorators import expect_kernels
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
-from wordkin.parsing import decoding, first_order, mira
+from wordkin.loglinear.usual_kernels import TRAINING_KERNELS
+from wordkin.parsing import decoding, first_order, mira, relatives
 from wordkin.parsing.fitting import fit_parser
 from wordkin.parsing.model import Parser
 from wordkin.parsing.options import ParserOrder, ParserTrainingOptions
@@ -47,7 +48,8 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
         [('Ann', 2, 'nsubj'), ('naps', 0, 'root')]
     """
     require_one_of(ParserOrder, options["order"], "`order`")
-    expect_kernels(decoding, first_order, *([mira] if options["order"] == 2 else []))
+    of_order = [mira, first_order] if options["order"] == 2 else [first_order]
+    expect_kernels(decoding, *of_order, *TRAINING_KERNELS, relatives)
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     tokenizer = given_tokenizer(options["tokenizer"])
     treebank = read_treebank(files, options["encoding"], skips_faults=True)

@@ -8,8 +8,10 @@ from wordkin.clustering.induction import induced_groupings, unlabeled_text
 from wordkin.core.errors import InputError
 from wordkin.core.options import select, with_options
 from wordkin.core.progress import log, plural
+from wordkin.kernels.decorators import expect_kernels
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
+from wordkin.loglinear.usual_kernels import TRAINING_KERNELS
 from wordkin.tagging.checks import check_gold_labels, check_training_labels
 from wordkin.tagging.factored_fitting import is_factored, warn_if_slow
 from wordkin.tagging.fitting import fit_tagger
@@ -56,6 +58,8 @@ def train_tagger(
     """
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     _check_combination(options)
+    if options["model"] != "hmm" and options["optimizer"] != "lbfgs":
+        expect_kernels(*TRAINING_KERNELS)
     tokenizer = given_tokenizer(options["tokenizer"])
     training = _read_training(data, labels, options, has_classes=bool(groupings))
     dev = None if options["dev"] is None else _read_dev(options["dev"], training, options)

@@ -28,6 +28,8 @@ def main() -> NoReturn:
     from wordkin.kernels.compiler.translation import extend_numba, object_file
 
     extend_numba()
+    # Unrolling loops of unknown length would take a quarter of LLVM's time, and make no kernel faster.
+    llvm.set_option("", "-unroll-runtime=false")
     while True:
         request = requests.get()
         try:

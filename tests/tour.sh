@@ -17,6 +17,7 @@ first=$!
 expect "classes" demo second --quiet
 wait "$first"
 cmp first/wordkin-demo.tsv second/wordkin-demo.tsv
+wordkin compile --quiet
 head -n 2000 first/wordkin-demo.txt >text
 
 expect '"bigrams"' count text -o counts --memory 1G --json -q

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import shutil
 import sys
 import time
@@ -43,12 +44,17 @@ def print_json(result: Mapping[str, object]) -> None:
 class _Pace:
     """The speed of a task over its last third or more, so that a slow start is soon forgotten."""
 
-    def __init__(self, now: float) -> None:
-        self._started = now
-        self._older = self._newer = (now, 0.0)
+    def __init__(self) -> None:
+        self._last_fraction = math.inf
+        self._started = 0.0
+        self._older = self._newer = (0.0, 0.0)
 
     def seconds_left(self, now: float, fraction: float) -> float | None:
         """Estimate the time that is left, or return None while it is too early to tell."""
+        if fraction < self._last_fraction:  # This is the first report, or the task has begun again.
+            self._started = now
+            self._older = self._newer = (now, fraction)
+        self._last_fraction = fraction
         if fraction >= 1.5 * self._newer[1]:
             self._older, self._newer = self._newer, (now, fraction)
         then, done_then = self._older
@@ -68,7 +74,7 @@ class Console(logging.Handler):
         self._quiet = quiet
         self._started = time.monotonic()
         self._next_report = self._started + (0 if sys.stderr.isatty() else 1)
-        self._task, self._pace = "", _Pace(work_clock.now())
+        self._task, self._pace = "", _Pace()
         self._shows_bar = False
         command = click.get_current_context().command
         self._declarations = command.declarations if isinstance(command, Command) else {}
@@ -94,7 +100,7 @@ class Console(logging.Handler):
     def progress(self, progress: Progress) -> None:
         now, worked = time.monotonic(), work_clock.now()
         if progress.task != self._task:
-            self._task, self._pace = progress.task, _Pace(worked)
+            self._task, self._pace = progress.task, _Pace()
         left = None if progress.fraction is None else self._pace.seconds_left(worked, progress.fraction)
         if self._quiet or now < self._next_report or (progress.fraction is not None and left is None):
             return

@@ -6,14 +6,17 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import namedtuple
+from contextlib import closing
 
 import pytest
 from helpers import BASE, ROOT, fail, succeed
 
 import wordkin
 from wordkin.compiling import all_kernels
-from wordkin.core.progress import work_clock
+from wordkin.kernels import compiler_process
 from wordkin.kernels.cache import cached_code, file_of
+from wordkin.kernels.compilables import fingerprint_of
 from wordkin.kernels.keys import mix_in
 from wordkin.kernels.processors import own_processor, usable_processors
 
@@ -132,6 +135,11 @@ def test_only_a_kernel_whose_makings_change_is_compiled_again(cache, tmp_path, o
     assert len(list(cache.glob("*/*"))) == files
 
 
+def test_the_defaults_of_a_named_tuple_are_in_the_fingerprint():
+    first, second = (namedtuple("Span", "start stop", defaults=[stop]) for stop in (1, 2))
+    assert fingerprint_of(first) != fingerprint_of(second)
+
+
 def test_a_source_that_changes_under_a_run_is_not_taken_for_the_old_one(tmp_path):
     edit = "import arithmetic; open(arithmetic.__file__, 'a').write('FACTOR = 3')\nprint("
     process = start(written(tmp_path, program=PROGRAM.replace("print(", edit)), tmp_path / "cache")
@@ -153,7 +161,8 @@ def test_compiling_prunes_only_kernels_that_are_long_unused(program, cache):
         aged(cache / ("2" * 16) / "notes.txt", 40),
         aged(cache / "mine" / "linux.kernel", 40),
     ]
-    stale = [aged(cache / (digit * 16) / "old.kernel", 40) for digit in "123"]
+    stale = [aged(cache / ("3" * 16) / ".wordkin-0.tmp", 40)]
+    stale += [aged(cache / (digit * 16) / "old.kernel", 40) for digit in "123"]
     assert notices(start(program, cache)) == [COMPILING]
     assert all(path.exists() for path in kept)
     assert not any(path.exists() for path in [*stale, stale[-1].parent])
@@ -219,15 +228,94 @@ def test_a_compiler_that_cannot_start_gets_one_line(tmp_path):
     assert "Check that Numba imports" in fail("count", BASE, "-o", tmp_path / "counts", env=broken)
 
 
-def test_the_clock_for_estimates_stands_still_for_the_compiler():
-    start = work_clock.now()
-    with work_clock.stopped():
-        with work_clock.stopped():
-            stopped_at = work_clock.now()
-        time.sleep(0.01)
-        assert work_clock.now() == stopped_at >= start
-        waited = time.monotonic() - work_clock.now()
-    assert time.monotonic() - work_clock.now() >= waited
+def test_what_python_prints_as_it_starts_is_not_taken_for_a_reply(program, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('The site', end=': ', flush=True); print('is ready')")
+    chatty = {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    assert notices(start(program, tmp_path, env=chatty), "The site: is ready\n10 25\n") == [COMPILING]
+
+
+def test_a_frozen_program_does_not_start_itself(tmp_path):
+    program = written(tmp_path, program="import sys; sys.frozen = True" + PROGRAM)
+    assert "this program has no Python to start" in start(program, tmp_path).communicate()[1]
+
+
+def test_empty_variables_count_as_unset(program, tmp_path):
+    assert notices(start(program, tmp_path, env={"NUMBA_DISABLE_JIT": ""})) == [COMPILING]
+
+
+def test_a_worker_starts_one_compiler(tmp_path):
+    program = """
+import multiprocessing, threading, arithmetic
+from wordkin.kernels.decorators import expect_kernels
+
+def work():
+    expect_kernels(arithmetic)
+    arithmetic.double(1)
+    print(sum(thread.name == "wordkin-compiler" for thread in threading.enumerate()))
+
+multiprocessing.get_context("fork").Process(target=work).start()
+"""
+    notices(start(written(tmp_path, program=program), tmp_path / "cache"), "1\n")
+
+
+def test_a_compiler_ends_with_its_parent_although_a_forked_child_lives_on(tmp_path):
+    program = """
+import os, select, arithmetic
+from wordkin.kernels.compiler_process import CompilerProcess
+from wordkin.kernels.processors import own_processor
+
+compiler = CompilerProcess()
+compiler.compile(arithmetic.double, own_processor())
+if os.fork() == 0:
+    has_ended, _, _ = select.select([compiler._process.stdout], [], [], 30)
+    print(bool(has_ended), flush=True)
+os._exit(0)
+"""
+    notices(start(written(tmp_path, program=program), tmp_path / "cache"), "True\n")
+
+
+def test_a_compiler_is_replaced_before_it_grows_large(monkeypatch):
+    with closing(compiler_process.CompilerProcess()) as compiler:
+        size = len(compiler.compile(mix_in, own_processor()))
+        monkeypatch.setattr(compiler_process, "_CODE_BYTES_PER_PROCESS", 1.5 * size)
+        is_running = [compiler.compile(mix_in, own_processor()) and bool(compiler._process) for _ in range(2)]
+    assert is_running == [False, True]
+
+
+def test_a_fork_waits_for_a_kernel_that_is_being_loaded(cache, tmp_path):
+    program = """
+import os, signal, threading, time
+from arithmetic import double, square
+from wordkin.kernels import loader
+
+def slow_engine():
+    is_linking.set()
+    time.sleep(0.1)
+    return engine
+
+is_linking, engine, loader._engine = threading.Event(), loader._engine(), slow_engine
+threading.Thread(target=double, args=[1]).start()
+is_linking.wait()
+if os.fork() == 0:
+    signal.alarm(30)
+    print(double(5), square(5), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    notices(start(written(tmp_path, program=program), cache))
+
+
+def test_the_clock_for_estimates_stands_still_for_the_compiler(tmp_path):
+    program = """
+import time, arithmetic
+import wordkin.kernels.first_run, wordkin.kernels.loader
+from wordkin.core.progress import work_clock
+
+started, worked = time.monotonic(), work_clock.now()
+arithmetic.double(1)
+print(0 < work_clock.now() - worked < (time.monotonic() - started) / 2)
+"""
+    notices(start(written(tmp_path, program=program), tmp_path / "cache"), "True\n")
 
 
 def test_several_first_runs_leave_a_whole_cache(program, tmp_path):

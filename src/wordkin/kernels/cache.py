@@ -19,16 +19,21 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from wordkin.core.temporaries import temporary_beside
 from wordkin.kernels.compilables import Compilable, fingerprint_of
+from wordkin.kernels.forks import no_fork
 from wordkin.kernels.processors import Processor, usable_processors
 from wordkin.kernels.signatures import signature_of
 
-CHECKS_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK", "0") != "0"
+CHECKS_BOUNDS = os.environ.get("NUMBA_BOUNDSCHECK", "") not in ("", "0")
 
 _CHECKSUM_BYTES = 8
 _TYPICAL_BYTES = 1 << 14
 _DAY = 24 * 60 * 60
 _UNUSED_DAYS = 30
 _FOLDER_PATTERN = "[0-9a-f]" * 16
+_FILE_PATTERNS = "*.kernel", ".wordkin-*.tmp"
+"""A program that ends while a kernel is being saved leaves the temporary file."""
+_COMPILER_SOURCES = "compiler/*.py", "lanes.py", "processors.py", "signatures.py"
+"""These files shape the code of kernels that do not name anything in them."""
 
 
 class KernelFile(NamedTuple):
@@ -48,7 +53,7 @@ class KernelFile(NamedTuple):
     def write(self, code: bytes) -> None:
         """Replace the file whole, so that other processes never see a part of it."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with temporary_beside(self.path) as (temporary, file):
+        with no_fork, temporary_beside(self.path) as (temporary, file):
             file.write(self._checksum(code) + code)
             file.close()
             temporary.replace(self.path)
@@ -56,7 +61,7 @@ class KernelFile(NamedTuple):
     def try_writing(self) -> None:
         """Raise the `OSError` that writing the code would raise."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with temporary_beside(self.path) as (_, file):
+        with no_fork, temporary_beside(self.path) as (_, file):
             file.write(bytes(_TYPICAL_BYTES))
             file.flush()
 
@@ -99,7 +104,8 @@ def prune() -> None:
     """Remove the kernels that no run has used for a month, and the folders which that leaves empty."""
     for folder in cache_folder().glob(_FOLDER_PATTERN):
         with suppress(OSError):
-            if stale := [path for path in folder.glob("*.kernel") if _days_unused(path) > _UNUSED_DAYS]:
+            files = [path for pattern in _FILE_PATTERNS for path in folder.glob(pattern)]
+            if stale := [path for path in files if _days_unused(path) > _UNUSED_DAYS]:
                 for path in stale:
                     path.unlink()
                 folder.rmdir()
@@ -113,5 +119,6 @@ def _days_unused(path: Path) -> float:
 def _folder_of(processor: Processor) -> Path:
     """Name a folder for what shapes the code of every kernel. Each Numba has an llvmlite of its own."""
     tools = sys.implementation.cache_tag, llvmlite.__version__, llvm.get_process_triple(), CHECKS_BOUNDS
-    sources = [path.read_bytes() for path in sorted(Path(__file__).with_name("compiler").glob("*.py"))]
+    paths = [path for pattern in _COMPILER_SOURCES for path in Path(__file__).parent.glob(pattern)]
+    sources = [path.read_bytes() for path in sorted(paths)]
     return cache_folder() / xxh3_64_hexdigest(b"".join([repr((processor, tools)).encode(), *sources]))

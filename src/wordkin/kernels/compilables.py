@@ -62,7 +62,8 @@ def _described(value: Any) -> str:
             )
         case np.ndarray() | np.generic():
             return repr((value.dtype.str, value.shape, value.tobytes()))
-        case _ if hasattr(value, "__name__"):
-            return repr((getattr(value, "__module__", ""), value.__name__, getattr(value, "_fields", ())))
+        case _ if hasattr(value, "__name__"):  # A module, a class, or a function that `compiler/` implements.
+            fields = getattr(value, "_fields", ()), *getattr(value, "_field_defaults", {}).values()
+            return _described((getattr(value, "__module__", ""), value.__name__, fields))
         case _:
             return repr(value)

@@ -51,8 +51,8 @@ class CompilerPool:
                 self._waiting.remove(kernel)
                 self._waiting.appendleft(kernel)
             if self._threads < min(self._unfinished, self._most):
-                self._threads += 1
                 threading.Thread(target=self._serve, name="wordkin-compiler", daemon=True).start()
+                self._threads += 1
             self._changed.notify()
             return self._codes[kernel]
 

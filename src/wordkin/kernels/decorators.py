@@ -16,7 +16,7 @@ from wordkin.kernels.compilables import Compilable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_IS_INTERPRETED = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
+_IS_INTERPRETED = os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0")
 
 
 class Kernel(Compilable):
@@ -67,7 +67,7 @@ def expect_kernels(*sources: ModuleType | Callable[..., Any]) -> None:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Keep a call under 0.2 s: Ctrl-C waits for it.
 
-    The annotations are its one signature, and arguments that do not fit them raise `TypeError`.
+    The annotations are its one signature, and arguments that do not fit them raise an error.
     Any array may be read-only, as joblib makes those of a model. So a kernel must never write to a
     model's arrays, or to others that its caller did not allocate: nothing would stop it.
     """

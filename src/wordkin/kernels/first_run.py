@@ -1,5 +1,6 @@
 """What a run does when the cache lacks a kernel: it says so, compiles it, and keeps it for later runs."""
 
+import multiprocessing
 import os
 from collections.abc import Iterable
 
@@ -19,7 +20,9 @@ def compiled_code(kernel: Compilable, expected: Iterable[Compilable]) -> bytes:
     """Wait for a kernel's code. Other cores meanwhile compile the kernels that are `expected` after it."""
     with work_clock.stopped():
         _announce(kernel)
-        pool = _pools.setdefault(os.getpid(), CompilerPool(_compile_and_keep))
+        # A worker of joblib, Dask or multiprocessing shares the cores and the memory with others like it.
+        threads = 1 if multiprocessing.parent_process() else None
+        pool = _pools.setdefault(os.getpid(), CompilerPool(_compile_and_keep, threads))
         code = pool.submit(kernel, is_urgent=True)
         for other in expected:
             if cached_code(other) is None:

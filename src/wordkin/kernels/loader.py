@@ -1,7 +1,6 @@
 """Loading a kernel's machine code into this process, which needs llvmlite and not Numba."""
 
 import ctypes
-import threading
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -10,11 +9,11 @@ from llvmlite import binding as llvm
 
 from wordkin.kernels.cache import cached_code, key_of
 from wordkin.kernels.compilables import Compilable
+from wordkin.kernels.forks import no_fork
 from wordkin.kernels.processors import own_processor
 
 _ENTRY = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.py_object)
 """An entry takes a tuple of arguments, and the error to raise for an index that is out of bounds."""
-_linking = threading.Lock()
 
 
 def entry_of(kernel: Compilable, expected: Iterable[Compilable]) -> Callable[..., Any]:
@@ -23,7 +22,7 @@ def entry_of(kernel: Compilable, expected: Iterable[Compilable]) -> Callable[...
         from wordkin.kernels.first_run import compiled_code
 
         code = compiled_code(kernel, expected)
-    with _linking:
+    with no_fork:  # It also lets only one thread link at a time.
         return _ENTRY(_address_of(key_of(kernel), code))
 
 

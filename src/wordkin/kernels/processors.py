@@ -40,6 +40,7 @@ def own_processor() -> Processor:
     return Processor(llvm.get_host_cpu_name(), tuple(filter(None, features.split(","))))
 
 
+@cache
 def baseline_processor() -> Processor:
     """Describe a processor whose code nearly every machine of this family can run."""
     if llvm.get_process_triple().startswith("x86_64"):

@@ -7,21 +7,23 @@ import pickle
 import signal
 import sys
 import threading
+import time
 from importlib import import_module
 from queue import SimpleQueue
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
 from llvmlite import binding as llvm
 
 from wordkin.kernels.cache import key_of
-from wordkin.kernels.compiler_process import CompilerRequest
+from wordkin.kernels.compiler_process import GREETING, CompilerRequest
 
 _NOWHERE = ctypes.c_void_p()
 
 
 def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # What Ctrl-C stops is for the parent to decide.
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    replies = _take_standard_output()
     requests: SimpleQueue[CompilerRequest] = SimpleQueue()
     threading.Thread(target=_receive, args=[requests], daemon=True).start()
     _hold_numba_back()
@@ -41,6 +43,24 @@ def main() -> NoReturn:
             reply = str(error)
         pickle.dump(reply, replies)
         replies.flush()
+        gc.collect()
+        gc.freeze()  # What is left will last, so the next collection need not search it.
+
+
+def _take_standard_output() -> BinaryIO:
+    """Keep the parent's pipe for replies alone. Anything that is printed goes to standard error."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    replies.write(GREETING)
+    replies.flush()
+    return replies
+
+
+def _end_with_parent(parent: int) -> NoReturn:
+    """Watch the parent too, since a child that it has forked would keep standard input open."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)
 
 
 def _receive(requests: SimpleQueue[CompilerRequest]) -> NoReturn:

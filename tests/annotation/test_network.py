@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from annotators import EXAMPLES, STORY, TREEBANK, TREES
-from helpers import succeed
+from helpers import ROOT, succeed
 from sealing import contents, rewrite
 from treebanks import blanked
 
@@ -101,6 +101,26 @@ def test_features_keep_the_keys_that_stored_networks_have():
     templates = input_templates(lexicon_of([{"Zoës": 3}]).with_grouping({}))
     keys = templates.rows(input_columns(words, ["upos", "feats"]), lambda keys: keys.astype(np.uint32))
     assert keys.sum() == 51592089731
+
+
+def test_a_stored_network_gives_the_answers_that_it_gave_when_it_was_stored():
+    """The sample learned `NEW_YORK` with word classes, and was then thinned so that it packs well.
+
+    Its linear parser is all zeros. In each column of its network, the largest tenth of the weights kept
+    their sign and got one size, and the others became 0.
+    """
+    annotator = wordkin.load(ROOT / "tests" / "data" / "formats" / "annotator-best-v2.model.xz")
+    document = annotator("New York sees du dog. New York sees du cat.")
+    assert document.to_lists("head") == [[2, 0, 5, 5, 2, 2]] * 2
+    assert document.to_lists("relation") == [["nsubj", "root", "case", "det", "obl:arg", "obl:arg"]] * 2
+    sizes = [np.abs(each[[0, 4, 10]]).sum(axis=1) for each in annotator._pipeline.parser.encode(document)]
+    expected = [
+        [45.7, 68.512, 65.908],
+        [46.464, 70.442, 65.657],
+        [39.654, 72.852, 69.845],
+        [3.551, 4.3, 4.05],
+    ]
+    assert np.allclose(sizes, expected, atol=0.01)
 
 
 @pytest.fixture(scope="module")

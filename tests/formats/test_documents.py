@@ -267,6 +267,25 @@ def test_ids_out_of_order_are_refused(path):
         read(path, row(1, "a") + row(3, "b"))
 
 
+@pytest.mark.parametrize(
+    ("ids", "fault"),
+    [
+        ("1-2 1 2-3 2 3", "file:3: the multiword token '2-3' overlaps"),
+        ("1-2 1-2 1 2", "file:2: .* overlaps"),
+        ("1 2-3 2", "file:2: .* runs past the end"),
+        ("1 2 1-2", "file:3: .* does not start at the next word"),
+        ("2-3 1 2 3", "file:1: .* does not start at the next word"),
+        ("1 2-1 2", "file:2: .* ends before it starts"),
+    ],
+)
+@pytest.mark.parametrize("rest", ["", f"\n{row(1, 'a')}{row(2, 'b')}"])
+def test_ranges_that_do_not_fit_their_words_are_refused(ids, fault, rest, path):
+    path.write_text("".join(row(each, "a") for each in ids.split()) + rest)
+    for function in wordkin.read_document, wordkin.train_annotator:
+        with pytest.raises(wordkin.InputError, match=f"{fault}.* Give it the IDs"):
+            function(path)
+
+
 def test_new_words_replace_the_old_in_comments_and_multiword_tokens(path):
     spelled = row("1-2", "Don't", "SpaceAfter=No") + row(1, "Do") + row(2, "n't") + row(3, "!")
     fused = row("1-2", "Du") + row(1, "De") + row(2, "le") + row("3-4", "au") + row(3, "à") + row(4, "le")

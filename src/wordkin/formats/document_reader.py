@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from wordkin.core.errors import InputError
+from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import select, with_options
 from wordkin.core.reading import FilePath
 from wordkin.formats import conllu
@@ -15,7 +15,7 @@ from wordkin.formats.layouts import LABEL, Layout
 from wordkin.formats.options import DocumentReadingOptions, TableOptions
 from wordkin.formats.token_files import read_blocks
 from wordkin.formats.token_tables import Table, misnumbered, split_at_slashes, table_of
-from wordkin.text.columns import NO_VALUE, Column, joined_sentences
+from wordkin.text.columns import NO_VALUE, Column, joined_sentences, lengths_of
 from wordkin.text.document import Document, document_of, joined_documents
 from wordkin.text.document_text import ExtraRow, SentenceExtras
 from wordkin.text.entities import marks_entities, usual_column
@@ -23,6 +23,16 @@ from wordkin.text.learned_tokenizer import given_tokenizer
 
 _RANGE = re.compile("([0-9]{1,9})-([0-9]{1,9})").fullmatch
 _PATH_HINT = "In Python, Document.from_text takes a string of text."
+
+
+class _OtherLine(NamedTuple):
+    """This is a line of CoNLL-U that is a comment, a multiword token or an empty node."""
+
+    text: str
+    number: int
+    words_before: int
+    """So many words are above it in the file."""
+    precedes_blank: bool
 
 
 @with_options
@@ -104,30 +114,53 @@ def _extras(tables: Sequence[Table], words: Document) -> list[SentenceExtras]:
     """Give each sentence its other lines. Any after the last sentence get an empty one of their own."""
     comments: list[list[str]] = [[] for _ in words.starts]
     rows: list[list[ExtraRow]] = [[] for _ in words.starts]
-    for words_before, line in _other_lines(tables):
+    layout, range_ends = tables[0].layout, [0] * len(words.starts)
+    lengths = [*lengths_of(words.starts).tolist(), 0]
+    for line, number, words_before, precedes_blank in _other_lines(tables):
         sentence = int(words.starts.searchsorted(words_before, "right")) - 1
         if line.startswith("#"):
             comments[sentence].append(line)
             continue
         stripped = filter(None, (cell.strip(" \v\f") for cell in line.split("\t")))
-        cells = dict(zip(tables[0].layout.names, stripped, strict=True))
-        follows_word = "." in cells["id"] and not cells["id"].startswith("0.")
+        cells = dict(zip(layout.names, stripped, strict=True))
+        is_range = "-" in cells["id"]
+        follows_word = precedes_blank if is_range else not cells["id"].startswith("0.")
         if follows_word and words_before == words.starts[sentence] > 0:
             sentence -= 1
-        word_count = max(int(match[2]) - int(match[1]) + 1, 0) if (match := _RANGE(cells["id"])) else 0
-        rows[sentence].append(ExtraRow(words_before - int(words.starts[sentence]), word_count, cells))
+        position, word_count = words_before - int(words.starts[sentence]), 0
+        if is_range:
+            first, last = map(int, match.groups()) if (match := _RANGE(cells["id"])) else (0, 0)
+            if fault := _range_fault(first, last, position, range_ends[sentence], lengths[sentence]):
+                raise InputError(
+                    f"{layout.head.name}:{number}: the multiword token {excerpt(cells['id'])} {fault}. "
+                    "Give it the IDs of its own first and last words, and put it just above the first."
+                )
+            word_count, range_ends[sentence] = last - position, last
+        rows[sentence].append(ExtraRow(position, word_count, cells))
     extras = [SentenceExtras(tuple(above), tuple(among)) for above, among in zip(comments, rows, strict=True)]
     return extras if any(extras[-1]) else extras[:-1]
 
 
-def _other_lines(tables: Sequence[Table]) -> Iterator[tuple[int, str]]:
-    """Yield each line that is neither blank nor a word, after the number of words above it in the file."""
+def _range_fault(first: int, last: int, position: int, previous_end: int, length: int) -> str | None:
+    """Say what is wrong with a range of IDs that comes after `position` of a sentence's `length` words."""
+    if first != position + 1:
+        return "does not start at the next word"
+    if first <= previous_end:
+        return "overlaps the one before it"
+    if last > length:
+        return "runs past the end of its sentence"
+    return "ends before it starts" if last < first else None
+
+
+def _other_lines(tables: Sequence[Table]) -> Iterator[_OtherLine]:
+    """Yield each line that is neither blank nor a word."""
     earlier = 0
     for table in tables:
-        lines = table.rows.text.split(b"\n")
+        lines = [*table.rows.text.split(b"\n"), b""]
         others = np.setdiff1d(np.flatnonzero(np.diff(table.rows.fields.firsts)), table.tokens)
         for row, above in zip(others.tolist(), table.tokens.searchsorted(others).tolist(), strict=True):
-            yield earlier + above, lines[row].lstrip().decode()
+            text, number = lines[row].lstrip().decode(), int(table.rows.lines[row])
+            yield _OtherLine(text, number, earlier + above, precedes_blank=not lines[row + 1].strip())
         earlier += len(table.tokens)
 
 

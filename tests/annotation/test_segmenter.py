@@ -124,6 +124,15 @@ def test_a_script_without_spaces(unspaced):
     assert split(unspaced, "他看https://a.cn/b中文。") == "他|看|https://a.cn/b|中文|。"
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_four_sentences_show_that_a_gap_ends_no_sentence(seed):
+    lines = "我们 喜欢 猫 。", "他们 看见 狗 。", "狗 喜欢 他们 。", "猫 看见 我们 。"
+    treebank = treebank_of_segmented_text(wordkin.Document(list(map(str.split, lines))))
+    segmenter, expected = fit_segmenter(treebank, seed=seed), "他们|喜欢|猫|。 // 狗|看见|我们|。"
+    for gap in "\n", " \n", "\r\n  ", " ":
+        assert split(segmenter, f"他们{gap}喜欢猫。{gap}狗看见{gap}我们。") == expected
+
+
 def test_segmented_text_keeps_only_the_spaces_that_raw_text_has():
     mixed = wordkin.Document([["他们", "喜欢", "New", "York", "的", "图书馆", "。"], [], ["3", "本", "书"]])
     assert treebank_of_segmented_text(mixed).text == "他们喜欢New York的图书馆。3本书"
@@ -192,7 +201,9 @@ def test_no_character_is_lost(spaced, unspaced, folder, text, line_is_sentence):
         assert not any(map(str.isprintable, text[end:].replace(" ", "")))
         for word in document.words:
             assert word.form.splitlines() == [word.form.strip().replace("\t", "")]
-            assert word.form.split() == text[word.start : word.end].split() or word.form in ("de", "le")
+            form, written = word.form.split(), text[word.start : word.end].split()
+            is_unwrapped = segmenter is unspaced and "".join(form) == "".join(written)
+            assert form == written or is_unwrapped or word.form in ("de", "le")
         if document.word_count:
             wordkin.write_document(document, folder / "out.conllu")
             again = wordkin.read_document(folder / "out.conllu")

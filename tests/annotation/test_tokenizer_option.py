@@ -346,6 +346,22 @@ def test_taggers_split_only_plain_text(models, file):
     assert tagged.endswith("\n\n我们/PRON 喜欢/VERB 狗/NOUN 。/PUNCT\n")
 
 
+def test_a_word_on_each_line_stays_a_column_for_a_tagger_that_keeps_a_tokenizer(models, file):
+    tagger, words = models["tagger-hmm-v3.model"], "".join(f"{lines_of(each)}\n" for each in SENTENCES)
+    assert predicted(tagger, file(words)) == predicted(tagger, file(words), input_format="columns")
+    for raw in "我们喜欢猫\n他们看见狗\n", "我们喜欢猫。他们看见狗\n。\n\n" * 2:
+        assert predicted(tagger, file(raw)).startswith("我们/PRON 喜欢/VERB")
+
+
+def test_a_few_quoted_words_of_chinese_make_no_tokenizer_of_chinese(file):
+    sentences = [["The", "dog", "sees", "the", "cat", "."]] * 10 + [["北京", "大学", "."]]
+    treebank = wordkin.Document(sentences, text="The dog sees the cat. " * 10 + "北京大学.")
+    tokenizer = wordkin.train_annotator(treebank)
+    assert "dog" in wordkin.count(file(ENGLISH * 5), tokenizer=tokenizer).words
+    with pytest.raises(wordkin.InputError, match="not in the script"):
+        wordkin.count(file(PROSE), tokenizer=tokenizer)
+
+
 def test_a_joined_word_is_known_to_a_model_that_learned_it_with_a_space(file):
     trees = [
         [("a", "X", 2, "x"), (word, tag, 0, "root")]

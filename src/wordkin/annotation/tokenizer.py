@@ -2,14 +2,13 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
 
 from xxhash import xxh3_128
 
-from wordkin.annotation.segmentation.characters import script_of
+from wordkin.annotation.segmentation.characters import UNSPACED_SCRIPTS, is_written_in
 from wordkin.annotation.segmentation.model import Segmenter, segmenter_from
 from wordkin.annotation.tokenizing import sentence_lines, spaced_sentences
 from wordkin.core.archive import Archive, Contents, is_archive, read_archive
@@ -19,18 +18,12 @@ from wordkin.core.threads import Workers
 from wordkin.core.writing import encode_lines
 from wordkin.formats.inputs import whole_lines
 from wordkin.formats.plain_text import lacks_spaces
-from wordkin.formats.raw_text import in_batches, pieces_of
-from wordkin.text.columns import starts_of
+from wordkin.formats.raw_text import in_batches, joined_starts, pieces_of, segmented_together
 from wordkin.text.document import Document
 from wordkin.text.learned_tokenizer import SECTION, VERSION_WITH_TOKENIZER, Tokenizer
 
-_UNSPACED_SCRIPTS = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"}
-"""These are written without spaces. A segmenter may think so of others too, from a few stray letters."""
-_LEAST_SHARE_IN_SCRIPT = 0.05
-"""Chinese may quote so much English that only this share of its letters is its own."""
 _LETTERS_TO_JUDGE_BY = 100
 """A shorter text may well be in another script than is usual, as a name or an address is."""
-_BLANK_LINE = "\n\n"
 _CURE = "Give an annotator, or the path of one"
 
 
@@ -68,21 +61,19 @@ class SegmenterTokenizer(Tokenizer):
             for piece in pieces_of([text], segment)
         )
         for batch in in_batches(pieces, lambda pair: len(pair[1].text)):
-            document = segment(_BLANK_LINE.join(piece.text for _, piece in batch))
+            together = [piece for _, piece in batch]
+            document = segmented_together(together, segment)
             # A piece has no sentence if it is blank, and several if it has a rare kind of line break.
-            edges = starts_of(len(piece.text) + len(_BLANK_LINE) for _, piece in batch)
-            firsts = document.located.offsets[document.starts[:-1], 0].searchsorted(edges).tolist()
+            sentence_starts = document.located.offsets[document.starts[:-1], 0]
+            firsts = sentence_starts.searchsorted(joined_starts(together)).tolist()
             sentences = spaced_sentences(document)
             for (own, _), (first, stop) in zip(batch, pairwise(firsts), strict=True):
                 own += sentences[first:stop]
         return list(map(" ".join, parts))
 
     def suits(self, text: str) -> bool:
-        if not (scripts := self._segmenter.unspaced_scripts & _UNSPACED_SCRIPTS):
-            return not lacks_spaces(text)
-        letters = Counter(filter(str.isalpha, text))
-        in_script = sum(count for letter, count in letters.items() if script_of(letter) in scripts)
-        return in_script >= _LEAST_SHARE_IN_SCRIPT * letters.total()
+        scripts = self._segmenter.unspaced_scripts & UNSPACED_SCRIPTS
+        return is_written_in(text, scripts) if scripts else not lacks_spaces(text)
 
     def require_suitable(self, name: str, text: str, option: str = "tokenizer") -> None:
         if not self.suits(text) and (

@@ -19,7 +19,7 @@ from wordkin.formats.column_kinds import (
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.options import TableFormat, TableOptions
-from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.formats.plain_text import lacks_spaces, refuse_other_formats, require_plain_text
 from wordkin.formats.rows import columns_of
 from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.prose import STOPS, ends_in_stop, is_raw_prose
@@ -102,7 +102,7 @@ def find_layout(
     head, words = _head_of(name, lines, options), " ".join(lines).split()
     has_slashes = most(words, _IS_WORD_AND_TAG, share=0.8)
     must_be_columns = stated == "columns" or names_columns(options) or head.header
-    tokenize = tokenize or tokenizer is not None
+    tokenize = tokenize or (tokenizer is not None and not _has_stops_as_rows(lines))
     if stated == "text" or not (must_be_columns or _is_table(head, needs_labels, has_slashes, tokenize)):
         if is_checked and not has_slashes:
             require_plain_text(
@@ -181,6 +181,12 @@ def _is_table(head: Head, needs_labels: bool, has_slashes: bool, tokenize: bool 
     is_numbered = are_token_numbers([row.cells[0] for row in rows])
     is_grouped = 1 < groups <= len(rows) / 2 and not most(lasts, lambda cell: cell[-1:] in STOPS)
     return len(rows) > 1 and ((share > 0.8 and has_tags) or (share == 1 and (is_numbered or is_grouped)))
+
+
+def _has_stops_as_rows(lines: list[str]) -> bool:
+    """Tell a word on each line from lines of raw text, where a full stop hardly ever stands alone."""
+    stops = [line for line in map(str.strip, lines) if len(line) == 1 and line in STOPS]
+    return len(stops) > 1 and not lacks_spaces("\n".join(lines))
 
 
 def _is_list_of_words(head: Head) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
+from wordkin.core.arrays import Ints
 from wordkin.text.columns import starts_of
 from wordkin.text.document import Document
 from wordkin.text.document_parts import document_parts, with_first_comments
@@ -57,12 +58,17 @@ def segmented_together(pieces: Sequence[TextPiece], segment: Segment) -> Documen
     return segment(_BLANK_LINE.join(piece.text for piece in pieces))
 
 
+def joined_starts(pieces: Sequence[TextPiece]) -> Ints:
+    """Find where each piece starts in the text of `segmented_together`, and where one more would."""
+    return starts_of(len(piece.text) + len(_BLANK_LINE) for piece in pieces)
+
+
 def segmented(pieces: Sequence[TextPiece], segment: Segment) -> list[Document]:
     """Make a document of each piece. Small ones cost far less than a call for each would."""
     if len(pieces) <= 1:
         documents = [segment(piece.text) for piece in pieces]
     else:
-        edges = starts_of(len(piece.text) + len(_BLANK_LINE) for piece in pieces).tolist()
+        edges = joined_starts(pieces).tolist()
         spans = [(start, stop - len(_BLANK_LINE)) for start, stop in pairwise(edges)]
         documents = list(document_parts(segmented_together(pieces, segment), spans))
     return [

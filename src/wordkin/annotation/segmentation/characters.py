@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from enum import IntEnum
 from functools import lru_cache
 
@@ -31,6 +32,8 @@ UNSPACED_SCRIPTS = frozenset(
     | {"THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "JAVANESE", "BALINESE"}
 )
 """These scripts are usually written with no spaces between words. `script_of` names them."""
+_LEAST_SHARE_IN_SCRIPT = 0.05
+"""Chinese may quote so much English that only this share of its letters is its own."""
 
 _TERMINATOR = re.compile(r"(?!INVERTED).*(FULL STOP|QUESTION MARK|EXCLAMATION MARK|DANDA|ELLIPSIS)").match
 _SEPARATOR = re.compile(r"COMMA\b|COLON").search
@@ -76,3 +79,10 @@ def kind_of(character: str) -> CharacterKind:
 def script_of(character: str) -> str:
     """Name a letter's script by the first word of its Unicode name, such as LATIN, CJK or THAI."""
     return re.split("[ -]", unicodedata.name(character, ""))[0]
+
+
+def is_written_in(text: str, scripts: frozenset[str]) -> bool:
+    """Tell whether some scripts are a text's own, and not only those of a few letters that it quotes."""
+    letters = Counter(filter(str.isalpha, text))
+    in_scripts = sum(count for letter, count in letters.items() if script_of(letter) in scripts)
+    return in_scripts >= _LEAST_SHARE_IN_SCRIPT * letters.total()

@@ -19,6 +19,8 @@ from wordkin.text.document_text import multiword_rows
 _TEXT_OF_GAP = {NO_GAP: "", SPACE: " ", BLANK_LINE: "\n\n"}
 _MOST_TAGS = 60
 _STRAY_SPACE_SHARE = 0.03
+_LEAST_STRAY_SPACES, _MOST_STRAY_SPACE_SHARE = 30, 0.5
+"""A tiny treebank gets more inside its sentences, or it would not show that a space ends none."""
 _LEAST_RUN_ON_SHARE = 0.2
 """Paragraphs are ignored unless this share of the sentences follow another in theirs."""
 _LEAST_ATTACHED_SHARE = 0.1
@@ -85,10 +87,8 @@ def _surface_tokens(treebank: Document) -> tuple[list[str], dict[int, list[str]]
     words = treebank.columns["form"].composed().tolist()
     forms, counts = words.copy(), np.ones(len(words), np.int64)
     for first, row in multiword_rows(treebank.starts, treebank.extras):
-        stop = min(first + row.word_count, len(words))
-        if first < stop and counts[first]:
-            counts[first:stop] = 0
-            forms[first], counts[first] = normalize("NFC", row.cells["form"]), stop - first
+        counts[first : first + row.word_count] = 0
+        forms[first], counts[first] = normalize("NFC", row.cells["form"]), row.word_count
     is_visible = [any(kind_of(character) != CharacterKind.BLANK for character in form) for form in forms]
     is_token = (counts > 0) & np.array(is_visible, bool)
     firsts, counts = np.flatnonzero(is_token), counts[is_token]
@@ -127,7 +127,9 @@ def _attach_punctuation(gaps: Ints, strings: Sequence[str], sentences: Ints, see
 def _add_stray_spaces(gaps: Ints, opens_sentence: Bools, seed: int) -> None:
     """If sentences have no spaces between them, add some anywhere, as the breaks in wrapped lines do."""
     if (gaps[opens_sentence] == NO_GAP).sum() > (gaps[opens_sentence] == SPACE).sum():
-        is_chosen = np.random.default_rng(seed).random(len(gaps)) < _STRAY_SPACE_SHARE
+        inner_share = np.clip(_LEAST_STRAY_SPACES / len(gaps), _STRAY_SPACE_SHARE, _MOST_STRAY_SPACE_SHARE)
+        shares = np.where(opens_sentence, _STRAY_SPACE_SHARE, inner_share)
+        is_chosen = np.random.default_rng(seed).random(len(gaps)) < shares
         gaps[is_chosen & (gaps == NO_GAP)] = SPACE
 
 

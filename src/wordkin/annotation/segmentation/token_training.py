@@ -5,7 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordkin.annotation.segmentation.characters import CharacterKind, kind_of, script_of
+from wordkin.annotation.segmentation.characters import (
+    UNSPACED_SCRIPTS,
+    CharacterKind,
+    is_written_in,
+    kind_of,
+    script_of,
+)
 from wordkin.annotation.segmentation.dictionary_training import (
     UNOBSERVED,
     JackknifedStatistics,
@@ -69,7 +75,11 @@ def unspaced_scripts(gold: GoldText) -> frozenset[str]:
     for pair, gap in zip(pairwise(gold.tokens.strings), gold.tokens.gaps[1:].tolist(), strict=True):
         if gap == NO_GAP and (script := _last_script(pair[0])) and script == _last_script(pair[1][0]):
             splits[script] += 1
-    return frozenset(name for name, count in splits.items() if count >= _LEAST_SPLIT_SHARE * letters[name])
+    scripts = frozenset(name for name, count in splits.items() if count >= _LEAST_SPLIT_SHARE * letters[name])
+    # A few quoted words of Chinese must not make this a segmenter of Chinese, which refuses other text.
+    if (unspaced := scripts & UNSPACED_SCRIPTS) and not is_written_in(gold.text, unspaced):
+        return scripts - unspaced
+    return scripts
 
 
 def fit_token_model(gold: GoldText, units: Segments, seed: int) -> TokenModel:

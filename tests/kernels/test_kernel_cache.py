@@ -181,7 +181,8 @@ wordkin.compiling.all_kernels = lambda: [arithmetic.double, arithmetic.square]
 wordkin.compile_kernels(portable=True)
 """
     assert notices(start(written(tmp_path, program=portable), tmp_path / "cache"), "") == []
-    assert notices(start(written(tmp_path), tmp_path / "cache")) == []
+    for env in {}, {"NUMBA_CPU_NAME": "generic"}:
+        assert notices(start(written(tmp_path), tmp_path / "cache", env=env)) == []
     (folder,) = (tmp_path / "cache").iterdir()
     assert folder.name != file_of(mix_in, own_processor()).path.parent.name
 

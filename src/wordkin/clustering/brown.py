@@ -74,6 +74,8 @@ class WindowMerger:
         _, arrays = self.state()
         for key, array in arrays.items():
             array[:] = stored_like(saved, key, array, below=slots if key in ("classes", "end") else None)
+        for counts in self._window.counts[:, FIRST_CLASS:], self._window.repeats, self._window.sizes:
+            saved.require(((counts >= 0) & (counts < 2**62)).all(), "a count is out of range")
         self.admitted = saved.setting("admitted", int)
 
     def best_pair(self) -> tuple[int, int]:

@@ -57,9 +57,8 @@ def _described(value: Any) -> str:
         case str() | int() | None:
             return repr(value)
         case tuple():
-            return (
-                f"{type(value).__name__}{getattr(value, '_fields', '')}({', '.join(map(_described, value))})"
-            )
+            items = ", ".join(map(_described, value))
+            return f"{type(value).__name__}{getattr(value, '_fields', '')}({items})"
         case np.ndarray() | np.generic():
             return repr((value.dtype.str, value.shape, value.tobytes()))
         case _ if hasattr(value, "__name__"):  # A module, a class, or a function that `compiler/` implements.

@@ -31,13 +31,18 @@ class Processor(NamedTuple):
 @cache
 def own_processor() -> Processor:
     """Describe this machine's processor, unless Numba's variables ask for code that suits another."""
-    if name := os.environ.get("NUMBA_CPU_NAME"):
-        return Processor(name, tuple(filter(None, os.environ.get("NUMBA_CPU_FEATURES", "").split(","))))
+    name, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES", "")
+    if name or features:
+        return Processor(name or llvm.get_host_cpu_name(), tuple(filter(None, features.split(","))))
+    return Processor(llvm.get_host_cpu_name(), _host_features())
+
+
+@cache
+def _host_features() -> tuple[str, ...]:
     try:
-        features = os.environ.get("NUMBA_CPU_FEATURES") or llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # Some systems do not tell, and then the name implies them.
-        features = ""
-    return Processor(llvm.get_host_cpu_name(), tuple(filter(None, features.split(","))))
+        return tuple(llvm.get_host_cpu_features().flatten().split(","))
+    except RuntimeError:  # Some systems do not tell, and then the processor's name implies them.
+        return ()
 
 
 @cache
@@ -51,4 +56,4 @@ def baseline_processor() -> Processor:
 def usable_processors() -> list[Processor]:
     """List the processors whose code this machine can run, with the fastest first."""
     own, baseline = own_processor(), baseline_processor()
-    return [own, baseline] if set(baseline.features) <= set(own.features) else [own]
+    return [own, baseline] if set(baseline.features) <= set(_host_features()) else [own]

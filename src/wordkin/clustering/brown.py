@@ -44,7 +44,7 @@ class WindowMerger:
 
     def __init__(self, graph: NeighbourGraph, classes: int) -> None:
         self._graph, self._classes = graph, classes
-        self._window = empty_window(classes + 1)
+        self._window = empty_window(classes + 1, int(graph.frequencies.sum()))
         self._contexts = empty_contexts(len(self._window.sizes))
         self._class_of = np.full(len(graph.frequencies), UNASSIGNED, np.uint16)
         # The rare token and the boundary follow the words.

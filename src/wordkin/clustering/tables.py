@@ -30,8 +30,6 @@ from wordkin.kernels.lanes import WIDTH
 UNASSIGNED, BOUNDARY, FIRST_CLASS = 0, 1, 2
 """No word moves into the first two classes. UNASSIGNED has the rare token and the words not yet placed."""
 
-_TABULATED = 1 << 16
-"""x ln x is looked up in a table for counts below this."""
 _ROUNDING_ERROR = 1e-9
 _CACHED_CLASSES = 250
 """The bigrams of so many classes stay in a core's own cache."""
@@ -82,9 +80,9 @@ def x_log_x(counts: Ints) -> Floats:
     return values * np.log(np.maximum(values, 1))
 
 
-def x_log_x_table() -> Floats:
-    """Tabulate x ln x for the counts that are small enough, as `growth` needs."""
-    return x_log_x(np.arange(_TABULATED))
+def x_log_x_table(size: int = 1 << 16) -> Floats:
+    """Tabulate x ln x for the counts below `size`, as `growth` needs."""
+    return x_log_x(np.arange(size))
 
 
 def entropy(counts: Iterable[int]) -> float:
@@ -235,7 +233,7 @@ def _cell(number: int | np.int64, context: int | np.int64) -> tuple[np.uint64, n
 def growth(table: Floats, count: int, change: int) -> float:
     """Compute f(count + change) - f(count), where f(x) = x ln x. `table` is `x_log_x_table()`."""
     after = count + change
-    if max(count, after) < _TABULATED:
+    if max(count, after) < len(table):
         return float(table[np.uint64(after)] - table[np.uint64(count)])
     if min(count, after) == 0:
         return change * math.log(abs(change))

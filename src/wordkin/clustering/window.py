@@ -46,11 +46,13 @@ class Window(NamedTuple):
     work: WindowWorkspace
 
 
-def empty_window(classes: int) -> Window:
-    """Make a window with space for so many classes."""
+def empty_window(classes: int, tokens: int) -> Window:
+    """Make a window with space for so many classes, for a text of so many tokens."""
     slots = FIRST_CLASS + classes
     # An odd number of cache lines in a row spreads a column over the whole cache.
     padded = 8 * (slots // 8 + 1 | 1)
+    # A count that is too large for the table takes twenty times as long, so few may be.
+    table = x_log_x_table(min(max(tokens // 100, 1 << 16), 1 << 22))
     return Window(
         end=np.full(1, FIRST_CLASS),
         counts=np.zeros((2 * slots, padded)),
@@ -60,9 +62,7 @@ def empty_window(classes: int) -> Window:
         ceilings=np.zeros(slots),
         rises=np.zeros(slots),
         scratch=np.zeros(slots),
-        work=WindowWorkspace(
-            x_log_x_table(), np.arange(slots, dtype=np.uint32), np.zeros((2, slots + 1), np.uint32)
-        ),
+        work=WindowWorkspace(table, np.arange(slots, dtype=np.uint32), np.zeros((2, slots + 1), np.uint32)),
     )
 
 

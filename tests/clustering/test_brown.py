@@ -55,6 +55,20 @@ def test_each_merge_is_the_cheapest_while_old_bounds_pile_up(seed):
         assert merger.gains(np.array([a]), np.array([b])) == pytest.approx([expected], abs=1e-8)
 
 
+@given(small_texts, st.integers(1, 2), st.sampled_from([1, 2**40]))
+def test_a_window_that_is_filled_at_once_has_the_gain_of_every_merge(sentences, min_count, factor):
+    counts = scaled(wordkin.count([*sentences, ["a", "a"]], min_count=min_count), factor)
+    merger, bigrams = merger_of(counts, len(counts.words)), named_bigrams(counts)
+    list(merger.admit_all())
+    classes = classes_of(merger, counts)
+    now = ClassModel(bigrams, classes).log_likelihood()
+    for a, b in itertools.combinations(classes.values(), 2):
+        expected = best_merge(bigrams, classes, pairs=[(a, b)]) - now
+        assert merger.gains(np.array([a]), np.array([b]))[0] == pytest.approx(
+            expected, abs=1e-11 * bigrams.total()
+        )
+
+
 def check_each_cut(classes, sentences, siblings_only):
     bigrams = count_bigrams(sentences)
     for size in range(len(classes.members), 1, -1):

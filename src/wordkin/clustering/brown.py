@@ -13,6 +13,7 @@ from wordkin.clustering.contexts import (
     empty_contexts,
     gather_word,
 )
+from wordkin.clustering.full_window import fill_window
 from wordkin.clustering.job import Grouping, Job
 from wordkin.clustering.tables import BOUNDARY, FIRST_CLASS, UNASSIGNED
 from wordkin.clustering.window import Window, best_pair, empty_window, merge, open_class
@@ -62,6 +63,11 @@ class WindowMerger:
             self.admitted = first + part.stop
             _admit(self._window, self._graph, self._class_of, self._contexts, words[part])
             yield done[part.stop - 1] / done[-1]
+
+    def admit_all(self) -> Iterator[float]:
+        """Do as `admit_words` does, but faster, for an empty window that has space for every word."""
+        self.admitted = len(self.slot_of)
+        return fill_window(self._window, self._graph, self._class_of)
 
     def state(self) -> Contents:
         """Give the whole window to a checkpoint, since one that was built again would round otherwise."""

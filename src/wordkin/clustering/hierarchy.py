@@ -109,11 +109,11 @@ def _all_admitted(classes: ClassBigrams, progress: OnProgress) -> WindowMerger:
     """Fill a window that is large enough for all the classes, so that none is merged yet."""
     with Workers(1) as workers:
         window = WindowMerger(build_graph(classes.bigrams, classes.sizes, workers), len(classes.numbers))
-    for fraction in window.admit_words():
-        progress(Progress(_TASK, 0.4 * fraction, "comparing classes"))
+    for fraction in window.admit_all():
+        progress(Progress(_TASK, 0.1 * fraction, "comparing classes"))
     return window
 
 
 def _report_merges(progress: OnProgress, share: float) -> None:
     """Report progress from the share of the merges that is done. They get quicker as classes get fewer."""
-    progress(Progress(_TASK, 1 - 0.6 * (1 - share) ** 2, "merging classes"))
+    progress(Progress(_TASK, 1 - 0.9 * (1 - share) ** 2, "merging classes"))

@@ -130,7 +130,8 @@ class Exchange(ABC):
         """Bring the snapshot up to date. Each class attracts by `prior_weight` * ln(its number of words)."""
         self.snapshot.class_of[:] = self.partition.class_of
         copy_sizes(self.partition, self.snapshot, prior_weight)
-        recount_spellings(self.snapshot.spellings, self.partition.class_of)
+        if len(self.snapshot.spellings.nodes):
+            recount_spellings(self.snapshot.spellings, self.partition.class_of)
         self.workers.run(self._copy_rows())
 
     def run_in_parallel(self, work: Callable[[Moves], None], moves: Moves, costs: Ints) -> None:

@@ -150,20 +150,8 @@ def first_run(bench: Bench) -> None:
     print_table("The first run", ["Command", "Seconds, first run", "Second run"], rows)
 
 
-def tree(bench: Bench) -> None:
-    command = [*WORDKIN, "cluster", large_job(bench).text, "-c", 5000, "--min-count", 3]
-    usages = bench.side_by_side(
-        {name: [[*command, "--format", name, "-o", bench.scratch / name]] for name in ("tsv", "paths")}
-    )
-    rows = ([f"`{name}`", f"{seconds:.0f}", f"{peak:,.0f}"] for name, (seconds, peak) in usages.items())
-    print_table("en-13m, 5,000 classes, minimum count 3", ["Format", "Seconds", "Peak MB"], rows)
-
-
 if __name__ == "__main__":
     main(
         __doc__,
-        {
-            job.__name__.replace("_", "-"): job
-            for job in (small, large, tags, threads, start_up, first_run, tree)
-        },
+        {job.__name__.replace("_", "-"): job for job in (small, large, tags, threads, start_up, first_run)},
     )

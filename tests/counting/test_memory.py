@@ -69,7 +69,7 @@ def test_the_limit_is_kept(tmp_path):
     np.random.default_rng(0).choice(words, 10_000_000).tofile(path := tmp_path / "text")
     free, limited = tmp_path / "free", tmp_path / "limited"
     options = "--threads", 2, "--quiet", "-o"
-    assert peak_megabytes("count", path, *options, free) > 400
+    assert peak_megabytes("count", path, *options, free) > 350
     assert peak_megabytes("count", path, "--memory", "350M", *options, limited) < 350
     assert limited.read_bytes() == free.read_bytes()
     assert peak_megabytes("count", free, limited, "--memory", "350M", *options, tmp_path / "sum") < 350

@@ -55,7 +55,7 @@ _METHODS_THAT_TAKE: dict[str, tuple[Method, ...]] = {
 }
 _KERNELS_OF = {
     "exchange": (two_sided, tables, contexts, snapshot),
-    **dict.fromkeys(_BY_EXCHANGE[1:], (one_sided, cells, contexts, snapshot)),
+    **dict.fromkeys(one_sided.FORWARD_SHARES, (one_sided, cells, contexts, snapshot)),
     "brown": (brown, contexts),
 }
 

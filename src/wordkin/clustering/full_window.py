@@ -24,20 +24,20 @@ def fill_window(window: Window, graph: NeighbourGraph, slot_of: UInt16s) -> Iter
     window.end[0], window.rises[:] = FIRST_CLASS + classes, np.inf
     following_before = np.insert(np.cumsum(graph.neighbours & 1 == FOLLOWING), 0, 0)[graph.starts]
     middles = graph.starts[:-1] + np.diff(following_before)
-    edges = np.column_stack([graph.starts[:-1], middles, graph.starts[1:]])
+    bounds = np.column_stack([graph.starts[:-1], middles, graph.starts[1:]])
     for first in range(0, classes, _CLASSES_PER_CALL):
         stop = min(first + _CLASSES_PER_CALL, classes)
-        _add_classes(window, graph, edges, slot_of, np.arange(first, stop))
+        _add_classes(window, graph, bounds, slot_of, np.arange(first, stop))
         yield (stop / classes) ** 2
 
 
 @kernel
 def _add_classes(
-    window: Window, graph: NeighbourGraph, edges: Matrix[np.int64], slot_of: UInt16s, numbers: Ints
+    window: Window, graph: NeighbourGraph, bounds: Matrix[np.int64], slot_of: UInt16s, numbers: Ints
 ) -> None:
     """Set the counts of some classes, and the gains of merging each with those before it.
 
-    The neighbours on one side of class c lie from edges[c, side] to edges[c, side + 1], in order.
+    The neighbours on one side of class c lie from bounds[c, side] to bounds[c, side + 1], in order.
     """
     for number in numbers:
         slot = FIRST_CLASS + number
@@ -47,7 +47,7 @@ def _add_classes(
             other, side = divmod(np.int64(graph.neighbours[i]), 2)
             window.counts[2 * slot + 1 - side, slot_of[other]] = count = graph.counts[i]
             window.counts[2 * slot_of[other] + side, slot] = count
-            for j in range(np.uint64(edges[other, 1 - side]), np.uint64(edges[other, 2 - side])):
+            for j in range(np.uint64(bounds[other, 1 - side]), np.uint64(bounds[other, 2 - side])):
                 if graph.neighbours[j] >= 2 * number:
                     break
                 gains[graph.neighbours[j] >> 1] += _gain_of_pooling(table, count, graph.counts[j])

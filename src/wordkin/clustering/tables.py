@@ -207,9 +207,9 @@ def is_worthwhile(gain: float, bonus: float) -> bool:
 @inline
 def size_gain(partition: WordPartition, home: int, target: int | np.int64, frequency: int) -> float:
     """Compute the part of a move's gain that comes from the sizes of the two classes."""
-    return -2 * growth(partition.x_log_x, partition.sizes[home], -frequency) - 2 * growth(
-        partition.x_log_x, partition.sizes[target], frequency
-    )
+    of_home = growth(partition.x_log_x, partition.sizes[home], -frequency)
+    of_target = growth(partition.x_log_x, partition.sizes[target], frequency)
+    return -2 * of_home - 2 * of_target
 
 
 @inline

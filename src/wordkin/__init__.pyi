@@ -35,7 +35,9 @@ from .core.errors import InputError as InputError
 from .core.errors import OutputError as OutputError
 from .core.errors import WordkinError as WordkinError
 from .core.measures import Matches as Matches
+from .core.mistakes import Mistake as Mistake
 from .core.progress import Progress as Progress
+from .core.selection import ItemToLabel as ItemToLabel
 from .counting.count import count as count
 from .counting.counts import Counts as Counts
 from .counting.summary import TextSummary as TextSummary

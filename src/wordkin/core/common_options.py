@@ -45,3 +45,24 @@ class RunOptions(ProgressOptions, total=False):
     """The options of a job that can take long, and uses several threads."""
 
     threads: Threads
+
+
+class MistakeOptions(TypedDict, total=False):
+    """The options of listing a model's mistakes while it is evaluated."""
+
+    errors: Annotated[bool, Option("List the mistakes in context, the most confident first.", False)]
+    top: Annotated[
+        int | None, Option("With `errors=True`, list only so many.", default_in_words="all", least=1)
+    ]
+
+
+class ToLabelOptions(TypedDict, total=False):
+    """The option of predicting only the items that a person should label next."""
+
+    to_label: Annotated[
+        int | None,
+        Option(
+            "Write only so many items: those most worth labelling, with guesses to correct and train on.",
+            least=1,
+        ),
+    ]

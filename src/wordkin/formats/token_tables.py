@@ -18,6 +18,7 @@ from wordkin.formats.layouts import DOCUMENT_START, Layout
 from wordkin.formats.rows import has_quoted_cells, without_quotes
 from wordkin.formats.token_rows import Block, Rows, split_as_csv, split_quickly
 from wordkin.text.columns import Column, Sentences, blank_column
+from wordkin.text.origins import Origins, origins_in_file
 
 HOW_TO_LABEL = "Give CoNLL-U, a word and its label on each line with a tab between, or word/TAG text."
 
@@ -63,6 +64,10 @@ class Table(NamedTuple):
         """Find the lines of the file that some tokens are on."""
         numbers: list[int] = self.rows.lines[self.tokens[tokens]].tolist()
         return numbers
+
+    def origins(self) -> Origins:
+        """Give the file and line of every token."""
+        return origins_in_file(self.layout.head.name, self.rows.lines[self.tokens])
 
     def where(self, token: int) -> str:
         """Name the file and line of a token, for a message."""

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from wordkin.classes.options import UnlabeledOptions
-from wordkin.core.common_options import INPUT, TRAINING, ProgressOptions, RunOptions
+from wordkin.core.common_options import (
+    INPUT,
+    TRAINING,
+    MistakeOptions,
+    ProgressOptions,
+    RunOptions,
+    ToLabelOptions,
+)
 from wordkin.core.options import Option
 from wordkin.formats.options import TableOptions
 from wordkin.loglinear.options import TrainerOptions, dropout_option
@@ -19,6 +26,8 @@ TaggerKind = Literal["crf", "memm", "maxent", "hmm"]
 MOST_NBEST = 1000
 
 FEATURES = "Features"
+
+TopTaggerFeatures = Annotated[int, Option("The most features to list for each label or word.", 5, least=1)]
 
 LabelsInConllu = Annotated[
     str | None,
@@ -35,6 +44,24 @@ class LabelledDataOptions(TableOptions, total=False):
     """The options of reading labelled sentences."""
 
     column: LabelsInConllu
+
+
+class TaggerEvaluationOptions(MistakeOptions, LabelledDataOptions, total=False):
+    """The options of `Tagger.evaluate`."""
+
+
+class TaggerExplanationOptions(TableOptions, total=False):
+    """The options of `Tagger.explain`."""
+
+    names_from: Annotated[
+        "TaggedData | None",
+        Option(
+            "Sentences from which to name the features of the whole model. The training data names them all.",
+            default_in_words="the words that the model holds",
+            metavar="DATA",
+            repeats=True,
+        ),
+    ]
 
 
 class TaggerFittingOptions(TrainerOptions, ProgressOptions, total=False):
@@ -100,7 +127,7 @@ class TaggerAnnotationOptions(TypedDict, total=False):
 
 
 class TaggerPredictionOptions(
-    TaggerAnnotationOptions, TableOptions, KeptProseOptions, RunOptions, total=False
+    TaggerAnnotationOptions, ToLabelOptions, TableOptions, KeptProseOptions, RunOptions, total=False
 ):
     """The options of tagging files."""
 

@@ -22,7 +22,9 @@ from wordkin.tagging.options import LabelledDataOptions
 from wordkin.tagging.tokens import Labels, Token, labelled_tokens, tokens_of
 from wordkin.text.columns import NO_VALUE, Column, Sentences, column_of, joined_columns, joined_sentences
 from wordkin.text.document import Document
+from wordkin.text.document_input import sentence_as_list
 from wordkin.text.entities import marks_entities
+from wordkin.text.origins import Origins, joined_origins, origins_in_memory
 
 TaggedData = FilePath | Iterable[FilePath] | Document | Iterable[Sequence[Token]]
 
@@ -41,6 +43,8 @@ class LabelledTokens(NamedTuple):
     """These are the names of the input columns after the word's, if they had any."""
     are_feats: bool = False
     """In FEATS, `_` is a label like any other. Elsewhere it leaves a word unlabelled."""
+    origins: Origins | None = None
+    """`read_labelled` records where each token of labelled data came from."""
 
     def is_labelled(self) -> Bools:
         """Tell which words have a label."""
@@ -114,7 +118,9 @@ def _from_lists(sentences: list[Any], labels: Labels | None, request: LabelReque
     may_be_plain = request.takes_plain_text and labels is None
     if may_be_plain and all(isinstance(token, str) for sentence in sentences for token in sentence):
         return LabelledTokens("the sentences", tokens_of(filter(None, sentences), inputs=1), labels=None)
-    return LabelledTokens("the sentences", *labelled_tokens(sentences, labels, request.inputs.width))
+    sentences = [sentence_as_list(sentence, number) for number, sentence in enumerate(sentences, start=1)]
+    tokens, column = labelled_tokens(sentences, labels, request.inputs.width)
+    return LabelledTokens("the sentences", tokens, column, origins=origins_in_memory(map(len, sentences)))
 
 
 def _from_document(document: Document, given: Labels | None, request: LabelRequest) -> LabelledTokens:
@@ -130,7 +136,12 @@ def _from_document(document: Document, given: Labels | None, request: LabelReque
         raise InputError("the document would have its labels read as input. Name other columns.")
     sentences = Sentences(np.unique(document.starts), [document.columns[name].renumbered() for name in names])
     return LabelledTokens(
-        "the document", Tokens(sentences), labels, column and conllu.name_in_conllu(column), inputs.names
+        "the document",
+        Tokens(sentences),
+        labels,
+        column and conllu.name_in_conllu(column),
+        inputs.names,
+        origins=origins_in_memory(np.diff(document.starts)),
     )
 
 
@@ -163,7 +174,8 @@ def _from_files(paths: Sequence[FilePath], request: LabelRequest) -> LabelledTok
             raise InputError(f"{file.name}: this has other columns than {first.name}. Give like files.")
     labels = first.labels and joined_columns([file.labels for file in files if file.labels])
     sentences = joined_sentences([file.tokens.sentences for file in files])
-    return first._replace(name=name_of(paths), tokens=Tokens(sentences), labels=labels)
+    origins = joined_origins([file.origins for file in files if file.origins])
+    return first._replace(name=name_of(paths), tokens=Tokens(sentences), labels=labels, origins=origins)
 
 
 def _from_file(path: FilePath, request: LabelRequest) -> LabelledTokens | None:
@@ -178,9 +190,10 @@ def _from_file(path: FilePath, request: LabelRequest) -> LabelledTokens | None:
         return LabelledTokens(name, Tokens(Sentences(np.unique(starts), columns)), labels=None)
     label = None if layout.format == "text" else label_place_in(layout, options, request.column)
     places = input_places(layout, options, request.inputs, label.place if label else None)
-    parts = [
-        _with_labels(table, places, label, request) if label else split_at_slashes(table) for table in tables
-    ]
+    parts, origins = [], []
+    for table in tables:
+        parts.append(_with_labels(table, places, label, request) if label else split_at_slashes(table))
+        origins.append(table.origins())
     starts, (*columns, labels) = joined_sentences(parts)
     sentences = Sentences(np.unique(starts), columns)
     if label and label.key:
@@ -194,6 +207,7 @@ def _from_file(path: FilePath, request: LabelRequest) -> LabelledTokens | None:
         labels,
         column=request.column if layout.format == "conllu" else None,
         feature_names=[layout.head.names[place] for place in places[1:]] if layout.head.header else (),
+        origins=joined_origins(origins),
     )
 
 
@@ -240,4 +254,5 @@ def _without_unlabelled(data: LabelledTokens) -> LabelledTokens:
     is_kept = np.logical_or.reduceat(is_labelled, sentences.starts[:-1])
     tokens = np.repeat(is_kept, np.diff(sentences.starts))
     kept = Tokens(sentences.selected(is_kept), dicts and list(compress(dicts, tokens.tolist())))
-    return data._replace(tokens=kept, labels=data.labels.selected(tokens))
+    origins = data.origins and data.origins.selected(tokens)
+    return data._replace(tokens=kept, labels=data.labels.selected(tokens), origins=origins)

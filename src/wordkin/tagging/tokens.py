@@ -71,10 +71,13 @@ def labelled_tokens(sentences: list[Any], labels: Labels | None, inputs: int | N
     return tokens_of(filter(None, sentences), inputs), column
 
 
-def tokens_of(sentences: Iterable[Sequence[Token]], inputs: int | None) -> Tokens:
-    """Store so many columns of each token. In training, None stands for as many as the first token has."""
+def tokens_of(sentences: Iterable[Sequence[Token]], inputs: int | None, skipped: int = 0) -> Tokens:
+    """Store so many columns of each token. In training, None stands for as many as the first token has.
+
+    Messages number the sentences as if `skipped` others had come before them.
+    """
     rows, dicts, lengths, is_training = [], [], [], inputs is None
-    for number, sentence in enumerate(sentences, start=1):
+    for number, sentence in enumerate(sentences, start=skipped + 1):
         lengths.append(len(sentence := sentence_as_list(sentence, number)))
         for token in sentence:
             fields = _fields_of(token, has_columns=bool(inputs))

@@ -1,5 +1,6 @@
 """The commands `wordkin parse train`, `predict` and `eval`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -7,8 +8,9 @@ import click
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.evaluations import as_json_value, confusion_lines, mistake_lines
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
-from wordkin.cli.summaries import table_lines
+from wordkin.cli.summaries import match_lines, table_lines
 from wordkin.core.progress import log, plural
 from wordkin.parsing.options import ParserEvaluationOptions, ParserPredictionOptions, ParserTrainingOptions
 
@@ -78,11 +80,12 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 def evaluate(
     model_file: str, files: list[str], retag: bool, as_json: bool, quiet: bool, **options: Any
 ) -> None:
-    """Measure the shares of right heads (UAS), and of right heads and relations (LAS).
+    """Measure right heads (UAS) and relations (LAS), and show where the parser fails.
 
     \b
     Example:
       wordkin parse eval parser.model test.conllu --retag
+      wordkin parse eval parser.model test.conllu --errors --top 20
     """
     from wordkin.core.reading import check_inputs
     from wordkin.parsing.model import read_parser
@@ -91,16 +94,21 @@ def evaluate(
     with Console(quiet):
         parser = read_parser(model_file)
         if as_json:
-            print_json(parser.evaluate(files, retag=retag, **options)._asdict())
+            print_json(as_json_value(parser.evaluate(files, retag=retag, **options)))
         elif retag:
             print_result(_score_lines(given=None, own=parser.evaluate(files, retag=True, **options)))
         else:
             print_result(_score_lines(*parser.evaluate_both_ways(files, **options)))
 
 
-def _score_lines(given: "wordkin.ParserScores | None", own: "wordkin.ParserScores") -> list[str]:
+def _score_lines(given: "wordkin.ParserScores | None", own: "wordkin.ParserScores") -> Iterator[str]:
     rows = [["tags", "UAS", "LAS", "UPOS"]]
     if given:
         rows.append(["the file's", f"{given.uas:.2f}%", f"{given.las:.2f}%", "given"])
     rows.append(["the parser's own", f"{own.uas:.2f}%", f"{own.las:.2f}%", f"{own.upos:.2f}%"])
-    return [*table_lines(rows), plural(own.tokens, "word")]
+    yield from [*table_lines(rows), plural(own.tokens, "word"), ""]
+    if given:
+        yield from ["The rest is with the file's tags. --retag shows it with the parser's own.", ""]
+    scores = given or own
+    yield from [*match_lines("relation", scores.by_relation.items()), "", *confusion_lines(scores.confusion)]
+    yield from mistake_lines(scores.errors)

@@ -8,10 +8,11 @@ import click
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.evaluations import as_json_value, confusion_lines, mistake_lines
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines
 from wordkin.core.progress import log, plural
-from wordkin.tagging.options import LabelledDataOptions, TaggerPredictionOptions, TaggerTrainingOptions
+from wordkin.tagging.options import TaggerEvaluationOptions, TaggerPredictionOptions, TaggerTrainingOptions
 
 _tagger_file = argument("model_file", "MODEL", "A tagger.")
 _labelled_files = argument("data", "DATA...", "CoNLL-U, a table of words and labels, or word/TAG text.")
@@ -75,13 +76,14 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 @tag.command("eval")
 @_tagger_file
 @_labelled_files
-@options_from(LabelledDataOptions, as_json=Json, quiet=Quiet)
+@options_from(TaggerEvaluationOptions, as_json=Json, quiet=Quiet)
 def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
-    """Measure accuracy, and for entities precision, recall and F1.
+    """Measure accuracy or F1, and show where the tagger fails.
 
     \b
     Example:
       wordkin tag eval pos.model test.conllu
+      wordkin tag eval pos.model test.conllu --errors --top 20
     """
     from wordkin.core.reading import check_inputs
     from wordkin.tagging.model import read_tagger
@@ -90,9 +92,7 @@ def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **opt
     with Console(quiet):
         scores = read_tagger(model_file).evaluate(data, **options)
     if as_json:
-        by_type = {name: row._asdict() for name, row in (scores.by_type or {}).items()} or None
-        figures = {**scores._asdict(), "by_type": by_type}
-        print_json({name: figure for name, figure in figures.items() if figure is not None})
+        print_json(as_json_value(scores._replace(by_type=scores.by_type or None)))
     else:
         print_result(_score_lines(scores))
 
@@ -105,3 +105,8 @@ def _score_lines(scores: "wordkin.TaggerScores") -> Iterator[str]:
         support = sum(row.support for row in scores.by_type.values())
         overall = ("all", (scores.precision or 0, scores.recall or 0, scores.f1 or 0, support))
         yield from ["", *match_lines("entities", [*scores.by_type.items(), overall])]
+    if scores.by_label:
+        yield from ["", *match_lines("label", scores.by_label.items())]
+    if scores.confusion and (scores.by_type or scores.by_label):
+        yield from ["", *confusion_lines(scores.confusion)]
+    yield from mistake_lines(scores.errors)

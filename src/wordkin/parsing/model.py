@@ -173,7 +173,8 @@ class Parser:
             **options: The keywords of `ParserEvaluationOptions`.
 
         Returns:
-            The shares of right heads, relations and tags, as `wordkin parse eval --json` gives them.
+            The shares of right heads, relations and tags, the scores of each relation, a confusion table,
+            and with `errors=True` the mistakes.
 
         Example:
             >>> parser = wordkin.train_parser("trees.conllu")
@@ -181,7 +182,7 @@ class Parser:
             <ParserScores: UAS 100.00%, LAS 100.00%, UPOS 100.00% of 2 words>
         """
         gold = read_gold_trees(self._trained, files, options)
-        return score_parser(self._trained, gold, retag=options["retag"], threads=options["threads"])
+        return score_parser(self._trained, gold, options, retag=options["retag"])
 
     @with_options
     def evaluate_both_ways(
@@ -197,8 +198,9 @@ class Parser:
             The scores with the given tags, or `None` if there are none; and those with the parser's own.
         """
         gold = read_gold_trees(self._trained, files, options)
-        score = partial(score_parser, self._trained, gold, threads=options["threads"])
-        return score(retag=False) if gold.columns["upos"].is_given().any() else None, score(retag=True)
+        score = partial(score_parser, self._trained, gold, options)
+        has_tags = gold.trees.columns["upos"].is_given().any()
+        return score(retag=False) if has_tags else None, score(retag=True)
 
     def save(self, path: FilePath) -> None:
         """Write the parser to one file, which `load` opens again.

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, TypedDict
 
 from wordkin.classes.options import UnlabeledOptions
-from wordkin.core.common_options import TRAINING, InputOptions, RunOptions, Seed, Threads
+from wordkin.core.common_options import TRAINING, InputOptions, MistakeOptions, RunOptions, Seed, Threads
 from wordkin.core.options import Option
 from wordkin.formats.options import TokenFileOptions
 from wordkin.text.options import KeptProseOptions, TokenizeAsTrained
@@ -64,8 +64,8 @@ class ParserPredictionOptions(
     tokenize: TokenizeAsTrained
 
 
-class GoldTreeOptions(InputOptions, total=False):
-    """The options of reading and parsing the trees that a parser is judged by."""
+class GoldTreeOptions(MistakeOptions, InputOptions, total=False):
+    """The options of judging a parser by some trees, whichever tags it is given."""
 
     threads: Threads
 

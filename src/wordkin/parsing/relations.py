@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Float32s, Ints
+from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.loglinear.scorer import Scorer, Tokens
 from wordkin.parsing.relatives import MEASURES, RELATIVES, tree_places
 from wordkin.text.columns import Column, Sentences, numbered
 from wordkin.text.document import Document
 
 ROOT = "root"
+
+_TEMPERATURE = 2.4
+"""A margin makes a labeller too sure, so its scores are divided by this, which fits dev data."""
 
 # A relation is judged by the word in lower case (W), the part of speech (P), the fine tag (F) and the
 # morphology (M) of each of its word's relatives.
@@ -29,10 +32,23 @@ class RelationLabeller(NamedTuple):
 
     def label(self, view: Document, heads: Ints, added_scores: Float32s | None = None) -> Column:
         """Name the relation of each word, given all the heads, and perhaps another model's scores."""
-        scores = self.scorer.scores(tree_context(view, heads))[:, : len(self.relations)]
-        best = (scores if added_scores is None else scores + added_scores).argmax(axis=1)
-        numbers = np.where(heads, best, len(self.relations)).astype(np.uint32)
+        scores = self.scores(view, heads)
+        return self.best(scores if added_scores is None else scores + added_scores, heads)
+
+    def scores(self, view: Document, heads: Ints) -> Float32s:
+        """Score each of the `relations` at each word, given all the heads."""
+        return self.scorer.scores(tree_context(view, heads))[:, : len(self.relations)]
+
+    def best(self, scores: Float32s, heads: Ints) -> Column:
+        """Give each word the relation that scores best, and the root its own."""
+        numbers = np.where(heads, scores.argmax(axis=1), len(self.relations)).astype(np.uint32)
         return Column([*self.relations, self.root], numbers)
+
+
+def relation_confidences(scores: Float32s, heads: Ints) -> Floats:
+    """Work out the probability of each word's best relation, given the heads. The root's is certain."""
+    odds = np.exp((scores - scores.max(axis=1, keepdims=True)).astype(np.float64) / _TEMPERATURE)
+    return np.where(heads, 1 / odds.sum(axis=1), 1.0)
 
 
 def tree_context(view: Document, heads: Ints) -> Tokens:

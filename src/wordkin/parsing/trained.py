@@ -10,7 +10,7 @@ from wordkin.core.arrays import Bools, Float32s, Floats, Ints
 from wordkin.parsing.decoding import FoundHeads, TreeWeights, find_heads
 from wordkin.parsing.edge_vectors import NO_VECTORS
 from wordkin.parsing.parts import LONGEST
-from wordkin.parsing.relations import RelationLabeller
+from wordkin.parsing.relations import RelationLabeller, relation_confidences
 from wordkin.parsing.views import INPUT_COLUMNS, encoded_text, plain_view, rich_view
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import Column, blank_column, column_of_numbers, joined_columns, merged_columns
@@ -26,6 +26,13 @@ class Attachments(NamedTuple):
     heads: Ints
     relations: Column
     confidences: Floats
+    """These are the probabilities of the heads."""
+    relation_scores: Float32s
+    """The relations were chosen by these scores, which have a row for each word."""
+
+    def relation_confidences(self) -> Floats:
+        """Work out the probability of each word's relation, given the heads."""
+        return relation_confidences(self.relation_scores, self.heads)
 
 
 class TreeModel(NamedTuple):
@@ -37,7 +44,8 @@ class TreeModel(NamedTuple):
     def parse(self, view: Document, tags: Sequence[str]) -> Attachments:
         """Give every word a head and a relation."""
         heads, confidences = self.best_heads(view, tags)
-        return Attachments(heads, self.labeller.label(view, heads), confidences)
+        scores = self.labeller.scores(view, heads)
+        return Attachments(heads, self.labeller.best(scores, heads), confidences, scores)
 
     def best_heads(
         self,
@@ -73,7 +81,7 @@ class TrainedParser(NamedTuple):
     def annotate(self, document: Document, *, retag: bool, confidence: bool) -> Document:
         """Fill in `head`, `relation`, and any `upos` that is missing, or all of it if `retag`."""
         if document.word_count:
-            tags, (heads, relations, confidences) = self._tag_and_attach(document, retag)
+            tags, (heads, relations, confidences, _) = self.tag_and_attach(document, retag)
         else:
             tags, heads, relations, confidences = (
                 blank_column(0),
@@ -84,7 +92,8 @@ class TrainedParser(NamedTuple):
         parsed = document.with_columns(upos=tags, head=column_of_numbers(heads), relation=relations)
         return parsed.with_columns(confidence=confidences) if confidence else parsed
 
-    def _tag_and_attach(self, document: Document, retag: bool) -> tuple[Column, Attachments]:
+    def tag_and_attach(self, document: Document, retag: bool) -> tuple[Column, Attachments]:
+        """Find the UPOS and the attachment of each word of a document that is not empty."""
         words = narrowed(document, INPUT_COLUMNS)
         if not self.tagger.is_literal:
             words = composed(words, ["form", "xpos", "feats"])
@@ -124,6 +133,7 @@ class TrainedParser(NamedTuple):
             np.concatenate([part.heads for part in parts])[places],
             joined_columns([part.relations for part in parts]).taken(places),
             np.concatenate([part.confidences for part in parts])[places],
+            np.concatenate([part.relation_scores for part in parts])[places],
         )
 
 

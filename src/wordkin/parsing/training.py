@@ -52,7 +52,7 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
     expect_kernels(decoding, *of_order, *TRAINING_KERNELS, relatives)
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     tokenizer = given_tokenizer(options["tokenizer"])
-    treebank = read_treebank(files, options["encoding"], skips_faults=True)
+    treebank = read_treebank(files, options["encoding"], skips_faults=True).trees
     treebank = composed(_without_long_trees(treebank), INPUT_COLUMNS)
     words, tags, relations = (treebank.columns[name] for name in ("form", "upos", "relation"))
     check_labels(max(len(tags.values), len(relations.values)), "the treebank")

@@ -1,12 +1,12 @@
 """Reading and checking trees: from CoNLL-U, from a `Document`, or from lists.
 
-A treebank is a `Document` that has just the `TREEBANK_COLUMNS`, and in which every sentence is one tree.
+The trees are a `Document` that has just the `TREEBANK_COLUMNS`, and in which every sentence is one tree.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import compress, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.text.document import Document, describe_word, joined_documents, narrowed, sentences_with
 from wordkin.text.document_input import sentence_as_list, stored_values
 from wordkin.text.document_views import Word
+from wordkin.text.origins import Origins, joined_origins, origins_in_memory
 
 Trees = Files | Document | Iterable[Sequence[Sequence[Any] | Word]]
 """Trees come as files, as a document, or as sentences whose words are (form, tag, head, relation)."""
@@ -38,19 +39,29 @@ Faults = list[str | None]
 """Such a list has a message for each faulty sentence, and None for each good one."""
 
 
-def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Document:
+class Treebank(NamedTuple):
+    """A treebank is some trees that have been read, and where each of their words came from."""
+
+    trees: Document
+    origins: Origins
+
+
+def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Treebank:
     """Read trees in any form that `train_parser` takes. A few faulty ones may be skipped, with warnings."""
     if isinstance(trees, Document):
         name, (parts, faults) = "the document", _from_document(trees)
+        origins = origins_in_memory(np.diff(trees.starts))
     elif (items := as_list(trees)) and not any(map(is_path, items)):
         name, (parts, faults) = "the input", _from_document(_document_of_lists(items))
+        origins = origins_in_memory(np.diff(parts[0].starts))
     else:
         paths = paths_of(items, _TREES_HINT)
-        name, (parts, faults) = name_of(paths), _from_files(paths, encoding)
+        name, (parts, faults, origins) = name_of(paths), _from_files(paths, encoding)
     if not faults:
         raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
     report_faults(faults, skips_faults)
-    return joined_documents(parts).select(np.array([fault is None for fault in faults]))
+    whole, is_good = joined_documents(parts), np.array([fault is None for fault in faults])
+    return Treebank(whole.select(is_good), origins.selected(np.repeat(is_good, np.diff(whole.starts))))
 
 
 def crossing_share(treebank: Document) -> float:
@@ -63,15 +74,16 @@ def crossing_share(treebank: Document) -> float:
     return crossing / treebank.word_count
 
 
-def _from_files(paths: Sequence[FilePath], encoding: str) -> tuple[list[Document], Faults]:
+def _from_files(paths: Sequence[FilePath], encoding: str) -> tuple[list[Document], Faults, Origins]:
     options = select(TableOptions, {"input_format": "conllu", "encoding": encoding})
-    parts, faults = [], Faults()
+    parts, faults, origins = [], Faults(), []
     for table in read_tables(paths, options, needs_labels=True):
         table.layout.conllu_place("head")  # CoNLL-U Plus may lack any column but this.
         parts.append(part := conllu_document(table, TREEBANK_COLUMNS))
         of_ids = misnumbered(table)
         faults += (of_ids.get(number, fault) for number, fault in enumerate(tree_faults(part, table.where)))
-    return parts, faults
+        origins.append(table.origins())
+    return parts, faults, joined_origins(origins)
 
 
 def _from_document(document: Document) -> tuple[list[Document], Faults]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.arrays import Bools, Ints
-from wordkin.core.measures import Matches, matches
+from wordkin.core.measures import Confusion, Matches, confusion_of, matches, matches_by_label
+from wordkin.core.mistakes import Mistake
 from wordkin.core.progress import plural
+from wordkin.tagging.entity_pairs import entity_confusion, entity_pairs, open_tokens
 from wordkin.text.columns import Column, joined_columns
 from wordkin.text.entities import Spans, letters_for, marks_entities, possible_roles, spans_of, type_of
 
@@ -24,6 +26,12 @@ class TaggerScores(NamedTuple):
         recall: The share of the true entities that were predicted.
         f1: The harmonic mean of precision and recall.
         by_type: Those three, and the `support`, for each type of entity.
+        by_label: The same for each label, unless the labels mark entities.
+        confusion: The number of tokens, by right label and then by predicted label. For entities it counts
+            the true ones, by type and then by predicted type, `(boundary)` or `(missed)`; a last row,
+            `(spurious)`, counts the predicted ones that touch no true one. Zeros are left out if there are
+            over 100 labels.
+        errors: The mistakes, the most confident first, if they were asked for.
     """
 
     accuracy: float
@@ -34,6 +42,9 @@ class TaggerScores(NamedTuple):
     recall: float | None = None
     f1: float | None = None
     by_type: dict[str, Matches] | None = None
+    by_label: dict[str, Matches] | None = None
+    confusion: Confusion | None = None
+    errors: list[Mistake] | None = None
 
     def __repr__(self) -> str:
         of_entities = "" if self.f1 is None else f", F1 {self.f1:.2f}"
@@ -53,21 +64,29 @@ def compare(
     if are_feats or not marks_entities(both.values):
         return _accuracies((gold.numbers == predicted.numbers)[is_labelled], is_unknown[is_labelled])
     expected, found = spans_of(gold, starts), spans_of(predicted, starts)
-    is_open = ~is_labelled
-    if is_open.any():
-        roles = possible_roles(gold, starts)
-        is_open |= (roles.sum(axis=1) > 1) | (roles.argmax(axis=1) != expected.roles)
-        expected = expected._replace(roles=roles.argmax(axis=1))
+    if not is_labelled.all():
+        expected = expected._replace(roles=possible_roles(gold, starts).argmax(axis=1))
     letters = np.array([*map(ord, letters_for(both.values)), 0])
     has_right_letter = letters[expected.roles] == letters[found.roles]
     is_right = has_right_letter & (expected.kinds.numbers == found.kinds.numbers)
-    counts = _entity_counts(spans_of(gold, starts), found, is_open)
+    counts = _entity_counts(spans_of(gold, starts), found, open_tokens(gold, starts))
     names = (type_of(kind) or "_" for kind in expected.kinds.values)
     by_type = {name: matches(*row) for name, row in zip(names, counts.tolist(), strict=True) if any(row)}
     precision, recall, f1, _ = matches(*counts.sum(axis=0).tolist())
     return _accuracies(is_right[is_labelled], is_unknown[is_labelled])._replace(
         precision=precision, recall=recall, f1=f1, by_type=dict(sorted(by_type.items()))
     )
+
+
+def with_confusion(
+    scores: TaggerScores, gold: Column, predicted: Column, starts: Ints, is_labelled: Bools
+) -> TaggerScores:
+    """Add to the result of `compare` what shows where a tagger fails."""
+    if scores.by_type is not None:
+        return scores._replace(confusion=entity_confusion(entity_pairs(gold, predicted, starts)))
+    right, found = (labels.selected(is_labelled).tolist() for labels in (gold, predicted))
+    confusion = confusion_of(zip(right, found, strict=True))
+    return scores._replace(by_label=matches_by_label(confusion), confusion=confusion)
 
 
 def _accuracies(is_right: Bools, is_unknown: Bools) -> TaggerScores:

@@ -79,6 +79,15 @@ def marginals(lattice: Lattice) -> Marginals:
     return result
 
 
+def steps_back(lattice: Lattice, path: Ints) -> Floats:
+    """Work out P(state t - 1 is path[t - 1] | state t is path[t]) at each token. A sentence's first has 1."""
+    onward = _ScaledTransitions.of(lattice.transitions[:START, : lattice.states].astype(np.float64))
+    rows, result = np.empty((2, lattice.states)), np.ones(len(path))
+    for _, part in lattice.parts():
+        _steps_back(part, onward, path, rows, result)
+    return result
+
+
 def ranked_paths(scores: Float32s, transitions: Float32s, most: int) -> Iterator[tuple[float, list[int]]]:
     """Yield the best paths through one sentence, with their scores.
 
@@ -217,6 +226,24 @@ def _forward_backward(
                 log_share = forward[position, state] + behind[state] - result.log_totals[sentence]
                 forward[position, state] = math.exp(min(log_share, 0))
             _log_product(ahead, backward, behind)
+
+
+@kernel
+def _steps_back(
+    lattice: Lattice, onward: _ScaledTransitions, path: Ints, rows: Matrix[np.float64], result: Floats
+) -> None:
+    """P(x at t - 1 | y at t) is in proportion to exp(forward[t - 1, x] + transitions[x, y])."""
+    forward, ways = rows[0], rows[1]
+    for sentence in range(len(lattice.starts) - 1):
+        for token in range(lattice.starts[sentence], lattice.starts[sentence + 1]):
+            is_first = token == lattice.starts[sentence]
+            if not is_first:
+                _log_product(forward, onward, ways)
+                previous, own = path[token - 1], path[token]
+                result[token] = math.exp(min(forward[previous] + onward.logs[previous, own] - ways[own], 0))
+            for state in range(len(forward)):
+                way = lattice.transitions[START, state] if is_first else ways[state]
+                forward[state] = way + lattice.scores[token, state]
 
 
 @kernel

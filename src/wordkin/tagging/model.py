@@ -9,6 +9,7 @@ import numpy as np
 
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.mistakes import check_mistake_options
 from wordkin.core.options import with_options
 from wordkin.core.progress import Progress, plural
 from wordkin.core.reading import FilePath
@@ -17,12 +18,13 @@ from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import Files
 from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.documents import tokens_in
-from wordkin.tagging.evaluation import TaggerScores, compare
+from wordkin.tagging.evaluation import TaggerScores, compare, with_confusion
 from wordkin.tagging.files import blocks_to_tag, tagged_block
+from wordkin.tagging.mistakes import entity_mistakes, label_mistakes
 from wordkin.tagging.options import (
     MOST_NBEST,
-    LabelledDataOptions,
     TaggerAnnotationOptions,
+    TaggerEvaluationOptions,
     TaggerPredictionOptions,
 )
 from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
@@ -204,7 +206,7 @@ class Tagger:
 
     @with_options
     def evaluate(
-        self, data: TaggedData, labels: Labels | None = None, **options: Unpack[LabelledDataOptions]
+        self, data: TaggedData, labels: Labels | None = None, **options: Unpack[TaggerEvaluationOptions]
     ) -> TaggerScores:
         """Compare the tagger's labels with the right ones.
 
@@ -213,17 +215,22 @@ class Tagger:
         Args:
             data: Labelled data, in any form that `train_tagger` takes.
             labels: A list of labels for each sentence, if `data` is sentences without them.
-            **options: The keywords of `LabelledDataOptions`.
+            **options: The keywords of `TaggerEvaluationOptions`.
 
         Returns:
-            The accuracy, and for entities also precision, recall and F1.
+            The accuracy, the precision, recall and F1 of each label or type of entity, a confusion table,
+            and with `errors=True` the mistakes.
 
         Example:
             >>> tagger = wordkin.train_tagger("names.tsv")
             >>> scores = tagger.evaluate([[("Ann", "B-PER"), ("lives", "O"), ("in", "O"), ("Oslo", "B-LOC")]])
             >>> scores.accuracy, scores.f1, list(scores.by_type)
             (100.0, 100.0, ['LOC', 'PER'])
+            >>> (mistake,) = tagger.evaluate([[("Ann", "O"), ("lives", "O")]], errors=True).errors
+            >>> mistake.kind, mistake.text, mistake.predicted
+            ('spurious', 'Ann', 'PER')
         """
+        check_mistake_options(options)
         trained = self._trained
         gold = read_labelled(data, labels, LabelRequest(options, trained.inputs, usual_column=trained.column))
         assert gold.labels is not None
@@ -234,8 +241,16 @@ class Tagger:
         is_unknown = (
             ~trained.knows(sentences.words) if sentences.columns else np.zeros(sentences.tokens, bool)
         )
-        predicted = trained.best_labels(trained.lattice(gold.tokens))
-        return compare(right, predicted, sentences.starts, is_unknown, gold.are_feats)
+        lattice = trained.lattice(gold.tokens)
+        predicted = trained.best_labels(lattice)
+        scores = compare(right, predicted, sentences.starts, is_unknown, gold.are_feats)
+        scores = with_confusion(scores, right, predicted, sentences.starts, gold.is_labelled())
+        if not options["errors"]:
+            return scores
+        gold = gold._replace(labels=right)
+        if scores.by_type is not None:
+            return scores._replace(errors=entity_mistakes(gold, lattice, predicted, options["top"]))
+        return scores._replace(errors=label_mistakes(trained, gold, lattice, predicted, options["top"]))
 
     def save(self, path: FilePath) -> None:
         """Write the tagger to one file, which `load` opens again.

@@ -18,6 +18,8 @@ from wordkin.core.errors import printable
 from wordkin.core.progress import Progress, log, work_clock
 
 _LINES_PER_WRITE = 256
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(127, 160)}
+"""JSON lets these control characters through, but they could command a terminal."""
 
 
 def say(*lines: str) -> None:
@@ -38,7 +40,7 @@ def print_result(lines: Iterable[str], output: str = "-") -> None:
 
 
 def print_json(result: Mapping[str, object]) -> None:
-    print_result([json.dumps(result, ensure_ascii=False)])
+    print_result([json.dumps(result, ensure_ascii=False).translate(_JSON_ESCAPES)])
 
 
 class _Pace:

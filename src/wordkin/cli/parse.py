@@ -38,14 +38,14 @@ def train(files: list[str], output: str, quiet: bool, **options: Any) -> None:
     \b
     Example:
       wordkin parse train train.conllu -o parser.model
+      wordkin parse train train.conllu --dev dev.conllu -o parser.model
     """
     from wordkin.core.writing import check_destination, output_name
     from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=False)
-    check_destination(
-        output, [*files, *(options["unlabeled"] or []), *options["classes"], *tokenizer_files(options)]
-    )
+    other_inputs = (path for name in ("unlabeled", "classes", "dev") for path in options[name] or ())
+    check_destination(output, [*files, *other_inputs, *tokenizer_files(options)])
     with Console(quiet) as console:
         wordkin.train_parser(files, progress=console.progress, **options).save(output)
         log.info(f"Wrote the parser to {output_name(output)} in {console.seconds:.1f} s.")
@@ -62,6 +62,7 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
     Example:
       wordkin parse predict parser.model test.conllu -o parsed.conllu
       echo "The cat naps." | wordkin parse predict parser.model --format tree
+      wordkin parse predict parser.model unlabelled.txt --to-label 50 -o to-correct.conllu
     """
     from wordkin.core.writing import check_destination
     from wordkin.parsing.model import read_parser

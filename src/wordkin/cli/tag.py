@@ -62,6 +62,7 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
     Example:
       wordkin tag predict pos.model test.conllu -o tagged.conllu
       echo "The cat naps." | wordkin tag predict pos.model
+      wordkin tag predict pos.model unlabelled.txt --to-label 50 -o to-correct.tsv
     """
     from wordkin.core.writing import check_destination
     from wordkin.tagging.model import read_tagger

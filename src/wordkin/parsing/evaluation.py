@@ -1,7 +1,7 @@
 """Comparing a parser's trees with the right ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -57,10 +57,14 @@ def read_gold_trees(parser: TrainedParser, trees: Trees, options: GoldTreeOption
     check_mistake_options(options)
     gold, labeller = read_treebank(trees, options["encoding"], skips_faults=False), parser.plain.labeller
     if not options["as_is"]:
-        known = set(map(_without_subtype, [*labeller.relations, labeller.root]))
-        given = _universal(gold.trees.columns["relation"]).values
-        require_shared_labels("the treebank", given, known, "Check DEPREL")
+        require_shared_relations("the treebank", gold.trees, [*labeller.relations, labeller.root])
     return gold
+
+
+def require_shared_relations(name: str, trees: Document, known: Iterable[str]) -> None:
+    """Refuse trees whose relations are not the `known` ones, or are spelled another way."""
+    given = _universal(trees.columns["relation"]).values
+    require_shared_labels(name, given, set(map(_without_subtype, known)), "Check DEPREL")
 
 
 def score_parser(
@@ -99,7 +103,7 @@ def _judged(parser: TrainedParser, right: Document, retag: bool) -> JudgedWords:
         has_head=has_head,
         has_relation=are_equal(_universal(found.relations), _universal(right.columns["relation"])),
         has_tag=are_equal(tags, right.columns["upos"]) & right.columns["upos"].is_given(),
-        probabilities=found.confidences.clip(max=1) * np.where(has_head, found.relation_confidences(), 1),
+        probabilities=np.where(has_head, found.labelled_confidences(), found.confidences.clip(max=1)),
     )
 
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from wordkin.core.errors import InputError
 from wordkin.core.reading import FilePath
-from wordkin.formats.conllu import name_in_conllu
+from wordkin.core.selection import Candidate
+from wordkin.formats.conllu import COLUMNS, name_in_conllu
 from wordkin.formats.document_reader import conllu_document
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, misnumbered
+from wordkin.loglinear.scorer import Tokens
 from wordkin.parsing.options import ParserPredictionOptions
 from wordkin.parsing.parsed_words import ParsedWord, drawing, parsed_words
 from wordkin.parsing.parts import LONGEST
@@ -18,8 +20,9 @@ from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.tagging.files import input_blocks, table_for, with_spaces
 from wordkin.tagging.label_columns import LabelPlace, confidence_place, conllu_edits
+from wordkin.tagging.sentence_choice import ChosenBlock, best_sentences, chosen_conllu
 from wordkin.text.columns import NO_VALUE, column_of
-from wordkin.text.document import Document, document_of
+from wordkin.text.document import Document, document_of, sentences_in
 from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.sentence_rules import sentences_by_rules
 
@@ -60,30 +63,61 @@ def parsed_block(
 
     If it `splits_lines`, rules find the sentences in each line of a text.
     """
-    is_text, places = block.layout.format == "text", None
-    if splits_lines and is_text:
-        block, places = _with_sentence_on_each_line(block)
-    table = table_for(parser.tagger, block, options["tokenize"])
+    table, sentence_ids = _read(parser, options, block, splits_lines)
     stays_conllu = block.layout.format == "conllu" and options["format"] == "conllu"
     if not len(table.tokens):
         return ParsedBlock(block.text if stays_conllu else b"", words=0, long_sentences=0)
     document = _document_in(table)
-    forms = document.columns["form"]
-    if is_text:
-        document = document.with_columns(form=with_spaces(parser.tagger, forms))
-    parsed = parser.annotate(document, retag=options["retag"], confidence=True)
+    parsed = parser.annotate(_respelled(parser, table, document), retag=options["retag"], confidence=True)
     if stays_conllu:
         text = _filled_in(table, parsed, options["confidence"])
     else:
-        lines, sentences = [], parsed_words(parsed.with_columns(form=forms))
-        for line, words in zip(table.lines(parsed.starts[:-1]), sentences, strict=True):
+        lines, sentences = [], parsed_words(parsed.with_columns(form=document.columns["form"]))
+        for name, words in zip(sentence_ids, sentences, strict=True):
             if options["format"] == "tree":
                 lines += [*drawing(words), ""]
             else:
-                place = places[line - block.first_line] if places else line
-                lines += [*_new_conllu(f"{block.ordinal}-{place}", words, options["confidence"]), ""]
+                lines += [*_new_conllu(name, words, options["confidence"]), ""]
         text = "\n".join([*lines, ""]).encode()
     return ParsedBlock(text, parsed.word_count, int(np.count_nonzero(np.diff(parsed.starts) > LONGEST)))
+
+
+def block_to_label(
+    parser: TrainedParser, options: ParserPredictionOptions, block: Block, *, splits_lines: bool
+) -> ChosenBlock | None:
+    """Parse a block, and keep the sentences that are most worth labelling. An empty block gives None."""
+    table, sentence_ids = _read(parser, options, block, splits_lines)
+    if not len(table.tokens):
+        return None
+    parsed, confidences = parser.guess(_respelled(parser, table, _document_in(table)), retag=options["retag"])
+    words = Tokens(sentences_in(parsed, ["form"]))
+    best = best_sentences(words, confidences, options["to_label"] or 0, longest=LONGEST)
+    if block.layout.format == "conllu":
+        return chosen_conllu(table, _filled_in(table, parsed, confidence=False), best)
+    sentences, candidates = parsed_words(parsed), []
+    for uncertainty, key, number in best:
+        lines = _new_conllu(sentence_ids[number], sentences[number], confidence=False)
+        candidates.append(Candidate(uncertainty, key, "\n".join(lines)))
+    return ChosenBlock(block.name, COLUMNS, "", candidates, parsed.word_count)
+
+
+def _read(
+    parser: TrainedParser, options: ParserPredictionOptions, block: Block, splits_lines: bool
+) -> tuple[Table, list[str]]:
+    """Find a block's tokens, and make a `sent_id` for each sentence that has any."""
+    places = None
+    if splits_lines and block.layout.format == "text":
+        block, places = _with_sentence_on_each_line(block)
+    table = table_for(parser.tagger, block, options["tokenize"])
+    lines = table.lines(np.unique(table.starts)[:-1])
+    return table, [f"{block.ordinal}-{places[line - block.first_line] if places else line}" for line in lines]
+
+
+def _respelled(parser: TrainedParser, table: Table, document: Document) -> Document:
+    """Spell the words of plain text as the parser knows them."""
+    if table.layout.format != "text":
+        return document
+    return document.with_columns(form=with_spaces(parser.tagger, document.columns["form"]))
 
 
 def _with_sentence_on_each_line(block: Block) -> tuple[Block, list[str]]:

@@ -1,6 +1,7 @@
 """`fit_parser` is the one function that trains a parser: its tagger, and a tree model for each view."""
 
 import threading
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from wordkin.parsing.mira import second_order_passes
 from wordkin.parsing.options import FIRST_ORDER_EPOCHS, SECOND_ORDER_EPOCHS, ParserFittingOptions
 from wordkin.parsing.parts import EncodedText
 from wordkin.parsing.relation_training import train_labeller
+from wordkin.parsing.stopping import DevTrees, best_pass
 from wordkin.parsing.trained import TrainedParser, TreeModel
 from wordkin.parsing.treebank import crossing_share
 from wordkin.parsing.views import encoded_text, plain_view, rich_view
@@ -35,10 +37,17 @@ _MOST_CROSSING = 0.025
 _LEAST_SHARE_OF = {"xpos": 0.5, "feats": 0.1}
 """The rich model needs a column if more than this share of the treebank's words have a value in it."""
 _WEIGHTS_PER_TOKEN, _MOST_WEIGHTS = 32, 1 << 22
+_MORE_WITH_DEV = 3
+"""Dev trees tell when to stop, so with them training may make this many times the usual passes."""
 
 
-def fit_parser(treebank: Document, lexicon: Lexicon, options: ParserFittingOptions) -> TrainedParser:
-    """Train a parser on a treebank that has been checked and put in NFC. All its parts share the lexicon."""
+def fit_parser(
+    treebank: Document, lexicon: Lexicon, options: ParserFittingOptions, dev: Document | None = None
+) -> TrainedParser:
+    """Train a parser on a treebank that has been checked and put in NFC. All its parts share the lexicon.
+
+    With `dev` trees, the tagger and each model of heads keep their best pass.
+    """
     decode, progress = options["decode"], options["progress"]
     is_projective = decode == "eisner" or (decode == "auto" and is_nearly_projective(treebank))
     trees = plural(treebank.sentence_count, "tree")
@@ -49,6 +58,13 @@ def fit_parser(treebank: Document, lexicon: Lexicon, options: ParserFittingOptio
     rich_columns = [
         name for name, least in _LEAST_SHARE_OF.items() if treebank.columns[name].is_given().mean() > least
     ]
+    # The plain model is judged with the tags that it will get in use, so the tagger must come first.
+    tagger = dev and trainer.tagger(treebank, epochs=None, progress=progress, dev=dev)
+    plain_dev = rich_dev = None
+    if dev and tagger:
+        plain_dev = trainer.dev_trees("the plain parser", plain_view(tagger.annotate(dev)), dev, treebank)
+        if rich_columns and all(dev.columns[name].is_given().any() for name in ["upos", *rich_columns]):
+            rich_dev = trainer.dev_trees("the rich parser", rich_view(dev), dev, treebank)
     stopping = threading.Event()
 
     def stop_if_asked(_: Progress) -> None:
@@ -56,17 +72,21 @@ def fit_parser(treebank: Document, lexicon: Lexicon, options: ParserFittingOptio
             raise InterruptedError
 
     def train_the_rest() -> tuple[TrainedTagger, TreeModel | None]:
-        rich = trainer.tree_model(treebank, rich_view(treebank), stop_if_asked) if rich_columns else None
-        return trainer.tagger(treebank, epochs=None, progress=stop_if_asked), rich
+        rich = None
+        if rich_columns:
+            rich = trainer.tree_model(treebank, rich_view(treebank), stop_if_asked, rich_dev)
+        return tagger or trainer.tagger(treebank, epochs=None, progress=stop_if_asked), rich
 
     with Workers(options["threads"]) as workers:
         the_rest = workers.start(train_the_rest)  # These do not depend on the plain model.
         try:
-            plain = trainer.tree_model(treebank, plain_view(trainer.jackknifed(treebank)), progress)
-            tagger, rich = the_rest()
+            plain = trainer.tree_model(
+                treebank, plain_view(trainer.jackknifed(treebank)), progress, plain_dev
+            )
+            own_tagger, rich = the_rest()
         finally:
             stopping.set()
-    return TrainedParser(tagger, plain, rich, rich_columns)
+    return TrainedParser(own_tagger, plain, rich, rich_columns)
 
 
 def is_nearly_projective(treebank: Document) -> bool:
@@ -75,23 +95,34 @@ def is_nearly_projective(treebank: Document) -> bool:
 
 
 def fit_tree_weights(
-    text: EncodedText, heads: Ints, options: ParserFittingOptions, *, is_projective: bool
+    text: EncodedText,
+    heads: Ints,
+    options: ParserFittingOptions,
+    *,
+    is_projective: bool,
+    dev: DevTrees | None = None,
 ) -> TreeWeights:
     """Train the first-order model of some words' heads, and then the second-order one."""
-    seed, progress = options["seed"], options["progress"]
     first = aligned_zeros(min(1 << (_WEIGHTS_PER_TOKEN * len(heads)).bit_length(), _MOST_WEIGHTS), np.float32)
-    weights = TreeWeights(first, np.zeros(0, np.float32), reaches_in(text, heads), is_projective)
-    status, epochs = plural(len(heads), "word"), options["epochs"] or FIRST_ORDER_EPOCHS
-    for done, _ in enumerate(
-        islice(first_order_passes(text, heads, first, weights.reaches, seed), epochs), 1
-    ):
-        progress(Progress("Learning edges", done / epochs, status))
-    if options["order"] == 2:
-        epochs = options["epochs"] or SECOND_ORDER_EPOCHS
-        for done, second in enumerate(islice(second_order_passes(text, heads, weights, seed), epochs), 1):
-            weights = weights._replace(second=second)
-            progress(Progress("Learning siblings and grandparents", done / epochs, status))
-    return weights
+    seed, reaches = options["seed"], reaches_in(text, heads)
+
+    def train(task: str, passes: Iterator[TreeWeights], usual_epochs: int) -> TreeWeights:
+        epochs = options["epochs"] or usual_epochs * (_MORE_WITH_DEV if dev else 1)
+
+        def reported() -> Iterator[TreeWeights]:
+            for done, weights in enumerate(islice(passes, epochs), start=1):
+                options["progress"](Progress(task, done / epochs, plural(len(heads), "word")))
+                yield weights
+
+        return best_pass(reported(), dev)
+
+    in_training = TreeWeights(first, np.zeros(0, np.float32), reaches, is_projective)
+    passes = (in_training for _ in first_order_passes(text, heads, first, reaches, seed))
+    edges = train("Learning edges", passes, FIRST_ORDER_EPOCHS)
+    if options["order"] == 1:
+        return edges
+    passes = (edges._replace(second=second) for second in second_order_passes(text, heads, edges, seed))
+    return train("Learning siblings and grandparents", passes, SECOND_ORDER_EPOCHS)
 
 
 class _PartTrainer(NamedTuple):
@@ -102,12 +133,18 @@ class _PartTrainer(NamedTuple):
     options: ParserFittingOptions
     is_projective: bool
 
-    def tagger(self, treebank: Document, *, epochs: int | None, progress: OnProgress) -> TrainedTagger:
+    def tagger(
+        self, treebank: Document, *, epochs: int | None, progress: OnProgress, dev: Document | None = None
+    ) -> TrainedTagger:
         """Train a tagger of UPOS, with the defaults of `train_tagger`."""
-        words = Tokens(sentences_in(treebank, ["form"]))
-        data = LabelledTokens("the treebank", words, treebank.columns["upos"], column="upos")
         options = {"epochs": epochs, "seed": self.options["seed"], "progress": progress}
-        return fit_tagger(data, self.lexicon, select(TaggerFittingOptions, options))
+        dev_tags = None
+        if dev and all(trees.columns["upos"].is_given().any() for trees in (treebank, dev)):
+            log.info("Training the parser's tagger, whose figure is the accuracy of UPOS.")
+            dev_tags = _tagged_words(dev)
+        return fit_tagger(
+            _tagged_words(treebank), self.lexicon, select(TaggerFittingOptions, options), dev=dev_tags
+        )
 
     def with_all_tags(self, treebank: Document) -> Document:
         """Fill in any missing UPOS, by a tagger that learns from the others."""
@@ -130,11 +167,25 @@ class _PartTrainer(NamedTuple):
             parts.append(tagger.annotate(treebank.select(folds == fold)).columns["upos"])
         return treebank.with_columns(upos=joined_columns(parts))
 
-    def tree_model(self, treebank: Document, view: Document, progress: OnProgress) -> TreeModel:
+    def dev_trees(self, name: str, view: Document, dev: Document, treebank: Document) -> DevTrees:
+        """Prepare one view of the dev trees, for a model that learns from the treebank."""
+        return DevTrees(name, self._encoded(view, treebank), dev.columns["head"].whole_numbers())
+
+    def tree_model(
+        self, treebank: Document, view: Document, progress: OnProgress, dev: DevTrees | None
+    ) -> TreeModel:
         """Train a model of the treebank's heads and relations, from one view of its words."""
         heads, seed = treebank.columns["head"].whole_numbers(), self.options["seed"]
-        text = encoded_text(view, self.tree_lexicon, sorted(treebank.columns["upos"].values))
+        text = self._encoded(view, treebank)
         options = select(ParserFittingOptions, {**self.options, "progress": progress})
-        weights = fit_tree_weights(text, heads, options, is_projective=self.is_projective)
+        weights = fit_tree_weights(text, heads, options, is_projective=self.is_projective, dev=dev)
         labeller = train_labeller(view, heads, treebank.columns["relation"], self.tree_lexicon, seed)
         return TreeModel(weights, labeller)
+
+    def _encoded(self, view: Document, treebank: Document) -> EncodedText:
+        return encoded_text(view, self.tree_lexicon, sorted(treebank.columns["upos"].values))
+
+
+def _tagged_words(trees: Document) -> LabelledTokens:
+    words = Tokens(sentences_in(trees, ["form"]))
+    return LabelledTokens("the treebank", words, trees.columns["upos"], column="upos")

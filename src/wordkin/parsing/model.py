@@ -7,15 +7,18 @@ from typing import Any, Final, Unpack, overload
 import numpy as np
 
 from wordkin.core.archive import Archive, read_model_file
+from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
 from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
+from wordkin.core.selection import ItemToLabel
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import Files
+from wordkin.loglinear.scorer import Tokens
 from wordkin.parsing.evaluation import ParserScores, read_gold_trees, score_parser
-from wordkin.parsing.files import blocks_to_parse, parsed_block
+from wordkin.parsing.files import block_to_label, blocks_to_parse, parsed_block
 from wordkin.parsing.options import (
     GoldTreeOptions,
     ParserAnnotationOptions,
@@ -28,6 +31,7 @@ from wordkin.parsing.storage import FORMAT, parser_contents, stored_parser
 from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.treebank import Trees
 from wordkin.tagging.files import tokenizer_for
+from wordkin.tagging.sentence_choice import choose_in_memory, refuse_other_outputs, write_chosen
 from wordkin.tagging.tokens import paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.text.document import Document, document_of, require_document
 from wordkin.text.learned_tokenizer import Tokenizer, stored_tokenizer, tokenizer_files, write_with_tokenizers
@@ -123,6 +127,7 @@ class Parser:
         """Parse sentences in memory, or parse files as `wordkin parse predict` does.
 
         Files are read as a stream. CoNLL-U comes back with its trees, and other text as new CoNLL-U.
+        With `to_label`, only the sentences that are most worth labelling come back.
 
         Args:
             files: Without `output`, a list of sentences or a `Document`. With it, a path or a list of paths.
@@ -150,6 +155,12 @@ class Parser:
         check_destination(output, [*paths, *tokenizer_files(options)])
         tokenizer = tokenizer_for(options, self._tokenizer)
         splits_lines = bool(options["tokenize"]) and not (tokenizer or options["line_is_sentence"])
+        if options["to_label"]:
+            refuse_other_outputs(ParserPredictionOptions, options, ["confidence", "format"])
+            choose = partial(block_to_label, self._trained, options, splits_lines=splits_lines)
+            with Workers(options["threads"]) as workers, writing(output) as write:
+                chosen = workers.map(choose, blocks_to_parse(paths, options, tokenizer))
+                return write_chosen(chosen, options["to_label"], write, options["progress"])
         parse = partial(parsed_block, self._trained, options, splits_lines=splits_lines)
         done = long_sentences = 0
         with Workers(options["threads"]) as workers, writing(output) as write:
@@ -163,6 +174,35 @@ class Parser:
                 "If a line has several sentences, `tokenizer` or `tokenize=True` finds them."
             )
         return done
+
+    def to_label(self, items: WordLists | Document, count: int) -> list[ItemToLabel]:
+        """Choose the sentences whose trees are most worth labelling next, by their words alone.
+
+        They are those in which the parser expects the most wrong heads and relations for their length. Empty
+        sentences, duplicates and those of over 250 words, which training skips, are passed over. For files,
+        give `to_label` to `predict`.
+
+        Args:
+            items: The sentences, in any iterable, which is read once; or a `Document`.
+            count: The most to choose.
+
+        Returns:
+            The chosen sentences, the best first, each with its `place` and the tree that is its `guess`.
+
+        Example:
+            >>> parser = wordkin.train_parser("trees.conllu")
+            >>> (chosen,) = parser.to_label([["The", "dog", "naps", "."], ["Naps", "the", "or", "Ann"]], 1)
+            >>> chosen.place, [word.form for word in chosen.guess]
+            (1, ['Naps', 'the', 'or', 'Ann'])
+        """
+
+        def guess(tokens: Tokens) -> tuple[list[list[ParsedWord]], Floats]:
+            words = document_of(tokens.sentences.starts, {"form": tokens.sentences.words})
+            parsed, confidences = self._trained.guess(words, retag=False)
+            return parsed_words(parsed), confidences
+
+        sentences = items.to_lists("form") if isinstance(items, Document) else items
+        return choose_in_memory(sentences, count, inputs=1, guess=guess, longest=LONGEST)
 
     @with_options
     def evaluate(self, files: Trees, **options: Unpack[ParserEvaluationOptions]) -> ParserScores:

@@ -1,12 +1,23 @@
 """The options of training, using and evaluating a parser."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from wordkin.classes.options import UnlabeledOptions
-from wordkin.core.common_options import TRAINING, InputOptions, MistakeOptions, RunOptions, Seed, Threads
+from wordkin.core.common_options import (
+    TRAINING,
+    InputOptions,
+    MistakeOptions,
+    RunOptions,
+    Seed,
+    Threads,
+    ToLabelOptions,
+)
 from wordkin.core.options import Option
 from wordkin.formats.options import TokenFileOptions
 from wordkin.text.options import KeptProseOptions, TokenizeAsTrained
+
+if TYPE_CHECKING:
+    from wordkin.parsing.treebank import Trees
 
 ParserOrder = Literal[1, 2]
 TreeDecoding = Literal["auto", "eisner", "mst"]
@@ -35,7 +46,7 @@ class ParserFittingOptions(RunOptions, total=False):
     epochs: Annotated[
         int | None,
         Option(
-            "The passes over the treebank for each order.",
+            "The passes over the treebank for each order, or with `dev` the most.",
             default_in_words=f"{FIRST_ORDER_EPOCHS} and {SECOND_ORDER_EPOCHS}",
             least=1,
             heading=TRAINING,
@@ -47,6 +58,11 @@ class ParserFittingOptions(RunOptions, total=False):
 class ParserTrainingOptions(ParserFittingOptions, UnlabeledOptions, InputOptions, total=False):
     """The options of `train_parser`."""
 
+    dev: Annotated[
+        "Trees | None",
+        Option("Trees that tell training when to stop.", metavar="CONLLU", repeats=True, heading=TRAINING),
+    ]
+
 
 class ParserAnnotationOptions(TypedDict, total=False):
     """The options of parsing a document or a file."""
@@ -56,7 +72,7 @@ class ParserAnnotationOptions(TypedDict, total=False):
 
 
 class ParserPredictionOptions(
-    ParserAnnotationOptions, TokenFileOptions, KeptProseOptions, RunOptions, total=False
+    ParserAnnotationOptions, ToLabelOptions, TokenFileOptions, KeptProseOptions, RunOptions, total=False
 ):
     """The options of parsing files."""
 

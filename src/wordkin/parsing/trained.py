@@ -30,9 +30,10 @@ class Attachments(NamedTuple):
     relation_scores: Float32s
     """The relations were chosen by these scores, which have a row for each word."""
 
-    def relation_confidences(self) -> Floats:
-        """Work out the probability of each word's relation, given the heads."""
-        return relation_confidences(self.relation_scores, self.heads)
+    def labelled_confidences(self) -> Floats:
+        """Work out the probability that both the head and the relation of each word are right."""
+        both: Floats = self.confidences.clip(max=1) * relation_confidences(self.relation_scores, self.heads)
+        return both
 
 
 class TreeModel(NamedTuple):
@@ -91,6 +92,19 @@ class TrainedParser(NamedTuple):
             )
         parsed = document.with_columns(upos=tags, head=column_of_numbers(heads), relation=relations)
         return parsed.with_columns(confidence=confidences) if confidence else parsed
+
+    def guess(self, document: Document, *, retag: bool) -> tuple[Document, Floats]:
+        """Annotate a document, and give the probability that each word's head and relation are both right."""
+        if not document.word_count:
+            return self.annotate(document, retag=retag, confidence=True), np.zeros(0)
+        tags, found = self.tag_and_attach(document, retag)
+        parsed = document.with_columns(
+            upos=tags,
+            head=column_of_numbers(found.heads),
+            relation=found.relations,
+            confidence=found.confidences,
+        )
+        return parsed, found.labelled_confidences()
 
     def tag_and_attach(self, document: Document, retag: bool) -> tuple[Column, Attachments]:
         """Find the UPOS and the attachment of each word of a document that is not empty."""

@@ -13,6 +13,7 @@ from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_o
 from wordkin.loglinear.limits import check_labels
 from wordkin.loglinear.usual_kernels import TRAINING_KERNELS
 from wordkin.parsing import decoding, first_order, mira, relatives
+from wordkin.parsing.evaluation import require_shared_relations
 from wordkin.parsing.fitting import fit_parser
 from wordkin.parsing.model import Parser
 from wordkin.parsing.options import ParserOrder, ParserTrainingOptions
@@ -60,11 +61,21 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
     if not options["as_is"]:
         for labels in tags, relations:
             refuse_twins("the treebank", labels.values)
+    dev = None if options["dev"] is None else _read_dev(options["dev"], treebank, options)
     if options["unlabeled"] is not None:
         raw = unlabeled_text(options, tokenizer)
         groupings += induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
     check_coverage(groupings, words)
-    return Parser(fit_parser(treebank, lexicon_of(groupings), options), tokenizer)
+    return Parser(fit_parser(treebank, lexicon_of(groupings), options, dev), tokenizer)
+
+
+def _read_dev(trees: Trees, treebank: Document, options: ParserTrainingOptions) -> Document:
+    """Read the dev trees as the treebank was read, and refuse them if their relations are not its own."""
+    dev = read_treebank(trees, options["encoding"], skips_faults=True).trees
+    dev = composed(_without_long_trees(dev), INPUT_COLUMNS)
+    if not options["as_is"]:
+        require_shared_relations("`dev`", dev, treebank.columns["relation"].values)
+    return dev
 
 
 def _without_long_trees(treebank: Document) -> Document:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count, takewhile
+from typing import Any
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.formats import conllu
@@ -72,3 +73,11 @@ def input_names(document: Document, inputs: InputColumns) -> list[str]:
 def tokens_in(document: Document, inputs: InputColumns) -> Tokens:
     """Gather the columns that a tagger reads."""
     return Tokens(sentences_in(document, input_names(document, inputs)))
+
+
+def sentences_of(document: Document, inputs: InputColumns) -> list[list[Any]]:
+    """List a document's sentences as a tagger takes them in memory: as words, or as tuples of columns."""
+    sentences = tokens_in(document, inputs).sentences
+    if len(sentences.columns) == 1:
+        return sentences.split(sentences.words.tolist())
+    return sentences.split(list(zip(*(column.tolist() for column in sentences.columns), strict=True)))

@@ -5,7 +5,7 @@ A block's labels are spliced into its own bytes, so only the columns that the ta
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, suspicion
 from wordkin.core.options import select
 from wordkin.core.reading import FilePath
+from wordkin.core.selection import Candidate
 from wordkin.formats.fields import Edit
 from wordkin.formats.layouts import DOCUMENT_START, Layout
 from wordkin.formats.options import TableOptions
@@ -30,6 +31,7 @@ from wordkin.tagging.label_columns import (
     label_place_in,
 )
 from wordkin.tagging.options import TaggerPredictionOptions
+from wordkin.tagging.sentence_choice import ChosenBlock, best_sentences, chosen_conllu
 from wordkin.tagging.trained import AnyLattice, Pins, TrainedTagger, log10_totals
 from wordkin.text.columns import NO_VALUE, Column, Sentences
 from wordkin.text.labels import in_one_spelling
@@ -44,7 +46,7 @@ def blocks_to_tag(
     tagger: TrainedTagger, options: TaggerPredictionOptions, paths: Sequence[FilePath], kept: Tokenizer | None
 ) -> Iterator[Block]:
     """Cut files into blocks of a size that suits the tagger."""
-    needs_marginals = options["confidence"] or _writes_json(options)
+    needs_marginals = options["confidence"] or options["to_label"] or _writes_json(options)
     per_block = _STATES_PER_BLOCK_WITH_MARGINALS if needs_marginals else _STATES_PER_BLOCK
     shrink = len(tagger.states.numbers) // per_block + 1
     return input_blocks(
@@ -102,8 +104,54 @@ def tagged_block(tagger: TrainedTagger, options: TaggerPredictionOptions, block:
     layout, table = block.layout, table_for(tagger, block, options["tokenize"])
     if not len(table.tokens) and layout.format != "text":
         return b"" if _writes_json(options) else table.edited(_other_rows(table, options["confidence"])), 0
+    sentences, _, lattice = _scored(tagger, options, table)
+    labels = tagger.best_labels(lattice)
+    if _writes_json(options):
+        rows = _json_rows(tagger, lattice, sentences, labels, options["nbest"])
+        return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.tokens)
+    confidences = tagger.confidences(lattice, labels) if options["confidence"] else None
+    return table.edited(_edits(tagger, table, options, labels, confidences)), len(table.tokens)
+
+
+def block_to_label(
+    tagger: TrainedTagger, options: TaggerPredictionOptions, block: Block
+) -> ChosenBlock | None:
+    """Tag a block, and keep the sentences that are most worth labelling. An empty block gives None.
+
+    CoNLL-U stays as it is. Anything else becomes a table of just the tagger's input and its guesses, since
+    training would take any other column for more input.
+    """
+    table = table_for(tagger, block, options["tokenize"])
+    if not len(table.tokens):
+        return None
+    _, inputs, lattice = _scored(tagger, options, table)
+    labels = tagger.best_labels(lattice)
+    best = best_sentences(Tokens(inputs), tagger.confidences(lattice, labels), options["to_label"] or 0)
+    if block.layout.format == "conllu":
+        return chosen_conllu(table, table.edited(_edits(tagger, table, options, labels, None)), best)
+    cells = zip(*(column.tolist() for column in [*inputs.columns, labels]), strict=True)
+    rows = inputs.split(list(map("\t".join, cells)))
+    candidates = [Candidate(uncertainty, key, "\n".join(rows[number])) for uncertainty, key, number in best]
+    header = "\t".join(["word", *tagger.inputs.names, "label\n"]) if tagger.inputs.names else ""
+    return ChosenBlock(block.name, (), header, candidates, len(table.tokens))
+
+
+class _ScoredTable(NamedTuple):
+    """These are the sentences of a table, and the lattice that a tagger gives them."""
+
+    sentences: Sentences
+    inputs: Sentences
+    """These are the same sentences, with their words spelled as the tagger knows them."""
+    lattice: AnyLattice
+
+
+def _scored(tagger: TrainedTagger, options: TaggerPredictionOptions, table: Table) -> _ScoredTable:
+    """Read the columns of a table that a tagger needs, and any pins, and score the tokens."""
+    layout = table.layout
     if options["pinned"] and layout.format == "text":
-        raise InputError(f"{block.name}: `pinned=True` needs CoNLL-U or columns, with _ for a free word.")
+        raise InputError(
+            f"{layout.head.name}: `pinned=True` needs CoNLL-U or columns, with _ for a free word."
+        )
     pinned = label_place_in(layout, options, tagger.column) if options["pinned"] else None
     sentences = table.sentences(
         input_places(layout, options, tagger.inputs, pinned.place if pinned else None)
@@ -116,12 +164,7 @@ def tagged_block(tagger: TrainedTagger, options: TaggerPredictionOptions, block:
     if layout.format == "text":
         inputs = sentences._replace(columns=[with_spaces(tagger, each) for each in sentences.columns])
     lattice = tagger.lattice(Tokens(inputs), pinned and _pins(tagger, table, pinned))
-    labels = tagger.best_labels(lattice)
-    if _writes_json(options):
-        rows = _json_rows(tagger, lattice, sentences, labels, options["nbest"])
-        return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.tokens)
-    confidences = tagger.confidences(lattice, labels) if options["confidence"] else None
-    return table.edited(_edits(tagger, table, options, labels, confidences)), len(table.tokens)
+    return _ScoredTable(sentences, inputs, lattice)
 
 
 def _writes_json(options: TaggerPredictionOptions) -> bool:

@@ -8,18 +8,21 @@ from typing import Any, Final, Unpack, overload
 import numpy as np
 
 from wordkin.core.archive import Archive, read_model_file
+from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.mistakes import check_mistake_options
 from wordkin.core.options import with_options
 from wordkin.core.progress import Progress, plural
 from wordkin.core.reading import FilePath
+from wordkin.core.selection import ItemToLabel
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import Files
+from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.checks import check_gold_labels
-from wordkin.tagging.documents import tokens_in
+from wordkin.tagging.documents import sentences_of, tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare, with_confusion
-from wordkin.tagging.files import blocks_to_tag, tagged_block
+from wordkin.tagging.files import block_to_label, blocks_to_tag, tagged_block
 from wordkin.tagging.mistakes import entity_mistakes, label_mistakes
 from wordkin.tagging.options import (
     MOST_NBEST,
@@ -28,6 +31,7 @@ from wordkin.tagging.options import (
     TaggerPredictionOptions,
 )
 from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
+from wordkin.tagging.sentence_choice import choose_in_memory, refuse_other_outputs, write_chosen
 from wordkin.tagging.storage import FORMAT, format_of, stored_tagger, tagger_contents
 from wordkin.tagging.tokens import Labels, Token, paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.tagging.trained import AnyLattice, Labelling, Pins, TrainedTagger, log10_totals
@@ -172,7 +176,8 @@ class Tagger:
     ) -> list[list[str]] | int:
         """Label sentences in memory, or tag files as `wordkin tag predict` does.
 
-        Files are read as a stream, and come back in their own layout.
+        Files are read as a stream, and come back in their own layout. With `to_label`, only the sentences
+        that are most worth labelling come back, as CoNLL-U if they were that, and otherwise as columns.
 
         Args:
             files: Without `output`, a list of sentences or a `Document`. With it, a path or a list of paths.
@@ -196,13 +201,47 @@ class Tagger:
         check_destination(output, [*paths, *tokenizer_files(options)])
         _limit_nbest(options["nbest"] or 1, "`nbest`")
         trained, tokens = self._for_column(options["column"]), 0
-        tag = partial(tagged_block, trained, options)
+        if options["to_label"]:
+            refuse_other_outputs(TaggerPredictionOptions, options, ["confidence", "json", "nbest"])
         with Workers(options["threads"]) as workers, writing(output) as write:
-            for text, count in workers.map(tag, blocks_to_tag(trained, options, paths, self._tokenizer)):
+            blocks = blocks_to_tag(trained, options, paths, self._tokenizer)
+            if options["to_label"]:
+                chosen = workers.map(partial(block_to_label, trained, options), blocks)
+                return write_chosen(chosen, options["to_label"], write, options["progress"])
+            for text, count in workers.map(partial(tagged_block, trained, options), blocks):
                 write(text)
                 tokens += count
                 options["progress"](Progress("Tagging", None, f"{tokens:,} tokens"))
         return tokens
+
+    def to_label(self, items: Iterable[Sequence[Token]] | Document, count: int) -> list[ItemToLabel]:
+        """Choose the unlabelled sentences that are most worth labelling next.
+
+        They are those in which the tagger expects the most wrong labels for their length. Empty sentences and
+        duplicates are passed over. For files, give `to_label` to `predict`.
+
+        Args:
+            items: The sentences, in any iterable, which is read once; or a `Document`.
+            count: The most to choose.
+
+        Returns:
+            The chosen sentences, the best first, each with its `place` and the labels that are its `guess`.
+
+        Example:
+            >>> tagger = wordkin.train_tagger("trees.conllu")
+            >>> (chosen,) = tagger.to_label([["The", "dog", "naps", "."], ["Quietly", "snow", "fell"]], 1)
+            >>> chosen.place, chosen.item, len(chosen.guess)
+            (1, ['Quietly', 'snow', 'fell'], 3)
+        """
+        trained = self._trained
+
+        def guess(tokens: Tokens) -> tuple[list[list[str]], Floats]:
+            lattice = trained.lattice(tokens)
+            labels = trained.best_labels(lattice)
+            return tokens.sentences.split(labels.tolist()), trained.confidences(lattice, labels)
+
+        sentences = sentences_of(items, trained.inputs) if isinstance(items, Document) else items
+        return choose_in_memory(sentences, count, trained.inputs.width, guess)
 
     @with_options
     def evaluate(

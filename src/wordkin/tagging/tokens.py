@@ -48,7 +48,8 @@ def require_sentences_in_memory(
         )
     for name in changed(group, options):
         if name not in (*_HARMLESS_IN_MEMORY, *allowed):
-            raise InputError(f"`{name}` is for files. Give an `output` too, or use annotate on a Document.")
+            cure = "call the method to_label" if name == "to_label" else "use annotate on a Document"
+            raise InputError(f"`{name}` is for files. Give an `output` too, or {cure}.")
 
 
 def labelled_tokens(sentences: list[Any], labels: Labels | None, inputs: int | None) -> tuple[Tokens, Column]:

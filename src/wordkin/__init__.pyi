@@ -67,6 +67,7 @@ from .semantics.logic.terms import Term as Term
 from .semantics.worlds.reading import read_world as read_world
 from .semantics.worlds.world import World as World
 from .tagging.evaluation import TaggerScores as TaggerScores
+from .tagging.explanation import WordExplanation as WordExplanation
 from .tagging.model import Tagger as Tagger
 from .tagging.trained import Labelling as Labelling
 from .tagging.training import train_tagger as train_tagger

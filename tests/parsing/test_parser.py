@@ -280,7 +280,7 @@ def test_trees_in_memory_get_the_same_figures_as_a_file(model, file):
     expected = parser.evaluate(file(text))
     assert expected.uas < 100
     assert parser.evaluate(as_tuples(text)) == parser.evaluate(wordkin.read_document(file(text))) == expected
-    assert parser.evaluate(parser.predict([["cat", "sees", "now"]])) == (100, 100, 100, 3)
+    assert parser.evaluate(parser.predict([["cat", "sees", "now"]]))[:4] == (100, 100, 100, 3)
 
 
 @pytest.mark.parametrize(

@@ -239,7 +239,8 @@ def test_the_commands(file, tmp_path):
     gold = file("Ann\tB-PER\nzebra\tB-LOC\nnaps\tO\n")
     figures = json.loads(succeed("tag", "eval", model, gold, "--json").stdout)
     assert (figures["tokens"], figures["unknown"], figures["by_type"]["LOC"]["support"]) == (3, 1, 1)
-    assert f"{figures['f1']:.2f}" in succeed("tag", "eval", model, gold).stdout.decode().splitlines()[-1]
+    lines = succeed("tag", "eval", model, gold).stdout.decode().splitlines()
+    assert f"{figures['f1']:.2f}" in next(line for line in lines if line.startswith("all "))
     assert "not a tagger" in fail("tag", "predict", gold, model)
     assert "also an input" in fail("tag", "predict", model, gold, "-o", gold)
 

@@ -1,6 +1,6 @@
-"""How the `eval` commands print where a model fails: its confusions and its mistakes."""
+"""How the commands print where a model fails, and why: its confusions, its mistakes and its evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wordkin.cli.summaries import table_lines
@@ -49,6 +49,16 @@ def mistake_lines(mistakes: "Sequence[Mistake] | None") -> Iterator[str]:
         yield ""
         yield printable(f"{mistake.file}:{mistake.line}: {mistake.kind}: {answers}")
         yield printable(f"  {_in_context(mistake)}")
+
+
+def feature_lines(features: Iterable[tuple[str, str, float]]) -> list[str]:
+    """Lay out a table of informative features, each with the label that it favours and by how much."""
+    rows = ([feature, label, f"{_rounded(ratio)} : 1"] for label, feature, ratio in features)
+    return table_lines([["feature", "label", "ratio"], *rows])
+
+
+def _rounded(ratio: float) -> str:
+    return f"{ratio:,.0f}" if 100 <= ratio < 1e9 else f"{ratio:.3g}"
 
 
 def _in_context(mistake: "Mistake") -> str:

@@ -1,6 +1,7 @@
-"""The commands `wordkin tag train`, `predict` and `eval`."""
+"""The commands `wordkin tag train`, `predict`, `eval` and `explain`."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import click
@@ -8,11 +9,18 @@ import click
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.evaluations import as_json_value, confusion_lines, mistake_lines
+from wordkin.cli.evaluations import as_json_value, confusion_lines, feature_lines, mistake_lines
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines
+from wordkin.core.errors import printable
 from wordkin.core.progress import log, plural
-from wordkin.tagging.options import TaggerEvaluationOptions, TaggerPredictionOptions, TaggerTrainingOptions
+from wordkin.tagging.options import (
+    TaggerEvaluationOptions,
+    TaggerExplanationOptions,
+    TaggerPredictionOptions,
+    TaggerTrainingOptions,
+    TopTaggerFeatures,
+)
 
 _tagger_file = argument("model_file", "MODEL", "A tagger.")
 _labelled_files = argument("data", "DATA...", "CoNLL-U, a table of words and labels, or word/TAG text.")
@@ -111,3 +119,37 @@ def _score_lines(scores: "wordkin.TaggerScores") -> Iterator[str]:
     if scores.confusion and (scores.by_type or scores.by_label):
         yield from ["", *confusion_lines(scores.confusion)]
     yield from mistake_lines(scores.errors)
+
+
+@tag.command()
+@_tagger_file
+@argument("text", "[TEXT]", "A sentence itself, in quotation marks.  [default: the whole model]")
+@options_from(TaggerExplanationOptions, top=TopTaggerFeatures, as_json=Json, quiet=Quiet)
+def explain(model_file: str, text: str | None, as_json: bool, quiet: bool, **options: Any) -> None:
+    """List the features that favour each label, or say why each word got its own.
+
+    \b
+    Example:
+      wordkin tag explain pos.model --names-from train.conllu
+      wordkin tag explain pos.model "The cat naps."
+    """
+    from wordkin.core.reading import check_inputs
+    from wordkin.tagging.model import read_tagger
+
+    check_inputs([model_file, *(options["names_from"] or ())])
+    with Console(quiet):
+        result: list[Any] = read_tagger(model_file).explain(text, **options)
+    if as_json:
+        print_json({"clues" if text is None else "words": as_json_value(result)})
+    else:
+        print_result(feature_lines(result) if text is None else _explanation_lines(result))
+
+
+def _explanation_lines(words: "list[wordkin.WordExplanation]") -> Iterator[str]:
+    """Write a line for each word, and under it its clues, in columns that line up throughout."""
+    _, *rows = feature_lines(clue for word in words for clue in word.clues)
+    clue_lines = iter(rows)
+    for word, label, probability, rival, rival_probability, clues in words:
+        against = "" if rival is None else f", against {rival} {rival_probability:.3f}"
+        yield printable(f"{word}: {label} {probability:.3f}{against}")
+        yield from (f"  {line}" for line in islice(clue_lines, len(clues)))

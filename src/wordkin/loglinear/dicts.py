@@ -35,6 +35,11 @@ def dict_features(
     return Features(starts_of(map(len, items)), rows, values)
 
 
+def feature_names(features: FeatureDict, is_literal: bool) -> list[str]:
+    """Name the features of one dictionary, in the order that `dict_features` gives them."""
+    return [name for name, _ in _flattened(features, "", is_literal)]
+
+
 def _flattened(features: FeatureDict, prefix: str, is_literal: bool) -> Iterator[tuple[str, float]]:
     """Yield the name and value of each feature that is not 0. Colons join the parts of a nested name."""
     for key, value in features.items():

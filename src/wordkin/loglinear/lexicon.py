@@ -33,6 +33,11 @@ class Lexicon:
         """Count the groupings."""
         return len(self.classes)
 
+    @property
+    def words(self) -> list[str]:
+        """These are the words that have a class in any grouping."""
+        return self._words[:-1]
+
     def look_up(self, keys: UInt64s) -> UInt32s:
         """Find the class of each word in each grouping, or 0, from the words' hashes."""
         return self.classes.take(self._table.find(keys), axis=1)

@@ -14,6 +14,7 @@ from wordkin.core.errors import InputError, suspicion
 from wordkin.core.options import select
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import Candidate
+from wordkin.formats.delimited import Head
 from wordkin.formats.fields import Edit
 from wordkin.formats.layouts import DOCUMENT_START, Layout
 from wordkin.formats.options import TableOptions
@@ -36,6 +37,7 @@ from wordkin.tagging.trained import AnyLattice, Pins, TrainedTagger, log10_total
 from wordkin.text.columns import NO_VALUE, Column, Sentences
 from wordkin.text.labels import in_one_spelling
 from wordkin.text.learned_tokenizer import WORD_JOINER, Tokenizer, chosen_tokenizer
+from wordkin.text.prose import is_raw_prose
 
 _CONFIDENCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
 _STATES_PER_BLOCK, _STATES_PER_BLOCK_WITH_MARGINALS = 32, 8
@@ -136,6 +138,32 @@ def block_to_label(
     return ChosenBlock(block.name, (), header, candidates, len(table.tokens))
 
 
+def tokens_in_files(
+    tagger: TrainedTagger, options: TaggerPredictionOptions, paths: Sequence[FilePath], kept: Tokenizer | None
+) -> Iterator[Tokens]:
+    """Read files as for tagging, and yield the tokens of each block."""
+    for block in blocks_to_tag(tagger, options, paths, kept):
+        table = table_for(tagger, block, options["tokenize"])
+        if len(table.tokens):
+            _, inputs = _sentences_in(tagger, options, table, label_place=None)
+            yield Tokens(inputs)
+
+
+def words_in_line(tagger: TrainedTagger, text: str, tokenizer: Tokenizer | None) -> list[str]:
+    """Split a text into words, as a line of a file would be."""
+    if tagger.inputs.width != 1 or tagger.takes_dicts:
+        raise InputError(
+            "The tagger reads more than a text's words. Give a list of its tokens to Tagger.explain in "
+            "Python, or leave out the text."
+        )
+    line = text.replace("\n", " ").replace("\r", " ").encode(errors="replace") + b"\n"
+    if tokenizer:
+        line = b"".join(tokenizer.split_lines([line], 1))
+    is_raw = not tokenizer and is_raw_prose(text.split())
+    block = Block(Layout("text", Head("the text", None, None, []), is_raw=is_raw), 1, line)
+    return with_spaces(tagger, table_for(tagger, block, tokenize=None).column(0)).tolist()
+
+
 class _ScoredTable(NamedTuple):
     """These are the sentences of a table, and the lattice that a tagger gives them."""
 
@@ -153,9 +181,17 @@ def _scored(tagger: TrainedTagger, options: TaggerPredictionOptions, table: Tabl
             f"{layout.head.name}: `pinned=True` needs CoNLL-U or columns, with _ for a free word."
         )
     pinned = label_place_in(layout, options, tagger.column) if options["pinned"] else None
-    sentences = table.sentences(
-        input_places(layout, options, tagger.inputs, pinned.place if pinned else None)
-    )
+    sentences, inputs = _sentences_in(tagger, options, table, pinned.place if pinned else None)
+    lattice = tagger.lattice(Tokens(inputs), pinned and _pins(tagger, table, pinned))
+    return _ScoredTable(sentences, inputs, lattice)
+
+
+def _sentences_in(
+    tagger: TrainedTagger, options: TaggerPredictionOptions, table: Table, label_place: int | None
+) -> tuple[Sentences, Sentences]:
+    """Read the columns that a tagger needs: as they are, and with their words spelled as it knows them."""
+    layout = table.layout
+    sentences = table.sentences(input_places(layout, options, tagger.inputs, label_place))
     if layout.has_slashes:
         sentences = sentences._replace(columns=[_untagged(sentences.words)])
     if not options["as_is"] and not options["input_format"]:
@@ -163,8 +199,7 @@ def _scored(tagger: TrainedTagger, options: TaggerPredictionOptions, table: Tabl
     inputs = sentences
     if layout.format == "text":
         inputs = sentences._replace(columns=[with_spaces(tagger, each) for each in sentences.columns])
-    lattice = tagger.lattice(Tokens(inputs), pinned and _pins(tagger, table, pinned))
-    return _ScoredTable(sentences, inputs, lattice)
+    return sentences, inputs
 
 
 def _writes_json(options: TaggerPredictionOptions) -> bool:

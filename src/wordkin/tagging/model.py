@@ -1,6 +1,6 @@
 """`Tagger` is the trained tagger that users hold."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Integral
 from typing import Any, Final, Unpack, overload
@@ -10,25 +10,29 @@ import numpy as np
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, require_at_least
+from wordkin.core.evidence import InformativeFeature
 from wordkin.core.mistakes import check_mistake_options
-from wordkin.core.options import with_options
+from wordkin.core.options import changed, default_of, select, with_options
 from wordkin.core.progress import Progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import ItemToLabel
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
-from wordkin.formats.inputs import Files
+from wordkin.formats.inputs import Files, as_list, is_path, paths_of
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.documents import sentences_of, tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare, with_confusion
-from wordkin.tagging.files import block_to_label, blocks_to_tag, tagged_block
+from wordkin.tagging.explanation import WordExplanation, explain_model, explain_sentence
+from wordkin.tagging.files import block_to_label, blocks_to_tag, tagged_block, tokens_in_files, words_in_line
 from wordkin.tagging.mistakes import entity_mistakes, label_mistakes
 from wordkin.tagging.options import (
     MOST_NBEST,
     TaggerAnnotationOptions,
     TaggerEvaluationOptions,
+    TaggerExplanationOptions,
     TaggerPredictionOptions,
+    TopTaggerFeatures,
 )
 from wordkin.tagging.reading import LabelRequest, TaggedData, read_labelled
 from wordkin.tagging.sentence_choice import choose_in_memory, refuse_other_outputs, write_chosen
@@ -291,6 +295,55 @@ class Tagger:
             return scores._replace(errors=entity_mistakes(gold, lattice, predicted, options["top"]))
         return scores._replace(errors=label_mistakes(trained, gold, lattice, predicted, options["top"]))
 
+    @overload
+    def explain(
+        self, words: None = None, top: int = ..., **options: Unpack[TaggerExplanationOptions]
+    ) -> list[InformativeFeature]: ...
+
+    @overload
+    def explain(self, words: Sequence[Token] | str, top: int = ...) -> list[WordExplanation]: ...
+
+    @with_options
+    def explain(
+        self,
+        words: Sequence[Token] | str | None = None,
+        top: TopTaggerFeatures = default_of(TopTaggerFeatures),
+        **options: Unpack[TaggerExplanationOptions],
+    ) -> list[InformativeFeature] | list[WordExplanation]:
+        """List the features that most favour each label, or say why each word of a sentence got its label.
+
+        A tagger holds its features as hashes, so of the whole model it can list only those that it finds in
+        `names_from`, or else in the words that it holds.
+
+        Args:
+            words: A sentence, or None for the whole model. A string is split as `predict` splits a line.
+            top: The most features to list for each label or word.
+            **options: The keywords of `TaggerExplanationOptions`. They apply to the whole model.
+
+        Returns:
+            For the whole model, each label's features, the strongest first. For a sentence, an explanation of
+            each word's label.
+
+        Example:
+            >>> tagger = wordkin.train_tagger("trees.conllu")
+            >>> [each.label for each in tagger.explain(top=1, names_from="trees.conllu")][:2]
+            ['ADJ', 'ADP']
+            >>> the, dog, naps = tagger.explain(["The", "dog", "naps"], top=3)
+            >>> naps.label, naps.clues[0].label, len(naps.clues)
+            ('VERB', 'VERB', 3)
+        """
+        trained = self._trained
+        if words is None:
+            texts = None if options["names_from"] is None else self._tokens_to_name_from(options)
+            return explain_model(trained, texts, top)
+        if given := changed(TaggerExplanationOptions, options):
+            raise InputError(
+                f"`{given[0]}` is for explaining the whole model. Leave out that or the sentence."
+            )
+        if isinstance(words, str):
+            words = words_in_line(trained, words, self._tokenizer)
+        return explain_sentence(trained, tokens_of([words], trained.inputs.width), top)
+
     def save(self, path: FilePath) -> None:
         """Write the tagger to one file, which `load` opens again.
 
@@ -299,6 +352,16 @@ class Tagger:
         """
         contents, version = tagger_contents(self._trained), format_of(self._trained).version
         write_with_tokenizers(path, FORMAT, contents, plain_version=version, tokenizer=self._tokenizer)
+
+    def _tokens_to_name_from(self, options: TaggerExplanationOptions) -> Iterator[Tokens]:
+        trained, data = self._trained, options["names_from"]
+        if isinstance(data, Document):
+            yield tokens_in(data, trained.inputs)
+        elif all(map(is_path, items := as_list(data))):
+            as_for_tagging = select(TaggerPredictionOptions, {**options, "threads": 1})
+            yield from tokens_in_files(trained, as_for_tagging, paths_of(items), self._tokenizer)
+        else:
+            yield tokens_of(items, trained.inputs.width)
 
     def _for_column(self, column: str | None) -> TrainedTagger:
         return self._trained._replace(column=column or self._trained.column)

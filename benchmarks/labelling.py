@@ -52,7 +52,9 @@ def curves(task: Task, budgets: Sequence[int], seed: int) -> dict[str, list[floa
     return scores
 
 
-def bought(task: Task, items: Sequence[Any], order: Iterable[int], budget: int) -> tuple[list[Any], list[Any]]:
+def bought(
+    task: Task, items: Sequence[Any], order: Iterable[int], budget: int
+) -> tuple[list[Any], list[Any]]:
     """Split items into those that a budget pays for, taken in some order, and the rest."""
     taken = set()
     for place in order:

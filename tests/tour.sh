@@ -48,6 +48,7 @@ for _ in {1..8}; do printf '1\tcats\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tnap\t_\tV
 wordkin tag train trees.conllu -o tagger -q
 expect "NOUN" tag predict tagger -q <<<"cats nap"
 expect "100" tag eval tagger trees.conllu -q
+expect "NOUN" tag explain tagger "cats nap" -q
 wordkin parse train trees.conllu -o parser -q
 expect "nsubj" parse predict parser -q <<<"cats nap"
 expect "100" parse eval parser trees.conllu -q

@@ -1,5 +1,6 @@
 """The commands `wordkin tag train`, `predict`, `eval` and `explain`."""
 
+import os
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -12,7 +13,7 @@ from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.evaluations import as_json_value, confusion_lines, feature_lines, mistake_lines
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines
-from wordkin.core.errors import printable
+from wordkin.core.errors import excerpt, printable
 from wordkin.core.progress import log, plural
 from wordkin.tagging.options import (
     TaggerEvaluationOptions,
@@ -138,6 +139,8 @@ def explain(model_file: str, text: str | None, as_json: bool, quiet: bool, **opt
 
     check_inputs([model_file, *(options["names_from"] or ())])
     with Console(quiet):
+        if text and os.path.lexists(text):
+            log.warning(f"{excerpt(text)} is taken as a sentence. To read that file, pass `names_from`.")
         result: list[Any] = read_tagger(model_file).explain(text, **options)
     if as_json:
         print_json({"clues" if text is None else "words": as_json_value(result)})

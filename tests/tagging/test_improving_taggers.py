@@ -19,6 +19,7 @@ from wordkin.tagging.lattice import Lattice, best_paths, steps_back
 from wordkin.text.columns import column_of, starts_of
 
 EXAMPLES = ROOT / "docs" / "examples"
+STORED = ROOT / "tests" / "data" / "formats"
 KINDS = "crf", "memm", "maxent", "hmm"
 WORDS = {
     "DET": ["the", "a"],
@@ -305,6 +306,7 @@ def test_the_command_explains(model, file):
     named = succeed("tag", "explain", model, "--names-from", file(as_columns(tagged_sentences(60))), "--json")
     assert named.stderr == ""
     assert {clue["label"] for clue in json.loads(named.stdout)["clues"]} == set(WORDS)
+    assert "taken as a sentence" in succeed("tag", "explain", model, model).stderr
     assert "whole model" in fail("tag", "explain", model, "the dog", "--names-from", model)
 
 
@@ -322,7 +324,7 @@ def unlabelled_sentences(count):
 def test_the_sentences_with_the_most_expected_errors_for_their_length_are_chosen(tagger):
     def worth(words):
         shares = zip(tagger.marginals(words), tagger.tag(words), strict=True)
-        return sum(1 - of_word[label] for of_word, label in shares) / (len(words) + 3)
+        return sum(1 - of_word[label] for of_word, label in shares) / (len(words) + 1)
 
     sentences = unlabelled_sentences(1200)
     expected = sorted(dict.fromkeys(map(tuple, filter(None, sentences))), key=lambda words: -worth(words))
@@ -394,3 +396,21 @@ def test_what_could_not_be_trained_on_is_refused(tagger, model, file):
         tagger.to_label(text, 1)
     with pytest.raises(wordkin.InputError, match="sentence 601 has the token"):
         tagger.to_label([["a"]] * 600 + [[3]], 1)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("tagger*.model")), ids=lambda path: path.name)
+def test_a_stored_tagger_of_any_version_is_explained(path):
+    tagger = wordkin.load(path)
+    explanations = tagger.explain("the cat naps")
+    assert [each.label for each in explanations] == tagger.tag([each.word for each in explanations])
+    assert all(each.clues for each in explanations)
+    assert tagger.explain(names_from=[["the", "cat", "naps"]])
+
+
+def test_entities_that_are_scored_by_their_parts_have_probabilities_too():
+    sentences = [[(f"w{n}", f"B-{name}"), ("of", f"I-{name}"), ("is", "O")] for n, name in enumerate("ABAB")]
+    tagger, words = wordkin.train_tagger(sentences, column="feats"), ["w3", "of", "is"]
+    best = tagger.tag(words)
+    (mistake,) = tagger.evaluate([words], [["B-X", "I-X", "O"]], errors=True, as_is=True, column="NER").errors
+    expected = sum(share for labels, share in tagger.nbest(words, 1000) if labels[:2] == best[:2])
+    assert mistake.probability == pytest.approx(expected, rel=1e-3)

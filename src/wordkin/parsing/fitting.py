@@ -59,9 +59,9 @@ def fit_parser(
         name for name, least in _LEAST_SHARE_OF.items() if treebank.columns[name].is_given().mean() > least
     ]
     # The plain model is judged with the tags that it will get in use, so the tagger must come first.
-    tagger = dev and trainer.tagger(treebank, epochs=None, progress=progress, dev=dev)
-    plain_dev = rich_dev = None
-    if dev and tagger:
+    tagger = plain_dev = rich_dev = None
+    if dev is not None:
+        tagger = trainer.tagger(treebank, epochs=None, progress=progress, dev=dev)
         plain_dev = trainer.dev_trees("the plain parser", plain_view(tagger.annotate(dev)), dev, treebank)
         if rich_columns and all(dev.columns[name].is_given().any() for name in ["upos", *rich_columns]):
             rich_dev = trainer.dev_trees("the rich parser", rich_view(dev), dev, treebank)
@@ -139,7 +139,7 @@ class _PartTrainer(NamedTuple):
         """Train a tagger of UPOS, with the defaults of `train_tagger`."""
         options = {"epochs": epochs, "seed": self.options["seed"], "progress": progress}
         dev_tags = None
-        if dev and all(trees.columns["upos"].is_given().any() for trees in (treebank, dev)):
+        if dev is not None and all(trees.columns["upos"].is_given().any() for trees in (treebank, dev)):
             log.info("Training the parser's tagger, whose figure is the accuracy of UPOS.")
             dev_tags = _tagged_words(dev)
         return fit_tagger(

@@ -19,8 +19,8 @@ from wordkin.tagging.tokens import tokens_of
 from wordkin.text.columns import lengths_of
 from wordkin.text.document_input import sentence_as_list
 
-_COST_OF_A_SENTENCE = 3
-"""Starting on a sentence costs as much as so many words. Without it, lone odd words would be chosen first."""
+_COST_OF_A_SENTENCE = 1
+"""Starting on a sentence costs so many words. Less picks more fragments, and more does worse on dev data."""
 _SENTENCES_PER_BATCH = 500
 
 Guesser = Callable[[Tokens], tuple[Sequence[Any], Floats]]

@@ -1,12 +1,13 @@
 """The classifier as an estimator for scikit-learn's pipelines, searches and cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -29,13 +30,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     with one column of them, or a list of lists of words. `train_classifier` says more of each parameter.
 
     Args:
-        model: The kind of model, which is `'maxent'`, `'nb'` or `'lm'`.
+        model: The kind of model, which is `'stack'`, `'maxent'`, `'nb'` or `'lm'`. By default it is a stack,
+            or maxent if there is an `l1` or an `l2`.
+        class_weight: What to multiply the odds of labels by: `'none'`, `'mild'`, `'balanced'`, or a
+            dictionary from labels to factors.
         classes: Word classes to use as features. These are not the labels, which are `classes_`.
         unlabeled: Raw text or counts to learn word classes from, in every call of `fit`.
         ngrams: The most words in an n-gram.
         bernoulli: Whether naive Bayes uses the presence and absence of features.
-        l1: The penalty on the size of each weight.
-        l2: The penalty on the square of each weight.
+        l1: Maxent's penalty on the size of each weight.
+        l2: Maxent's penalty on the square of each weight.
         cutoff: How many times a feature must be seen.
         tokenize: Whether to split punctuation off words.
         tokenizer: An annotator, or the path of one, that splits the texts into words, in any script.
@@ -44,7 +48,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes:
         classifier_: The `Classifier` that `fit` has trained.
-        classes_: The distinct labels that `fit` was given, in sorted order.
+        classes_: The distinct labels that `fit` was given, in sorted order. For an indicator matrix
+            they are the numbers of its columns.
 
     Example:
         >>> from sklearn.model_selection import cross_val_score
@@ -55,8 +60,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        model: ClassifierModel = _DEFAULTS["model"],
+        model: ClassifierModel | None = _DEFAULTS["model"],
         *,
+        class_weight: str | Mapping[Any, float] | None = None,
         classes: Classes | Sequence[Classes] = _DEFAULTS["classes"],
         unlabeled: Text | None = _DEFAULTS["unlabeled"],
         ngrams: int = _DEFAULTS["ngrams"],
@@ -72,32 +78,44 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.model, self.classes, self.unlabeled = model, classes, unlabeled
         self.ngrams, self.bernoulli, self.tokenize = ngrams, bernoulli, tokenize
         self.l1, self.l2, self.cutoff, self.seed = l1, l2, cutoff, seed
-        self.tokenizer, self.as_is = tokenizer, as_is
+        self.tokenizer, self.as_is, self.class_weight = tokenizer, as_is, class_weight
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = tags.input_tags.one_d_array = True
         tags.input_tags.two_d_array = False
+        tags.classifier_tags.multi_label = self.model in (None, "stack")
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         """Train on some texts and their labels.
 
         Args:
             X: The texts.
             y: A string or a whole number for each text. A missing or continuous label is a `ValueError`.
+                For several labels, an indicator matrix, or a list of strings for each text.
+            sample_weight: How much each text counts.
 
         Returns:
             This estimator.
         """
-        classes, numbers = np.unique(_labels(y), return_inverse=True)
-        names = list(map(str, classes))
-        self.classifier_ = train_classifier(
-            _texts(X), [names[number] for number in numbers], **self.get_params()
-        )
+        options = self.get_params()
+        options["sample_weight"] = None if sample_weight is None else np.asarray(sample_weight)
+        self._gives_lists = _are_lists_of_strings(y)
+        if self._gives_lists:
+            classes, labels = MultiLabelBinarizer().fit(y).classes_, y
+        elif width := _matrix_width(y):
+            classes, labels = np.arange(width), y if hasattr(y, "toarray") else np.asarray(y)
+        else:
+            classes, numbers = np.unique(_labels(y), return_inverse=True)
+            labels = [str(label) for label in classes[numbers]]
+        name_of = {label: str(label) for label in classes}
+        if isinstance(self.class_weight, Mapping):
+            options["class_weight"] = {name_of.get(label, label): w for label, w in self.class_weight.items()}
+        self.classifier_ = train_classifier(_texts(X), labels, **options)
         self.classes_ = classes
         # The classifier sorts its labels as strings, so that 10 comes before 2.
-        self._columns = list(map(self.classifier_.labels.index, names))
+        self._columns = list(map(self.classifier_.labels.index, name_of.values()))
         return self
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
@@ -113,19 +131,26 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.classifier_.predict_proba(_texts(X))[:, self._columns]
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
-        """Choose the likeliest label for each text.
+        """Choose the likeliest label for each text, or all those that reach their thresholds.
 
         Args:
             X: The texts.
 
         Returns:
-            An array of labels, of the type that `fit` was given.
+            An array of labels, of lists of them, or of indicators, as `fit` was given.
 
         Example:
             >>> estimator = wordkin.TextClassifier().fit(["a fine film", "far too long"], [1, 0])
             >>> estimator.predict(["Too long!", "Fine."])
             array([0, 1])
         """
+        check_is_fitted(self)
+        if self.classifier_.is_multilabel:
+            answers = self.classifier_.predict(_texts(X))
+            if self._gives_lists:
+                return np.fromiter(answers, object, len(answers))
+            binarizer = MultiLabelBinarizer(classes=list(map(str, self.classes_)))
+            return np.asarray(binarizer.fit_transform(answers))
         best = self.predict_proba(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[best]
         return labels
@@ -142,6 +167,20 @@ def _texts(given: Any) -> Any:
             "Pass the column of texts alone, or join the columns into one."
         )
     return np.asarray(given).ravel()
+
+
+def _are_lists_of_strings(given: Any) -> bool:
+    """Tell whether each text has a list of labels, in a list or an array that has one dimension."""
+    if len(getattr(given, "shape", [0])) != 1 or not np.iterable(given):
+        return False
+    are_lists = all(isinstance(row, list | tuple | set | np.ndarray) for row in given)
+    return are_lists and any(isinstance(label, str) for row in given for label in row)
+
+
+def _matrix_width(given: Any) -> int:
+    """Count the columns of an indicator matrix. A list of labels has none, even if it is one column."""
+    shape = given.shape if hasattr(given, "shape") else np.asarray(given, object).shape
+    return shape[1] if len(shape) == 2 and shape[1] > 1 else 0
 
 
 def _labels(given: Any) -> NDArray[Any]:

@@ -1,12 +1,13 @@
 """Finding the features that most favour each label."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.classification.scoring import Contributions
+from wordkin.core.arrays import Floats
 
 _LARGEST_EXPONENT = 700
 """`math.exp` overflows a little above this."""
@@ -19,6 +20,7 @@ class InformativeFeature(NamedTuple):
         label: The label that it favours most.
         feature: Its name, such as `too long` for a bigram or `wonde*` for a stem.
         ratio: The factor by which it raises the odds of that label against the one that it favours next.
+            If a text may have several labels, it is the factor for having that label against lacking it.
     """
 
     label: str
@@ -27,13 +29,22 @@ class InformativeFeature(NamedTuple):
 
 
 def most_informative(
-    contributions: Contributions, labels: Sequence[str], top: int
+    parts: Iterable[Contributions], labels: Sequence[str], top: int, is_multilabel: bool
 ) -> Iterator[InformativeFeature]:
-    """Yield, for each label, the `top` features that give it the largest lead over every other label."""
-    scores, name_of = contributions
-    favoured, ordered = scores.argmax(axis=1), np.sort(scores, axis=1)
-    leads = ordered[:, -1] - ordered[:, -2]
-    for number, label in enumerate(labels):
-        rows = np.flatnonzero((favoured == number) & (leads > 0))
-        for row in rows[np.argsort(-leads[rows], kind="stable")[:top]].tolist():
-            yield InformativeFeature(label, name_of(row), math.exp(min(leads[row], _LARGEST_EXPONENT)))
+    """Yield, for each label, the `top` features that give it the largest lead."""
+    best: list[list[tuple[float, str]]] = [[] for _ in labels]
+    for scores, name_of in parts:
+        for own, leads in zip(best, (scores if is_multilabel else _leads(scores)).T, strict=True):
+            rows = np.flatnonzero(leads > (own[-1][0] if len(own) == top else 0))
+            rows = rows[np.argsort(-leads[rows], kind="stable")[:top]]
+            own += [(leads[row], name_of(row)) for row in rows.tolist()]
+            own[:] = sorted(own, key=lambda pair: -pair[0])[:top]
+    for label, own in zip(labels, best, strict=True):
+        for lead, name in own:
+            yield InformativeFeature(label, name, math.exp(min(lead, _LARGEST_EXPONENT)))
+
+
+def _leads(scores: Floats) -> Floats:
+    """Take the second highest score of each row from all of its scores, so that at most one is positive."""
+    leads: Floats = scores - np.partition(scores, -2, axis=1)[:, -2:-1]
+    return leads

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from wordkin.classification.features import first_tokens
 from wordkin.classification.options import LONGEST_NGRAM
-from wordkin.classification.texts import words_of
 from wordkin.core.archive import Archive, packed_words
-from wordkin.core.arrays import UInt32s
+from wordkin.core.arrays import Ints, UInt32s
 from wordkin.loglinear.features import Features
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.orthography import shape_of
-from wordkin.loglinear.scorer import FeatureSet, Scorer
+from wordkin.loglinear.scorer import FeatureSet
 from wordkin.loglinear.templates import TemplateTerm
 from wordkin.text.columns import Sentences
 
@@ -45,6 +44,10 @@ class FeatureOccurrences(NamedTuple):
             parts.append("<s>" if is_start else _term_name(term, self.vocabulary[word], feature_set.lexicon))
         return " ".join(parts)
 
+    def taken(self, features: Ints) -> "FeatureOccurrences":
+        """Keep those of some features."""
+        return self._replace(templates=self.templates[features], words=self.words[features])
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return the arrays from which `stored_occurrences` makes these again."""
         words = packed_words(self.vocabulary)
@@ -57,7 +60,7 @@ def find_occurrences(of_tokens: Features, texts: Sentences, feature_count: int) 
     entry_of_row[of_tokens.rows] = np.arange(len(of_tokens.rows))
     template_count = max(len(of_tokens.rows) // texts.tokens, 1)
     tokens, templates = np.divmod(entry_of_row[1:], template_count)
-    vocabulary, numbers = words_of(texts)
+    vocabulary, numbers = texts.words
     first_words = numbers[first_tokens(texts)[tokens]]
     ngrams = [texts.shifted(column=0, offset=offset)[tokens] for offset in _OFFSETS]
     return FeatureOccurrences(
@@ -65,13 +68,13 @@ def find_occurrences(of_tokens: Features, texts: Sentences, feature_count: int) 
     )
 
 
-def stored_occurrences(archive: Archive, scorer: Scorer) -> FeatureOccurrences:
-    """Read and check the occurrences of a scorer's features."""
+def stored_occurrences(archive: Archive, feature_set: FeatureSet, features: int) -> FeatureOccurrences:
+    """Read and check the occurrences of so many features."""
     templates, words = archive.vector("seen_by", np.uint32), archive.vector("seen_at", np.uint32)
-    vocabulary, features = archive.words("words"), len(scorer.table)
+    vocabulary = archive.words("words")
     archive.require((len(templates), len(words)) == (features, _WORDS_KEPT * features), "it lacks some names")
-    is_named = (templates < len(scorer.features.templates)).all() and (words <= len(vocabulary)).all()
-    offsets = {term.offset for template in scorer.features.templates for term in template}
+    is_named = (templates < len(feature_set.templates)).all() and (words <= len(vocabulary)).all()
+    offsets = {term.offset for template in feature_set.templates for term in template}
     archive.require(is_named and offsets <= set(_OFFSETS), "a feature's name is broken")
     return FeatureOccurrences(templates, words.reshape(-1, _WORDS_KEPT), vocabulary)
 

@@ -1,4 +1,4 @@
-"""The features of a text for naive Bayes and maxent: those that templates give its tokens, taken together.
+"""The features of a text for the linear models: those that templates give its tokens, taken together.
 
 The templates read two columns. The first is the words, and the second has each text's first word, in lower
 case, at every one of its tokens.
@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from wordkin.classification.texts import words_of
 from wordkin.core.arrays import Ints, UInt32s, UInt64s
 from wordkin.loglinear.features import NO_VALUES, Features
 from wordkin.loglinear.lexicon import lexicon_of
@@ -27,13 +26,15 @@ _WORD_AND_NEXT_SHAPE = "lower[-1]+shape"
 _LONGEST_CLASS_NGRAM = 2
 
 
-def feature_set_for(ngrams: int, groupings: Sequence[Mapping[str, int]], with_extras: bool) -> FeatureSet:
-    """Choose n-grams of words and of classes. The extras are stems, opening words and shapes."""
+def feature_set_for(
+    ngrams: int, groupings: Sequence[Mapping[str, int]], *, with_stems: bool, with_extras: bool
+) -> FeatureSet:
+    """Choose n-grams of words and of classes. The extras are opening words and shapes."""
     templates = _ngram_templates("lower", ngrams)
-    if with_extras:
+    if with_stems:
         templates.append(_STEM)
-        if ngrams > 1:
-            templates += [*_OPENING_WORDS, _WORD_AND_NEXT_SHAPE]
+    if with_extras and ngrams > 1:
+        templates += [*_OPENING_WORDS, _WORD_AND_NEXT_SHAPE]
     for number in range(1, len(groupings) + 1):
         templates += _ngram_templates(f"class{number}", min(ngrams, _LONGEST_CLASS_NGRAM))
     parsed = [parse_template(each, INPUT_COLUMNS, len(groupings)) for each in templates]
@@ -50,7 +51,7 @@ def token_features(
     feature_set: FeatureSet, texts: Sentences, number: Callable[[UInt64s], UInt32s]
 ) -> Features:
     """Give each token a feature from each template, which is row 0 where the template does not apply."""
-    words, firsts = words_of(texts), first_tokens(texts)
+    words, firsts = texts.words, first_tokens(texts)
     first_words = words.taken(firsts).mapped(map(str.lower, words.values))
     features = feature_set.of(Tokens(texts._replace(columns=[words, first_words])), number)
 

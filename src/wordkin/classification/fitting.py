@@ -1,4 +1,4 @@
-"""Estimating each kind of model from texts and the numbers of their labels."""
+"""Estimating maxent, naive Bayes and language models from texts and the numbers of their labels."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from wordkin.classification.feature_names import FeatureOccurrences, find_occurr
 from wordkin.classification.features import text_features, token_features
 from wordkin.classification.language_models import LanguageModelScorer, symbols_of
 from wordkin.classification.linear import LinearTextScorer
-from wordkin.classification.texts import words_of
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.progress import OnProgress
 from wordkin.kernels.keys import KeyTable
@@ -122,7 +121,7 @@ def _with_bias(features: Features, feature_count: int) -> Features:
 
 def fit_language_models(texts: Sentences, labels: Ints, order: int) -> LanguageModelScorer:
     """Estimate a Kneser-Ney model from the texts of each label, over the vocabulary of them all."""
-    spellings, label_count = words_of(texts).values, int(labels.max()) + 1
+    spellings, label_count = texts.words.values, int(labels.max()) + 1
     check_size(len(spellings), label_count, tables=6, cure="Choose another model.")
     names = (*NAMES, *(word for word in dict.fromkeys(map(str.lower, spellings)) if word not in MARKERS))
     symbols, view = symbols_of(texts, numbering(names)), word_view(len(names))

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from wordkin.classification.texts import TextsWithLabels, words_of
+from wordkin.classification.labelled_texts import TextsWithLabels
+from wordkin.classification.labels import TextLabels
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.formats.plain_text import require_spaced_words
 from wordkin.loglinear.limits import check_labels
-from wordkin.text.columns import Column, Sentences
+from wordkin.text.columns import Sentences
 from wordkin.text.labels import refuse_twins
 
 _FEW_TEXTS = 6
@@ -20,43 +21,47 @@ _SAMPLE_SIZE = 10_000
 
 def require_labels_and_words(data: TextsWithLabels) -> None:
     """Refuse data that no classifier can be trained on, even if the user insists."""
-    name, texts, labels = data
-    if len(labels.values) == 1:
+    name, texts, labels = data.name, data.texts, data.labels
+    if not len(labels.numbers):
+        raise InputError(f"{name}: no text has a label. Check that they are in the right column.")
+    if len(labels.names) == 1:
         raise InputError(
-            f"{name}: every text has the label {excerpt(labels.values[0])}. Give two labels or more."
+            f"{name}: every text has the label {excerpt(labels.names[0])}. Give two labels or more."
         )
-    check_labels(len(labels.values), name)
+    check_labels(len(labels.names), name)
     if not texts.tokens:
         raise InputError(f"{name}: there are no words in its texts. Check that they are in the right column.")
 
 
 def refuse_doubtful_data(data: TextsWithLabels, are_labels_named: bool) -> None:
     """Refuse data that looks like a mistake. Columns may be swapped unless the user has named the labels."""
-    name, texts, labels = data
+    name, texts, labels = data.name, data.texts, data.labels
     if not are_labels_named and texts.tokens and _is_wrong_column(labels, texts):
         raise suspicion(
-            f"{name}: the labels, such as {excerpt(labels.values[0])}, look like texts or row numbers",
+            f"{name}: the labels, such as {excerpt(labels.names[0])}, look like texts or row numbers",
             "Name the column of labels with `label_column`",
         )
-    refuse_twins(name, labels.values)
-    if combined := _combined_label(labels.values):
-        cause = f"{name}: {excerpt(combined)} looks like several labels, but a text can have only one"
-        raise suspicion(cause, "Give each text one")
-    values, numbers = words_of(texts)
+    refuse_twins(name, labels.names)
+    if combined := _combined_label(labels.names):
+        cause = f"{name}: {excerpt(combined)} looks like several labels"
+        raise suspicion(cause, "Name the mark between them with `label_separator`")
+    values, numbers = texts.words
     require_spaced_words(name, [values[number] for number in numbers[:_SAMPLE_SIZE].tolist()])
 
 
-def _is_wrong_column(labels: Column, texts: Sentences) -> bool:
+def _is_wrong_column(labels: TextLabels, texts: Sentences) -> bool:
     """Tell whether the labels look like row numbers or texts. Real labels are short, and they repeat."""
-    words, rows, distinct_labels = words_of(texts).numbers, len(labels.numbers), len(labels.values)
+    words, rows, distinct_labels = texts.words.numbers, len(labels.numbers), len(labels.names)
     spans = islice(pairwise(texts.starts), _SAMPLE_SIZE)
     distinct_texts = len({words[start:stop].tobytes() for start, stop in spans})
-    label_words = sum(len(label.split()) * count for label, count in labels.counts().items())
+    label_words = sum(len(label.split()) * count for label, count in labels.column.counts().items())
 
-    are_row_numbers = distinct_labels == rows > _FEW_TEXTS and all(map(str.isdecimal, labels.values))
+    are_row_numbers = distinct_labels == rows > _FEW_TEXTS and all(map(str.isdecimal, labels.names))
     seldom_repeat = distinct_labels > 0.9 * rows > 20
     repeat_less_than_texts = rows <= _SAMPLE_SIZE and distinct_labels > distinct_texts > 1
     are_longer_than_texts = label_words > 2 * texts.tokens
+    if labels.is_multilabel:  # There may well be more such labels than texts.
+        return are_row_numbers or are_longer_than_texts
     return are_row_numbers or seldom_repeat or repeat_less_than_texts or are_longer_than_texts
 
 

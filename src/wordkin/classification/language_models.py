@@ -1,6 +1,6 @@
 """Classifying by Bayes' rule, with a language model for each label."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.classification.scoring import Contributions
-from wordkin.classification.texts import words_of
 from wordkin.core.archive import Archive
 from wordkin.core.arrays import Floats, UInt32s
 from wordkin.lm.components import Component
@@ -36,16 +35,17 @@ class LanguageModelScorer:
         scores: Floats = np.column_stack(sums) + np.log(self.mixture.weights + 1e-300)
         return scores
 
-    def contributions(self, text: Sentences | None) -> Contributions:
+    def contributions(self, text: Sentences | None) -> Iterator[Contributions]:
         """Score each word of a text in its context, or each word of the model out of context."""
         names, components = self.mixture.names, self.mixture.components
         if text is None:
             words = slice(1 + FIRST_WORD, 1 + len(names))  # The unigrams follow the root of the trie.
             unigrams = np.column_stack([each.ngrams.log_probs[words] for each in components])
-            return Contributions(unigrams * _LN_10, lambda row: names[FIRST_WORD + row])
+            yield Contributions(unigrams * _LN_10, lambda row: names[FIRST_WORD + row])
+            return
         symbols = symbols_of(text, self._number_of)
         log_probs = np.column_stack([_log_probs(each, symbols) for each in components])
-        return Contributions(log_probs, lambda row: names[symbols[row + 1]])
+        yield Contributions(log_probs, lambda row: names[symbols[row + 1]])
 
     def contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the settings and arrays of the model's file."""
@@ -66,7 +66,7 @@ def language_model_scorer_from(archive: Archive, labels: int) -> LanguageModelSc
 
 def symbols_of(texts: Sentences, number_of: Mapping[str, int]) -> UInt32s:
     """Number the words of some texts in lower case, with a boundary before the first text and after each."""
-    values, numbers = words_of(texts)
+    values, numbers = texts.words
     symbols = np.array([number_of.get(word.lower(), UNKNOWN) for word in values], np.uint32)[numbers]
     return np.insert(symbols, texts.starts, BOUNDARY)
 

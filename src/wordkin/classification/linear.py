@@ -1,5 +1,6 @@
 """Classifying with a weight for each feature, as naive Bayes and maxent both do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,14 +32,15 @@ class LinearTextScorer:
         sums = scores_of(self._features(texts), self.scorer.weights)[:, : len(self.biases)]
         return sums.astype(np.float64) + self.biases
 
-    def contributions(self, text: Sentences | None) -> Contributions:
+    def contributions(self, text: Sentences | None) -> Iterator[Contributions]:
         """Give what each feature of a text, or of the model, adds to each label's score."""
         weights = self.scorer.weights[:, : len(self.biases)]
         if text is None:
-            return Contributions(weights[1:].astype(np.float64), self._name)
+            yield Contributions(weights[1:].astype(np.float64), self._name)
+            return
         features = self._features(text)
         scores = weights[features.rows] * features.every_value()[:, None]
-        return Contributions(scores.astype(np.float64), lambda place: self._name(features.rows[place] - 1))
+        yield Contributions(scores.astype(np.float64), lambda place: self._name(features.rows[place] - 1))
 
     def contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the settings and arrays of the model's file."""
@@ -57,6 +59,6 @@ class LinearTextScorer:
 def linear_scorer_from(archive: Archive, labels: int) -> LinearTextScorer:
     """Read and check the linear model in a classifier's file."""
     scorer = scorer_from(archive, INPUT_COLUMNS, labels)
-    occurrences = stored_occurrences(archive, scorer)
+    occurrences = stored_occurrences(archive, scorer.features, len(scorer.table))
     _zeros, biases = stored_rows(archive, "biases", rows=1, labels=labels)
     return LinearTextScorer(scorer, biases[:labels], archive.setting("binary", bool), occurrences)

@@ -1,102 +1,93 @@
-"""The trained classifier that users hold, and its file."""
+"""The trained classifier that users hold."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Final, Unpack, cast, get_args, overload
+from collections.abc import Iterable, Iterator
+from typing import Final, Unpack, cast, overload
 
 import numpy as np
 
-from wordkin.classification.evaluation import ClassifierScores, check_right_labels, compare_labels
+from wordkin.classification.evaluation import (
+    ClassifierScores,
+    check_right_labels,
+    compare_labels,
+    list_mistakes,
+)
 from wordkin.classification.explanation import InformativeFeature, most_informative
+from wordkin.classification.labelled_texts import LabelledTexts, read_labelled
+from wordkin.classification.labels import GivenLabels
 from wordkin.classification.options import (
     ClassifierEvaluationOptions,
-    ClassifierModel,
     ClassifyFilesOptions,
     TextStreamOptions,
     TopFeatures,
 )
-from wordkin.classification.predictions import ranked, write_predictions
-from wordkin.classification.reading import read_texts
-from wordkin.classification.scoring import TextScorer
-from wordkin.classification.texts import (
-    LabelledTexts,
-    TextOrWords,
-    WordSplitting,
-    as_chunks,
-    read_labelled,
-    texts_in_chunk,
-    texts_of,
-)
-from wordkin.core.archive import Archive, Format, read_model_file
+from wordkin.classification.predictions import ClassifiedBlocks, ranked, texts_to_label, write_predictions
+from wordkin.classification.streaming import in_blocks, read_blocks
+from wordkin.classification.texts import TextOrWords, as_chunks, texts_of
+from wordkin.classification.trained import FORMAT, Answer, TrainedClassifier, trained_classifier_from
+from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Floats
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import InputError, excerpt, require_at_least
+from wordkin.core.mistakes import check_mistake_options
 from wordkin.core.options import changed, default_of, select, with_options
 from wordkin.core.reading import FilePath
-from wordkin.core.threads import Workers
+from wordkin.core.selection import ItemToLabel
 from wordkin.core.writing import check_destination, require_output_path
 from wordkin.formats.inputs import Files, paths_of
-from wordkin.text.columns import Sentences
-from wordkin.text.labels import in_one_spelling
-from wordkin.text.learned_tokenizer import (
-    chosen_tokenizer,
-    stored_tokenizer,
-    tokenizer_files,
-    write_with_tokenizers,
-)
+from wordkin.text.learned_tokenizer import chosen_tokenizer, tokenizer_files
 from wordkin.text.options import KeptTokenizerOptions
-
-FORMAT = Format("classifier", 3)
 
 
 class Classifier:
-    """A model that gives a whole text one label. `train_classifier` makes one, and `load` opens one.
+    """A model that gives a whole text one label, or several.
+
+    `train_classifier` makes one, and `load` opens one.
 
     A text is a string, or a list of its words. Several texts may be in any iterable, or in a data frame
     of one column. If it was trained with a `tokenizer`, that splits every text.
 
     Attributes:
         labels: The labels that it can give, in sorted order.
-        model: The kind of model, which is `'maxent'`, `'nb'` or `'lm'`.
+        model: The kind of model, which is `'stack'`, `'maxent'`, `'nb'` or `'lm'`.
+        is_multilabel: Whether it was trained on lists of labels, and so gives each text a list.
     """
 
-    def __init__(
-        self,
-        model: ClassifierModel,
-        labels: Sequence[str],
-        scorer: TextScorer,
-        splitting: WordSplitting,
-        *,
-        is_literal: bool = False,
-    ) -> None:
-        self.model: Final = model
-        self.labels: Final = tuple(labels)
-        self._scorer, self._splitting = scorer, splitting
-        self._is_literal = is_literal  # Version 1 of the file did not put words in NFC.
+    def __init__(self, trained: TrainedClassifier) -> None:
+        self.model: Final = trained.model
+        self.labels: Final = tuple(trained.labels)
+        self.is_multilabel: Final = trained.rule.is_multilabel
+        self._trained = trained
 
     def __repr__(self) -> str:
         return f"<Classifier: {self.model} with {len(self.labels):,} labels>"
 
-    def classify(self, text: TextOrWords) -> str:
+    @property
+    def thresholds(self) -> dict[str, float] | None:
+        """The probability from which a text gets each label, or None if a text gets only its likeliest."""
+        thresholds = self._trained.rule.thresholds
+        return None if thresholds is None else dict(zip(self.labels, thresholds.tolist(), strict=True))
+
+    def classify(self, text: TextOrWords) -> Answer:
         """Choose the likeliest label for one text.
 
         Args:
             text: A string, or a list of words.
 
         Returns:
-            One of `labels`.
+            One of `labels` or, if `is_multilabel`, a list of them with the likeliest first.
 
         Example:
             >>> classifier = wordkin.train_classifier(["a fine film", "far too long"], ["good", "bad"])
             >>> classifier.classify("Too long!")
             'bad'
         """
-        (row,) = self.predict_proba([text])
-        return self.labels[int(row.argmax())]
+        (answer,) = self._trained.answers(self.predict_proba([text]))
+        return answer
 
     def probabilities(self, text: TextOrWords) -> dict[str, float]:
         """Give the probability of every label for one text.
 
-        Those of the models `'nb'` and `'lm'` are far too sure on long texts.
+        They sum to 1 unless `is_multilabel`. Those of `'nb'` and `'lm'` are far too sure on long texts.
 
         Args:
             text: A string, or a list of words.
@@ -113,7 +104,9 @@ class Classifier:
         return ranked(row, self.labels)
 
     @overload
-    def predict(self, texts: Iterable[TextOrWords], **options: Unpack[KeptTokenizerOptions]) -> list[str]: ...
+    def predict(
+        self, texts: Iterable[TextOrWords], **options: Unpack[KeptTokenizerOptions]
+    ) -> list[Answer]: ...
 
     @overload
     def predict(self, texts: Files, output: FilePath, **options: Unpack[ClassifyFilesOptions]) -> int: ...
@@ -124,11 +117,11 @@ class Classifier:
         texts: Iterable[TextOrWords] | Files,
         output: FilePath | None = None,
         **options: Unpack[ClassifyFilesOptions],
-    ) -> list[str] | int:
+    ) -> list[Answer] | int:
         """Label texts in memory, or write a label for each text in some files.
 
         Files are read as a stream. Each line is a text, even a blank one, unless the file is a table, when
-        each row below the header is.
+        each row below the header is. With `field`, each record of JSON Lines is written with its label added.
 
         Args:
             texts: The texts or, if there is an `output`, the path of a file or a list of paths.
@@ -137,7 +130,7 @@ class Classifier:
             **options: The keywords of `ClassifyFilesOptions`.
 
         Returns:
-            The label of each text, in order. With an `output`, the number of lines that were written.
+            What `classify` gives each text, in order. With an `output`, the number of lines written.
 
         Example:
             >>> classifier = wordkin.train_classifier("film-reviews.tsv")
@@ -146,15 +139,17 @@ class Classifier:
             >>> classifier.predict("film-reviews-new.txt", "labels.txt", confidence=True)
             3
         """
+        trained = self._for(options)
         if output is None:
             _refuse_file_arguments(texts, options)
-            rows = self._probabilities_of(cast(Iterable[TextOrWords], texts), self._splitting_for(options))
-            return [self.labels[best] for best in rows.argmax(axis=1).tolist()]
+            blocks = _in_memory(cast(Iterable[TextOrWords], texts), trained)
+            return [answer for _, rows in blocks for answer in trained.answers(rows)]
         require_output_path(output)
         paths = paths_of(texts, hint="In Python, leave out the output to label texts that are in memory.")
         check_destination(output, [*paths, *tokenizer_files(options)])
-        blocks = self.predict_files(paths, **select(TextStreamOptions, options))
-        return write_predictions(blocks, self.labels, output, options)
+        if options["to_label"] is not None and (options["json"] or options["confidence"]):
+            raise InputError("`to_label` writes data to train on. Leave out `json` and `confidence`.")
+        return write_predictions(_in_files(paths, trained, options), trained, output, options)
 
     def predict_proba(self, texts: Iterable[TextOrWords]) -> Floats:
         """Give the probability of every label for each of some texts.
@@ -173,7 +168,8 @@ class Classifier:
             array([[0.33, 0.67],
                    [0.8 , 0.2 ]])
         """
-        return self._probabilities_of(texts, self._splitting)
+        no_rows = np.zeros((0, len(self.labels)))
+        return np.vstack([no_rows, *(rows for _, rows in _in_memory(texts, self._trained))])
 
     @with_options
     def predict_files(self, files: Files, **options: Unpack[TextStreamOptions]) -> Iterator[Floats]:
@@ -186,29 +182,46 @@ class Classifier:
         Yields:
             Arrays like those of `predict_proba`, which between them have a row for each text, in order.
         """
-        paths, splitting = paths_of(files), self._splitting_for(options)
-        chunks = (
-            chunk for path in paths for chunk in read_texts(path, options, splitting.tokenizer) if chunk
-        )
-        with Workers(options["threads"]) as workers:
-            yield from workers.map(self._probabilities_in, splitting.spaced(chunks, workers.threads))
+        for _, rows in _in_files(paths_of(files), self._for(options), options):
+            yield rows
+
+    def to_label(self, texts: Iterable[TextOrWords], count: int) -> list[ItemToLabel]:
+        """Choose the texts that are most worth labelling: those whose labels are the closest calls.
+
+        Blank texts and repeats are passed over. For files, give `predict` the option `to_label`.
+
+        Args:
+            texts: The texts, each a string or a list of words.
+            count: The most texts to choose.
+
+        Returns:
+            The chosen texts, as strings, with their places and guesses. The most uncertain is first.
+
+        Example:
+            >>> classifier = wordkin.train_classifier(["a fine film", "far too long"], ["good", "bad"])
+            >>> [each.item for each in classifier.to_label(["a fine film", "so so", "too long"], 1)]
+            ['so so']
+        """
+        require_at_least(1, count, "`count`")
+        chosen = texts_to_label(_in_memory(texts, self._trained), self._trained, count)
+        return [ItemToLabel(each.place, each.text, each.guess, doubt) for doubt, _, each in chosen]
 
     @with_options
     def evaluate(
         self,
         data: LabelledTexts,
-        labels: Iterable[str] | None = None,
+        labels: GivenLabels | None = None,
         **options: Unpack[ClassifierEvaluationOptions],
     ) -> ClassifierScores:
         """Measure how often the classifier is right, and which labels it confuses.
 
         Args:
             data: The path of a labelled file, a list of paths or, if there are `labels`, the texts.
-            labels: The right label of each text, if the texts are in memory.
+            labels: The right labels, as `train_classifier` takes them, if the texts are in memory.
             **options: The keywords of `ClassifierEvaluationOptions`.
 
         Returns:
-            The accuracy, each label's precision, recall and F1, and the confusion table.
+            The accuracy, each label's precision, recall and F1, the confusion table, and any mistakes.
 
         Example:
             >>> classifier = wordkin.train_classifier(["a fine film", "far too long"], ["good", "bad"])
@@ -218,11 +231,22 @@ class Classifier:
             >>> scores.confusion["bad"]
             {'bad': 1, 'good': 1}
         """
-        name, texts, right = read_labelled(data, labels, options, self._splitting_for(options))
-        right = in_one_spelling(right, self.labels)
-        check_right_labels(name, right, self.labels, options["as_is"])
-        predicted = self._scorer.scores(self._normalised(texts)).argmax(axis=1)
-        return compare_labels(right, predicted, self.labels)
+        check_mistake_options(options)
+        trained = self._for(options)
+        if options["label_separator"] is None:
+            options["label_separator"] = trained.label_separator
+        found = read_labelled(data, labels, options, trained.splitting)
+        if not self.is_multilabel:
+            found.require_single_labels("The classifier gives a text one. Train it on such data first.")
+        right = found.labels.in_one_spelling(self.labels)._replace(is_multilabel=self.is_multilabel)
+        check_right_labels(found.name, right, self.labels, options["as_is"])
+        found = found._replace(
+            labels=right.numbered_as([*self.labels, *sorted({*right.names} - {*self.labels})])
+        )
+        probabilities = trained.probabilities(found.texts)
+        is_chosen = trained.rule.chosen(probabilities)
+        errors = list_mistakes(found, probabilities, is_chosen, options["top"]) if options["errors"] else None
+        return compare_labels(found.labels, is_chosen)._replace(errors=errors)
 
     @with_options
     def explain(
@@ -232,6 +256,7 @@ class Classifier:
 
         Args:
             text: A string or a list of words. Without one, all the features of the model are compared.
+                If `is_multilabel`, only the labels that the text gets are explained.
             top: The most features to list for each label.
 
         Returns:
@@ -244,8 +269,11 @@ class Classifier:
             dull favours bad by 2.0 to 1
             fine favours good by 2.0 to 1
         """
-        words = None if text is None else self._normalised(texts_of([text], self._splitting, threads=1))
-        return list(most_informative(self._scorer.contributions(words), self.labels, top))
+        trained = self._trained
+        words = None if text is None else trained.normalised(texts_of([text], trained.splitting, threads=1))
+        features = most_informative(trained.scorer.contributions(words), self.labels, top, self.is_multilabel)
+        shown = self.classify(text) if self.is_multilabel and text is not None else self.labels
+        return [each for each in features if each.label in shown]
 
     def save(self, path: FilePath) -> None:
         """Write the classifier to a file, which `load` opens again.
@@ -255,32 +283,23 @@ class Classifier:
         Args:
             path: Where to write. A name that ends in `.gz`, `.bz2`, `.xz` or `.zst` gets a compressed file.
         """
-        settings, arrays = self._scorer.contents()
-        own = {
-            "model": self.model,
-            "labels": self.labels,
-            "tokenize": self._splitting.tokenize,
-            "literal": self._is_literal,
-        }
-        write_with_tokenizers(path, FORMAT, (settings | own, arrays), tokenizer=self._splitting.tokenizer)
+        self._trained.save(path)
 
-    def _splitting_for(self, options: KeptTokenizerOptions) -> WordSplitting:
-        return self._splitting._replace(tokenizer=chosen_tokenizer(options, self._splitting.tokenizer))
+    def _for(self, options: KeptTokenizerOptions) -> TrainedClassifier:
+        """Give the classifier with the tokenizer that some options ask for."""
+        return self._trained.with_tokenizer(chosen_tokenizer(options, self._trained.splitting.tokenizer))
 
-    def _probabilities_of(self, texts: Iterable[TextOrWords], splitting: WordSplitting) -> Floats:
-        no_rows, chunks = np.zeros((0, len(self.labels))), splitting.spaced(as_chunks(texts), threads=1)
-        return np.vstack([no_rows, *map(self._probabilities_in, chunks)])
 
-    def _probabilities_in(self, chunk: bytes) -> Floats:
-        """Return a row of probabilities for each line of a chunk: the softmax of its scores."""
-        scores = self._scorer.scores(self._normalised(texts_in_chunk(chunk, self._splitting.tokenize)))
-        probabilities: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return probabilities
+def _in_memory(texts: Iterable[TextOrWords], trained: TrainedClassifier) -> ClassifiedBlocks:
+    return trained.of_blocks(in_blocks(as_chunks(texts), trained.texts_in_a_block), threads=1)
 
-    def _normalised(self, texts: Sentences) -> Sentences:
-        """Spell accents as they were spelled in training."""
-        return texts if self._is_literal else texts.composed()
+
+def _in_files(
+    paths: Iterable[FilePath], trained: TrainedClassifier, options: TextStreamOptions
+) -> ClassifiedBlocks:
+    tokenizer, most_texts = trained.splitting.tokenizer, trained.texts_in_a_block
+    blocks = (block for path in paths for block in read_blocks(path, options, tokenizer, most_texts))
+    return trained.of_blocks(blocks, options["threads"])
 
 
 def _refuse_file_arguments(texts: object, options: ClassifyFilesOptions) -> None:
@@ -300,25 +319,7 @@ def _refuse_file_arguments(texts: object, options: ClassifyFilesOptions) -> None
 
 def classifier_from(archive: Archive) -> Classifier:
     """Check the contents of a classifier's file, and make the classifier."""
-    archive.expect(FORMAT)
-    model, labels = archive.setting("model", str), archive.setting("labels", list)
-    are_labels_sound = len(labels) > 1 and set(map(type, labels)) == {str}
-    archive.require(are_labels_sound and model in get_args(ClassifierModel), "its settings are broken")
-    splitting = WordSplitting(archive.setting("tokenize", bool), stored_tokenizer(archive))
-    is_literal = archive.format.version == 1 or archive.setting("literal", bool)
-    scorer = _stored_scorer(archive, model, len(labels))
-    return Classifier(model, labels, scorer, splitting, is_literal=is_literal)
-
-
-def _stored_scorer(archive: Archive, model: ClassifierModel, labels: int) -> TextScorer:
-    """Read the model in a classifier's file, and import only the code for its kind."""
-    if model == "lm":
-        from wordkin.classification.language_models import language_model_scorer_from
-
-        return language_model_scorer_from(archive, labels)
-    from wordkin.classification.linear import linear_scorer_from
-
-    return linear_scorer_from(archive, labels)
+    return Classifier(trained_classifier_from(archive))
 
 
 def read_classifier(path: FilePath) -> Classifier:

@@ -1,6 +1,6 @@
 """What a `Classifier` needs of a model, whether that is linear or a set of language models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
@@ -22,10 +22,10 @@ class TextScorer(Protocol):
     """A model that scores each label for a text."""
 
     def scores(self, texts: Sentences) -> Floats:
-        """Return a row for each text, with the natural log of each label's probability, plus a constant."""
+        """Return a row for each text, with a score for each label that a `DecisionRule` can read."""
 
-    def contributions(self, text: Sentences | None) -> Contributions:
-        """Break one text's scores down by feature. With no text, give every feature of the model."""
+    def contributions(self, text: Sentences | None) -> Iterator[Contributions]:
+        """Break one text's scores down by feature, or give every feature of the model, in some parts."""
 
     def contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the settings and arrays of the model's file."""

@@ -2,27 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.classification.options import ClassifierEvaluationOptions, ClassifierOptions
-from wordkin.classification.reading import read_rows
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import FilePath
-from wordkin.formats.inputs import CHUNK_BYTES, in_chunks, name_of, paths_of, whole_lines
-from wordkin.text.columns import Column, Sentences, column_of, joined_sentences
+from wordkin.formats.inputs import CHUNK_BYTES, in_chunks, whole_lines
+from wordkin.text.columns import Column, Sentences, joined_sentences
 from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.passages import passage_of
 from wordkin.text.tokenizing import TextSettings
 
 TextOrWords = str | Sequence[str]
 """A text is given as a string, or as a list of its words."""
-LabelledTexts = FilePath | Iterable[FilePath] | Iterable[TextOrWords]
-"""Labelled data is one or more files, or texts whose labels are given apart."""
-
-_SAMPLED_TEXTS = 100
-_LABELS_HINT = "In Python, give the labels of texts as the second argument."
 
 
 class WordSplitting(NamedTuple):
@@ -34,21 +26,6 @@ class WordSplitting(NamedTuple):
     def spaced(self, chunks: Iterable[bytes], threads: int | None) -> Iterable[bytes]:
         """Apply the tokenizer, if there is one, to chunks that have a text on each line."""
         return self.tokenizer.split_lines(chunks, threads) if self.tokenizer else chunks
-
-
-class TextsWithLabels(NamedTuple):
-    """Some texts, and a label for each."""
-
-    name: str
-    """Messages call the data by this name."""
-    texts: Sentences
-    labels: Column
-
-
-def words_of(texts: Sentences) -> Column:
-    """Return the words of some texts, which are their only column."""
-    (words,) = texts.columns
-    return words
 
 
 def texts_of(texts: Iterable[TextOrWords], splitting: WordSplitting, threads: int | None) -> Sentences:
@@ -76,10 +53,11 @@ def as_chunks(texts: Iterable[TextOrWords]) -> Iterator[bytes]:
         texts = np.asarray(texts)
         if texts.shape[1] != 1:
             raise InputError('The table has several columns. Give that of the texts, such as frame["text"].')
-    return whole_lines(in_chunks(map(_as_line, texts), CHUNK_BYTES))
+    return whole_lines(in_chunks(map(as_line, texts), CHUNK_BYTES))
 
 
-def _as_line(text: Any) -> bytes:
+def as_line(text: Any) -> bytes:
+    """Encode a string, or a list of words, as one line."""
     try:
         if isinstance(text, Mapping | Set):
             raise TypeError
@@ -87,39 +65,3 @@ def _as_line(text: Any) -> bytes:
     except TypeError:
         raise InputError(f"{excerpt(repr(text))} is not a text. Give a string or a list of words.") from None
     return line.replace("\n", " ").encode(errors="replace") + b"\n"
-
-
-def read_labelled(
-    data: LabelledTexts,
-    labels: Iterable[str] | None,
-    options: ClassifierOptions | ClassifierEvaluationOptions,
-    splitting: WordSplitting,
-    hint: str = _LABELS_HINT,
-) -> TextsWithLabels:
-    """Take the data as texts in memory if there are `labels`, and otherwise read it from files.
-
-    `hint` is for a caller who has given texts and forgotten their labels.
-    """
-    if labels is not None:
-        return _paired(
-            "the texts", texts_of(cast(Iterable[TextOrWords], data), splitting, options["threads"]), labels
-        )
-    paths = paths_of(data, hint)
-    rows = [row for path in paths for row in read_rows(path, options)]
-    if splitting.tokenizer and not options["as_is"]:
-        sample = rows[:: len(rows) // _SAMPLED_TEXTS + 1]
-        splitting.tokenizer.require_suitable(name_of(paths), "\n".join(row.text for row in sample))
-    texts = texts_of((row.text for row in rows), splitting, options["threads"])
-    return _paired(name_of(paths), texts, [row.label for row in rows])
-
-
-def _paired(name: str, texts: Sentences, labels: Iterable[str]) -> TextsWithLabels:
-    """Check that there are some texts, and that each has one label."""
-    listed, count = list(labels), len(texts.starts) - 1
-    if isinstance(labels, str) or len(listed) != count:
-        raise InputError(f"There are {count:,} texts, so give a list of as many labels.")
-    if not all(isinstance(label, str) and label and "\n" not in label for label in listed):
-        raise InputError("Each label must be a string on one line. Convert them with str.")
-    if not listed:
-        raise InputError(f"{name}: there are no labelled texts in it. Give label<TAB>text rows.")
-    return TextsWithLabels(name, texts, column_of(listed))

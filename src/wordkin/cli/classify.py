@@ -14,15 +14,14 @@ from wordkin.classification.options import (
 )
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.evaluations import as_json_value, confusion_lines, mistake_lines
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines, table_lines
 from wordkin.core.progress import log, plural
 
-_WIDEST_CONFUSION = 30
-
 _model_file = argument("model_file", "MODEL", "A classifier.")
 _labelled_data = argument(
-    "data", "DATA...", "label<TAB>text rows, a table with a header, or fastText's format."
+    "data", "DATA...", "label<TAB>text rows, a table with a header, fastText's format, or JSON Lines."
 )
 
 
@@ -47,6 +46,7 @@ def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
     Example:
       wordkin classify train reviews.tsv -o reviews.model
       wordkin classify train tickets.csv --label-column queue --text-column body -o tickets.model
+      wordkin classify train articles.csv --label-separator ';' -o topics.model
     """
     from wordkin.core.writing import check_destination, output_name
     from wordkin.text.learned_tokenizer import tokenizer_files
@@ -61,7 +61,7 @@ def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
 
 @classify.command()
 @_model_file
-@argument("files", "[INPUT]...", "A text on each line, or a table.  [default: standard input]")
+@argument("files", "[INPUT]...", "A text on each line, a table, or JSON Lines.  [default: standard input]")
 @options_from(ClassifyFilesOptions, output=Output, quiet=Quiet)
 def predict(model_file: str, files: list[str], output: str, quiet: bool, **options: Any) -> None:
     """Print a label for each line, or for each row of a table.
@@ -70,6 +70,8 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
     Example:
       wordkin classify predict reviews.model new.txt -o labels.txt
       echo "A fine film." | wordkin classify predict reviews.model --confidence
+      wordkin classify predict reviews.model new.jsonl --field text
+      wordkin classify predict reviews.model new.txt --to-label 50
     """
     from wordkin.classification.model import read_classifier
     from wordkin.core.writing import check_destination
@@ -90,6 +92,7 @@ def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **opt
     \b
     Example:
       wordkin classify eval reviews.model test.tsv
+      wordkin classify eval reviews.model test.tsv --errors --top 20
     """
     from wordkin.classification.model import read_classifier
     from wordkin.core.reading import check_inputs
@@ -98,8 +101,7 @@ def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **opt
     with Console(quiet):
         scores = read_classifier(model_file).evaluate(data, **options)
     if as_json:
-        by_label = {label: row._asdict() for label, row in scores.by_label.items()}
-        print_json(scores._asdict() | {"by_label": by_label})
+        print_json(as_json_value(scores))
     else:
         print_result(_score_lines(scores))
 
@@ -107,13 +109,11 @@ def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **opt
 def _score_lines(scores: "wordkin.ClassifierScores") -> Iterator[str]:
     yield f"accuracy  {scores.accuracy:6.2f}% of {plural(scores.texts, 'text')}"
     yield f"mean F1   {scores.f1:6.2f}%"
+    if scores.micro_f1 is not None:
+        yield f"micro F1  {scores.micro_f1:6.2f}%"
     yield from ["", *match_lines("label", scores.by_label.items()), ""]
-    if len(scores.confusion) > _WIDEST_CONFUSION:
-        yield "The confusion table is too wide to show. --json has it."
-        return
-    predicted_labels = next(iter(scores.confusion.values()))
-    rows = ([label, *map("{:,}".format, row.values())] for label, row in scores.confusion.items())
-    yield from table_lines([["right \\ predicted", *predicted_labels], *rows])
+    yield from confusion_lines(scores.confusion)
+    yield from mistake_lines(scores.errors)
 
 
 @classify.command()

@@ -19,6 +19,10 @@ WordColumn = Annotated[ColumnName | None, _column_option("words")]
 LabelColumn = Annotated[ColumnName | None, _column_option("labels")]
 TextColumn = Annotated[ColumnName | None, _column_option("texts")]
 SentenceColumn = Annotated[ColumnName | None, _column_option("sentence ids")]
+Field = Annotated[
+    str | None,
+    Option("Read JSON Lines, and take each text from this field.", metavar="NAME", heading=INPUT),
+]
 Header = Annotated[
     bool | None,
     Option("Whether a table starts with a header.", default_in_words="its names tell", heading=INPUT),

@@ -60,13 +60,15 @@ def require_prose(name: str, start: bytes) -> None:
         raise suspicion(f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone")
 
 
-def refuse_other_formats(name: str, lines: Sequence[str], fault: str) -> None:
+def refuse_other_formats(
+    name: str, lines: Sequence[str], fault: str, json_cure: str = "Take out the texts, as with jq -r"
+) -> None:
     """Refuse CoNLL-U, JSON and ARPA by name. `fault` goes on to say what is needed."""
     if is_conllu(lines):
         raise suspicion(f"{name}: this is CoNLL-U, {fault}", "Run sed -n 's/^# text = //p' on it")
     filled = [line for line in lines if line.strip()]
     if 2 * sum(bool(_IS_JSON(line)) for line in filled) > len(filled) or _IS_JSON("".join(filled[:4])):
-        raise suspicion(f"{name}: this is JSON or JSON Lines, {fault}", "Take out the texts, as with jq -r")
+        raise suspicion(f"{name}: this is JSON or JSON Lines, {fault}", json_cure)
     if _IS_ARPA("\n".join(lines)):
         raise suspicion(f"{name}: this is a language model in ARPA format, {fault}", "Give a text")
 

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordkin.core.archive import Archive
+from wordkin.core.archive import Archive, Contents
 from wordkin.core.arrays import Float32s, Ints, UInt32s, UInt64s
 from wordkin.core.errors import InputError
 from wordkin.kernels.keys import KeyTable
@@ -58,6 +57,10 @@ class FeatureSet(NamedTuple):
         if tokens.dicts is None:
             return features
         return side_by_side(features, dict_features(tokens.dicts, number))
+
+    def contents(self) -> Contents:
+        """Return the settings and arrays from which `feature_set_from` makes this feature set again."""
+        return {"templates": list(map(template_text, self.templates))}, self.lexicon.arrays()
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,14 +117,10 @@ class Scorer:
             groups.setdefault(single_place(template), []).append(template)
         return groups
 
-    def contents(self, labels: int) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    def contents(self, labels: int) -> Contents:
         """Return the settings and arrays from which `scorer_from` makes this scorer again."""
-        arrays: dict[str, NDArray[Any]] = {
-            "keys": self.table.keys,
-            "weights": self.weights[1:, :labels].ravel(),
-        }
-        templates = list(map(template_text, self.features.templates))
-        return {"templates": templates}, arrays | self.features.lexicon.arrays()
+        settings, arrays = self.features.contents()
+        return settings, {"keys": self.table.keys, "weights": self.weights[1:, :labels].ravel(), **arrays}
 
 
 def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, least: float) -> Scorer:
@@ -135,14 +134,19 @@ def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, lea
 
 def scorer_from(archive: Archive, columns: int, labels: int) -> Scorer:
     """Read and check the scorer in a model's file, whose input has so many columns."""
+    features, table = feature_set_from(archive, columns), stored_table(archive, "keys")
+    return Scorer(features, table, stored_rows(archive, "weights", len(table), labels))
+
+
+def feature_set_from(archive: Archive, columns: int) -> FeatureSet:
+    """Read and check the templates and classes in a model's file, whose input has so many columns."""
     lexicon, texts = lexicon_from(archive), archive.setting("templates", list)
     try:
         templates = [parse_template(str(text), columns, len(lexicon)) for text in texts]
         archive.require(not texts or (columns and len(lexicon)), "a template is broken")
     except InputError:
         raise archive.damaged("a template is broken") from None
-    table = stored_table(archive, "keys")
-    return Scorer(FeatureSet(templates, lexicon), table, stored_rows(archive, "weights", len(table), labels))
+    return FeatureSet(templates, lexicon)
 
 
 def stored_table(archive: Archive, key: str) -> KeyTable:

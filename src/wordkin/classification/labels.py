@@ -1,0 +1,148 @@
+"""The labels of some texts, which have one each or any number, and the forms that they take in Python."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordkin.core.arrays import Bools, Floats, Ints, UInt32s
+from wordkin.core.errors import InputError, excerpt
+from wordkin.text.columns import Column, by_sentence, column_of, joined_columns, starts_of
+from wordkin.text.labels import in_one_spelling
+
+GivenLabels = Iterable[str] | Iterable[Iterable[str]] | Any
+"""Labels in memory are a string for each text, a list of strings for each, or an indicator matrix."""
+
+
+class TextLabels(NamedTuple):
+    """The labels of some texts, stored end to end."""
+
+    starts: Ints
+    """Text t has the labels from starts[t] up to starts[t + 1]."""
+    column: Column
+    is_multilabel: bool
+    """Unless this is true, each text has exactly one label."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """The distinct labels. There may be some that no text has."""
+        return self.column.values
+
+    @property
+    def numbers(self) -> UInt32s:
+        """The place among the names of each label of each text."""
+        return self.column.numbers
+
+    @property
+    def text_count(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def texts(self) -> Ints:
+        """The text that each of `numbers` belongs to."""
+        return np.repeat(np.arange(self.text_count), np.diff(self.starts))
+
+    def lists(self) -> list[list[str]]:
+        """List the labels of each text."""
+        return by_sentence(self.starts, self.column.tolist())
+
+    def sizes(self, weights: Floats | None = None) -> Floats:
+        """Count the texts that have each label, or add up their weights."""
+        own = None if weights is None else weights[self.texts]
+        return np.bincount(self.numbers, own, len(self.names)).astype(np.float64)
+
+    def indicator(self, block: slice) -> Bools:
+        """Make a table with a row for each text and a column for each label in a range of the names."""
+        table = np.zeros((self.text_count, block.stop - block.start), bool)
+        is_inside = (self.numbers >= block.start) & (self.numbers < block.stop)
+        table[self.texts[is_inside], self.numbers[is_inside] - block.start] = True
+        return table
+
+    def taken(self, texts: Ints) -> "TextLabels":
+        """Keep the labels of some texts, in the order given."""
+        lengths = np.diff(self.starts)[texts]
+        starts = starts_of(lengths)
+        places = np.repeat(self.starts[texts] - starts[:-1], lengths) + np.arange(starts[-1])
+        return TextLabels(starts, self.column.taken(places), self.is_multilabel)
+
+    def in_one_spelling(self, known: Sequence[str] = ()) -> "TextLabels":
+        """Give each accented label one spelling, which is a known one if there is one."""
+        column = in_one_spelling(self.column, known)
+        if self.is_multilabel and len(column.values) < len(self.names):  # A text may now have one twice.
+            return labels_from_lists(self._replace(column=column).lists(), self.is_multilabel, column.values)
+        return self._replace(column=column)
+
+    def numbered_as(self, names: Sequence[str]) -> "TextLabels":
+        """Number the labels by their places among some names. Any others come after those."""
+        first = Column(names, np.zeros(0, np.uint32))
+        return self._replace(column=joined_columns([first, self.column]))
+
+    def followed_by(self, more: "TextLabels") -> "TextLabels":
+        """Add the labels of some more texts, but only those that are among these names."""
+        more = more.numbered_as(self.names)
+        is_known = more.numbers < len(self.names)
+        starts = np.append(self.starts, self.starts[-1] + starts_of(is_known)[more.starts[1:]])
+        numbers = np.append(self.numbers, more.numbers[is_known])
+        return TextLabels(starts, Column(self.names, numbers), self.is_multilabel)
+
+
+def labels_from_lists(
+    lists: Sequence[Sequence[str]], is_multilabel: bool, names: Sequence[str] = ()
+) -> TextLabels:
+    """Store each text's labels, once each. `names` may have labels that no text has."""
+    if is_multilabel:
+        lists = [sorted(set(labels)) for labels in lists]
+    labels = TextLabels(starts_of(map(len, lists)), column_of(chain.from_iterable(lists)), is_multilabel)
+    return labels.numbered_as(names)
+
+
+def given_labels(given: GivenLabels, count: int, names: Iterable[str] | None) -> TextLabels:
+    """Check the labels of so many texts in memory. `names` are those of an indicator matrix's columns."""
+    if hasattr(given, "columns"):  # Iterating over a data frame gives the names of its columns.
+        names, given = map(str, given.columns) if names is None else names, np.asarray(given)
+    if hasattr(given, "toarray"):
+        given = given.toarray()
+    if isinstance(given, str | Mapping) or not np.iterable(given) or len(rows := list(given)) != count:
+        raise InputError(f"There are {count:,} texts, so give a list of as many labels.")
+    is_multilabel = bool(rows) and all(np.iterable(row) and not isinstance(row, str | bytes) for row in rows)
+    if is_multilabel and isinstance(next(chain.from_iterable(rows), None), Real | np.bool_):
+        return _from_indicator(rows, names)
+    if is_multilabel and getattr(given, "shape", ())[1:] == (1,):  # This is a column of single labels.
+        rows, is_multilabel = [label for (label,) in rows], False
+    lists: list[list[Any]] = [list(row) for row in rows] if is_multilabel else [[row] for row in rows]
+    _require_strings(chain.from_iterable(lists))
+    return labels_from_lists(lists, is_multilabel)
+
+
+def _from_indicator(rows: Sequence[Any], names: Iterable[str] | None) -> TextLabels:
+    """Read a matrix with a row for each text and a column for each label, in which 1 marks a text's own."""
+    width = len(rows[0])
+    if (
+        width < 2
+        or any(len(row) != width for row in rows)
+        or not np.isin(matrix := np.array(rows), [0, 1]).all()
+    ):
+        raise InputError(
+            "Labels must be strings, unless they are a matrix of 0s and 1s with a column for each label. "
+            "Convert them with str."
+        )
+    listed = list(map(str, range(width))) if names is None else list(names)
+    _require_strings(listed)
+    if not len(set(listed)) == len(listed) == width:
+        raise InputError(
+            f"The matrix of labels has {width:,} columns, so give as many distinct `label_names`."
+        )
+    _, columns = matrix.nonzero()
+    starts = starts_of(np.count_nonzero(matrix, axis=1))
+    return TextLabels(starts, Column(listed, columns.astype(np.uint32)), is_multilabel=True)
+
+
+def _require_strings(labels: Iterable[object]) -> None:
+    for label in labels:
+        if not (isinstance(label, str) and label and "\n" not in label):
+            raise InputError(
+                f"Each label must be a string on one line, but one is {excerpt(repr(label))}. "
+                "Convert them with str. For several labels, give every text a list."
+            )

@@ -1,0 +1,89 @@
+"""Class weights and sample weights, as users give them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from unicodedata import normalize
+
+import numpy as np
+
+from wordkin.classification.labels import TextLabels
+from wordkin.classification.options import ClassWeight
+from wordkin.core.arrays import Floats
+from wordkin.core.errors import InputError, excerpt
+from wordkin.core.progress import log
+
+_SCHEMES = "none", "mild", "balanced"
+_LARGEST_WEIGHT = 1e12
+
+
+def class_offsets(given: ClassWeight, labels: TextLabels, weights: Floats | None) -> Floats | None:
+    """Give the log of each label's class weight, or None if they are all 1."""
+    items = [given] if isinstance(given, str) else given
+    if isinstance(items, Mapping):
+        return _offsets_by_name(items, labels.names)
+    if len(items) != 1 or items[0] not in _SCHEMES:
+        return _offsets_by_name(dict(map(_parsed, items)), labels.names)
+    if items[0] == "none":
+        return None
+    if labels.is_multilabel:
+        log.info("Each label gets a threshold of its own, which already balances them.")
+        return None
+    sizes = labels.sizes(weights)
+    ratios = sizes.max() / np.where(sizes > 0, sizes, sizes.max())
+    offsets: Floats = np.log(ratios if items[0] == "balanced" else np.minimum(ratios**0.5, _MOST_MILD_WEIGHT))
+    return offsets
+
+
+def given_sample_weights(given: Iterable[float], count: int) -> Floats:
+    """Check the weights of so many texts in memory."""
+    weights = list(given) if np.iterable(given) else []
+    if len(weights) != count:
+        raise InputError(f"There are {count:,} texts, so give `sample_weight` a list of as many numbers.")
+    return np.array([sample_weight(f"text {n}", each) for n, each in enumerate(weights, start=1)])
+
+
+def sample_weight(where: str, given: object) -> float:
+    """Read the weight of one text, from a number or from a cell."""
+    if not 0 <= (weight := _as_number(given)) <= _LARGEST_WEIGHT:
+        raise InputError(
+            f"{where}: its weight is {excerpt(str(given))}. Give a number from 0 to {_LARGEST_WEIGHT:g}, "
+            "with a point before any decimals."
+        )
+    return weight
+
+
+def _as_number(given: object) -> float:
+    """Read a number, or give NaN, which is in no range."""
+    try:
+        return float(given) if isinstance(given, Real | str | np.bool_) else math.nan
+    except (ValueError, OverflowError):
+        return math.nan
+
+
+def _parsed(item: str) -> tuple[str, str]:
+    label, _, weight = str(item).rpartition("=")
+    if not label:
+        raise InputError(
+            f"`class_weight` has {excerpt(str(item))}. Give weights such as spam=5, "
+            f"or just one of {', '.join(_SCHEMES)}."
+        )
+    return label, weight
+
+
+def _offsets_by_name(weights: Mapping[str, object], names: Sequence[str]) -> Floats:
+    number_of = {normalize("NFC", name): number for number, name in enumerate(names)}
+    offsets = np.zeros(len(names))
+    for label, given in weights.items():
+        if (number := number_of.get(normalize("NFC", str(label)))) is None:
+            raise InputError(
+                f"`class_weight` has {excerpt(str(label))}, which no text has. "
+                f"Give it labels of the training data, such as {excerpt(names[0])}."
+            )
+        if not 0 < (weight := _as_number(given)) <= _LARGEST_WEIGHT:
+            raise InputError(
+                f"`class_weight` gives {excerpt(str(label))} the weight {excerpt(str(given))}. "
+                f"Give a number above 0, and up to {_LARGEST_WEIGHT:g}."
+            )
+        offsets[number] = math.log(weight)
+    return offsets

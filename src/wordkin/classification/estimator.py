@@ -32,8 +32,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         model: The kind of model, which is `'stack'`, `'maxent'`, `'nb'` or `'lm'`. By default it is a stack,
             or maxent if there is an `l1` or an `l2`.
-        class_weight: What to multiply the odds of labels by: `'none'`, `'mild'`, `'balanced'`, or a
-            dictionary from labels to factors.
+        class_weight: What to multiply the odds of labels by: a dictionary of factors, or `'balanced'`.
         classes: Word classes to use as features. These are not the labels, which are `classes_`.
         unlabeled: Raw text or counts to learn word classes from, in every call of `fit`.
         ngrams: The most words in an n-gram.

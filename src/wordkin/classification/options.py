@@ -116,8 +116,7 @@ class _WeightOptions(TypedDict, total=False):
     class_weight: Annotated[
         ClassWeight | None,
         Option(
-            "What to multiply the odds of labels by: none, mild, balanced, or a factor such as spam=5.",
-            default_in_words="mild for a stack, and otherwise none",
+            "What to multiply the odds of labels by: a factor such as spam=5, or balanced.",
             metavar="LABEL=X",
             repeats=True,
             heading=TRAINING,

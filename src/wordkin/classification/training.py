@@ -81,10 +81,7 @@ def train_classifier(
             f"{training.name}: its texts have lists of labels, which `model='{model}'` cannot learn. "
             "Use the default model, with none of maxent's options."
         )
-    class_weight = options["class_weight"]
-    if class_weight is None:
-        class_weight = "mild" if model == "stack" and not training.labels.is_multilabel else "none"
-    rule = DecisionRule(class_offsets(class_weight, training.labels, weights))
+    rule = DecisionRule(class_offsets(options["class_weight"], training.labels, weights))
     _describe(training)
 
     if options["unlabeled"] is not None:

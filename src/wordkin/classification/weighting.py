@@ -13,25 +13,23 @@ from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log
 
-_SCHEMES = "none", "mild", "balanced"
 _LARGEST_WEIGHT = 1e12
 
 
-def class_offsets(given: ClassWeight, labels: TextLabels, weights: Floats | None) -> Floats | None:
+def class_offsets(given: ClassWeight | None, labels: TextLabels, weights: Floats) -> Floats | None:
     """Give the log of each label's class weight, or None if they are all 1."""
+    if not given:
+        return None
     items = [given] if isinstance(given, str) else given
     if isinstance(items, Mapping):
         return _offsets_by_name(items, labels.names)
-    if len(items) != 1 or items[0] not in _SCHEMES:
+    if list(items) != ["balanced"]:
         return _offsets_by_name(dict(map(_parsed, items)), labels.names)
-    if items[0] == "none":
-        return None
     if labels.is_multilabel:
         log.info("Each label gets a threshold of its own, which already balances them.")
         return None
     sizes = labels.sizes(weights)
-    ratios = sizes.max() / np.where(sizes > 0, sizes, sizes.max())
-    offsets: Floats = np.log(ratios if items[0] == "balanced" else np.minimum(ratios**0.5, _MOST_MILD_WEIGHT))
+    offsets: Floats = np.log(sizes.max() / np.where(sizes > 0, sizes, sizes.max()))
     return offsets
 
 
@@ -66,7 +64,7 @@ def _parsed(item: str) -> tuple[str, str]:
     if not label:
         raise InputError(
             f"`class_weight` has {excerpt(str(item))}. Give weights such as spam=5, "
-            f"or just one of {', '.join(_SCHEMES)}."
+            "or just balanced."
         )
     return label, weight
 

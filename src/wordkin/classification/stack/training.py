@@ -41,7 +41,8 @@ from wordkin.text.columns import Sentences, joined_sentences, starts_of
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_WORD_COST, _CHARACTER_COST = 4.0, 0.4
+_WORD_COST, _CHARACTER_COST, _MULTILABEL_CHARACTER_COST = 4.0, 0.4, 1.5
+"""Each of these is the C of an SVM."""
 _LEAST_SAMPLE_WEIGHT = 1e-20
 """A text that counts for less than this share of another is left out, as 32 bits could not hold its cost."""
 _LEAST_WEIGHT = 0.01
@@ -140,7 +141,8 @@ def fit_stack(
     feature_set = feature_set_for(options["ngrams"], groupings, with_stems=False, with_extras=True)
     is_multilabel = data.labels.is_multilabel
     with Workers(options["threads"]) as workers:
-        finish_characters = workers.start(lambda: _character_view(data.texts, options["cutoff"]))
+        cost = _MULTILABEL_CHARACTER_COST if is_multilabel else _CHARACTER_COST
+        finish_characters = workers.start(lambda: _character_view(data.texts, options["cutoff"], cost))
         words, characters = _word_view(data.texts, feature_set, options["cutoff"]), finish_characters()
         job = _Job(data, [words.view, characters.view], options["seed"], workers, options["progress"])
         held_out = _cross_validate(job)
@@ -171,12 +173,12 @@ def _word_view(texts: Sentences, feature_set: FeatureSet, cutoff: int) -> _Words
     return _Words(view, table, find_occurrences(of_tokens, texts, len(table)))
 
 
-def _character_view(texts: Sentences, cutoff: int) -> _Characters:
+def _character_view(texts: Sentences, cutoff: int, cost: float) -> _Characters:
     counts = count_characters(texts)
     table, features, idf = counts.table, counts.of_texts, inverse_document_frequencies(counts)
     if cutoff == 1:
         lengths = apply_tf_idf(features, idf)
-        return _Characters(View(features, len(idf), _CHARACTER_COST), table, idf, lengths)
+        return _Characters(View(features, len(idf), cost), table, idf, lengths)
     is_kept = np.bincount(features.rows, features.values, len(idf)) >= cutoff
     # An n-gram that is dropped counts toward the length of its text, as an unknown one will.
     lengths = apply_tf_idf(features, np.where(is_kept, idf, idf[0]))
@@ -185,13 +187,13 @@ def _character_view(texts: Sentences, cutoff: int) -> _Characters:
         starts_of(is_listed)[features.starts], numbers[features.rows[is_listed]], features.values[is_listed]
     )
     table, idf = KeyTable(table.keys[is_kept[1:]]), np.append(idf[0], idf[is_kept])
-    return _Characters(View(features, len(idf), _CHARACTER_COST), table, idf, lengths)
+    return _Characters(View(features, len(idf), cost), table, idf, lengths)
 
 
 def _cross_validate(job: _Job) -> HeldOut:
     """Score the texts of each fold by the recipes that were trained without it."""
     data, labels = job.data, job.data.labels
-    folds = folds_of(data.texts, labels, data.training_texts, job.seed)
+    folds = folds_of(data.texts, labels, data.training_texts)
     fold_sets = job.training_sets(folds)
     folds = [_with_learned_labels(fold, data) for fold in folds]
     texts, firsts = np.concatenate(folds), starts_of(map(len, folds))

@@ -1,6 +1,7 @@
 """The peers that are Python libraries, each as a whole program from file to file.
 
-python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT | nbsvm TRAIN MODEL [TEST]
+python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT
+                         | nbsvm|word-char-svm|char-nb|one-vs-rest TRAIN MODEL [TEST]
                          | udpipe-train CONLLU MODEL [TOKENIZER TAGGER PARSER]
                          | udpipe-parse MODEL CONLLU OUTPUT | udpipe-annotate MODEL TEXT OUTPUT
                          | nltk-charts CFG SENTENCES | nltk-check VAL FORMULA
@@ -67,16 +68,70 @@ def crf_tag(model: str, text: str, output: str) -> None:
             print(*map("{}/{}".format, words, tagger.tag(list(crf_features(words)))), file=file)
 
 
+def labels_and_texts(path: str) -> Iterator[tuple[str, ...]]:
+    return zip(*(line.split("\t", 1) for line in Path(path).read_text().strip().split("\n")), strict=True)
+
+
+def fit_and_predict(pipeline, train: str, model: str, test: str | None) -> None:
+    """Train and save a classifier, and print its label for each text of any test file."""
+    labels, texts = labels_and_texts(train)
+    Path(model).write_bytes(pickle.dumps(pipeline.fit(texts, labels)))
+    if test:
+        _, texts = labels_and_texts(test)
+        print(*pipeline.predict(texts), sep="\n")
+
+
+def word_char_svm(train: str, model: str, test: str | None = None) -> None:
+    """A balanced linear SVM on the sublinear TF-IDF of words, and of 3 to 5 characters inside them."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline, make_union
+    from sklearn.svm import LinearSVC
+
+    characters = TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(3, 5), min_df=2)
+    features = make_union(TfidfVectorizer(sublinear_tf=True), characters)
+    fit_and_predict(make_pipeline(features, LinearSVC(class_weight="balanced")), train, model, test)
+
+
+def char_nb(train: str, model: str, test: str | None = None) -> None:
+    """Naive Bayes on the counts of 1 to 5 characters inside words."""
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import make_pipeline
+
+    features = CountVectorizer(analyzer="char_wb", ngram_range=(1, 5))
+    fit_and_predict(make_pipeline(features, MultinomialNB(alpha=0.1)), train, model, test)
+
+
+def one_vs_rest(train: str, model: str, test: str | None = None) -> None:
+    """A balanced linear SVM for each of several labels, on the sublinear TF-IDF of words."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MultiLabelBinarizer
+    from sklearn.svm import LinearSVC
+
+    def read(path: str) -> tuple[list[list[str]], list[str]]:
+        lines, label = Path(path).read_text().strip().split("\n"), re.compile(r"__label__(\S+)")
+        return list(map(label.findall, lines)), [label.sub("", line) for line in lines]
+
+    (labels, texts), binarizer = read(train), MultiLabelBinarizer()
+    svms = OneVsRestClassifier(LinearSVC(class_weight="balanced"))
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), svms).fit(
+        texts, binarizer.fit_transform(labels)
+    )
+    Path(model).write_bytes(pickle.dumps((binarizer, pipeline)))
+    if test:
+        for own in binarizer.inverse_transform(pipeline.predict(read(test)[1])):
+            print(*own, sep="\t")
+
+
 def nbsvm(train: str, model: str, test: str | None = None) -> None:
     """A linear SVM for each label, on unigrams and bigrams scaled by naive Bayes log ratios."""
     import numpy as np
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.svm import LinearSVC
 
-    def read(path: str) -> Iterator[tuple[str, ...]]:
-        return zip(*(line.split("\t", 1) for line in Path(path).read_text().strip().split("\n")), strict=True)
-
-    labels, texts = read(train)
+    labels, texts = labels_and_texts(train)
     vectorizer = CountVectorizer(binary=True, ngram_range=(1, 2), token_pattern=r"\S+")
     counts, names, weights, biases = vectorizer.fit_transform(texts), sorted(set(labels)), [], []
     for name in names[len(names) == 2 :]:
@@ -88,10 +143,10 @@ def nbsvm(train: str, model: str, test: str | None = None) -> None:
         biases.append(svm.intercept_[0])
     Path(model).write_bytes(pickle.dumps((vectorizer, weights, biases)))
     if test:
-        labels, texts = read(test)
+        _, texts = labels_and_texts(test)
         scores = vectorizer.transform(texts) @ np.transpose(weights) + biases
         best = (scores[:, 0] > 0).astype(int) if len(names) == 2 else scores.argmax(axis=1)
-        print(100 * np.mean(np.array(names)[best] == labels))
+        print(*np.array(names)[best], sep="\n")
 
 
 def udpipe_train(conllu: str, model: str, tokenizer: str = "", tagger: str = "", parser: str = "") -> None:
@@ -142,5 +197,6 @@ def nltk_check(valuation: str, formula: str) -> None:
 
 
 if __name__ == "__main__":
-    programs = crf_train, crf_tag, nbsvm, udpipe_train, udpipe_parse, udpipe_annotate, nltk_charts, nltk_check
+    programs = crf_train, crf_tag, udpipe_train, udpipe_parse, udpipe_annotate, nltk_charts, nltk_check
+    programs += nbsvm, word_char_svm, char_nb, one_vs_rest
     {program.__name__.replace("_", "-"): program for program in programs}[sys.argv[1]](*sys.argv[2:])

@@ -135,7 +135,8 @@ KINDS = {
     "tagger-crf": tagger(classes=CLASSES),
     "tagger-memm": tagger(model="memm", templates=["word"], default_features=False),
     "tagger-hmm": tagger(model="hmm"),
-    "classifier-maxent": classifier(classes=CLASSES),
+    "classifier-maxent": classifier(model="maxent", classes=CLASSES),
+    "classifier-stack": classifier(classes=CLASSES, class_weight="balanced"),
     "classifier-nb": classifier(model="nb"),
     "classifier-lm": classifier(model="lm"),
     "aligner-hmm": aligner(jump_classes=3),
@@ -143,7 +144,7 @@ KINDS = {
     "parser": parser(),
     "annotator": annotator(classes=CLASSES),
 }
-NEW_IN_VERSION_2 = {"annotator"}
+VERSIONS = {name: [1, 2] for name in KINDS} | {"annotator": [2], "classifier-stack": [4]}
 PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
 
 
@@ -249,12 +250,10 @@ def test_a_loaded_model_can_replace_its_own_file(kind, model, path):
 
 
 @pytest.mark.parametrize("is_saved_again", [False, True])
-@pytest.mark.parametrize("version", [1, 2])
-def test_each_version_opens_whole(name, kind, version, is_saved_again, tmp_path):
-    if version == 1 and name in NEW_IN_VERSION_2:
-        return
-    expected = json.loads((STORED / "answers.json").read_text())[f"{name}-v{version}.model"]
-    model = wordkin.load(STORED / f"{name}-v{version}.model")
+@pytest.mark.parametrize(("stored", "version"), [(name, each) for name in KINDS for each in VERSIONS[name]])
+def test_each_version_opens_whole(stored, version, is_saved_again, tmp_path):
+    expected = json.loads((STORED / "answers.json").read_text())[f"{stored}-v{version}.model"]
+    kind, model = KINDS[stored], wordkin.load(STORED / f"{stored}-v{version}.model")
     if is_saved_again:
         model.save(tmp_path / "model")
         model = wordkin.load(tmp_path / "model")
@@ -275,7 +274,7 @@ def test_half_a_file(kind, path):
 
 def test_another_kind_or_a_later_version(kind, path):
     arrays, header = contents(path)
-    rewrite(path, arrays, header | {"version": header["version"] + 2})
+    rewrite(path, arrays, header | {"version": header["version"] + 10})
     assert "Upgrade wordkin" in fail(kind.command, "predict", path, BASE)
     assert "its kind is 'counts'" in fail(kind.command, "predict", STORED / "counts-v1.counts", BASE)
 

@@ -63,7 +63,7 @@ def test_language_models_follow_bayes_rule(rows, probe):
     assert ours.probabilities(probe) == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("model", ["maxent", "nb", "lm"])
+@pytest.mark.parametrize("model", ["stack", "maxent", "nb", "lm"])
 def test_a_texts_clues_account_for_its_odds(model):
     classifier = wordkin.train_classifier(TEXTS, LABELS, model=model)
     text = "A dull but fine film"
@@ -75,7 +75,7 @@ def test_a_texts_clues_account_for_its_odds(model):
     assert ("bad", "dull") in [clue[:2] for clue in classifier.explain(top=3)]
 
 
-@pytest.mark.parametrize("model", ["maxent", "nb"])
+@pytest.mark.parametrize("model", ["stack", "maxent", "nb"])
 def test_classes_carry_over_to_unseen_words(model):
     classes = {"fine": 1, "great": 1, "dull": 2, "boring": 2}
     classifier = wordkin.train_classifier(TEXTS, LABELS, model=model, classes=classes)
@@ -90,6 +90,8 @@ def test_classes_carry_over_to_unseen_words(model):
         {"l1": 0.01, "ngrams": 3},
         {"l2": 3},
         {"cutoff": 2},
+        {"cutoff": 2, "model": "maxent"},
+        {"ngrams": 1},
     ],
 )
 def test_each_way_of_training_learns_and_makes_a_difference(options):
@@ -135,7 +137,7 @@ def test_layout_makes_no_difference(content, options, file):
         ("id,body,queue\n" + CSV, "`label_column`"),
         ("label,text\ngood,fine, fun\n", "file:2: expected 2 columns, found 3"),
         ('label,text\ngood,fine\nbad,"dull\n', "file:3: its quotation marks"),
-        ("__label__a __label__b text\n", "file:1: expected one __label__, found 2"),
+        ("__label__a one\ntwo\n", "file:2: it has no __label__"),
         ("".join(f"{text}\t{label}\n" for label, text in ROWS), "look like texts"),
         ("".join(f"{n}\tsome text\n" for n in range(30)), "row numbers"),
         ("good\tfine\ngood\tfun\n", "every text has the label 'good'"),
@@ -144,12 +146,17 @@ def test_layout_makes_no_difference(content, options, file):
         ("good\tfun\nlabel\ttext\n" + TSV, "file:2: this looks like a header"),
         ("review,body,label\na,b,good\n", "`text_column=1` or `text_column=2`"),
         ("1\tgood\tfine\n2\tbad\tdull\n", "`label_column` and `text_column`"),
-        ('{"text": "fine", "label": "good"}\n', "JSON Lines"),
+        ('{"text": "fine", "label": "good"}\n', "JSON Lines.*`field`"),
     ],
 )
 def test_faults_are_named(content, message, file):
     with pytest.raises(wordkin.InputError, match=message):
         wordkin.train_classifier(file(content))
+
+
+@pytest.mark.parametrize("options", [{"optimizer": "lbfgs"}, {"epochs": 9}, {"l1": 0.01}, {"l2": 0.1}])
+def test_an_option_of_maxent_chooses_it(options):
+    assert wordkin.train_classifier(TEXTS, LABELS, **options).model == "maxent"
 
 
 def test_stray_quotation_marks_join_no_rows(file):
@@ -186,7 +193,7 @@ def test_an_empty_cell_still_gets_its_row(content, file):
 
 def test_dev_data_chooses_the_pass(caplog):
     caplog.set_level("INFO")
-    wordkin.train_classifier(TEXTS, LABELS, dev=["fun", "fun"], dev_labels=["good", "bad"])
+    wordkin.train_classifier(TEXTS, LABELS, model="maxent", dev=["fun", "fun"], dev_labels=["good", "bad"])
     assert "best figure on `dev` was 50.00" in caplog.text
 
 
@@ -213,7 +220,7 @@ def test_the_commands(file, tmp_path):
     lines = succeed(
         "classify", "predict", model, "--confidence", stdin=b"fun\n\ndull\ttoo"
     ).stdout.splitlines()
-    assert (len(lines), lines[0][:6], lines[2][:5]) == (3, b"good\t0", b"bad\t0")
+    assert (len(lines), lines[0][:5], lines[2][:4]) == (3, b"good\t", b"bad\t")
     row = json.loads(succeed("classify", "predict", model, "--json", stdin=b"fun").stdout)
     assert f"{row['probabilities']['good']:.4f}".encode() == lines[0][5:]
     table = file("id,text,label\n" + CSV)
@@ -225,7 +232,7 @@ def test_the_commands(file, tmp_path):
     assert succeed("classify", "eval", model, table).stdout.split()[-6:] == b"bad 2 0 good 0 2".split()
     assert b"dull" in succeed("classify", "explain", model).stdout
     assert b" : 1" in succeed("classify", "explain", model, "fun").stdout
-    assert "--model maxent takes no --bernoulli" in fail(
+    assert "--model stack takes no --bernoulli" in fail(
         "classify", "train", table, "--bernoulli", "-o", model
     )
 
@@ -286,7 +293,7 @@ def test_the_output_may_not_replace_the_input(classifier, file):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "svm"}, "`model` must be one of maxent, nb, lm"),
+        ({"model": "svm"}, "`model` must be one of stack, maxent, nb, lm"),
         ({"ngrams": 0}, "`ngrams` must be a whole number"),
         ({"ngrams": 4}, "`ngrams` is 4, and the limit is 3"),
         ({"input_format": "xls"}, "`input_format` must be one of"),
@@ -294,6 +301,7 @@ def test_the_output_may_not_replace_the_input(classifier, file):
         ({"model": "lm", "cutoff": 2}, "`model='lm'` takes no `cutoff`"),
         ({"model": "lm", "classes": {"fun": 1}}, "takes no `classes` or `unlabeled`"),
         ({"model": "nb", "dev": TEXTS, "dev_labels": LABELS}, "`model='nb'` takes no `dev`"),
+        ({"model": "stack", "l2": 1}, "`model='stack'` takes no `l2`"),
         ({"dev": TEXTS}, "as dev_labels"),
         ({"dev_labels": LABELS}, "`dev_labels` needs `dev`"),
     ],
@@ -304,7 +312,7 @@ def test_a_wrong_option_is_named_as_python_spells_it(options, message):
 
 
 def test_features_are_named_as_the_manual_shows():
-    classifier = wordkin.train_classifier(["Which wonderful Paris 7", "no"], ["X", "Y"])
+    classifier = wordkin.train_classifier(["Which wonderful Paris 7", "no"], ["X", "Y"], model="maxent")
     names = {each.feature for each in classifier.explain(top=100)}
     assert {"<s> which", "paris 0", "wonde*", "wonderful <Xx>", "<s> … paris", "<s> which … 0"} <= names
     with pytest.raises(wordkin.InputError, match="`top` must be"):
@@ -321,13 +329,16 @@ def test_loading_imports_no_trainer_and_no_other_kind_of_model(classifier, tmp_p
     classifier.save(tmp_path / "model")
     code = "import sys, wordkin; wordkin.load(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True).split()
-    assert "wordkin.classification.linear" in modules
+    assert "wordkin.classification.stack.scorer" in modules
+    assert "scipy" not in modules
     unwanted = "clustering", "lm", "loglinear.training", "loglinear.objective", "classification.fitting"
     assert [name for name in modules if name.removeprefix("wordkin.").startswith(unwanted)] == []
 
 
 @needs_shared
-@pytest.mark.parametrize("task", ["movie_reviews", "trec"])
-def test_accuracy_on_real_text(task):
-    train, test = (SHARED / f"data/labelled/{task}-{part}.tsv.gz" for part in ("train", "test"))
-    assert wordkin.train_classifier(train).evaluate(test).accuracy >= 89
+@pytest.mark.parametrize(
+    ("task", "least"), [("labelled/movie_reviews", 88), ("labelled/trec", 90), ("languages/news-lin", 85)]
+)
+def test_mean_f1_on_real_text(task, least):
+    train, test = (SHARED / f"data/{task}-{part}.tsv.gz" for part in ("train", "test"))
+    assert wordkin.train_classifier(train).evaluate(test).f1 >= least

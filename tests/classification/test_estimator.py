@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.exceptions import SkipTestWarning
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator, parametrize_with_checks
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 import wordkin
 
@@ -27,10 +27,15 @@ class OnNumbers(wordkin.TextClassifier):
         tags.input_tags.two_d_array = True
         return tags
 
-    def fit(self, X, y):  # noqa: N803
-        return super().fit(spelled(validate_data(self, X)), y)
+    def fit(self, X, y, sample_weight=None):  # noqa: N803
+        return super().fit(spelled(validate_data(self, X)), y, sample_weight)
+
+    def predict(self, X):  # noqa: N803
+        is_multilabel = hasattr(self, "classifier_") and self.classifier_.is_multilabel
+        return super().predict(spelled(X) if is_multilabel else X)
 
     def predict_proba(self, X):  # noqa: N803
+        check_is_fitted(self)
         return super().predict_proba(spelled(validate_data(self, X, reset=False)))
 
 
@@ -38,9 +43,13 @@ def spelled(rows):
     return [[f"c{column}x{2 * float(x):.0f}" for column, x in enumerate(row)] for row in rows]
 
 
-def other_wording(_):
+def known_differences(_):
     reason = "One label is refused with a ValueError, but not in the words that the check looks for."
-    return {"check_classifiers_one_label": reason, "check_fit2d_1sample": reason}
+    return {
+        "check_classifiers_one_label": reason,
+        "check_fit2d_1sample": reason,
+        "check_sample_weight_equivalence_on_dense_data": "Only the ratios of weights matter.",
+    }
 
 
 def test_the_tags_say_that_it_takes_strings():
@@ -59,7 +68,7 @@ def test_the_defaults_are_those_of_train_classifier():
     assert own == {name: parameters[name].default for name in own}
 
 
-@parametrize_with_checks([OnNumbers(tokenize=False)], expected_failed_checks=other_wording)
+@parametrize_with_checks([OnNumbers(tokenize=False)], expected_failed_checks=known_differences)
 def test_the_checks_that_are_skipped_for_strings(estimator, check):
     check(estimator)
 

@@ -14,6 +14,7 @@ from wordkin.alignment.itg_grammar import read_transduction_grammar
 from wordkin.alignment.links import read_links
 from wordkin.classification import reading as texts
 from wordkin.classification.options import LabelledTextOptions
+from wordkin.classification.streaming import read_blocks
 from wordkin.compat.count_files import read_clustercat_counts, read_mkcls_counts
 from wordkin.core.options import select
 from wordkin.formats.token_files import tagged_words
@@ -29,7 +30,12 @@ PIECES = [
 
 
 def labelled_texts(path):
-    return texts.read_rows(path, select(LabelledTextOptions, {"as_is": True}))
+    rows = texts.read_rows(path, select(LabelledTextOptions, {"as_is": True}))
+    return [(*row.labels, row.text) for row in rows]
+
+
+def unlabelled_texts(path, **options):
+    return list(read_blocks(path, select(LabelledTextOptions, options), tokenizer=None, most_texts=2))
 
 
 def labelled_tokens(path):
@@ -44,9 +50,10 @@ SAMPLES = {
     "tsv": (labelled_texts, 'good\t"fine, ""fun"""\nbad\tdull\n'),
     "csv": (labelled_texts, 'id,label,text\n1,good,"fine,\nfun"\n2,bad,dull\n'),
     "fasttext": (labelled_texts, "__label__good fine\n__label__bad dull\n"),
-    "unlabelled csv": (
-        lambda path: list(texts.read_texts(path, select(LabelledTextOptions, {"text_column": "text"}))),
-        "text\nfun\n\ndull",
+    "unlabelled csv": (lambda path: unlabelled_texts(path, text_column="text"), "text\nfun\n\ndull"),
+    "json lines": (
+        lambda path: texts.read_rows(path, select(LabelledTextOptions, {"field": "text"})),
+        '{"text": "fun", "label": ["a", 1]}\n{"label": 2, "text": null}\n',
     ),
     "columns": (labelled_tokens, 'id\tword\ttag\n1\tAnn\tB-X\n2\t","\tO\n\n1\t#\tO\n2\tb\tO\n'),
     "spaced columns": (labelled_tokens, "-DOCSTART- -X- O\n\nAnn N B-X\nnaps V O\n"),

@@ -30,6 +30,7 @@ from wordkin.formats.json_lines import Record, read_records
 from wordkin.formats.options import ColumnName
 from wordkin.formats.plain_text import refuse_other_formats
 
+_HAS_SURROGATE = re.compile(r"[\ud800-\udfff]").search
 _IS_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum").fullmatch
 
 
@@ -126,6 +127,10 @@ def _as_string(record: Record, label: Any) -> str:
         raise InputError(
             f"{record.where}: {excerpt(json.dumps(label))} is not a label. "
             "Give a string, a number or a list of them, or drop the line."
+        )
+    if isinstance(label, str) and _HAS_SURROGATE(label):
+        raise InputError(
+            f"{record.where}: the label {excerpt(label)} holds a lone surrogate. Mend its escapes."
         )
     return label if isinstance(label, str) else json.dumps(label)
 

@@ -68,7 +68,7 @@ def train_classifier(
         <Classifier: nb with 2 labels>
         >>> labels = [["good"], ["good", "fun"], ["long"], []]
         >>> wordkin.train_classifier(texts, labels).classify("Fine, and fun.")
-        ['good', 'fun']
+        ['fun', 'good']
     """
     options["tokenize"] = bool(options["tokenize"])  # The model's file must hold true or false.
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))

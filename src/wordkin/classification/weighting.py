@@ -20,7 +20,7 @@ def class_offsets(given: ClassWeight | None, labels: TextLabels, weights: Floats
     """Give the log of each label's class weight, or None if they are all 1."""
     if not given:
         return None
-    items = [given] if isinstance(given, str) else given
+    items = given if isinstance(given, Mapping | list | tuple) else [str(given)]
     if isinstance(items, Mapping):
         return _offsets_by_name(items, labels.names)
     if list(items) != ["balanced"]:
@@ -63,8 +63,7 @@ def _parsed(item: str) -> tuple[str, str]:
     label, _, weight = str(item).rpartition("=")
     if not label:
         raise InputError(
-            f"`class_weight` has {excerpt(str(item))}. Give weights such as spam=5, "
-            "or just balanced."
+            f"`class_weight` has {excerpt(str(item))}. Give weights such as spam=5, or just balanced."
         )
     return label, weight
 

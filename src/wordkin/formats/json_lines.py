@@ -66,7 +66,7 @@ class Record(NamedTuple):
         A field of the input that has one of the new names is kept, with `input_` before its name.
         """
         source = self.source if self.fields.keys().isdisjoint(added) else self._renaming(added)
-        return f"{source[:-1]}, {json.dumps(added, ensure_ascii=False)[1:]}"
+        return f"{source[:-1]}{', ' if self.fields else ''}{json.dumps(added, ensure_ascii=False)[1:]}"
 
     def _renaming(self, taken: Mapping[str, object]) -> str:
         pieces, end = [], 0

@@ -10,7 +10,7 @@ from wordkin.core.arrays import Bools, Float32s, Floats
 
 _SVM_FACTOR, _LEAST_SVM_FACTOR = 3.0, 0.3
 """With no evidence from held-out texts each SVM has the first factor, and with any at least the second."""
-_FACTOR_PRECISION, _BIAS_PRECISION, _INTERCEPT_PRECISION = 0.5, 3.0, 0.1
+_SVM_PRECISION, _NAIVE_BAYES_PRECISION, _BIAS_PRECISION, _INTERCEPT_PRECISION = 0.5, 30.0, 3.0, 0.1
 """Each of these is 1 / the variance of a Gaussian prior."""
 _MOST_ITERATIONS = 60
 
@@ -44,9 +44,8 @@ def fit_blend(held_out: HeldOut, is_multilabel: bool) -> Blend:
     is_svm = np.tile(np.arange(recipes) == 0, views)
     # The parameters are the factors, then an intercept that all labels share, and then each label's own.
     means = np.concatenate([is_svm * _SVM_FACTOR, np.zeros(1 + labels)])
-    precisions = np.repeat(
-        [_FACTOR_PRECISION, _INTERCEPT_PRECISION, _BIAS_PRECISION], [len(is_svm), 1, labels]
-    )
+    of_factors = np.where(is_svm, _SVM_PRECISION, _NAIVE_BAYES_PRECISION)
+    precisions = np.concatenate([of_factors, [_INTERCEPT_PRECISION], np.full(labels, _BIAS_PRECISION)])
     bounds = [(least, None) for least in is_svm * _LEAST_SVM_FACTOR] + [(None, None)] * (1 + labels)
 
     def blend_of(parameters: Floats) -> Blend:

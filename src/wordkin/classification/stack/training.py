@@ -13,6 +13,9 @@ from wordkin.classification.features import feature_set_for, token_features
 from wordkin.classification.labelled_texts import TextsWithLabels
 from wordkin.classification.labels import TextLabels
 from wordkin.classification.options import ClassifierOptions
+from wordkin.classification.stack import characters as character_kernels
+from wordkin.classification.stack import recipes as recipe_kernels
+from wordkin.classification.stack import svm
 from wordkin.classification.stack.blending import Blend, HeldOut, fit_blend
 from wordkin.classification.stack.characters import (
     apply_tf_idf,
@@ -29,9 +32,12 @@ from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, Progress, plural
 from wordkin.core.threads import Workers
+from wordkin.kernels import keys
+from wordkin.kernels.decorators import expect_kernels
 from wordkin.kernels.keys import KeyTable
 from wordkin.kernels.lanes import SHORT
-from wordkin.loglinear.features import Features, scores_of
+from wordkin.loglinear import orthography
+from wordkin.loglinear.features import Features, add_up, scores_of
 from wordkin.loglinear.limits import FEWER_FEATURES, MOST_GIGABYTES
 from wordkin.loglinear.rows import zero_rows
 from wordkin.loglinear.scorer import FeatureSet
@@ -41,6 +47,7 @@ from wordkin.text.columns import Sentences, joined_sentences, starts_of
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_KERNELS = svm, recipe_kernels, character_kernels, keys, orthography, add_up
 _WORD_COST, _CHARACTER_COST, _MULTILABEL_CHARACTER_COST = 4.0, 0.4, 1.5
 """Each of these is the C of an SVM."""
 _LEAST_SAMPLE_WEIGHT = 1e-20
@@ -105,7 +112,7 @@ class _Job(NamedTuple):
     def run(self, name: str, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
         """Yield the result of each task, and report progress."""
         for done, result in enumerate(self.workers.map(function, tasks), start=1):
-            self.progress(Progress(name, done / len(tasks), ""))
+            self.progress(Progress(name, done / len(tasks), f"step {done:,} of {len(tasks):,}"))
             yield result
 
     def training_sets(self, folds: Sequence[Ints]) -> list[TrainingSet]:
@@ -140,6 +147,7 @@ def fit_stack(
     """Train a stack. For texts with several labels, also choose a threshold for each label."""
     feature_set = feature_set_for(options["ngrams"], groupings, with_stems=False, with_extras=True)
     is_multilabel = data.labels.is_multilabel
+    expect_kernels(*_KERNELS)
     with Workers(options["threads"]) as workers:
         cost = _MULTILABEL_CHARACTER_COST if is_multilabel else _CHARACTER_COST
         finish_characters = workers.start(lambda: _character_view(data.texts, options["cutoff"], cost))

@@ -1,9 +1,8 @@
-"""Taggers and classifiers against python-crfsuite and scikit-learn. docs/benchmarks.md describes the data.
+"""Taggers against python-crfsuite. docs/benchmarks.md describes the data.
 
 python benchmarks/tagging.py DATA [--only JOB...]
 """
 
-import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -69,21 +68,6 @@ def speed(bench: Bench) -> None:
     print_table("Speed of taggers", ["Job", "Tool", "Seconds", "Speed", "Peak MB"], rows)
 
 
-def classifiers(bench: Bench) -> None:
-    rows = []
-    for task in "movie_reviews", "trec":
-        train, test = (labelled(bench, f"{task}-{part}.tsv") for part in ("train", "test"))
-        choices = [["--model", "nb"], ["--model", "lm"], [], english_classes(bench)]
-        figures = [figure(bench, "classify", train, test, *each) for each in choices]
-        peer = [*PEERS, "nbsvm", train, bench.scratch / "theirs"]
-        figures.append(float(subprocess.check_output([*peer, test])))
-        ours = [*WORDKIN, "classify", "train", train, "-o", bench.scratch / "ours"]
-        usages = bench._replace(repeats=3).side_by_side({"ours": [ours], "theirs": [peer]}).values()
-        rows.append([task, *map("{:.2f}".format, [*figures, *(usage.seconds for usage in usages)])])
-    header = ["Test data", "`nb`", "`lm`", "`maxent`", "with `--unlabeled`", "NB-SVM"]
-    print_table("Classifiers", [*header, "Seconds, `maxent`", "Seconds, NB-SVM"], rows)
-
-
 def curve(bench: Bench) -> None:
     """Draw accuracy against the amount of labelled data, as learning-curve.png in the current folder."""
     from matplotlib.figure import Figure
@@ -108,4 +92,4 @@ def curve(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"accuracy": accuracy, "speed": speed, "classifiers": classifiers, "curve": curve})
+    main(__doc__, {"accuracy": accuracy, "speed": speed, "curve": curve})

@@ -26,6 +26,7 @@ from wordkin.parsing.relations import RelationLabeller
 from wordkin.tagging.fitting import fit_tagger
 from wordkin.tagging.options import TaggerFittingOptions
 from wordkin.tagging.reading import LabelledTokens
+from wordkin.tagging.resources.fitting import NO_RESOURCES, GivenResources
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.document import Document
 
@@ -40,6 +41,8 @@ class TrainingData(NamedTuple):
     is_tree: Bools
     """The parser learns from these of the treebank's sentences."""
     entities: LabelledTokens | None
+    resources: GivenResources = NO_RESOURCES
+    """These are for the tagger of entities."""
 
 
 def fit_pipeline(
@@ -83,7 +86,11 @@ def fit_pipeline(
     @cache
     def entities() -> TrainedTagger | None:
         tagger_options = select(TaggerFittingOptions, {"seed": seed, "progress": progress})
-        return fit_tagger(data.entities, lexicon, tagger_options) if data.entities else None
+        return (
+            fit_tagger(data.entities, lexicon, tagger_options, resources=data.resources)
+            if data.entities
+            else None
+        )
 
     threads = min(options["threads"] or usable_cores(), _MOST_THREADS)
     with Workers(threads) as workers, _shared_progress(options["progress"]) as progress:

@@ -16,7 +16,7 @@ from wordkin.annotation.options import (
 )
 from wordkin.annotation.output import ConlluStream, json_lines
 from wordkin.annotation.prediction import annotated_files, annotated_texts, require_whole_trees
-from wordkin.annotation.storage import FORMAT, pipeline_contents, stored_pipeline
+from wordkin.annotation.storage import FORMAT, format_of, pipeline_contents, stored_pipeline
 from wordkin.annotation.trained import Pipeline
 from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
 from wordkin.core.archive import Archive, read_model_file, write_archive
@@ -213,7 +213,7 @@ class Annotator:
         Args:
             path: The file, which is compressed if its name asks for that.
         """
-        write_archive(path, FORMAT, *pipeline_contents(self._pipeline))
+        write_archive(path, format_of(self._pipeline), *pipeline_contents(self._pipeline))
 
     def _annotate_texts(
         self, texts: Iterable[str], line_is_sentence: bool, threads: int | None

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 from wordkin.classes.options import WORD_CLASSES, GivenClassesOptions
 from wordkin.core.common_options import INPUT, InputOptions, RunOptions, Seed, Threads
 from wordkin.core.options import Option
+from wordkin.tagging.resources.options import ResourceOptions
 
 if TYPE_CHECKING:
     from wordkin.formats.inputs import Files
@@ -16,7 +17,7 @@ AnnotationInput = Literal["conllu", "text"]
 AnnotatorEffort = Literal["normal", "best"]
 
 
-class AnnotatorTrainingOptions(GivenClassesOptions, InputOptions, RunOptions, total=False):
+class AnnotatorTrainingOptions(GivenClassesOptions, ResourceOptions, InputOptions, RunOptions, total=False):
     """These are the options of `train_annotator`."""
 
     entities: Annotated[

@@ -9,11 +9,18 @@ from wordkin.annotation.trained import Pipeline
 from wordkin.core.archive import Archive, Contents, Format, nested
 from wordkin.formats.conllu import ENTITY_KEY
 from wordkin.loglinear.lexicon import lexicon_from
+from wordkin.tagging.resources.model import ResourceScorer
 from wordkin.tagging.storage import stored_tagger, tagger_contents
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.document_input import is_cell
 
-FORMAT = Format("annotator", 2)
+FORMAT = Format("annotator", 3)
+
+
+def format_of(pipeline: Pipeline) -> Format:
+    """Choose the oldest version that can hold a pipeline. Only an entity tagger's resources need 3."""
+    has_resources = pipeline.entities is not None and isinstance(pipeline.entities.scorer, ResourceScorer)
+    return FORMAT if has_resources else FORMAT._replace(version=2)
 
 
 def pipeline_contents(pipeline: Pipeline) -> Contents:

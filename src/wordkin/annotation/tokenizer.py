@@ -22,6 +22,8 @@ from wordkin.formats.raw_text import in_batches, joined_starts, pieces_of, segme
 from wordkin.text.document import Document
 from wordkin.text.learned_tokenizer import SECTION, VERSION_WITH_TOKENIZER, Tokenizer
 
+_LATER_VERSIONS = {"tagger": 4}
+"""These kinds of file have gone on to a later version, in which their tokenizer is stored as before."""
 _LETTERS_TO_JUDGE_BY = 100
 """A shorter text may well be in another script than is usual, as a name or an address is."""
 _CURE = "Give an annotator, or the path of one"
@@ -117,7 +119,8 @@ def _read_tokenizer(path: FilePath) -> SegmenterTokenizer:
             raise InputError(f"{source.name}: this is not an annotator. {_CURE} as the tokenizer.")
         archive = read_archive(source)
     if SECTION in archive.settings:
-        archive.expect(archive.format._replace(version=VERSION_WITH_TOKENIZER))
+        latest = _LATER_VERSIONS.get(archive.format.kind, VERSION_WITH_TOKENIZER)
+        archive.expect(archive.format._replace(version=latest))
         return tokenizer_from(archive.section(SECTION))
     from wordkin.annotation.storage import stored_segmenter  # This imports every stage.
 

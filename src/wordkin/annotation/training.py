@@ -14,13 +14,14 @@ from wordkin.annotation.segmentation.model import Segmenter
 from wordkin.annotation.segmentation.training import fit_segmenter
 from wordkin.annotation.tokenizing import joined_words, segmented_files
 from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
-from wordkin.clustering.induction import RawText, induced_groupings
+from wordkin.clustering.induction import RawText, groupings_of, unlabeled_counts
 from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, curing_columns, excerpt
 from wordkin.core.options import select, with_options
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
+from wordkin.counting.counts import Counts
 from wordkin.formats.conllu import ENTITY_KEY
 from wordkin.formats.inputs import paths_of
 from wordkin.kernels.decorators import expect_kernels
@@ -35,6 +36,7 @@ from wordkin.tagging.factored import chain, learning, pruning
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.options import LabelledDataOptions
 from wordkin.tagging.reading import LabelledTokens, LabelRequest, TaggedData, read_labelled
+from wordkin.tagging.resources.given import given_resources, with_unlabeled
 from wordkin.text.columns import Column
 from wordkin.text.document import Document, composed, sentences_with
 from wordkin.text.document_parts import concatenated
@@ -85,7 +87,13 @@ def train_annotator(files: AnnotatedData, **options: Unpack[AnnotatorTrainingOpt
         log.info("`effort` makes no difference, as there are no trees to learn from.")
     if unlabeled:
         segmenter = fit_segmenter(treebank, seed=options["seed"], progress=options["progress"])
-        groupings += _induced_groupings(unlabeled, segmenter, words, options)
+        counts, first = _unlabeled_counts(unlabeled, segmenter, words, options), len(groupings)
+        groupings += _induced_groupings(counts, words, options)
+        if data.entities:
+            data = data._replace(
+                resources=with_unlabeled(data.resources, counts, range(first, len(groupings)), options)
+            )
+        del counts
     check_coverage(groupings, words)
     return Annotator(fit_pipeline(data, lexicon_of(groupings), segmenter, options))
 
@@ -100,8 +108,14 @@ def _read_data(files: AnnotatedData, options: AnnotatorTrainingOptions) -> Train
     is_tree = _usable_trees(treebank, [fault for each in treebanks for fault in each.faults])
     if options["entities"] is None and treebank.columns["entity"].is_given().any():
         log.warning("The data's entities are not learned. To learn them, give that file as `entities` too.")
-    entities = None if options["entities"] is None else _read_entities(options["entities"], options)
-    return TrainingData(treebank, is_tree, entities)
+    if options["entities"] is not None:
+        entities = _read_entities(options["entities"], options)
+        return TrainingData(treebank, is_tree, entities, given_resources(entities, options))
+    if options["gazetteer"] or options["vectors"] is not None:
+        raise InputError(
+            "`gazetteer` and `vectors` serve only entities. Give `entities` too, or leave them out."
+        )
+    return TrainingData(treebank, is_tree, None)
 
 
 def _usable_trees(treebank: Document, faults: Faults) -> Bools:
@@ -132,10 +146,10 @@ def _read_entities(given: TaggedData, options: AnnotatorTrainingOptions) -> Labe
     return data._replace(tokens=tokens, labels=labels, column=ENTITY_KEY)
 
 
-def _induced_groupings(
+def _unlabeled_counts(
     paths: Sequence[FilePath], segmenter: Segmenter, words: Column, options: AnnotatorTrainingOptions
-) -> list[Mapping[str, int]]:
-    """Cluster the words that the segmenter finds in raw text."""
+) -> Counts:
+    """Count the words that the segmenter finds in raw text."""
     with Workers(options["threads"]) as workers:
         documents = segmented_files(paths, segmenter.segment, options, workers, needs_spaces=False)
         sentences = (
@@ -144,7 +158,14 @@ def _induced_groupings(
             for sentence in joined_words(composed(each, ["form"]), _NO_BREAK_SPACE)
         )
         raw = RawText(sentences, tokenize=False, encoding="utf-8", as_is=True)
-        groupings = induced_groupings(raw, words, options["seed"], options["threads"], options["progress"])
+        return unlabeled_counts(raw, words, options["threads"], options["progress"])
+
+
+def _induced_groupings(
+    counts: Counts, words: Column, options: AnnotatorTrainingOptions
+) -> list[Mapping[str, int]]:
+    """Cluster counted words, and give those that hold spaces their spaces back."""
+    groupings = groupings_of(counts, words, options["seed"], options["threads"], options["progress"])
     return [
         {word.replace(_NO_BREAK_SPACE, " "): number for word, number in each.items()} for each in groupings
     ]

@@ -43,8 +43,11 @@ def train(files: list[str], output: str, quiet: bool, **options: Any) -> None:
     from wordkin.core.writing import check_destination, output_name
 
     check_binary_output(output, is_shared=False)
-    other_inputs = [*(options["entities"] or []), *(options["unlabeled"] or []), *options["classes"]]
-    check_destination(output, [*files, *other_inputs])
+    other_inputs = (
+        path for name in ("entities", "unlabeled", "classes", "gazetteer") for path in options[name] or ()
+    )
+    vectors = [options["vectors"]] if options["vectors"] else []
+    check_destination(output, [*files, *other_inputs, *vectors])
     with Console(quiet) as console:
         annotator = wordkin.train_annotator(files, progress=console.progress, **options)
         annotator.save(output)

@@ -53,8 +53,11 @@ def train(data: list[str], output: str, quiet: bool, **options: Any) -> None:
     from wordkin.text.learned_tokenizer import tokenizer_files
 
     check_binary_output(output, is_shared=False)
-    other_inputs = (path for name in ("unlabeled", "classes", "dev") for path in options[name] or ())
-    check_destination(output, [*data, *other_inputs, *tokenizer_files(options)])
+    other_inputs = (
+        path for name in ("unlabeled", "classes", "dev", "gazetteer") for path in options[name] or ()
+    )
+    vectors = [options["vectors"]] if options["vectors"] else []
+    check_destination(output, [*data, *other_inputs, *vectors, *tokenizer_files(options)])
     with Console(quiet) as console:
         wordkin.train_tagger(data, progress=console.progress, **options).save(output)
         log.info(f"Wrote the tagger to {output_name(output)} in {console.seconds:.1f} s.")

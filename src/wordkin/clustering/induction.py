@@ -71,10 +71,15 @@ def induce_classes(
 def induced_groupings(
     raw: RawText, labelled_words: Column, seed: int, threads: int | None, progress: OnProgress
 ) -> list[Mapping[str, int]]:
-    """Cluster raw text into a few numbers of classes, as features for a model of some labelled words.
+    """Cluster raw text into a few numbers of classes, as features for a model of some labelled words."""
+    counts = unlabeled_counts(raw, labelled_words, threads, progress)
+    return groupings_of(counts, labelled_words, seed, threads, progress)
 
-    Spelling plays no part, since a model's other features know it already.
-    """
+
+def unlabeled_counts(
+    raw: RawText, labelled_words: Column, threads: int | None, progress: OnProgress
+) -> Counts:
+    """Count raw text, with its words split and spelled as some labelled words are."""
     counts = count(
         raw.text,
         tokenize=bool(raw.tokenize),
@@ -89,8 +94,23 @@ def induced_groupings(
         counts = _respelled(counts, set(labelled_words.values), threads)
     elif not is_normalized("NFC", " ".join(counts.words)):
         counts = _respelled(counts, known=None, threads=threads)
-    min_count = 2 if counts.frequencies[: counts.rare][_LEAST_WORDS:].max(initial=0) > 1 else 1
-    counts = count(counts, min_count=max(min_count, counts.min_count), threads=threads)
+    return counts
+
+
+def least_clustered_count(counts: Counts) -> int:
+    """Give the count that a word needs to get a class from `groupings_of`."""
+    has_many_repeats = counts.frequencies[: counts.rare][_LEAST_WORDS:].max(initial=0) > 1
+    return max(2 if has_many_repeats else 1, counts.min_count)
+
+
+def groupings_of(
+    counts: Counts, labelled_words: Column, seed: int, threads: int | None, progress: OnProgress
+) -> list[Mapping[str, int]]:
+    """Cluster counted text into a few numbers of classes.
+
+    Spelling plays no part, since a model's other features know it already.
+    """
+    counts = count(counts, min_count=least_clustered_count(counts), threads=threads)
     most = len(counts.words) // _LEAST_WORDS_PER_CLASS
     sizes = [size for size in _INDUCED_SIZES if size <= most] or [max(most, 2)]
     groupings = [

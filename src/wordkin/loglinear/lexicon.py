@@ -1,6 +1,7 @@
 """The word classes that a model carries: several groupings of one list of words."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain, compress
 from typing import Any
@@ -57,6 +58,14 @@ class Lexicon:
         classes = np.zeros((len(self) + 1, old_width + len(new_words)), np.uint32)
         classes[:-1, :old_width], classes[-1, places] = self.classes, _numbered_from_one(grouping)
         return Lexicon(self._lines + as_lines(new_words), classes)
+
+    def without(self, words: Sequence[str], groupings: Sequence[int]) -> "Lexicon":
+        """Make the lexicon in which some words have no class in some groupings."""
+        places = self._table.find(string_keys(words))
+        lexicon = copy(self)  # It shares the table of words.
+        lexicon.classes = self.classes.copy()
+        lexicon.classes[np.ix_(np.array(groupings, np.int64), places)] = 0
+        return lexicon
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Give the arrays that a model's file holds."""

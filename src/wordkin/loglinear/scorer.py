@@ -1,6 +1,6 @@
 """Scoring each label for each token, by templates and their trained weights, and storing those."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -132,17 +132,17 @@ def trained_scorer(features: FeatureSet, table: KeyTable, weights: Float32s, lea
     return Scorer(features, KeyTable(table.keys[kept]), compact)
 
 
-def scorer_from(archive: Archive, columns: int, labels: int) -> Scorer:
-    """Read and check the scorer in a model's file, whose input has so many columns."""
-    features, table = feature_set_from(archive, columns), stored_table(archive, "keys")
+def scorer_from(archive: Archive, columns: int, labels: int, computed: Collection[str] = ()) -> Scorer:
+    """Read and check the scorer of a model that has so many input columns, and some computed terms."""
+    features, table = feature_set_from(archive, columns, computed), stored_table(archive, "keys")
     return Scorer(features, table, stored_rows(archive, "weights", len(table), labels))
 
 
-def feature_set_from(archive: Archive, columns: int) -> FeatureSet:
+def feature_set_from(archive: Archive, columns: int, computed: Collection[str] = ()) -> FeatureSet:
     """Read and check the templates and classes in a model's file, whose input has so many columns."""
     lexicon, texts = lexicon_from(archive), archive.setting("templates", list)
     try:
-        templates = [parse_template(str(text), columns, len(lexicon)) for text in texts]
+        templates = [parse_template(str(text), columns, len(lexicon), computed) for text in texts]
         archive.require(not texts or (columns and len(lexicon)), "a template is broken")
     except InputError:
         raise archive.damaged("a template is broken") from None

@@ -1,7 +1,7 @@
 """Feature templates, such as suffix3[-1]+shape[0], and the features that they give each token."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -14,8 +14,12 @@ from wordkin.loglinear.features import Features, features_from_table
 from wordkin.loglinear.word_attributes import WordAttributes
 from wordkin.text.columns import Sentences
 
+COMPUTED_TERMS = "seen", "stem", "guess", "headline", "capital", "listed"
+"""A model that has any of these terms works out a column for each, and puts those after its input columns."""
+
 _TERM = re.compile(
-    r"\s*(?:(word|lower|shape|usual|bias)|(prefix|suffix|column|class|lowerclass|titleclass)([1-9][0-9]{0,2}))"
+    rf"\s*(?:(word|lower|shape|usual|bias|{'|'.join(COMPUTED_TERMS)})"
+    r"|(prefix|suffix|column|class|lowerclass|titleclass)([1-9][0-9]{0,2}))"
     r"(?:\[([-+]?[0-9]{1,2})\])?\s*"
 )
 _PLUS = re.compile(r"(?<!\[)\+")
@@ -37,7 +41,12 @@ class TemplateTerm(NamedTuple):
 
     @property
     def column(self) -> int:
-        """The input column that the term reads, where the words are column 0."""
+        """The input column that the term reads, where the words are column 0.
+
+        That of one of `COMPUTED_TERMS` is counted from the end, and so is negative.
+        """
+        if self.attribute in COMPUTED_TERMS:
+            return COMPUTED_TERMS.index(self.attribute) - len(COMPUTED_TERMS)
         return self.number - 1 if self.attribute == "column" else 0
 
 
@@ -52,8 +61,8 @@ Template = tuple[TemplateTerm, ...]
 """A template gives a token one feature, which is the values of all its terms together."""
 
 
-def parse_template(text: str, columns: int, groupings: int) -> Template:
-    """Read a template, for a model with so many input columns and sets of classes."""
+def parse_template(text: str, columns: int, groupings: int, computed: Collection[str] = ()) -> Template:
+    """Read a template, for a model with so many columns and sets of classes, and some computed terms."""
     terms = []
     for part in _PLUS.split(text):
         if not (match := _TERM.fullmatch(part)):
@@ -64,6 +73,11 @@ def parse_template(text: str, columns: int, groupings: int) -> Template:
         term = TemplateTerm(
             attribute=match[1] or match[2], number=int(match[3] or 0), offset=int(match[4] or 0)
         )
+        if term.attribute in COMPUTED_TERMS and term.attribute not in computed:
+            raise InputError(
+                f"The template {excerpt(text)} has {term}, which this model lacks. The term listed needs "
+                "`gazetteer`, capital needs entities and `unlabeled`, and the others need entities."
+            )
         is_class = term.attribute.endswith("class")
         if term.column >= columns or (is_class and term.number > groupings):
             kind, most = ("sets of classes", groupings) if is_class else ("input columns", columns)

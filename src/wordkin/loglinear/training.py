@@ -50,6 +50,10 @@ class Trainer:
     seed: int = _DEFAULTS["seed"]
     tolerance: float = 1e-4
     """L-BFGS stops when five steps lower the objective by less than this share."""
+    learning_rate: float = _LEARNING_RATE
+    """This is the size of AdaGrad's steps."""
+    most_usual_epochs: int = _MOST_EPOCHS
+    """Unless `epochs` is given or there is dev data, AdaGrad makes at most so many passes."""
 
     def fit(
         self,
@@ -92,7 +96,7 @@ class Trainer:
             return self.epochs
         if self.optimizer == "lbfgs":
             return LBFGS_EPOCHS
-        usual = min(max(_ITEMS_TO_SEE // len(problem.labels), _LEAST_EPOCHS), _MOST_EPOCHS)
+        usual = min(max(_ITEMS_TO_SEE // len(problem.labels), _LEAST_EPOCHS), self.most_usual_epochs)
         return 3 * usual if has_dev else usual  # Dev data will tell when to stop.
 
     def _improve(self, problem: Problem, weights: Float32s, scales: Float32s | None) -> Iterator[float]:
@@ -102,7 +106,7 @@ class Trainer:
             penalties = Penalties(float(self.l1), float(l2), scales)
             return lbfgs_iterations(problem, weights, penalties, tolerance=self.tolerance)
         settings = AdaGradSettings(
-            _LEARNING_RATE, _INITIAL_ACCUMULATOR, float(self.dropout), float(self.l1), float(self.l2 or 0)
+            self.learning_rate, _INITIAL_ACCUMULATOR, float(self.dropout), float(self.l1), float(self.l2 or 0)
         )
         return adagrad_epochs(problem, weights, settings, self.seed)
 

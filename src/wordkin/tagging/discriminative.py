@@ -1,6 +1,7 @@
 """Training the three log-linear taggers."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from wordkin.tagging.features import default_templates, feature_set, usual_label
 from wordkin.tagging.lattice import best_paths, lattice_for
 from wordkin.tagging.options import TaggerFittingOptions
 from wordkin.tagging.reading import LabelledTokens
+from wordkin.tagging.resources.fitting import GivenResources, resource_trainer
+from wordkin.tagging.resources.model import ResourceScorer
 from wordkin.tagging.states import States, TaggingTask
 
 _STRUCTURE_OF = {"maxent": INDEPENDENT, "memm": LOCAL, "crf": GLOBAL}
@@ -27,18 +30,40 @@ _LEAST_WEIGHT = 0.1
 _ONLINE_TEMPERATURE, _TEMPERATURE_PER_MARGIN = 1.5, 0.15
 """Online training and margins make a model too sure, so its scores are divided. These fit dev data."""
 _LONGEST_SEQUENCE = 300
+_ENTITY_LEARNING_RATE, _ENTITY_EPOCHS = 0.07, 15
+"""The statistics of names are strong features that many tokens share, so they need small steps, and few."""
 
 
 def fit_log_linear(
-    task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOptions, dev: LabelledTokens | None
+    task: TaggingTask,
+    lexicon: Lexicon,
+    options: TaggerFittingOptions,
+    dev: LabelledTokens | None,
+    given: GivenResources,
 ) -> tuple[Scorer, Float32s]:
     """Train a CRF, an MEMM or a maximum-entropy tagger. Return its scorer and its transitions."""
     trainer = Trainer(**select(TrainerOptions, options), dropout=options["dropout"])
     model, margin = options["model"], float(options["margin"])
-    templates, table = _feature_set(task, lexicon, options), KeyTable()
-    features, table = frequent_features(templates.of(task.tokens, table.add), table, options["cutoff"])
+    source = resource_trainer(task, given, options["default_features"])
+    if source and source.resources.names:
+        trainer = replace(trainer, learning_rate=_ENTITY_LEARNING_RATE, most_usual_epochs=_ENTITY_EPOCHS)
+    templates, table = (
+        _feature_set(task, lexicon, options, source.resources.terms if source else []),
+        KeyTable(),
+    )
+    features = (
+        source.training_features(templates, table.add) if source else templates.of(task.tokens, table.add)
+    )
+    features, table = frequent_features(features, table, options["cutoff"])
     problem = _problem(task, features, model, margin)
-    score_on_dev = dev and _dev_scorer(dev, model, templates, table, task.states)
+    score_on_dev = None
+    if dev:
+        of_dev = (
+            source.new_features(templates, dev.tokens, table.find)
+            if source
+            else templates.of(dev.tokens, table.find)
+        )
+        score_on_dev = _dev_scorer(dev, of_dev, model, len(table), task.states)
     weights = trainer.fit(problem, len(table), score_on_dev, options["progress"])
     del problem, features
     temperature = 1 + _TEMPERATURE_PER_MARGIN * margin
@@ -46,15 +71,20 @@ def fit_log_linear(
         temperature *= _ONLINE_TEMPERATURE
     weights /= temperature
     scorer = trained_scorer(templates, table, weights, _LEAST_WEIGHT / temperature)
+    if source:
+        scorer = ResourceScorer(scorer.features, scorer.table, scorer.weights, source.resources)
     return scorer, _transitions(weights[len(table) + 1 :], task.states)
 
 
-def _feature_set(task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOptions) -> FeatureSet:
+def _feature_set(
+    task: TaggingTask, lexicon: Lexicon, options: TaggerFittingOptions, computed: list[str]
+) -> FeatureSet:
     """Gather the default templates and the user's own."""
     columns, given = len(task.tokens.sentences.columns), options["templates"]
-    templates = default_templates(columns, len(lexicon)) if options["default_features"] else []
+    templates = default_templates(columns, len(lexicon), computed) if options["default_features"] else []
     templates += [given] if isinstance(given, str) else given
-    return feature_set(templates, columns, lexicon, usual_labels(*task.labelled_words()) if columns else {})
+    usual = usual_labels(*task.labelled_words()) if columns else {}
+    return feature_set(templates, columns, lexicon, usual, computed)
 
 
 def _problem(task: TaggingTask, features: Features, model: str, margin: float) -> Problem:
@@ -96,14 +126,14 @@ def _transitions(learned: Float32s, states: States) -> Float32s:
 
 
 def _dev_scorer(
-    dev: LabelledTokens, model: str, templates: FeatureSet, table: KeyTable, states: States
+    dev: LabelledTokens, features: Features, model: str, feature_count: int, states: States
 ) -> Callable[[Float32s], float]:
     """Make the function that gives the F1, or else the accuracy, of some weights on the dev data."""
-    features, starts = templates.of(dev.tokens, table.find), dev.tokens.sentences.starts
+    starts = dev.tokens.sentences.starts
 
     def score(weights: Float32s) -> float:
         assert dev.labels is not None
-        transitions = _transitions(weights[len(table) + 1 :], states)
+        transitions = _transitions(weights[feature_count + 1 :], states)
         path = best_paths(lattice_for(model, scores_of(features, weights), starts, transitions))
         scores = compare(
             dev.labels, states.labels.taken(path), starts, is_unknown=path < 0, are_feats=dev.are_feats

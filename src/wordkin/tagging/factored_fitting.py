@@ -11,6 +11,7 @@ from wordkin.tagging.factored.training import FactoredSettings, fit_factored
 from wordkin.tagging.features import default_templates, feature_set, usual_labels
 from wordkin.tagging.options import TaggerFittingOptions
 from wordkin.tagging.reading import LabelledTokens
+from wordkin.tagging.resources.fitting import GivenResources
 from wordkin.text.columns import NO_VALUE, Column, are_equal
 from wordkin.text.entities import marks_entities
 
@@ -28,11 +29,12 @@ def _has_parts(data: LabelledTokens) -> bool:
     return is_compound and NO_VALUE not in labels and not marks_entities(labels)
 
 
-def is_factored(data: LabelledTokens, options: TaggerFittingOptions) -> bool:
+def is_factored(data: LabelledTokens, options: TaggerFittingOptions, given: GivenResources) -> bool:
     """Tell whether a tagger is to score its labels by their parts, which not all options allow."""
     is_usual = options["model"] == "crf" and options["optimizer"] == "adagrad"
     has_only_words = data.tokens.dicts is None and len(data.tokens.sentences.columns) > 0
-    return _has_parts(data) and is_usual and has_only_words and not (options["l1"] or options["l2"])
+    needs_whole_labels = options["l1"] or options["l2"] or given.vectors or given.gazetteer
+    return _has_parts(data) and is_usual and has_only_words and not needs_whole_labels
 
 
 def warn_if_slow(data: LabelledTokens) -> None:
@@ -41,7 +43,7 @@ def warn_if_slow(data: LabelledTokens) -> None:
     if is_many and _has_parts(data):
         log.warning(
             "Each label is scored whole, which is slow. To score their parts, give words without "
-            "dictionaries, and leave out `model`, `optimizer`, `l1` and `l2`."
+            "dictionaries, and leave out `model`, `optimizer`, `l1`, `l2`, `vectors` and `gazetteer`."
         )
 
 

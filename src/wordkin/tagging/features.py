@@ -1,6 +1,6 @@
 """A tagger's default features, which assume nothing of the language or its script."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -26,19 +26,31 @@ _OF_EACH_COLUMN = """
 """
 OF_OWN_CLASS = "X lowerX titleX"
 _OF_NEIGHBOURS_CLASSES = "X[-2] X[-1] X[1] X[2] X[-1]+X X+X[1]"
+_OF_COMPUTED_TERM = {
+    "seen": "X X+shape X[-1] X[1] X[-1]+X X+X[1]",
+    "stem": "X X+shape X[-1] X[1]",
+    "guess": "X X+shape X[-1] X[1]",
+    "headline": "X+shape",
+    "capital": "X X+shape X[-1] X[1] X+shape+shape[-1] headline+X+shape",
+    "listed": "X X+shape X[-1] X[1]",
+}
 
 _LEAST_FOR_USUAL = 3
 """A rarer word's usual label would be its label in the very sentence that is being learned from."""
 
 
-def default_templates(columns: int, groupings: int) -> list[str]:
-    """List the templates for so many input columns, and so many groupings of words into classes."""
+def default_templates(columns: int, groupings: int, computed: Collection[str] = ()) -> list[str]:
+    """List the templates for so many input columns and groupings into classes, and some computed terms."""
     if not columns:
         return []
+    of_words = f"{OF_SPELLING} {_OF_NEIGHBOURS}".split()
+    if "seen" in computed:  # It says what `usual` does, and is jackknifed.
+        of_words = [template for template in of_words if "usual" not in template]
     return [
-        *f"{OF_SPELLING} {_OF_NEIGHBOURS}".split(),
+        *of_words,
         *for_each("column", range(2, columns + 1), _OF_EACH_COLUMN),
         *for_each("class", range(1, groupings + 1), f"{OF_OWN_CLASS} {_OF_NEIGHBOURS_CLASSES}"),
+        *(pattern.replace("X", term) for term in computed for pattern in _OF_COMPUTED_TERM[term].split()),
     ]
 
 
@@ -50,10 +62,14 @@ def for_each(attribute: str, numbers: range, patterns: str) -> Iterator[str]:
 
 
 def feature_set(
-    templates: Iterable[str], columns: int, lexicon: Lexicon, usual: Mapping[str, int]
+    templates: Iterable[str],
+    columns: int,
+    lexicon: Lexicon,
+    usual: Mapping[str, int],
+    computed: Collection[str] = (),
 ) -> FeatureSet:
     """Parse templates. The words' usual labels become the last grouping of the lexicon."""
-    parsed = dict.fromkeys(parse_template(text, columns, len(lexicon)) for text in templates)
+    parsed = dict.fromkeys(parse_template(text, columns, len(lexicon), computed) for text in templates)
     return FeatureSet(list(parsed), lexicon.with_grouping(usual))
 
 

@@ -19,6 +19,7 @@ from wordkin.tagging.hmm_training import HmmCounts, count_states, log_transition
 from wordkin.tagging.lexical_states import NO_LEXICAL_STATES, with_lexical_states
 from wordkin.tagging.options import TaggerFittingOptions
 from wordkin.tagging.reading import LabelledTokens
+from wordkin.tagging.resources.fitting import NO_RESOURCES, GivenResources
 from wordkin.tagging.states import TaggingTask, task_of
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import column_of
@@ -36,13 +37,14 @@ def fit_tagger(
     *,
     dev: LabelledTokens | None = None,
     labels_are_guesses: bool = False,
+    resources: GivenResources = NO_RESOURCES,
 ) -> TrainedTagger:
     """Train a tagger on data that has been read, checked and put in NFC, with the classes of a lexicon.
 
     If `labels_are_guesses`, they are word classes, from which an HMM only starts to learn.
     """
     scorer: Scorer | EmissionModel | FactoredCrf
-    if is_factored(data, options):
+    if is_factored(data, options, resources):
         scorer = fit_factored_tagger(data, lexicon, options, dev)
         states, transitions = column_of(scorer.tag_set.tags), scorer.transitions
     else:
@@ -50,7 +52,7 @@ def fit_tagger(
         if options["model"] == "hmm":
             task, scorer, transitions = _fit_hmm(task, lexicon, options, labels_are_guesses)
         else:
-            scorer, transitions = fit_log_linear(task, lexicon, options, dev)
+            scorer, transitions = fit_log_linear(task, lexicon, options, dev, resources)
         states = task.states.labels
     assert data.labels is not None
     return TrainedTagger(

@@ -42,7 +42,13 @@ from wordkin.tagging.trained import AnyLattice, Labelling, Pins, TrainedTagger, 
 from wordkin.text.columns import NO_VALUE, column_of
 from wordkin.text.document import Document, require_document
 from wordkin.text.labels import in_one_spelling
-from wordkin.text.learned_tokenizer import Tokenizer, stored_tokenizer, tokenizer_files, write_with_tokenizers
+from wordkin.text.learned_tokenizer import (
+    VERSION_WITH_TOKENIZER,
+    Tokenizer,
+    stored_tokenizer,
+    tokenizer_files,
+    write_with_tokenizers,
+)
 
 Pinned = Mapping[int, str | None] | None
 """This maps some positions of a sentence, from 0, to the labels that they must have."""
@@ -351,7 +357,10 @@ class Tagger:
             path: The file, which is compressed if its name asks for that.
         """
         contents, version = tagger_contents(self._trained), format_of(self._trained).version
-        write_with_tokenizers(path, FORMAT, contents, plain_version=version, tokenizer=self._tokenizer)
+        with_tokenizer = FORMAT._replace(version=max(version, VERSION_WITH_TOKENIZER))
+        write_with_tokenizers(
+            path, with_tokenizer, contents, plain_version=version, tokenizer=self._tokenizer
+        )
 
     def _tokens_to_name_from(self, options: TaggerExplanationOptions) -> Iterator[Tokens]:
         trained, data = self._trained, options["names_from"]

@@ -15,6 +15,7 @@ from wordkin.core.common_options import (
 from wordkin.core.options import Option
 from wordkin.formats.options import TableOptions
 from wordkin.loglinear.options import TrainerOptions, dropout_option
+from wordkin.tagging.resources.options import FEATURES, ResourceOptions
 from wordkin.text.options import KeptProseOptions, TokenizeAsTrained
 
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 TaggerKind = Literal["crf", "memm", "maxent", "hmm"]
 
 MOST_NBEST = 1000
-
-FEATURES = "Features"
 
 TopTaggerFeatures = Annotated[int, Option("The most features to list for each label or word.", 5, least=1)]
 
@@ -92,7 +91,7 @@ class TaggerFittingOptions(TrainerOptions, ProgressOptions, total=False):
 
 
 class TaggerTrainingOptions(
-    TaggerFittingOptions, UnlabeledOptions, LabelledDataOptions, RunOptions, total=False
+    TaggerFittingOptions, ResourceOptions, UnlabeledOptions, LabelledDataOptions, RunOptions, total=False
 ):
     """The options of `train_tagger`."""
 

@@ -14,20 +14,23 @@ from wordkin.tagging.factored.model import FactoredCrf, factored_crf_from
 from wordkin.tagging.hmm import EmissionModel, emission_model_from
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.options import TaggerKind
+from wordkin.tagging.resources.model import RESOURCES, ResourceScorer, resource_scorer_from
 from wordkin.tagging.trained import TrainedTagger
 from wordkin.text.columns import column_of
 from wordkin.text.entities import marks_entities
 from wordkin.text.prose import STOPS
 
-FORMAT = Format("tagger", 3)
+FORMAT = Format("tagger", 4)
 
 _FACTORED = "factored"
 """A file gives this as the model of a CRF that scores its labels by their parts."""
 
 
 def format_of(tagger: TrainedTagger) -> Format:
-    """Choose the oldest version that can hold a tagger. Only a factored one needs version 3."""
-    return FORMAT if isinstance(tagger.scorer, FactoredCrf) else FORMAT._replace(version=2)
+    """Choose the oldest version that can hold a tagger. Resources need 4, and a factored CRF needs 3."""
+    if isinstance(tagger.scorer, ResourceScorer):
+        return FORMAT
+    return FORMAT._replace(version=3 if isinstance(tagger.scorer, FactoredCrf) else 2)
 
 
 def tagger_contents(tagger: TrainedTagger) -> Contents:
@@ -63,10 +66,13 @@ def stored_tagger(archive: Archive) -> TrainedTagger:
     else:
         names = archive.setting("states", list)
         archive.require(len(names) > 0 and set(map(type, names)) == {str}, "its labels are broken")
-        states, is_hmm = len(names), model == "hmm"
-        scorer = (
-            emission_model_from(archive, words, states) if is_hmm else scorer_from(archive, width, states)
-        )
+        states = len(names)
+        if model == "hmm":
+            scorer = emission_model_from(archive, words, states)
+        elif RESOURCES in archive.settings:
+            scorer = resource_scorer_from(archive, width, states)
+        else:
+            scorer = scorer_from(archive, width, states)
         transitions = _stored_transitions(archive, states)
     tagger = TrainedTagger(
         model=model,

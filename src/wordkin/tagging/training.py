@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 from wordkin.clustering.cluster import cluster
-from wordkin.clustering.induction import induced_groupings, unlabeled_text
+from wordkin.clustering.induction import groupings_of, unlabeled_counts, unlabeled_text
 from wordkin.core.errors import InputError
 from wordkin.core.options import select, with_options
 from wordkin.core.progress import log, plural
@@ -19,6 +19,7 @@ from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.model import Tagger
 from wordkin.tagging.options import TaggerTrainingOptions
 from wordkin.tagging.reading import LabelledTokens, LabelRequest, TaggedData, read_labelled
+from wordkin.tagging.resources.given import given_resources, with_unlabeled
 from wordkin.tagging.states import count_labels
 from wordkin.tagging.tokens import Labels
 from wordkin.text.columns import NO_VALUE, Column, Sentences
@@ -64,24 +65,30 @@ def train_tagger(
     training = _read_training(data, labels, options, has_classes=bool(groupings))
     dev = None if options["dev"] is None else _read_dev(options["dev"], training, options)
     sentences = training.tokens.sentences
+    resources = given_resources(training, options)
     if options["unlabeled"] is not None:
-        raw = unlabeled_text(options, tokenizer)
-        groupings += induced_groupings(
-            raw, training.words, options["seed"], options["threads"], options["progress"]
-        )
+        threads, progress, first = options["threads"], options["progress"], len(groupings)
+        counts = unlabeled_counts(unlabeled_text(options, tokenizer), training.words, threads, progress)
+        groupings += groupings_of(counts, training.words, options["seed"], threads, progress)
+        resources = with_unlabeled(resources, counts, range(first, len(groupings)), options)
     check_coverage(groupings, training.words)
     is_plain_text = training.labels is None
     gold = training.labels or _classes_as_labels(sentences, groupings, options)
-    if not is_factored(training, options):
+    if not is_factored(training, options, resources):
         check_labels(len(gold.values), training.name)
         warn_if_slow(training)
     label_count = count_labels(gold, is_partial=not (is_plain_text or training.are_feats))
     log.info(f"Training on {plural(sentences.tokens, 'token')}, with {plural(label_count, 'label')}.")
     training = training._replace(labels=gold, column=training.column or options["column"])
-    return Tagger(
-        fit_tagger(training, lexicon_of(groupings), options, dev=dev, labels_are_guesses=is_plain_text),
-        tokenizer,
+    trained = fit_tagger(
+        training,
+        lexicon_of(groupings),
+        options,
+        dev=dev,
+        labels_are_guesses=is_plain_text,
+        resources=resources,
     )
+    return Tagger(trained, tokenizer)
 
 
 def _check_combination(options: TaggerTrainingOptions) -> None:
@@ -98,6 +105,8 @@ def _check_combination(options: TaggerTrainingOptions) -> None:
         "default_features=False": not options["default_features"],
         "dev": options["dev"],
         "feature_columns": options["feature_columns"],
+        "gazetteer": options["gazetteer"],
+        "vectors": options["vectors"] is not None,
         "optimizer": options["optimizer"] != defaults["optimizer"],
         "l1": options["l1"],
         "l2": options["l2"],

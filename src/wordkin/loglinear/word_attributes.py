@@ -23,7 +23,7 @@ class WordAttributes:
     """
 
     def __init__(self, templates: Iterable["Template"], lexicon: Lexicon) -> None:
-        terms = [term for template in templates for term in template]
+        terms = [term for template in templates for term in template if not term.column]
         self._lexicon = lexicon
         self._affixes = np.array(sorted(set(filter(None, map(_affix_length, terms)))), np.int64)
         self._bias = FIRST_AFFIX + len(self._affixes)

@@ -29,6 +29,8 @@ _STRUCTURE_OF = {"maxent": INDEPENDENT, "memm": LOCAL, "crf": GLOBAL}
 _LEAST_WEIGHT = 0.1
 _ONLINE_TEMPERATURE, _TEMPERATURE_PER_MARGIN = 1.5, 0.15
 """Online training and margins make a model too sure, so its scores are divided. These fit dev data."""
+_MISSING_COST, _MISSING_NAME_COST = 1.0, 0.5
+"""Missing a word of a span costs so much more than other errors, as models learn to call words outside."""
 _LONGEST_SEQUENCE = 300
 _ENTITY_LEARNING_RATE, _ENTITY_EPOCHS = 0.07, 15
 """The statistics of names are strong features that many tokens share, so they need small steps, and few."""
@@ -45,7 +47,9 @@ def fit_log_linear(
     trainer = Trainer(**select(TrainerOptions, options), dropout=options["dropout"])
     model, margin = options["model"], float(options["margin"])
     source = resource_trainer(task, given, options["default_features"])
+    missing_cost = _MISSING_COST
     if source and source.resources.names:
+        missing_cost = _MISSING_NAME_COST
         trainer = replace(trainer, learning_rate=_ENTITY_LEARNING_RATE, most_usual_epochs=_ENTITY_EPOCHS)
     templates, table = (
         _feature_set(task, lexicon, options, source.resources.terms if source else []),
@@ -55,7 +59,7 @@ def fit_log_linear(
         source.training_features(templates, table.add) if source else templates.of(task.tokens, table.add)
     )
     features, table = frequent_features(features, table, options["cutoff"])
-    problem = _problem(task, features, model, margin)
+    problem = _problem(task, features, model, margin, missing_cost)
     score_on_dev = None
     if dev:
         of_dev = (
@@ -87,11 +91,12 @@ def _feature_set(
     return feature_set(templates, columns, lexicon, usual, computed)
 
 
-def _problem(task: TaggingTask, features: Features, model: str, margin: float) -> Problem:
+def _problem(
+    task: TaggingTask, features: Features, model: str, margin: float, missing_cost: float
+) -> Problem:
     """Pose the task for the trainer, with the margin by which each wrong label must lose."""
     states = task.states
-    # Missing a word of an entity costs twice, as most words are outside and models learn to say so.
-    costs = 1 - np.eye(states.size) + np.outer(~states.is_outside, states.is_outside)
+    costs = 1 - np.eye(states.size) + missing_cost * np.outer(~states.is_outside, states.is_outside)
     # Where several labels may be right, each is held to the least that any of them asks for.
     costs = np.vstack([costs, *(costs[is_choice].min(axis=0) for is_choice in task.choices)])
     choices = zero_rows(*task.choices.shape)

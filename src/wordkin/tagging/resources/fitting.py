@@ -26,6 +26,7 @@ from wordkin.text.columns import Sentences
 Number = Callable[[UInt64s], UInt32s]
 
 _FOLDS = 10
+_LEAST_SHARE_OUTSIDE = 0.2
 
 
 class GivenResources(NamedTuple):
@@ -97,10 +98,19 @@ def resource_trainer(task: TaggingTask, given: GivenResources, has_defaults: boo
 
     The statistics of names and of raw text are among the default features, but only those for entities.
     """
-    counts_names = has_defaults and bool(task.tokens.sentences.columns) and bool(task.states.is_outside.any())
+    counts_names = has_defaults and bool(task.tokens.sentences.columns) and _marks_names(task)
     if not (counts_names or given.vectors or given.gazetteer):
         return None
     return ResourceTrainer(task, given if counts_names else given._replace(unlabeled=None), counts_names)
+
+
+def _marks_names(task: TaggingTask) -> bool:
+    """Tell whether a task's labels mark entities, and not spans such as chunks, which cover nearly all words."""
+    is_outside = task.states.is_outside
+    if not is_outside.any():
+        return False
+    may_be_outside = (task.candidates() @ is_outside)[task.right]
+    return bool(may_be_outside.mean() >= _LEAST_SHARE_OUTSIDE)
 
 
 def _features(tokens: Tokens, folds: Iterator[_Fold], number: Number) -> Features:

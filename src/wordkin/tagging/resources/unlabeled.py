@@ -25,6 +25,8 @@ from wordkin.vectors.options import EmbeddingOptions
 _MOST_WORDS = 100_000
 """Only so many of the commonest words in lower case are kept, which bounds the size of a model."""
 _CONTEXT_WORDS = 5_000
+_LEAST_TOKENS_FOR_VECTORS = 2_000_000
+"""The vectors of a smaller text add nothing to its classes, and would make training slower."""
 
 
 class UnlabeledStatistics:
@@ -34,7 +36,6 @@ class UnlabeledStatistics:
         self, counts: Counts, groupings: range, least_count: int, threads: int | None, progress: OnProgress
     ) -> None:
         """Take a text's counts. The `groupings` of a lexicon are of its words that have `least_count`."""
-        progress(Progress("Building vectors", None, f"{len(counts.words):,} words"))
         self._groupings, self._least_count = groupings, least_count
         frequencies = counts.frequencies[: counts.rare]
         self._frequencies = _counted(joined(counts.words), frequencies)
@@ -50,7 +51,10 @@ class UnlabeledStatistics:
             is_word = piece.right < counts.rare
             left, right = piece.left[is_word], piece.right[is_word]
             spellings.add_cases(left, right, piece.counts[is_word], rows[right], self._cases)
-        self._vectors = _context_vectors(counts, words, rows, threads)
+        self._vectors = None
+        if counts.tokens >= _LEAST_TOKENS_FOR_VECTORS:
+            progress(Progress("Building vectors", None, f"{len(words):,} words"))
+            self._vectors = _context_vectors(counts, words, rows, threads)
 
     def capitals(self, held_out: Sentences | None = None) -> Capitals:
         """Make the table of capitals, as it would be if the text lacked some sentences."""
@@ -64,9 +68,9 @@ class UnlabeledStatistics:
         codes[0] = 0
         return Capitals(HashedRows(self._table, codes))
 
-    def contexts(self, held_out: Sentences | None = None) -> Embeddings:
-        """Give the words' vectors, without those of the words that only some sentences have."""
-        if not held_out:
+    def contexts(self, held_out: Sentences | None = None) -> Embeddings | None:
+        """Give any vectors of the words, without those of the words that only some sentences have."""
+        if not (held_out and self._vectors):
             return self._vectors
         table, codes = self._vectors.codes
         rows = table.find(lower_case_keys(held_out.words.values))[held_out.words.numbers]

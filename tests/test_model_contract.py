@@ -263,6 +263,18 @@ def test_each_version_opens_whole(stored, version, is_saved_again, tmp_path):
         assert [max(each.values()) for each in distributions] == pytest.approx(peaks, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("name", "file_name"),
+    [("tagger-crf", "tagger-resources-v4.model"), ("annotator", "annotator-v3.model")],
+)
+def test_the_versions_with_resources_open_whole(name, file_name):
+    model, expected = wordkin.load(STORED / file_name), json.loads((STORED / "answers.json").read_text())
+    for probe, (answer, peaks) in zip(PROBES, expected[file_name], strict=True):
+        found, distributions = KINDS[name].predict(model, probe)
+        assert found == answer
+        assert [max(each.values()) for each in distributions] == pytest.approx(peaks, abs=1e-5)
+
+
 def test_half_a_file(kind, path):
     content = path.read_bytes()
     for length in 20, len(content) // 2, len(content) - 1:

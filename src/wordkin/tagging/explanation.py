@@ -202,6 +202,7 @@ def _feature_leads(
         weights = _of_states(tagger, _scorer_of(tagger).weights[table.rows[token]], pair)
         own = (weights[:, 0] - weights[:, 1]) * table.values[token]
         for place in np.flatnonzero(own).tolist():
-            leads[table.name(token, place)] += float(own[place])
+            name = table.whole_name(token) if table.whole_name else table.name(token, place)
+            leads[name] += float(own[place])
     leads[rest] = whole_lead - sum(leads.values())
     return leads

@@ -15,7 +15,8 @@ from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.orthography import shape_of
 from wordkin.loglinear.scorer import Scorer, Tokens
 from wordkin.loglinear.template_table import TemplateTable
-from wordkin.loglinear.templates import TemplateTerm
+from wordkin.loglinear.templates import COMPUTED_TERMS, TemplateTerm
+from wordkin.tagging.resources.model import NumericFeatures, ResourceScorer
 from wordkin.text.columns import Sentences, column_of, lengths_of
 
 _WORDS_OF_A_CLASS = 3
@@ -31,11 +32,16 @@ class FeatureTable(NamedTuple):
     values: Float32s
     name: Callable[[int, int], str]
     """This names the feature at a token and a place in its row."""
+    whole_name: Callable[[int], str] | None = None
+    """If the features mean little apart, as the numbers of a vector do, this names all those of a token."""
 
 
 def feature_tables(scorer: Scorer, tokens: Tokens, has_infixes: bool) -> Iterator[FeatureTable]:
-    """Find the features of some tokens: those of templates, of infixes, and of the user's dictionaries."""
+    """Find the features of some tokens: those of resources, templates and infixes, and the user's own."""
     sentences, find = tokens.sentences, scorer.table.find
+    if isinstance(scorer, ResourceScorer):
+        sentences, numeric = scorer.resources.consult(sentences)
+        yield from (_numeric_table(scorer, sentences, each) for each in numeric)
     if scorer.features.templates:
         rows = TemplateTable(scorer.features).rows(sentences, find)
         yield FeatureTable(rows, np.ones(rows.shape, np.float32), partial(_template_name, scorer, sentences))
@@ -87,6 +93,8 @@ def _template_name(scorer: Scorer, sentences: Sentences, token: int, template: i
 def _value(term: TemplateTerm, word: str, lexicon: Lexicon) -> str:
     """Write the value of a term at a word. One that has no spelling is shown by a word that has it."""
     folded, as_for_word = re.sub("[0-9]", "0", word.lower()), f"(as for {word})"
+    if term.attribute in COMPUTED_TERMS:  # Its column holds its values, and not words.
+        return word
     match term.attribute:
         case "word" | "column":
             return word
@@ -123,6 +131,20 @@ def _infix_name(scorer: Scorer, word: str, row: int) -> str:
     word = word.lower()[-20:]
     runs = [word[start:stop] for stop in range(1, len(word)) for start in range(stop)]
     return f"infix={runs[scorer.table.find(string_keys(runs)).tolist().index(row)]}"
+
+
+def _numeric_table(scorer: Scorer, sentences: Sentences, features: NumericFeatures) -> FeatureTable:
+    """Name each number of a word by what it means, and all of them together by the word."""
+    values, term = features.of_tokens(sentences), f"{features.name}[{features.offset}]"
+    rows = np.where(values, features.rows(scorer.table.find), 0).astype(np.uint32)
+    words, numbers = sentences.words
+    names = features.meanings or [f"(dimension {place + 1})" for place in range(values.shape[1])]
+    return FeatureTable(
+        rows,
+        values,
+        name=lambda _, place: f"{term}={names[place]}",
+        whole_name=lambda token: f"{term}=(as for {words[numbers[token + features.offset]]})",
+    )
 
 
 def _dict_table(scorer: Scorer, tokens: Tokens) -> FeatureTable:

@@ -1,6 +1,6 @@
 """The lexical resources of one tagger, and the scorer that consults them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -36,6 +36,8 @@ class NumericFeatures(NamedTuple):
     offset: int
     values: Float32s
     """Each distinct word has a row. Two rows of zeros follow, for the places outside a sentence."""
+    meanings: Sequence[str] = ()
+    """This says what each number of a row stands for, unless they are those of a vector."""
 
     def rows(self, number: Callable[[UInt64s], UInt32s]) -> UInt32s:
         """Find the row in the weights of each feature. `number` turns keys into rows."""
@@ -75,7 +77,7 @@ class Resources(NamedTuple):
             columns |= self.names.stem_columns(words)
             columns["guess"] = self.names.guess_column(probabilities, words)
             columns["headline"] = headline_column(sentences)
-            numeric += _numeric_features("spelling", probabilities, len(self.names.types))
+            numeric += _numeric_features("spelling", probabilities, len(self.names.types), self.names.types)
         if self.capitals:
             columns["capital"] = self.capitals.column(words)
         if self.gazetteer:
@@ -145,12 +147,14 @@ def resource_scorer_from(archive: Archive, columns: int, labels: int) -> Resourc
     return ResourceScorer(plain.features, plain.table, plain.weights, resources)
 
 
-def _numeric_features(name: str, of_words: Float32s, of_neighbours: int) -> Iterator[NumericFeatures]:
+def _numeric_features(
+    name: str, of_words: Float32s, of_neighbours: int, meanings: Sequence[str] = ()
+) -> Iterator[NumericFeatures]:
     """Give a token its own word's row of numbers, and the first so many of each neighbour's."""
     values = np.zeros((len(of_words) + 2, of_words.shape[1]), np.float32)
     values[:-2] = _SCALE * of_words
     for offset in -1, 0, 1:
-        yield NumericFeatures(name, offset, values[:, :of_neighbours] if offset else values)
+        yield NumericFeatures(name, offset, values[:, :of_neighbours] if offset else values, meanings)
 
 
 @lru_cache(64)

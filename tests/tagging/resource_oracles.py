@@ -62,7 +62,7 @@ def type_probabilities(word, labelled, types):
 def capital(word, sentences):
     small = big = 0
     for sentence in sentences:
-        for before, other in zip(["."] + sentence, sentence, strict=False):
+        for before, other in zip([".", *sentence], sentence, strict=False):
             if other.lower() == word.lower():
                 small += other[0].islower()
                 big += other[0].isupper() and (before[-1].isalnum() or before == ",")

@@ -52,8 +52,8 @@ class Trainer:
     """L-BFGS stops when five steps lower the objective by less than this share."""
     learning_rate: float = _LEARNING_RATE
     """This is the size of AdaGrad's steps."""
-    most_usual_epochs: int = _MOST_EPOCHS
-    """Unless `epochs` is given or there is dev data, AdaGrad makes at most so many passes."""
+    items_to_see: int = _ITEMS_TO_SEE
+    """This sets the number of AdaGrad's passes, unless `epochs` does."""
 
     def fit(
         self,
@@ -96,7 +96,7 @@ class Trainer:
             return self.epochs
         if self.optimizer == "lbfgs":
             return LBFGS_EPOCHS
-        usual = min(max(_ITEMS_TO_SEE // len(problem.labels), _LEAST_EPOCHS), self.most_usual_epochs)
+        usual = min(max(self.items_to_see // len(problem.labels), _LEAST_EPOCHS), _MOST_EPOCHS)
         return 3 * usual if has_dev else usual  # Dev data will tell when to stop.
 
     def _improve(self, problem: Problem, weights: Float32s, scales: Float32s | None) -> Iterator[float]:

@@ -32,7 +32,7 @@ _ONLINE_TEMPERATURE, _TEMPERATURE_PER_MARGIN = 1.5, 0.15
 _MISSING_COST, _MISSING_NAME_COST = 1.0, 0.5
 """Missing a word of a span costs so much more than other errors, as models learn to call words outside."""
 _LONGEST_SEQUENCE = 300
-_ENTITY_LEARNING_RATE, _ENTITY_EPOCHS = 0.07, 15
+_ENTITY_LEARNING_RATE, _ENTITY_TOKENS_TO_SEE = 0.07, 600_000
 """The statistics of names are strong features that many tokens share, so they need small steps, and few."""
 
 
@@ -50,7 +50,7 @@ def fit_log_linear(
     missing_cost = _MISSING_COST
     if source and source.resources.names:
         missing_cost = _MISSING_NAME_COST
-        trainer = replace(trainer, learning_rate=_ENTITY_LEARNING_RATE, most_usual_epochs=_ENTITY_EPOCHS)
+        trainer = replace(trainer, learning_rate=_ENTITY_LEARNING_RATE, items_to_see=_ENTITY_TOKENS_TO_SEE)
     templates, table = (
         _feature_set(task, lexicon, options, source.resources.terms if source else []),
         KeyTable(),

@@ -25,7 +25,8 @@ _OF_EACH_COLUMN = """
     X[-2] X[-1] X X[1] X[2] X[-2]+X[-1] X[-1]+X X+X[1] X[1]+X[2] X[-2]+X[-1]+X X[-1]+X+X[1] X+X[1]+X[2]
 """
 OF_OWN_CLASS = "X lowerX titleX"
-_OF_NEIGHBOURS_CLASSES = "X[-2] X[-1] X[1] X[2] X[-1]+X X+X[1]"
+_OF_NEIGHBOURS_CLASSES = "X[-2] X[-1] X[1] X[2]"
+_OF_PAIRS_OF_CLASSES = "X[-1]+X X+X[1]"
 _OF_COMPUTED_TERM = {
     "seen": "X X+shape X[-1] X[1] X[-1]+X X+X[1]",
     "stem": "X X+shape X[-1] X[1]",
@@ -44,12 +45,15 @@ def default_templates(columns: int, groupings: int, computed: Collection[str] = 
     if not columns:
         return []
     of_words = f"{OF_SPELLING} {_OF_NEIGHBOURS}".split()
-    if "seen" in computed:  # It says what `usual` does, and is jackknifed.
+    of_classes = f"{OF_OWN_CLASS} {_OF_NEIGHBOURS_CLASSES}"
+    if "seen" in computed:  # Beside the statistics of names, usual labels and pairs of classes do not help.
         of_words = [template for template in of_words if "usual" not in template]
+    else:
+        of_classes += f" {_OF_PAIRS_OF_CLASSES}"
     return [
         *of_words,
         *for_each("column", range(2, columns + 1), _OF_EACH_COLUMN),
-        *for_each("class", range(1, groupings + 1), f"{OF_OWN_CLASS} {_OF_NEIGHBOURS_CLASSES}"),
+        *for_each("class", range(1, groupings + 1), of_classes),
         *(pattern.replace("X", term) for term in computed for pattern in _OF_COMPUTED_TERM[term].split()),
     ]
 

@@ -105,7 +105,7 @@ def resource_trainer(task: TaggingTask, given: GivenResources, has_defaults: boo
 
 
 def _marks_names(task: TaggingTask) -> bool:
-    """Tell whether a task's labels mark entities, and not spans such as chunks, which cover nearly all words."""
+    """Tell whether a task's labels mark entities, and not chunks or other spans that cover most words."""
     is_outside = task.states.is_outside
     if not is_outside.any():
         return False

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from harness import PEERS, WORDKIN, Bench, main, measure, print_table, wordkin_json
 
+import wordkin
+
 EWT = "en_ewt-ud-train.conllu", "en_ewt-ud-test.conllu"
 TASKS = {
     "EWT UPOS": EWT,
@@ -17,6 +19,7 @@ TASKS = {
     "CoNLL-2000 chunks": ("conll2000-train.txt", "conll2000-test.txt"),
     "WNUT-17 entities": ("wnut17-train.txt", "wnut17-test.txt"),
 }
+ENTITY_LANGUAGES = "amh", "hau", "kin", "pcm", "swa", "wol"
 LINES_TO_TAG = 237_000
 """Of en-13m, which hold five million tokens."""
 
@@ -46,6 +49,51 @@ def accuracy(bench: Bench) -> None:
         figures = [f"{figure(bench, 'tag', *files, *options, *each):.2f}" for each in choices]
         rows.append([task, *figures] if is_english else [task, *figures, ""])
     print_table("Taggers", ["Test data", "`hmm`", "`maxent`", "`memm`", "`crf`", "with `--unlabeled`"], rows)
+
+
+def masakhaner(bench: Bench, language: str, part: str) -> Path:
+    return bench.data / f"languages/ner-{language}-{part}.txt.gz"
+
+
+def foreign_names(bench: Bench, language: str) -> Path:
+    """Write a gazetteer of the entities in the training data of the other languages."""
+    others = [masakhaner(bench, other, "train") for other in ENTITY_LANGUAGES if other != language]
+    names = {(each.text, each.type) for path in others for each in wordkin.read_document(path).entities}
+    gazetteer = bench.scratch / "gazetteer.tsv"
+    gazetteer.write_text("".join(f"{name}\t{kind}\n" for name, kind in sorted(names)), encoding="utf-8")
+    return gazetteer
+
+
+def vectors_of(bench: Bench, text: Path, *options: object) -> Path:
+    measure([*WORDKIN, "vectors", "build", text, *options, "-o", bench.scratch / "vectors.bin"])
+    return bench.scratch / "vectors.bin"
+
+
+def entities(bench: Bench) -> None:
+    figures: dict[str, list[float]] = {}
+    for language in ENTITY_LANGUAGES:
+        text = bench.data / f"languages/raw-{language}.txt.gz"
+        unlabeled = ["--unlabeled", text, "--tokenize"]
+        choices = {
+            "None": [],
+            "`--unlabeled`": unlabeled,
+            "`--unlabeled`, `--gazetteer`": [*unlabeled, "--gazetteer", foreign_names(bench, language)],
+            "`--vectors`": ["--vectors", vectors_of(bench, text, "--tokenize")],
+        }
+        files = masakhaner(bench, language, "train"), masakhaner(bench, language, "test")
+        for name, options in choices.items():
+            figures.setdefault(name, []).append(figure(bench, "tag", *files, *options))
+    rows = [[name, *map("{:.1f}".format, [*own, sum(own) / len(own)])] for name, own in figures.items()]
+    print_table("Entities", ["Options", *ENTITY_LANGUAGES, "Mean"], rows)
+
+
+def vectors(bench: Bench) -> None:
+    english = vectors_of(bench, bench.unpacked("text/en-13m.txt.gz"))
+    rows = []
+    for task in "501 sentences of it", "WNUT-17 entities":
+        files = [labelled(bench, name) for name in TASKS[task]]
+        rows.append([task, f"{figure(bench, 'tag', *files, '--vectors', english):.2f}"])
+    print_table("Taggers with word vectors", ["Test data", "with `--vectors`"], rows)
 
 
 def speed(bench: Bench) -> None:
@@ -92,4 +140,7 @@ def curve(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"accuracy": accuracy, "speed": speed, "curve": curve})
+    main(
+        __doc__,
+        {"accuracy": accuracy, "entities": entities, "vectors": vectors, "speed": speed, "curve": curve},
+    )

@@ -22,7 +22,7 @@ from wordkin.formats.raw_text import in_batches, joined_starts, pieces_of, segme
 from wordkin.text.document import Document
 from wordkin.text.learned_tokenizer import SECTION, VERSION_WITH_TOKENIZER, Tokenizer
 
-_LATER_VERSIONS = {"tagger": 4}
+_LATER_VERSIONS = {"classifier": 4, "tagger": 4}
 """These kinds of file have gone on to a later version, in which their tokenizer is stored as before."""
 _LETTERS_TO_JUDGE_BY = 100
 """A shorter text may well be in another script than is usual, as a name or an address is."""

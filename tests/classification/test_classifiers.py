@@ -169,6 +169,7 @@ def test_stray_quotation_marks_join_no_rows(file):
     [
         ("Total\t\n", "the label 'Total' never has a text"),
         ("GOOD\tfun\n", "'good' and 'GOOD' would count as two"),
+        ("good.\tfun\n", "'good' and 'good.' would count as two"),
         ("1\tfun\n1.0\tfun\n", "'1' and '1.0' would count as two"),
         ("good;bad\tfun\n", "several labels"),
         ("['bad', 'sad']\tfun\n", "several labels"),

@@ -58,6 +58,11 @@ def test_no_label_is_an_answer_only_if_it_was_one_in_training(several):
     assert wordkin.train_classifier(*tagged(60, 0, least=0)).classify("a b c") == []
 
 
+@pytest.mark.parametrize("text", ["", "ζέβρα λέων"])
+def test_a_text_of_unknown_words_is_unlikely_to_have_any_label(text, several):
+    assert max(several.probabilities(text).values()) < 0.2
+
+
 @pytest.mark.parametrize(
     ("labels", "options"),
     [
@@ -179,7 +184,7 @@ def test_the_commands_write_several_labels(several, tmp_path):
 def test_a_stored_model_of_several_labels_opens_whole():
     stored = wordkin.load(ROOT / "tests/data/formats/classifier-multilabel-v4.model")
     assert stored.predict(["a soup b goal c", "a b c"]) == [["food", "sport"], []]
-    assert stored.probabilities("soup")["money"] == pytest.approx(0.1363906, abs=1e-5)
+    assert stored.probabilities("soup")["money"] == pytest.approx(0.0035118, abs=1e-5)
 
 
 @pytest.mark.parametrize("form", [indicator, lambda labels: sparse.csr_array(indicator(labels)), list])

@@ -76,11 +76,11 @@ def test_coordinate_descent_reaches_the_optimum_of_the_primal(seed, labels):
     x, is_own = sparse_matrix(rng, 9, 5), rng.random((9, labels)) < 0.4
     costs, variances = 0.1 + rng.random((9, labels)), (0.1 + rng.random((5, labels))).astype(np.float32)
     texts = np.arange(1, 8)
-    found = fit_svms(SvmProblem(as_features(x), texts, is_own, costs, variances), rng, passes=300)
+    found = fit_svms(SvmProblem(as_features(x), texts, is_own, costs, variances, -0.5), rng, passes=300)
     for label in range(labels):
 
         def primal(w, label=label):
-            shortfalls = np.maximum(0, 1 - np.where(is_own[:, label], 1, -1) * (x @ w))
+            shortfalls = np.maximum(0, 1 - np.where(is_own[:, label], 1, -1) * (x @ w - 0.5))
             return (w**2 / variances[:, label]).sum() / 2 + (costs[:, label] * shortfalls**2)[texts].sum()
 
         assert found[:, label] == pytest.approx(minimize(primal, np.zeros(5)).x, abs=1e-3)

@@ -57,4 +57,5 @@ def _one_abbreviates_other(first: str, second: str) -> bool:
 
 def _loose_spelling(label: str) -> str:
     plain = "".join(filter(str.isprintable, normalize("NFKC", label))).casefold().strip()
+    plain = re.sub(r"(?<=[^\W\d_]{3})\.$", "", plain)
     return re.sub(r"(?<=\w)[\s_:-]+(?=\w)", "_", re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", plain))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from wordkin.classification.decisions import probabilities_from
+from wordkin.classification.stack.recipes import MULTILABEL_INTERCEPT
 from wordkin.core.arrays import Bools, Float32s, Floats
 
 _SVM_FACTOR, _LEAST_SVM_FACTOR = 3.0, 0.3
@@ -42,8 +43,9 @@ def fit_blend(held_out: HeldOut, is_multilabel: bool) -> Blend:
     """Find the blend under which the held-out texts' labels are likeliest. No factor is negative."""
     views, recipes, _, labels = held_out.scores.shape
     is_svm = np.tile(np.arange(recipes) == 0, views)
+    usual_intercept = views * _SVM_FACTOR * MULTILABEL_INTERCEPT if is_multilabel else 0
     # The parameters are the factors, then an intercept that all labels share, and then each label's own.
-    means = np.concatenate([is_svm * _SVM_FACTOR, np.zeros(1 + labels)])
+    means = np.concatenate([is_svm * _SVM_FACTOR, [usual_intercept], np.zeros(labels)])
     of_factors = np.where(is_svm, _SVM_PRECISION, _NAIVE_BAYES_PRECISION)
     precisions = np.concatenate([of_factors, [_INTERCEPT_PRECISION], np.full(labels, _BIAS_PRECISION)])
     bounds = [(least, None) for least in is_svm * _LEAST_SVM_FACTOR] + [(None, None)] * (1 + labels)

@@ -20,6 +20,9 @@ from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear.features import Features
 from wordkin.loglinear.rows import zero_rows
 
+MULTILABEL_INTERCEPT = -1.0
+"""A label that is judged alone needs evidence, so that a text of unknown words does not get them all."""
+
 _SMOOTHING = 0.03
 """Naive Bayes adds this share of a feature's mean probability to each of its probabilities."""
 _FEATURES_PER_CALL = 1 << 23
@@ -55,7 +58,10 @@ class TrainingSet:
         sums = _sums_by_label(self.view, own_weights)
         frequencies, totals = sums[:, : is_own.shape[1]], sums[:, SHORT : SHORT + is_own.shape[1]]
         texts, variances = np.flatnonzero(self.weights), self._variances(frequencies)
-        problem = SvmProblem(self.view.features, texts, is_own, self._costs(is_own, block), variances)
+        intercept = MULTILABEL_INTERCEPT if self.labels.is_multilabel else 0.0
+        problem = SvmProblem(
+            self.view.features, texts, is_own, self._costs(is_own, block), variances, intercept
+        )
         svms = fit_svms(problem, np.random.default_rng(seed))
         # Naive Bayes is made to tell labels apart, and adds nothing where each is judged alone.
         return [svms] if self.labels.is_multilabel else [svms, _naive_bayes(totals)]

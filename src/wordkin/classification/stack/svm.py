@@ -1,6 +1,6 @@
 """Linear support vector machines for eight labels at once, each against the rest.
 
-Each minimises  1/2 sum_f w_f² / variance_f  +  sum_i cost_i max(0, 1 - sign_i w·x_i)²,
+Each minimises  1/2 sum_f w_f² / variance_f  +  sum_i cost_i max(0, 1 - sign_i (w·x_i + intercept))²,
 by coordinate descent on the dual problem (Hsieh, Chang, Lin, Keerthi and Sundararajan 2008).
 """
 
@@ -34,6 +34,7 @@ class _Dual(NamedTuple):
     """Each text has its dual variable, which is 0 unless it is a support vector."""
     table: Matrix[np.float32]
     """Each feature has its weights and then their variances, which together fill one cache line."""
+    intercept: float
 
 
 class SvmProblem(NamedTuple):
@@ -48,6 +49,8 @@ class SvmProblem(NamedTuple):
     """This has a row for each item, with the cost of its falling short of the margin."""
     variances: Float32s
     """This has a row for each feature, with the variances of its weights' priors."""
+    intercept: float
+    """This is the score of a text with no features. It is fixed, and not learned."""
 
 
 def fit_svms(problem: SvmProblem, rng: np.random.Generator, passes: int = PASSES) -> Float32s:
@@ -59,7 +62,7 @@ def fit_svms(problem: SvmProblem, rng: np.random.Generator, passes: int = PASSES
     ridges[problem.texts, :labels] = 0.5 / problem.costs[problem.texts]
     table = zero_rows(len(problem.variances), 2 * SHORT)
     table[:, SHORT : SHORT + labels] = problem.variances
-    dual, sizes = _Dual(signs, ridges, alphas, table), np.diff(features.starts)
+    dual, sizes = _Dual(signs, ridges, alphas, table, problem.intercept), np.diff(features.starts)
     cuts = range(_FEATURES_PER_CALL, len(features.rows), _FEATURES_PER_CALL)
     for _ in range(passes):
         order = rng.permutation(problem.texts)
@@ -74,7 +77,7 @@ def _descend(features: Features, texts: Ints, dual: _Dual) -> None:
     for text in texts:
         span = slice(features.starts[text], features.starts[text + 1])
         rows, values = features.rows[span], features.values[span]
-        scores, curvatures = lanes.repeat_short(0), lanes.load_short(dual.ridges[text], 0)
+        scores, curvatures = lanes.repeat_short(dual.intercept), lanes.load_short(dual.ridges[text], 0)
         for i in range(len(rows)):
             prefetch(dual.table, rows[min(i + AHEAD, len(rows) - 1)] * 2 * SHORT)
             row = dual.table[rows[i]]

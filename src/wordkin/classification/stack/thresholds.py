@@ -16,7 +16,7 @@ def choose_thresholds(probabilities: Floats, is_own: Bools, weights: Floats) -> 
     hits = np.array([((probabilities >= each) * is_own * column).sum(axis=0) for each in _CANDIDATES])
     given = np.array([((probabilities >= each) * column).sum(axis=0) for each in _CANDIDATES])
     support = (is_own * column).sum(axis=0)
-    if not support.any():
+    if support.sum() < _PRIOR_TEXTS:  # On so few, the best F1 may come from giving every text every label.
         return np.full(len(support), _CANDIDATES[0])
     share = _PRIOR_TEXTS / support.sum()
     hits += share * hits.sum(axis=1, keepdims=True)

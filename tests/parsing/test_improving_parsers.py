@@ -168,6 +168,13 @@ def test_odd_sentences_are_chosen_and_can_be_trained_on(parser, file, tmp_path, 
     wordkin.train_parser(output, threads=1)
 
 
+def test_doubt_about_a_tag_counts_only_if_the_tag_is_guessed(parser):
+    words = wordkin.Document([["zork", "sees", "now"]])
+    parsed, guessed = parser._trained.guess(words, retag=False)
+    _, given = parser._trained.guess(words.with_columns(upos=parsed.columns["upos"]), retag=False)
+    assert guessed[0] < 0.95 * given[0]
+
+
 def test_chosen_conllu_keeps_all_but_its_trees(model, file):
     given = file(blanked(KEPT, 6, 7) * 2)
     assert succeed("parse", "predict", model, given, "--to-label", 5).stdout.decode() == KEPT

@@ -20,7 +20,7 @@ from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.tagging.files import input_blocks, table_for, with_spaces
 from wordkin.tagging.label_columns import LabelPlace, confidence_place, conllu_edits
-from wordkin.tagging.sentence_choice import ChosenBlock, best_sentences, chosen_conllu
+from wordkin.tagging.sentence_choice import ChosenBlock, LengthRules, best_sentences, chosen_conllu
 from wordkin.text.columns import NO_VALUE, column_of
 from wordkin.text.document import Document, document_of, sentences_in
 from wordkin.text.learned_tokenizer import Tokenizer
@@ -28,6 +28,9 @@ from wordkin.text.sentence_rules import sentences_by_rules
 
 _SHRINK = 8
 """Parsing is slower than tagging, so its blocks are this many times smaller."""
+
+LENGTH_RULES = LengthRules(LONGEST, discount=0.12)
+"""A parser errs more for each word of a long sentence, but on dev data it learns no more from those words."""
 
 
 class ParsedBlock(NamedTuple):
@@ -91,7 +94,7 @@ def block_to_label(
         return None
     parsed, confidences = parser.guess(_respelled(parser, table, _document_in(table)), retag=options["retag"])
     words = Tokens(sentences_in(parsed, ["form"]))
-    best = best_sentences(words, confidences, options["to_label"] or 0, longest=LONGEST)
+    best = best_sentences(words, confidences, options["to_label"] or 0, LENGTH_RULES)
     if block.layout.format == "conllu":
         return chosen_conllu(table, _filled_in(table, parsed, confidence=False), best)
     sentences, candidates = parsed_words(parsed), []

@@ -18,7 +18,7 @@ from wordkin.core.writing import check_destination, writing
 from wordkin.formats.inputs import Files
 from wordkin.loglinear.scorer import Tokens
 from wordkin.parsing.evaluation import ParserScores, read_gold_trees, score_parser
-from wordkin.parsing.files import block_to_label, blocks_to_parse, parsed_block
+from wordkin.parsing.files import LENGTH_RULES, block_to_label, blocks_to_parse, parsed_block
 from wordkin.parsing.options import (
     GoldTreeOptions,
     ParserAnnotationOptions,
@@ -178,7 +178,7 @@ class Parser:
     def to_label(self, items: WordLists | Document, count: int) -> list[ItemToLabel]:
         """Choose the sentences whose trees are most worth labelling next, by their words alone.
 
-        They are those in which the parser expects the most wrong heads and relations for their length. Empty
+        They are those in which the parser expects the most wrong words for their length. Empty
         sentences, duplicates and those of over 250 words, which training skips, are passed over. For files,
         give `to_label` to `predict`.
 
@@ -202,7 +202,7 @@ class Parser:
             return parsed_words(parsed), confidences
 
         sentences = items.to_lists("form") if isinstance(items, Document) else items
-        return choose_in_memory(sentences, count, inputs=1, guess=guess, longest=LONGEST)
+        return choose_in_memory(sentences, count, inputs=1, guess=guess, lengths=LENGTH_RULES)
 
     @with_options
     def evaluate(self, files: Trees, **options: Unpack[ParserEvaluationOptions]) -> ParserScores:

@@ -94,7 +94,7 @@ class TrainedParser(NamedTuple):
         return parsed.with_columns(confidence=confidences) if confidence else parsed
 
     def guess(self, document: Document, *, retag: bool) -> tuple[Document, Floats]:
-        """Annotate a document, and give the probability that each word's head and relation are both right."""
+        """Annotate a document, and give the probability that each word's tag, head and relation are right."""
         if not document.word_count:
             return self.annotate(document, retag=retag, confidence=True), np.zeros(0)
         tags, found = self.tag_and_attach(document, retag)
@@ -104,7 +104,9 @@ class TrainedParser(NamedTuple):
             relation=found.relations,
             confidence=found.confidences,
         )
-        return parsed, found.labelled_confidences()
+        of_tags = self.tagger.annotate(narrowed(document, ["form"]), confidence=True).scores["confidence"]
+        is_guessed = ~document.columns["upos"].is_given() | retag
+        return parsed, found.labelled_confidences() * np.where(is_guessed, of_tags, 1)
 
     def tag_and_attach(self, document: Document, retag: bool) -> tuple[Column, Attachments]:
         """Find the UPOS and the attachment of each word of a document that is not empty."""

@@ -27,6 +27,18 @@ Guesser = Callable[[Tokens], tuple[Sequence[Any], Floats]]
 """Such a function predicts each sentence, and gives the probability that each word's answer is right."""
 
 
+class LengthRules(NamedTuple):
+    """These say how a kind of model treats long sentences when it chooses."""
+
+    longest: float = math.inf
+    """A sentence with more words is never chosen."""
+    discount: float = 0.0
+    """A sentence's uncertainty is divided by its length to this power."""
+
+
+_ANY_LENGTH = LengthRules()
+
+
 class ChosenBlock(NamedTuple):
     """This is what a block of the input offers for labelling."""
 
@@ -41,33 +53,38 @@ class ChosenBlock(NamedTuple):
     tokens: int
 
 
-def uncertainties(confidences: Floats, starts: Ints) -> Floats:
+def uncertainties(confidences: Floats, starts: Ints, discount: float) -> Floats:
     """Work out how many wrong answers each sentence is expected to have, for each word of work on it."""
     lengths = lengths_of(starts)
     sentences = np.repeat(np.arange(len(lengths)), lengths)
     expected_errors = np.bincount(sentences, (1 - confidences).clip(min=0), minlength=len(lengths))
-    return expected_errors / (lengths + _COST_OF_A_SENTENCE)
+    figures: Floats = expected_errors / (lengths + _COST_OF_A_SENTENCE) / lengths.clip(min=1) ** discount
+    return figures
 
 
 def best_sentences(
-    tokens: Tokens, confidences: Floats, count: int, longest: float = math.inf
+    tokens: Tokens, confidences: Floats, count: int, lengths: LengthRules = _ANY_LENGTH
 ) -> list[Candidate[int]]:
-    """Choose among the sentences that have from 1 to `longest` words. Each item is a sentence's number."""
+    """Choose among the sentences that are neither empty nor too long. Each item is a sentence's number."""
     sentences = tokens.sentences.composed()
     columns = [column.tolist() for column in sentences.columns]
     if tokens.dicts is not None:
         columns.append(list(map(repr, tokens.dicts)))
-    figures = uncertainties(confidences, sentences.starts).tolist()
+    figures = uncertainties(confidences, sentences.starts, lengths.discount).tolist()
     candidates = (
         Candidate(figures[number], tuple(cells), number)
         for number, cells in enumerate(sentences.split(list(zip(*columns, strict=True))))
-        if 0 < len(cells) <= longest
+        if 0 < len(cells) <= lengths.longest
     )
     return most_uncertain(candidates, count)
 
 
 def choose_in_memory(
-    sentences: Iterable[Any], count: int, inputs: int | None, guess: Guesser, longest: float = math.inf
+    sentences: Iterable[Any],
+    count: int,
+    inputs: int | None,
+    guess: Guesser,
+    lengths: LengthRules = _ANY_LENGTH,
 ) -> list[ItemToLabel]:
     """Choose from a stream of sentences whose tokens have so many `inputs`, a batch at a time."""
     require_at_least(1, count, "`count`")
@@ -82,7 +99,7 @@ def choose_in_memory(
         for first, batch in numbered_batches(lists, _SENTENCES_PER_BATCH):
             tokens = tokens_of(batch, inputs, skipped=first)
             guesses, confidences = guess(tokens)
-            for uncertainty, key, number in best_sentences(tokens, confidences, count, longest):
+            for uncertainty, key, number in best_sentences(tokens, confidences, count, lengths):
                 item = ItemToLabel(first + number, batch[number], guesses[number], uncertainty)
                 yield Candidate(uncertainty, key, item)
 

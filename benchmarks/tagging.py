@@ -74,10 +74,12 @@ def entities(bench: Bench) -> None:
     for language in ENTITY_LANGUAGES:
         text = bench.data / f"languages/raw-{language}.txt.gz"
         unlabeled = ["--unlabeled", text, "--tokenize"]
+        # No name of the other languages is in Amharic's script, which wordkin would take for a mistake.
+        gazetteer = ["--gazetteer", foreign_names(bench, language), "--as-is"]
         choices = {
             "None": [],
             "`--unlabeled`": unlabeled,
-            "`--unlabeled`, `--gazetteer`": [*unlabeled, "--gazetteer", foreign_names(bench, language)],
+            "`--unlabeled`, `--gazetteer`": [*unlabeled, *gazetteer],
             "`--vectors`": ["--vectors", vectors_of(bench, text, "--tokenize")],
         }
         files = masakhaner(bench, language, "train"), masakhaner(bench, language, "test")

@@ -51,22 +51,18 @@ def fit_log_linear(
     if source and source.resources.names:
         missing_cost = _MISSING_NAME_COST
         trainer = replace(trainer, learning_rate=_ENTITY_LEARNING_RATE, items_to_see=_ENTITY_TOKENS_TO_SEE)
-    templates, table = (
-        _feature_set(task, lexicon, options, source.resources.terms if source else []),
-        KeyTable(),
-    )
-    features = (
-        source.training_features(templates, table.add) if source else templates.of(task.tokens, table.add)
-    )
+    templates = _feature_set(task, lexicon, options, source.resources.terms if source else [])
+    table = KeyTable()
+    if source:
+        features = source.training_features(templates, table.add)
+    else:
+        features = templates.of(task.tokens, table.add)
     features, table = frequent_features(features, table, options["cutoff"])
     problem = _problem(task, features, model, margin, missing_cost)
     score_on_dev = None
     if dev:
-        of_dev = (
-            source.new_features(templates, dev.tokens, table.find)
-            if source
-            else templates.of(dev.tokens, table.find)
-        )
+        extract = source.new_features if source else FeatureSet.of
+        of_dev = extract(templates, dev.tokens, table.find)
         score_on_dev = _dev_scorer(dev, of_dev, model, len(table), task.states)
     weights = trainer.fit(problem, len(table), score_on_dev, options["progress"])
     del problem, features

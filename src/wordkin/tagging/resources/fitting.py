@@ -25,7 +25,7 @@ from wordkin.text.columns import Sentences
 
 Number = Callable[[UInt64s], UInt32s]
 
-_FOLDS = 10
+FOLDS = 10
 _LEAST_SHARE_OUTSIDE = 0.2
 
 
@@ -36,6 +36,8 @@ class GivenResources(NamedTuple):
     """This works out the statistics of the raw text, which only a tagger of entities asks for."""
     vectors: Embeddings | None = None
     gazetteer: Gazetteer | None = None
+    training_gazetteer: Gazetteer | None = None
+    """This is the gazetteer without any names that it seems to have taken from the training data."""
 
 
 NO_RESOURCES = GivenResources()
@@ -73,7 +75,7 @@ class ResourceTrainer:
     def _folds(self, features: FeatureSet) -> Iterator[_Fold]:
         sentences, unlabeled = self._tokens.sentences, self._unlabeled
         starts = sentences.starts
-        edges = np.unique(starts[starts.searchsorted(np.linspace(0, sentences.tokens, _FOLDS + 1))])
+        edges = np.unique(starts[starts.searchsorted(np.linspace(0, sentences.tokens, FOLDS + 1))])
         for first, stop in pairwise(edges.tolist()):
             is_held_out = (first <= starts[:-1]) & (starts[:-1] < stop)
             held_out = sentences.selected(is_held_out)
@@ -89,7 +91,7 @@ class ResourceTrainer:
             capitals=unlabeled.capitals(held_out) if unlabeled else None,
             contexts=unlabeled.contexts(held_out) if unlabeled else None,
             vectors=self._given.vectors,
-            gazetteer=self._given.gazetteer,
+            gazetteer=self._given.training_gazetteer if held_out else self._given.gazetteer,
         )
 
 

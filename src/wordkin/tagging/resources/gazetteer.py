@@ -1,7 +1,7 @@
 """A gazetteer is a list of names. This finds them in sentences, whatever their case and their tokens."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from unicodedata import normalize
 
@@ -35,6 +35,19 @@ class Gazetteer:
         self._lines, self.types = lines, types
         self._values = [NOTHING, *(f"{role}-{name}" for name in types.values for role in _ROLES)]
 
+    @property
+    def names(self) -> list[str]:
+        """These are the keys of the names."""
+        return self._lines.split("\n")[:-1]
+
+    def without(self, keys: Container[str]) -> "Gazetteer":
+        """Make the gazetteer that lacks some names."""
+        names = self.names
+        kept = [place for place, name in enumerate(names) if name not in keys]
+        return Gazetteer(
+            as_lines([names[place] for place in kept]), self.types.taken(np.array(kept, np.int64))
+        )
+
     def column(self, sentences: Sentences) -> Column:
         """Make the column of the term `listed`, which marks the longest names from left to right."""
         keys, numbers = list(map(name_key, sentences.words.values)), sentences.words.numbers
@@ -67,7 +80,7 @@ class Gazetteer:
     @cached_property
     def _entries(self) -> dict[str, int | None]:
         """Each name has the number of its types here, and each start of a longer name has None."""
-        names = self._lines.split("\n")[:-1]
+        names = self.names
         entries: dict[str, int | None] = dict(zip(names, self.types.numbers.tolist(), strict=True))
         for name in names:
             while (name := name.rpartition(" ")[0]) and name not in entries:

@@ -16,6 +16,7 @@ from wordkin.tagging.resources.compression import compressed
 from wordkin.tagging.resources.embeddings import Embeddings
 from wordkin.tagging.resources.fitting import NO_RESOURCES, GivenResources
 from wordkin.tagging.resources.gazetteer import Gazetteer
+from wordkin.tagging.resources.gazetteer_leaks import without_leaks
 from wordkin.tagging.resources.gazetteer_reading import read_gazetteer
 from wordkin.tagging.resources.unlabeled import UnlabeledStatistics
 from wordkin.text.columns import Column, Sentences
@@ -37,8 +38,11 @@ def given_resources(data: LabelledTokens, options: Mapping[str, Any]) -> GivenRe
             "`gazetteer` and `vectors` need words, and the tokens are only features. Give each token as "
             "(word, features)."
         )
+    assert data.labels is not None  # Only an HMM learns from plain text, and it takes no resources.
+    gazetteer = _gazetteer(sentences, data.labels, options) if has_lists else None
     return GivenResources(
-        gazetteer=_gazetteer(sentences, data.labels, options) if has_lists else None,
+        gazetteer=gazetteer,
+        training_gazetteer=gazetteer and without_leaks(gazetteer, sentences, data.labels),
         vectors=None if options["vectors"] is None else _vectors(sentences.words, options),
     )
 
@@ -58,9 +62,9 @@ def with_unlabeled(
     return given._replace(unlabeled=statistics)
 
 
-def _gazetteer(sentences: Sentences, labels: Column | None, options: Mapping[str, Any]) -> Gazetteer:
+def _gazetteer(sentences: Sentences, labels: Column, options: Mapping[str, Any]) -> Gazetteer:
     """Read lists of names. Their weights are learned from the names that the training data has."""
-    types = set(filter(None, map(type_of, labels.values if labels else ())))
+    types = set(filter(None, map(type_of, labels.values)))
     gazetteer = read_gazetteer(options["gazetteer"], types, options["encoding"], options["as_is"])
     if not gazetteer.column(sentences).numbers.any() and not options["as_is"]:
         raise suspicion(

@@ -134,6 +134,17 @@ def test_no_sentence_is_described_by_its_own_labels():
     assert in_training.rows[in_training.starts[:-1:2]].tolist() == expected
 
 
+@pytest.mark.parametrize(("raw_names", "described"), [("abcdefghij", 0), ("abcde", 5)])
+def test_sentences_are_taken_out_only_of_a_text_that_holds_them(raw_names, described):
+    task = task_of(*labelled_tokens([[("see", "O"), (name, "B-X")] for name in "abcdefghij"], None, None))
+    given = NO_RESOURCES._replace(unlabeled=lambda: statistics_of([["see", name] for name in raw_names]))
+    trainer, table = ResourceTrainer(task, given, counts_names=True), KeyTable()
+    templates = feature_set(["capital"], 1, lexicon_of([]), {}, ["capital"])
+    in_training = trainer.training_features(templates, table.add)
+    unknown = trainer.new_features(templates, tokens_of([["other"]], 1), table.find).rows[0]
+    assert np.count_nonzero(in_training.rows[in_training.starts[1::2]] != unknown) == described
+
+
 def test_the_scorer_adds_up_the_features_that_training_extracts():
     scorer = tagger_with_everything()._trained.scorer
     trainer = ResourceTrainer(task_of(*labelled_tokens(TRAINING, None, None)), NO_RESOURCES, False)

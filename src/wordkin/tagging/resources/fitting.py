@@ -61,6 +61,7 @@ class ResourceTrainer:
     def __init__(self, task: TaggingTask, given: GivenResources, counts_names: bool) -> None:
         self._tokens, self._given = task.tokens, given
         self._unlabeled = given.unlabeled() if given.unlabeled else None
+        self._is_in_raw_text = bool(self._unlabeled and self._unlabeled.seems_to_hold(task.tokens.sentences))
         self._counter = NameCounter(task) if counts_names else None
         self.resources = self._without(None, np.zeros(task.tokens.sentences.tokens, bool))
 
@@ -79,17 +80,19 @@ class ResourceTrainer:
         for first, stop in pairwise(edges.tolist()):
             is_held_out = (first <= starts[:-1]) & (starts[:-1] < stop)
             held_out = sentences.selected(is_held_out)
-            own = unlabeled.classes(features.lexicon, held_out) if unlabeled else features.lexicon
+            own = features.lexicon
+            if unlabeled and self._is_in_raw_text:
+                own = unlabeled.classes(own, held_out)
             resources = self._without(held_out, is_held_out.repeat(np.diff(starts)))
             yield _Fold(held_out, features._replace(lexicon=own), resources)
 
     def _without(self, held_out: Sentences | None, is_held_out: Bools) -> Resources:
         """Make the resources as they would be without some sentences, whose tokens are marked."""
-        unlabeled = self._unlabeled
+        unlabeled, left_out = self._unlabeled, held_out if self._is_in_raw_text else None
         return Resources(
             names=self._counter.statistics(~is_held_out) if self._counter else None,
-            capitals=unlabeled.capitals(held_out) if unlabeled else None,
-            contexts=unlabeled.contexts(held_out) if unlabeled else None,
+            capitals=unlabeled.capitals(left_out) if unlabeled else None,
+            contexts=unlabeled.contexts(left_out) if unlabeled else None,
             vectors=self._given.vectors,
             gazetteer=self._given.training_gazetteer if held_out else self._given.gazetteer,
         )

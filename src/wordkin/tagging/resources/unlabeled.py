@@ -25,6 +25,8 @@ from wordkin.vectors.options import EmbeddingOptions
 _MOST_WORDS = 100_000
 """Only so many of the commonest words in lower case are kept, which bounds the size of a model."""
 _CONTEXT_WORDS = 5_000
+_LEAST_SHARED_WORDS = 0.85
+"""A text that holds some sentences may still lack a few of their words, as it was split differently."""
 _LEAST_TOKENS_FOR_VECTORS = 2_000_000
 """The vectors of a smaller text add nothing to its classes, and would make training slower."""
 
@@ -55,6 +57,11 @@ class UnlabeledStatistics:
         if counts.tokens >= _LEAST_TOKENS_FOR_VECTORS:
             progress(Progress("Building vectors", None, f"{len(words):,} words"))
             self._vectors = _context_vectors(counts, words, rows, threads)
+
+    def seems_to_hold(self, sentences: Sentences) -> bool:
+        """Tell whether the text has nearly all the distinct words of some sentences."""
+        counts = self._frequencies.find(string_keys(joined(sentences.words.values)))
+        return bool(np.count_nonzero(counts) >= _LEAST_SHARED_WORDS * len(counts))
 
     def capitals(self, held_out: Sentences | None = None) -> Capitals:
         """Make the table of capitals, as it would be if the text lacked some sentences."""

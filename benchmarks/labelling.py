@@ -6,6 +6,7 @@ python benchmarks/labelling.py DATA [--only JOB...] [--repeats 5] [--cores 1]
 import logging
 import random
 from collections.abc import Callable, Iterable, Sequence
+from operator import itemgetter
 from statistics import mean
 from typing import Any, NamedTuple
 
@@ -15,7 +16,8 @@ import wordkin
 
 ENTITY_LANGUAGES = "amh", "hau", "kin", "pcm", "swa", "wol"
 TREEBANKS = "wo_wtb", "tr_imst", "fr_sequoia", "vi_vtb"
-TOKENS = 1000, 2000, 4000, 8000
+TOKENS, TEXTS = (1000, 2000, 4000, 8000), (25, 50, 100, 200)
+CLASSIFIED = "news-lin", "news-lug", "news-run", "langid"
 
 
 class Task(NamedTuple):
@@ -131,6 +133,30 @@ def trees(bench: Bench) -> None:
     compare("Trees: LAS with the parser's own tags, by labelled tokens", tasks, TOKENS, bench.repeats)
 
 
+def text_task(bench: Bench, name: str) -> Task:
+    def rows_in(part: str) -> list[list[str]]:
+        lines = bench.unpacked(f"languages/{name}-{part}.tsv.gz").read_text().strip().split("\n")
+        return [line.split("\t", 1) for line in lines]
+
+    def train(rows: list[tuple[str, str]]) -> wordkin.Classifier:
+        return wordkin.train_classifier(*zip(*rows, strict=True), threads=bench.cores, as_is=True)
+
+    labels, test = zip(*rows_in("test"), strict=True)
+    return Task(
+        name=name,
+        pool=list({text: label for label, text in rows_in("train")}.items()),
+        unlabelled=itemgetter(0),
+        cost=lambda _: 1,
+        train=train,
+        score=lambda classifier: classifier.evaluate(test, labels, as_is=True).f1,
+    )
+
+
+def texts(bench: Bench) -> None:
+    tasks = (text_task(bench, name) for name in CLASSIFIED)
+    compare("Classifiers: macro F1 by labelled texts", tasks, TEXTS, bench.repeats)
+
+
 if __name__ == "__main__":
     logging.getLogger("wordkin").setLevel(logging.ERROR)
-    main(__doc__, {"entities": entities, "tags": tags, "trees": trees})
+    main(__doc__, {"entities": entities, "tags": tags, "trees": trees, "texts": texts})

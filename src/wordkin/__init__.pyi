@@ -22,7 +22,6 @@ from .classes.tree import ClassTree as ClassTree
 from .classes.word_classes import WordClasses as WordClasses
 from .classification.estimator import TextClassifier as TextClassifier
 from .classification.evaluation import ClassifierScores as ClassifierScores
-from .classification.explanation import InformativeFeature as InformativeFeature
 from .classification.model import Classifier as Classifier
 from .classification.training import train_classifier as train_classifier
 from .clustering.cluster import cluster as cluster
@@ -34,6 +33,7 @@ from .compiling import compile_kernels as compile_kernels
 from .core.errors import InputError as InputError
 from .core.errors import OutputError as OutputError
 from .core.errors import WordkinError as WordkinError
+from .core.evidence import InformativeFeature as InformativeFeature
 from .core.measures import Matches as Matches
 from .core.mistakes import Mistake as Mistake
 from .core.progress import Progress as Progress

@@ -12,7 +12,7 @@ from wordkin.classification.evaluation import (
     compare_labels,
     list_mistakes,
 )
-from wordkin.classification.explanation import InformativeFeature, most_informative
+from wordkin.classification.explanation import most_informative
 from wordkin.classification.labelled_texts import LabelledTexts, read_labelled
 from wordkin.classification.labels import GivenLabels
 from wordkin.classification.options import (
@@ -28,6 +28,7 @@ from wordkin.classification.trained import FORMAT, Answer, TrainedClassifier, tr
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError, excerpt, require_at_least
+from wordkin.core.evidence import InformativeFeature
 from wordkin.core.mistakes import check_mistake_options
 from wordkin.core.options import changed, default_of, select, with_options
 from wordkin.core.reading import FilePath

@@ -14,7 +14,7 @@ from wordkin.classification.options import (
 )
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.evaluations import as_json_value, confusion_lines, mistake_lines
+from wordkin.cli.evaluations import as_json_value, confusion_lines, feature_lines, mistake_lines
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
 from wordkin.cli.summaries import match_lines, table_lines
 from wordkin.core.progress import log, plural
@@ -140,5 +140,4 @@ def explain(model_file: str, text: str | None, top: int, as_json: bool, quiet: b
     lines = []
     if text:
         lines += [*table_lines([label, f"{share:.4f}"] for label, share in probabilities.items()), ""]
-    rows = ([feature, label, f"{ratio:.3g} : 1"] for label, feature, ratio in features)
-    print_result([*lines, *table_lines([["feature", "label", "ratio"], *rows])])
+    print_result([*lines, *feature_lines(features)])

@@ -14,7 +14,8 @@ class InformativeFeature(NamedTuple):
         label: The label that it favours.
         feature: Its name, such as `too long` for a classifier's bigram or `suffix2[0]=ly` for a tagger.
         ratio: The factor by which it raises the odds of that label against the one that it favours next, or
-            at one word of a sentence against the other of the two labels that are compared.
+            at one word of a sentence against the other of the two labels that are compared. If a text may
+            have several labels, they are the odds of having that one.
     """
 
     label: str

@@ -64,6 +64,7 @@ wordkin classify train reviews.tsv -o classifier -q
 expect "good" classify predict classifier -q <<<"fine"
 expect "100" classify eval classifier reviews.tsv -q
 expect "fine" classify explain classifier -q
+expect '"id": 1, "label": "good"' classify predict classifier --field text -q <<<'{"text": "fine", "id": 1}'
 
 printf 'the fox ||| a róka\nthe cat ||| a macska\nfox ||| róka\n' >bitext
 wordkin align train bitext -o aligner --links links -q

@@ -287,3 +287,100 @@ def test_training_reads_the_texts_to_label(field, several, file, tmp_path):
     assert several.predict(path, chosen, to_label=12, field=field) == 12
     scores = several.evaluate(chosen, field=field, label_separator=",")
     assert (scores.texts, scores.accuracy) == (12, 100)
+
+
+@pytest.mark.parametrize(
+    ("cell", "separator", "labels"),
+    [
+        ("('a', 'b')", ",", ["a", "b"]),
+        ("('a',)", ",", ["a"]),
+        ("{'a', 'b'}", ",", ["a", "b"]),
+        ("set()", ",", []),
+        ("['a' 'b']", ",", ["a", "b"]),
+        ("[np.str_('a'), np.str_('b')]", ",", ["a", "b"]),
+        ("['a, b', \"c's\"]", ",", ["a, b", "c's"]),
+        ("['a', 'b']", ";", ["a", "b"]),
+        ("[1, 2]", ",", ["1", "2"]),
+        ("[bug];[ui]", ";", ["[bug]", "[ui]"]),
+        ("(other)", ";", ["(other)"]),
+    ],
+)
+def test_a_cell_may_hold_a_list_as_python_prints_it(cell, separator, labels, file):
+    path = file(f"{cell}\tone\nx\ttwo\ny\tthree\n")
+    found = wordkin.train_classifier(path, label_separator=separator, input_format="tsv")
+    assert found.labels == (*labels, "x", "y")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.DataFrame({"labels": LABELS}),
+        [iter(own) for own in LABELS],
+        [";".join(own) for own in LABELS],
+        np.asmatrix(indicator(LABELS)),
+        sparse.coo_array(indicator(LABELS)),
+    ],
+)
+def test_less_usual_forms_of_labels_lose_nothing(labels, several):
+    found = wordkin.train_classifier(TEXTS, labels, label_names=NAMES, label_separator=";")
+    assert np.array_equal(found.predict_proba(TEXTS), several.predict_proba(TEXTS))
+
+
+def test_a_sparse_matrix_is_not_made_dense(monkeypatch):
+    matrix = sparse.csr_matrix(indicator(LABELS))
+    monkeypatch.setattr(matrix, "toarray", None)
+    assert wordkin.train_classifier(TEXTS, matrix).labels == ("0", "1", "2")
+
+
+def test_a_separator_splits_fasttexts_labels(file):
+    path = file("__label__a,b one\n__label__c,__label__a two\n")
+    assert wordkin.train_classifier(path, label_separator=",").labels == ("a", "b", "c")
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        ([{"a": 1, "b": 0}, {"a": 0, "b": 1}], {}, "give every text a list"),
+        ([["0", "1", "0"], ["1", "0", "1"]], {}, "3 marks such as 0 and 1"),
+        (pd.DataFrame({"text": ["one", "two"], "label": ["a", "b"]}), {}, "not a matrix of 0s and 1s"),
+        (pd.DataFrame({"a": [1, None], "b": [0, 1]}).convert_dtypes(), {}, "no missing value"),
+        ([["a"], []], {}, "the only label is 'a'"),
+        (["a", "b"], {"sample_weight": {1: 5, 2: 1}}, "as many numbers"),
+        (["a", "b"], {"sample_weight": [1, 0]}, "only one class of texts has any weight"),
+    ],
+)
+def test_labels_and_weights_that_would_be_misread_are_refused(labels, options, message):
+    with pytest.raises(wordkin.InputError, match=message):
+        wordkin.train_classifier(["one", "two"], labels, **options)
+
+
+def test_rows_of_an_indicator_matrix_in_a_file_are_refused(file):
+    path = file('{"text": "one", "labels": [0, 1, 0]}\n{"text": "two", "labels": [1, 0, 1]}\n')
+    with pytest.raises(wordkin.InputError, match="file: the labels of each text are 3 marks"):
+        wordkin.train_classifier(path, field="text")
+
+
+def test_class_weights_may_be_a_series():
+    found, expected = (
+        wordkin.train_classifier(["x", "y"], ["a", "b"], class_weight=form({"a": 3})).probabilities("z")
+        for form in (pd.Series, dict)
+    )
+    assert found == expected
+
+
+def test_the_estimator_scores_lists_of_labels():
+    estimator = wordkin.TextClassifier().fit(TEXTS, LABELS)
+    assert estimator.score(TEXTS[:2], [LABELS[0][::-1], ["other"]], sample_weight=[3, 1]) == 0.75
+
+
+@pytest.mark.parametrize("labels", [[[0], [0, 1]], np.array([["a", "p"], ["b", "q"]])])
+def test_the_estimator_refuses_other_nested_labels(labels):
+    with pytest.raises(wordkin.InputError):
+        wordkin.TextClassifier().fit(["one", "two"], labels)
+
+
+def test_a_mistake_is_printed_though_its_text_has_half_an_emoji(single, tmp_path):
+    single.save(model := tmp_path / "model")
+    given = b'{"text": "fine fun \\ud83d", "label": "bad"}\n'
+    printed = succeed("classify", "eval", model, "-", "--field", "text", "--errors", stdin=given).stdout
+    assert printed.endswith(b"  fine fun ?\n")

@@ -328,6 +328,11 @@ def test_options_that_cannot_be_used(data, options, message):
         wordkin.train_tagger(data, **options)
 
 
+def test_an_array_of_names_is_refused_with_the_forms_that_are_taken():
+    with pytest.raises(wordkin.InputError, match="give names as a set"):
+        wordkin.train_tagger(LABELLED, gazetteer=np.array(PEOPLE))
+
+
 def test_an_annotator_takes_resources_only_for_entities():
     with pytest.raises(wordkin.InputError, match="serve only entities"):
         wordkin.train_annotator(TREES, gazetteer=TYPE_OF)

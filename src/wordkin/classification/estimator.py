@@ -154,6 +154,23 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels: NDArray[Any] = self.classes_[best]
         return labels
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
+        """Measure accuracy. With several labels, a text must get all the right ones and no other.
+
+        Args:
+            X: The texts.
+            y: The right labels, in the form that `fit` was given.
+            sample_weight: How much each text counts.
+
+        Returns:
+            The share of the texts that are right, from 0 to 1.
+        """
+        check_is_fitted(self)
+        if not self._gives_lists:
+            return float(super().score(X, y, sample_weight))
+        are_right = [set(found) == set(right) for found, right in zip(self.predict(X), y, strict=True)]
+        return float(np.average(are_right, weights=sample_weight))
+
 
 def _texts(given: Any) -> Any:
     """Take the one column of a table. Iterating over a data frame would give the names of its columns."""
@@ -184,6 +201,10 @@ def _matrix_width(given: Any) -> int:
 
 def _labels(given: Any) -> NDArray[Any]:
     """Refuse missing and continuous labels, each of which would become a class."""
+    if any(isinstance(row, list | tuple | set) for row in np.asarray(given, object).ravel()):
+        raise InputError(
+            "y has lists of labels that are not all strings. Convert them with MultiLabelBinarizer."
+        )
     labels: NDArray[Any] = column_or_1d(given, warn=True)
     # Each is looked at as an object, because NumPy turns a NaN among strings into the string "nan".
     for row, label in enumerate(np.asarray(given, object).ravel()):

@@ -25,9 +25,8 @@ def require_labels_and_words(data: TextsWithLabels) -> None:
     if not len(labels.numbers):
         raise InputError(f"{name}: no text has a label. Check that they are in the right column.")
     if len(labels.names) == 1:
-        raise InputError(
-            f"{name}: every text has the label {excerpt(labels.names[0])}. Give two labels or more."
-        )
+        cause = "the only label is" if labels.is_multilabel else "every text has the label"
+        raise InputError(f"{name}: {cause} {excerpt(labels.names[0])}. Give two labels or more.")
     check_labels(len(labels.names), name)
     if not texts.tokens:
         raise InputError(f"{name}: there are no words in its texts. Check that they are in the right column.")

@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from wordkin.classification.label_lists import refuse_indicator_rows
 from wordkin.classification.labels import GivenLabels, TextLabels, given_labels, labels_from_lists
 from wordkin.classification.options import ClassifierEvaluationOptions, ClassifierOptions
 from wordkin.classification.reading import LabelledRow, read_rows
@@ -62,7 +63,9 @@ def read_labelled(
         found = _from_files(paths_of(data, hint), options, splitting, weight_column)
     else:
         texts = texts_of(cast(Iterable[TextOrWords], data), splitting, options["threads"])
-        checked = given_labels(labels, len(texts.starts) - 1, options["label_names"])
+        checked = given_labels(
+            labels, len(texts.starts) - 1, options["label_names"], options["label_separator"]
+        )
         found = TextsWithLabels("the texts", texts, checked)
     if not found.labels.text_count:
         raise InputError(f"{found.name}: there are no labelled texts in it. Give label<TAB>text rows.")
@@ -80,5 +83,6 @@ def _from_files(
         sample = rows[:: len(rows) // _SAMPLED_TEXTS + 1]
         splitting.tokenizer.require_suitable(name_of(paths), "\n".join(row.text for row in sample))
     texts = texts_of((row.text for row in rows), splitting, options["threads"])
-    labels = labels_from_lists([row.labels for row in rows], any(row.is_list for row in rows))
+    refuse_indicator_rows(name_of(paths), lists := [row.labels for row in rows])
+    labels = labels_from_lists(lists, any(row.is_list for row in rows))
     return TextsWithLabels(name_of(paths), texts, labels, rows)

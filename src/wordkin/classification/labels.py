@@ -1,12 +1,13 @@
 """The labels of some texts, which have one each or any number, and the forms that they take in Python."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordkin.classification.label_lists import refuse_indicator_rows, split_labels
 from wordkin.core.arrays import Bools, Floats, Ints, UInt32s
 from wordkin.core.errors import InputError, excerpt
 from wordkin.text.columns import Column, by_sentence, column_of, joined_columns, starts_of
@@ -14,6 +15,11 @@ from wordkin.text.labels import in_one_spelling
 
 GivenLabels = Iterable[str] | Iterable[Iterable[str]] | Any
 """Labels in memory are a string for each text, a list of strings for each, or an indicator matrix."""
+
+_NOT_A_MATRIX = (
+    "The labels are not a matrix of 0s and 1s with a column for each label and no missing value. "
+    "Give such a matrix, or give each text a string or a list of strings."
+)
 
 
 class TextLabels(NamedTuple):
@@ -98,44 +104,68 @@ def labels_from_lists(
     return labels.numbered_as(names)
 
 
-def given_labels(given: GivenLabels, count: int, names: Iterable[str] | None) -> TextLabels:
-    """Check the labels of so many texts in memory. `names` are those of an indicator matrix's columns."""
+def given_labels(
+    given: GivenLabels, count: int, names: Iterable[str] | None, separator: str | None
+) -> TextLabels:
+    """Check the labels of so many texts in memory.
+
+    `names` are those of an indicator matrix's columns. With a `separator`, a string is a list of labels.
+    """
     if hasattr(given, "columns"):  # Iterating over a data frame gives the names of its columns.
         names, given = map(str, given.columns) if names is None else names, np.asarray(given)
-    if hasattr(given, "toarray"):
-        given = given.toarray()
+    miscount = f"There are {count:,} texts, so give a list of as many labels."
+    if len(shape := getattr(given, "shape", ())) == 2:
+        if shape[0] != count:
+            raise InputError(miscount)
+        if shape[1] > 1 or hasattr(given, "tocsr"):
+            return _from_indicator(given, names)
+        given = np.asarray(given).ravel()
     if isinstance(given, str | Mapping) or not np.iterable(given) or len(rows := list(given)) != count:
-        raise InputError(f"There are {count:,} texts, so give a list of as many labels.")
-    is_multilabel = bool(rows) and all(np.iterable(row) and not isinstance(row, str | bytes) for row in rows)
-    if is_multilabel and isinstance(next(chain.from_iterable(rows), None), Real | np.bool_):
-        return _from_indicator(rows, names)
-    if is_multilabel and getattr(given, "shape", ())[1:] == (1,):  # This is a column of single labels.
-        rows, is_multilabel = [label for (label,) in rows], False
-    lists: list[list[Any]] = [list(row) for row in rows] if is_multilabel else [[row] for row in rows]
+        raise InputError(miscount)
+    if rows and all(map(_is_collection, rows)):
+        return _from_collections(rows, names)
+    if separator and all(isinstance(row, str) for row in rows):
+        return _from_collections([split_labels(row, separator) for row in rows], names)
+    _require_strings(rows)
+    return labels_from_lists([[row] for row in rows], is_multilabel=False)
+
+
+def _is_collection(row: object) -> bool:
+    """Tell whether a text's labels are listed. A dictionary would give all its keys, even those with a 0."""
+    return np.iterable(row) and not isinstance(row, str | bytes | Mapping)
+
+
+def _from_collections(rows: Sequence[Any], names: Iterable[str] | None) -> TextLabels:
+    """Read each text's list of labels, or its row of an indicator matrix."""
+    lists = list(map(list, rows))
+    if isinstance(next(chain.from_iterable(lists), None), Real | np.bool_):
+        if len(set(map(len, lists))) > 1 or len(lists[0]) < 2 or isinstance(rows[0], Set):
+            raise InputError(_NOT_A_MATRIX)
+        return _from_indicator(np.array(lists, object), names)
     _require_strings(chain.from_iterable(lists))
-    return labels_from_lists(lists, is_multilabel)
+    refuse_indicator_rows("the texts", lists)
+    return labels_from_lists(lists, is_multilabel=True)
 
 
-def _from_indicator(rows: Sequence[Any], names: Iterable[str] | None) -> TextLabels:
-    """Read a matrix with a row for each text and a column for each label, in which 1 marks a text's own."""
-    width = len(rows[0])
-    if (
-        width < 2
-        or any(len(row) != width for row in rows)
-        or not np.isin(matrix := np.array(rows), [0, 1]).all()
-    ):
-        raise InputError(
-            "Labels must be strings, unless they are a matrix of 0s and 1s with a column for each label. "
-            "Convert them with str."
-        )
+def _from_indicator(matrix: Any, names: Iterable[str] | None) -> TextLabels:
+    """Read a matrix with a row for each text and a column for each label, in which 1 marks a text's own.
+
+    A sparse matrix stays sparse.
+    """
+    is_sparse, (count, width) = hasattr(matrix, "tocsr"), matrix.shape
+    matrix = matrix.tocsr() if is_sparse else np.asarray(matrix)
+    cells = matrix.data if is_sparse else matrix
+    are_numbers = cells.dtype != object or all(isinstance(cell, Real | np.bool_) for cell in cells.flat)
+    if width < 2 or not are_numbers or not ((cells == 0) | (cells == 1)).all():
+        raise InputError(_NOT_A_MATRIX)
     listed = list(map(str, range(width))) if names is None else list(names)
     _require_strings(listed)
     if not len(set(listed)) == len(listed) == width:
         raise InputError(
             f"The matrix of labels has {width:,} columns, so give as many distinct `label_names`."
         )
-    _, columns = matrix.nonzero()
-    starts = starts_of(np.count_nonzero(matrix, axis=1))
+    texts, columns = np.divmod(np.unique(np.ravel_multi_index(matrix.nonzero(), matrix.shape)), width)
+    starts = texts.searchsorted(np.arange(count + 1))
     return TextLabels(starts, Column(listed, columns.astype(np.uint32)), is_multilabel=True)
 
 

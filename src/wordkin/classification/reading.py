@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from wordkin.classification.label_lists import split_labels
 from wordkin.classification.layouts import (
     FASTTEXT_LABEL,
     ID,
@@ -58,8 +59,8 @@ def read_rows(
     if options["input_format"] == "fasttext" or (not options["input_format"] and is_fasttext(content)):
         if weight_column is not None:
             raise InputError(f"{name}: fastText's format has no `weight_column`. Give a table.")
-        lines = enumerate(content.decode().split("\n"), start=1)
-        return [_fasttext_row(name, number, line) for number, line in lines if line.strip()]
+        lines, separator = enumerate(content.decode().split("\n"), start=1), options["label_separator"]
+        return [_fasttext_row(name, number, line, separator) for number, line in lines if line.strip()]
     if not options["as_is"]:
         fault = "but a table of labels and texts is needed here"
         refuse_other_formats(name, first_lines(content), fault, JSON_CURE)
@@ -175,21 +176,18 @@ def _places(head: Head, options: LabelledTextOptions, weight: int | None) -> tup
     return label, text
 
 
-def _fasttext_row(name: str, number: int, line: str) -> LabelledRow:
+def _fasttext_row(name: str, number: int, line: str, separator: str | None) -> LabelledRow:
     if not (labels := list(dict.fromkeys(FASTTEXT_LABEL.findall(line)))):
         raise InputError(f"{name}:{number}: it has no __label__. Give it one, or drop the line.")
-    return LabelledRow(name, number, FASTTEXT_LABEL.sub("", line).strip(), labels, is_list=len(labels) > 1)
+    if separator:
+        labels = [part.removeprefix("__label__") for each in labels for part in split_labels(each, separator)]
+    is_list = len(labels) > 1 or bool(separator)
+    return LabelledRow(name, number, FASTTEXT_LABEL.sub("", line).strip(), labels, is_list)
 
 
 def _labels_in(where: str, cell: str, separator: str | None) -> list[str]:
     """Read a cell's one label or, if there is a separator, its list of them, which may be empty."""
-    if not separator:
-        return [_label(where, cell)]
-    if cell.startswith("[") and cell.endswith("]"):  # This is how pandas writes a list.
-        parts = [part.strip(" '\"") for part in cell[1:-1].split(separator)]
-    else:
-        parts = cell.split(separator)
-    return [_label(where, part) for part in parts if part.strip()]
+    return split_labels(cell, separator) if separator else [_label(where, cell)]
 
 
 def _label(where: str, cell: str) -> str:

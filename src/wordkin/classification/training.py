@@ -166,6 +166,10 @@ def _sample_weights(training: TextsWithLabels, options: ClassifierOptions) -> Fl
         weights = np.array([row.weight for row in training.rows], float) if training.rows else np.ones(count)
     if not weights[np.diff(training.texts.starts) > 0].any():
         raise InputError(f"{training.name}: every text has the weight zero. Give some a weight above zero.")
+    if not training.labels.is_multilabel and np.count_nonzero(training.labels.sizes(weights)) < 2:
+        raise InputError(
+            f"{training.name}: only one class of texts has any weight. Give some to two labels or more."
+        )
     return weights
 
 

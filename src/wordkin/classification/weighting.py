@@ -1,7 +1,7 @@
 """Class weights and sample weights, as users give them."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Real
 from unicodedata import normalize
 
@@ -18,12 +18,12 @@ _LARGEST_WEIGHT = 1e12
 
 def class_offsets(given: ClassWeight | None, labels: TextLabels, weights: Floats) -> Floats | None:
     """Give the log of each label's class weight, or None if they are all 1."""
-    if not given:
+    if hasattr(given, "items"):  # This is a dictionary, or a Series of pandas.
+        by_name = dict(given.items())  # type: ignore[union-attr]
+        return _offsets_by_name(by_name, labels.names) if by_name else None
+    if given is None or not (items := list(given) if isinstance(given, list | tuple) else [str(given)]):
         return None
-    items = given if isinstance(given, Mapping | list | tuple) else [str(given)]
-    if isinstance(items, Mapping):
-        return _offsets_by_name(items, labels.names)
-    if list(items) != ["balanced"]:
+    if items != ["balanced"]:
         return _offsets_by_name(dict(map(_parsed, items)), labels.names)
     if labels.is_multilabel:
         log.info("Each label gets a threshold of its own, which already balances them.")
@@ -35,7 +35,7 @@ def class_offsets(given: ClassWeight | None, labels: TextLabels, weights: Floats
 
 def given_sample_weights(given: Iterable[float], count: int) -> Floats:
     """Check the weights of so many texts in memory."""
-    weights = list(given) if np.iterable(given) else []
+    weights = list(given) if np.iterable(given) and not isinstance(given, str | Mapping | Set) else []
     if len(weights) != count:
         raise InputError(f"There are {count:,} texts, so give `sample_weight` a list of as many numbers.")
     return np.array([sample_weight(f"text {n}", each) for n, each in enumerate(weights, start=1)])

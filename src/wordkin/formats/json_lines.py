@@ -51,14 +51,14 @@ class Record(NamedTuple):
         return value
 
     def text(self, field: str) -> str:
-        """Return the text in a field. Null is an empty text."""
+        """Return the text in a field. Null is an empty text, and half of a cut emoji becomes `?`."""
         text = self.value(field, "field")
         if not isinstance(text, str | None):
             raise InputError(
                 f"{self.where}: its field {excerpt(field)} is {excerpt(json.dumps(text))}, not a string. "
                 "Mend the line, or name another with `field`."
             )
-        return text or ""
+        return (text or "").encode(errors="replace").decode()
 
     def with_fields(self, added: Mapping[str, object]) -> str:
         """Write the line with more fields at its end, and the rest as it was.

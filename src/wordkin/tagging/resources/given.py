@@ -29,7 +29,8 @@ _LEAST_COVERAGE = 0.5
 
 def given_resources(data: LabelledTokens, options: Mapping[str, Any]) -> GivenResources:
     """Read the options `gazetteer` and `vectors`, and check that they suit some training data."""
-    has_lists = options["gazetteer"] not in (None, [], ())
+    lists = options["gazetteer"]
+    has_lists = bool(lists) if isinstance(lists, list | tuple) else lists is not None
     if not has_lists and options["vectors"] is None:
         return NO_RESOURCES
     sentences = data.tokens.sentences

@@ -290,6 +290,43 @@ def test_training_reads_the_texts_to_label(field, several, file, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("labelled", "options"),
+    [
+        ("id,queue,note\n1,x,one\n2,y,two\n", {"label_column": "queue", "text_column": "note"}),
+        ("one\tx\ntwo\ty\n", {"label_column": 2, "text_column": 1, "header": False}),
+        ("text,label,w\none,x,1\ntwo,y,2\n", {"weight_column": "w"}),
+        ("__label__x one\n__label__x __label__y two\n", {"input_format": "fasttext"}),
+        ('{"t": "one", "k": "x"}\n{"t": "two", "k": "y"}\n', {"field": "t", "label_column": "k"}),
+    ],
+)
+@pytest.mark.parametrize("separator", ["\t", ";"])
+def test_the_choice_is_trained_on_with_the_options_of_the_users_own_file(
+    labelled, options, separator, file, tmp_path
+):
+    own, chosen = file(labelled, "own"), tmp_path / "chosen.tsv"
+    wordkin.train_classifier(own, **options).predict(file("one zebra\n"), chosen, to_label=1)
+    chosen.write_text(chosen.read_text().replace("\nx", "\nz").replace("\t", separator))
+    found = wordkin.train_classifier([own, chosen], **options)
+    assert found.labels == ("x", "y", "z")
+    assert "z" in found.classify("zebra")
+
+
+def test_a_corrected_guess_in_json_counts_and_an_older_label_does_not(file, tmp_path):
+    own = file('{"t": "one", "k": "x", "w": 1}\n{"t": "two", "k": "y", "w": 1}\n', "own")
+    options, chosen = {"field": "t", "label_column": "k", "weight_column": "w"}, tmp_path / "chosen"
+    first = wordkin.train_classifier(own, **options)
+    first.predict(file('{"t": "one zebra", "k": "stale"}\n'), chosen, to_label=1, field="t")
+    chosen.write_text(chosen.read_text().replace('"x"', '"z"'))
+    assert wordkin.train_classifier([own, chosen], **options).labels == ("x", "y", "z")
+
+
+def test_a_guess_that_holds_a_comma_stays_one_label(file, tmp_path):
+    classifier = wordkin.train_classifier(["one", "two"], [["arts, crafts"], ["law"]])
+    classifier.predict(file("one\ntwo\n"), chosen := tmp_path / "chosen", to_label=2)
+    assert wordkin.train_classifier(chosen).labels == classifier.labels
+
+
+@pytest.mark.parametrize(
     ("cell", "separator", "labels"),
     [
         ("('a', 'b')", ",", ["a", "b"]),

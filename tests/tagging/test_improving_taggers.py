@@ -344,7 +344,7 @@ def test_a_file_gives_the_same_choice_in_any_blocks_and_threads(tagger, file, tm
     monkeypatch.setattr("wordkin.formats.token_files.BLOCK_BYTES", 2000)
     for threads in 1, 2:
         tagger.predict([text, text], output, to_label=30, threads=threads, input_format="text")
-        assert output.read_text() == expected
+        assert output.read_text() == f"word\tlabel_to_check\n{expected}"
 
 
 odd_words = st.sampled_from(["#", "#tag", '"', "'", "a/b", ",", "_", "1", "é", "dog", "the", "="])
@@ -381,8 +381,32 @@ def test_chosen_columns_are_the_taggers_input_under_its_names(file, tmp_path):
     labelled = file("word,pos,label\nAnn,N,B-PER\nnaps,V,O\n", "labelled.csv")
     tagger, output = wordkin.train_tagger(labelled, feature_columns=["pos"]), tmp_path / "chosen.tsv"
     tagger.predict(file("pos,note,word\nN,x,Bob\nV,y,naps\n"), output, to_label=1)
-    assert output.read_text() == "word\tpos\tlabel\nBob\tN\tB-PER\nnaps\tV\tO\n\n"
+    assert output.read_text() == "word\tpos\tlabel_to_check\nBob\tN\tB-PER\nnaps\tV\tO\n\n"
     assert wordkin.train_tagger([labelled, output], feature_columns=["pos"]).evaluate(output).unknown == 0
+
+
+@pytest.mark.parametrize(
+    ("labelled", "unlabelled", "options"),
+    [
+        (
+            "s,mot,genre\n1,Ann,B-PER\n1,naps,O\n",
+            "Bob naps\n",
+            {"word_column": "mot", "label_column": "genre", "sentence_column": "s"},
+        ),
+        ("B-PER\tAnn\nO\tnaps\n", "Bob naps\n", {"word_column": 2, "label_column": 1, "header": False}),
+        ("Ann\tN\tB-PER\nnaps\tV\tO\n", "Bob\tN\nnaps\tV\n", {}),
+        ("Ann\tB-PER\tN\nnaps\tO\tV\n", "Bob\tN\nnaps\tV\n", {"label_column": 2, "feature_columns": [3]}),
+        ("Ann/B-PER naps/O\n", "Bob naps\n", {"input_format": "text"}),
+    ],
+)
+def test_the_choice_is_trained_on_with_the_options_of_the_users_own_file(
+    labelled, unlabelled, options, file, tmp_path
+):
+    own, chosen = file(labelled, "own"), tmp_path / "chosen.tsv"
+    wordkin.train_tagger(own, **options).predict(file(unlabelled), chosen, to_label=1)
+    chosen.write_text(chosen.read_text().replace("B-PER", "B-DOG"))
+    scores = wordkin.train_tagger([own, chosen], **options).evaluate([own, chosen], **options)
+    assert (scores.tokens, scores.unknown, sorted(scores.by_type)) == (4, 0, ["DOG", "PER"])
 
 
 def test_what_could_not_be_trained_on_is_refused(tagger, model, file):

@@ -114,13 +114,17 @@ def given_labels(
     if hasattr(given, "columns"):  # Iterating over a data frame gives the names of its columns.
         names, given = map(str, given.columns) if names is None else names, np.asarray(given)
     miscount = f"There are {count:,} texts, so give a list of as many labels."
-    if len(shape := getattr(given, "shape", ())) == 2:
+    shape: Sequence[int] = getattr(given, "shape", ())
+    if len(shape) == 2:
         if shape[0] != count:
             raise InputError(miscount)
         if shape[1] > 1 or hasattr(given, "tocsr"):
             return _from_indicator(given, names)
         given = np.asarray(given).ravel()
-    if isinstance(given, str | Mapping) or not np.iterable(given) or len(rows := list(given)) != count:
+    if isinstance(given, str | Mapping) or not np.iterable(given):
+        raise InputError(miscount)
+    rows: list[Any] = list(given)
+    if len(rows) != count:
         raise InputError(miscount)
     if rows and all(map(_is_collection, rows)):
         return _from_collections(rows, names)

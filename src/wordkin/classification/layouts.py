@@ -5,13 +5,16 @@ import re
 from wordkin.classification.options import LabelledTextOptions, TextFileOptions
 from wordkin.core.errors import InputError
 from wordkin.formats.delimited import Head, Role, read_head
+from wordkin.formats.guesses import GUESSES
 from wordkin.formats.inputs import first_lines
 
-LABEL = Role("label_column", ("labels?", "class|category|target|sentiment|intent|topic|tag"))
+LABEL = Role("label_column", (GUESSES, "labels?", "class|category|target|sentiment|intent|topic|tag"))
 TEXT = Role("text_column", ("text", "sentence|review|content|message|document|question|body|tweet|utterance"))
 ID = Role("", (r"(.+_)?(id|index)|no|#",), is_telling=False)
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 JSON_CURE = "Name its field of texts with `field`"
+GUESS_SEPARATOR = ","
+"""This is between the guesses for one text, unless the user has a `label_separator`."""
 
 LABEL_PLACE, TEXT_PLACE = 0, 1
 """A table that does not name its columns has the label first, and then the text."""

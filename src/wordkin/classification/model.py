@@ -131,7 +131,7 @@ class Classifier:
             **options: The keywords of `ClassifyFilesOptions`.
 
         Returns:
-            What `classify` gives each text, in order. With an `output`, the number of lines written.
+            What `classify` gives each text, in order. With an `output`, the number of texts written.
 
         Example:
             >>> classifier = wordkin.train_classifier("film-reviews.tsv")

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordkin.classification.label_lists import joined_labels
+from wordkin.classification.layouts import GUESS_SEPARATOR
 from wordkin.classification.options import ClassifyFilesOptions
 from wordkin.classification.streaming import TextBlock
 from wordkin.classification.trained import Answer, TrainedClassifier
@@ -14,12 +16,12 @@ from wordkin.core.arrays import Floats
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import Candidate, most_uncertain
 from wordkin.core.writing import writing
+from wordkin.formats.guesses import LABEL_TO_CHECK, LABELS_TO_CHECK
 from wordkin.formats.json_lines import Record
 
 ClassifiedBlocks = Iterable[tuple[TextBlock, Floats]]
 
 _LINES_PER_WRITE = 256
-_USUAL_SEPARATOR = ","
 
 
 class GuessedText(NamedTuple):
@@ -39,7 +41,7 @@ def ranked(probabilities: Floats, labels: Sequence[str]) -> dict[str, float]:
 def write_predictions(
     blocks: ClassifiedBlocks, classifier: TrainedClassifier, output: FilePath, options: ClassifyFilesOptions
 ) -> int:
-    """Write a line for each text as its block comes, or for each that is chosen, and count the lines."""
+    """Write a line for each text as its block comes, or for each that is chosen, and count those texts."""
     if options["to_label"] is None:
         lines = (line for block, rows in blocks for line in _lines(block, rows, classifier, options))
     else:
@@ -47,6 +49,8 @@ def write_predictions(
         lines = (_line_to_label(each.item, classifier) for each in chosen)
     count = 0
     with writing(output) as write:
+        if options["to_label"] is not None and options["field"] is None:
+            write(f"{_guess_key(classifier)}\ttext\n".encode())
         while batch := list(islice(lines, _LINES_PER_WRITE)):
             write("\n".join([*batch, ""]).encode(errors="surrogateescape"))
             count += len(batch)
@@ -94,7 +98,7 @@ def _json_fields(
 ) -> Iterator[dict[str, Any]]:
     is_multilabel = classifier.rule.is_multilabel
     for answer, own, row in zip(classifier.answers(rows), classifier.chosen_labels(rows), rows, strict=True):
-        fields = {_answer_key(classifier): answer}
+        fields = {"labels" if is_multilabel else "label": answer}
         if options["json"]:
             fields["probabilities"] = ranked(row, classifier.labels)
         elif options["confidence"]:
@@ -106,11 +110,11 @@ def _line_to_label(guessed: GuessedText, classifier: TrainedClassifier) -> str:
     """Write a text with its guess, as a line that training reads."""
     _, text, record, guess = guessed
     if record:
-        return record.with_fields({_answer_key(classifier): guess})
+        return record.with_fields({_guess_key(classifier): guess})
     if classifier.rule.is_multilabel:
-        guess = (classifier.label_separator or _USUAL_SEPARATOR).join(guess)
+        guess = joined_labels(guess, classifier.label_separator or GUESS_SEPARATOR)
     return f"{guess}\t{text}"
 
 
-def _answer_key(classifier: TrainedClassifier) -> str:
-    return "labels" if classifier.rule.is_multilabel else "label"
+def _guess_key(classifier: TrainedClassifier) -> str:
+    return LABELS_TO_CHECK if classifier.rule.is_multilabel else LABEL_TO_CHECK

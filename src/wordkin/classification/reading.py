@@ -3,12 +3,13 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from wordkin.classification.label_lists import split_labels
 from wordkin.classification.layouts import (
     FASTTEXT_LABEL,
+    GUESS_SEPARATOR,
     ID,
     JSON_CURE,
     LABEL,
@@ -23,11 +24,13 @@ from wordkin.classification.layouts import (
 from wordkin.classification.options import LabelledTextOptions
 from wordkin.classification.weighting import sample_weight
 from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.options import select
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats import rows as table_rows
 from wordkin.formats.delimited import Head, Role
+from wordkin.formats.guesses import LABEL_TO_CHECK, LABELS_TO_CHECK, header_of_guesses
 from wordkin.formats.inputs import first_lines, read_chunks
-from wordkin.formats.json_lines import Record, read_records
+from wordkin.formats.json_lines import MISSING, Record, read_records
 from wordkin.formats.options import ColumnName
 from wordkin.formats.plain_text import refuse_other_formats
 
@@ -52,10 +55,13 @@ def read_rows(
 ) -> list[LabelledRow]:
     """Read the labelled texts of a file."""
     name, chunks = display_name(path), read_chunks(path, Encoding(options["encoding"], counts_lines=True))
+    content = b"".join(chunks)
+    if names := header_of_guesses(first_lines(content)):
+        options = _options_for_guesses(options, names)
+        weight_column = weight_column if weight_column in names else None
     if (field := options["field"]) is not None:
         refuse_table_options(options)
-        return list(_json_rows(read_records(name, chunks), field, options, weight_column))
-    content = b"".join(chunks)
+        return list(_json_rows(read_records(name, [content]), field, options, weight_column))
     if options["input_format"] == "fasttext" or (not options["input_format"] and is_fasttext(content)):
         if weight_column is not None:
             raise InputError(f"{name}: fastText's format has no `weight_column`. Give a table.")
@@ -72,6 +78,13 @@ def read_rows(
         if options["header"] is None:
             head.refuse_unknown_header()
     return rows
+
+
+def _options_for_guesses(options: LabelledTextOptions, names: Sequence[str]) -> LabelledTextOptions:
+    """Drop the options that say how the user's own files are laid out. `names` are the table's columns."""
+    separator = options["label_separator"] or (GUESS_SEPARATOR if LABELS_TO_CHECK in names else None)
+    kept = {"encoding": options["encoding"], "as_is": options["as_is"], "label_separator": separator}
+    return select(LabelledTextOptions, kept)
 
 
 def _table_rows(
@@ -101,24 +114,27 @@ def _table_rows(
 def _json_rows(
     records: Iterable[Record], field: str, options: LabelledTextOptions, weight_field: ColumnName | None
 ) -> Iterator[LabelledRow]:
-    """Yield the labels and the text of each record. The first one shows which field has the labels."""
+    """Yield the labels and the text of each record. The first one shows which field has the labels.
+
+    A record that `to_label` wrote has its labels in a field of their own, and needs no weight.
+    """
     label_field, separator = options["label_column"], options["label_separator"]
     for record in records:
-        if label_field is None:
+        checked = next((key for key in (LABEL_TO_CHECK, LABELS_TO_CHECK) if key in record.fields), None)
+        if not checked and label_field is None:
             keys = [key for key in record.fields if key != field]
             places = LABEL.places(keys)
             label_field = keys[places[0]] if len(places) == 1 else "label"
-        given = record.value(str(label_field), "label_column")
+        given = record.value(checked or str(label_field), "label_column")
         if isinstance(given, list):
             labels = [_label(record.where, _as_string(record, each)) for each in given]
         else:
             labels = _labels_in(record.where, _as_string(record, given), separator)
         is_list = isinstance(given, list) or bool(separator)
         row = LabelledRow(record.name, record.line, record.text(field), labels, is_list)
-        if weight_field is not None:
-            row = row._replace(
-                weight=sample_weight(record.where, record.value(str(weight_field), "weight_column"))
-            )
+        if weight_field is not None and not (checked and record.find(str(weight_field)) is MISSING):
+            weight = record.value(str(weight_field), "weight_column")
+            row = row._replace(weight=sample_weight(record.where, weight))
         yield row
 
 

@@ -17,6 +17,7 @@ from wordkin.formats.column_kinds import (
     most,
 )
 from wordkin.formats.delimited import Head, Role, read_head
+from wordkin.formats.guesses import LABEL_TO_CHECK, header_of_guesses
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.options import TableFormat, TableOptions
 from wordkin.formats.plain_text import lacks_spaces, refuse_other_formats, require_plain_text
@@ -30,6 +31,7 @@ WORD = Role("word_column", ("(word|token|form)s?|word_?form", "text"))
 LABEL = Role(
     "label_column",
     (
+        LABEL_TO_CHECK,
         "labels?",
         "tags?|(ner?|entity|iob2?|bio|gold)(_?(tag|label)s?)?|class|category|annotation",
         "([ux]?pos|chunk)(_?(tag|label)s?)?",
@@ -93,7 +95,10 @@ def find_layout(
     A file that could be either columns or text is taken for columns if the task `needs_labels`, and for
     text if the user has asked to `tokenize` it, or there is a `tokenizer` to split it.
     """
-    lines, stated = first_lines(start), options["input_format"]
+    lines = first_lines(start)
+    if needs_labels and options["input_format"] != "conllu":
+        options = options_for_header(options, header_of_guesses(lines))
+    stated = options["input_format"]
     if stated == "conllu" or (not stated and conllu.is_conllu(lines)):
         return _conllu_layout(name, lines, options)
     is_checked = not stated and not options["as_is"]
@@ -116,6 +121,24 @@ def find_layout(
     if not options["as_is"]:
         check_words(head, layout.word, layout.is_positional)
     return layout
+
+
+def options_for_header(options: TableOptions, names: Sequence[str]) -> TableOptions:
+    """Give the options by which to read a table with this header. Those of a table of guesses are fixed."""
+    if LABEL_TO_CHECK not in names:
+        return options
+    features = names[1 : names.index(LABEL_TO_CHECK)]
+    if sorted(map(str, options["feature_columns"])) == sorted(features):  # Then the user's order counts.
+        features = list(map(str, options["feature_columns"]))
+    return {
+        **options,
+        "input_format": "columns",
+        "header": True,
+        "word_column": 1,
+        "sentence_column": None,
+        "label_column": LABEL_TO_CHECK,
+        "feature_columns": features,
+    }
 
 
 def names_columns(options: TableOptions) -> bool:

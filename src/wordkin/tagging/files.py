@@ -16,6 +16,7 @@ from wordkin.core.reading import FilePath
 from wordkin.core.selection import Candidate
 from wordkin.formats.delimited import Head
 from wordkin.formats.fields import Edit
+from wordkin.formats.guesses import LABEL_TO_CHECK
 from wordkin.formats.layouts import DOCUMENT_START, Layout
 from wordkin.formats.options import TableOptions
 from wordkin.formats.prose_blocks import split_by_tokenizer, tokenized
@@ -134,7 +135,8 @@ def block_to_label(
     cells = zip(*(column.tolist() for column in [*inputs.columns, labels]), strict=True)
     rows = inputs.split(list(map("\t".join, cells)))
     candidates = [Candidate(uncertainty, key, "\n".join(rows[number])) for uncertainty, key, number in best]
-    header = "\t".join(["word", *tagger.inputs.names, "label\n"]) if tagger.inputs.names else ""
+    names = tagger.inputs.names or [f"column{place + 1}" for place in range(1, len(inputs.columns))]
+    header = "\t".join(["word", *names, f"{LABEL_TO_CHECK}\n"])
     return ChosenBlock(block.name, (), header, candidates, len(table.tokens))
 
 

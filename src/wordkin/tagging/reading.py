@@ -12,6 +12,7 @@ from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
 from wordkin.formats import conllu
 from wordkin.formats.inputs import as_list, is_path, name_of, paths_of
+from wordkin.formats.layouts import options_for_header
 from wordkin.formats.token_files import read_tables
 from wordkin.formats.token_tables import HOW_TO_LABEL, Table, split_at_slashes
 from wordkin.loglinear.scorer import Tokens
@@ -180,11 +181,11 @@ def _from_files(paths: Sequence[FilePath], request: LabelRequest) -> LabelledTok
 
 def _from_file(path: FilePath, request: LabelRequest) -> LabelledTokens | None:
     """Read one file, or return None if it has no tokens."""
-    options = request.options
-    tables = read_tables([path], options, needs_labels=not request.takes_plain_text)
+    tables = read_tables([path], request.options, needs_labels=not request.takes_plain_text)
     if (first := next(tables, None)) is None:
         return None
     layout, name, tables = first.layout, first.layout.head.name, chain([first], tables)
+    options = options_for_header(request.options, layout.head.names)
     if request.takes_plain_text and layout.width <= 1 and not layout.has_slashes:
         starts, columns = joined_sentences([table.sentences([layout.word]) for table in tables])
         return LabelledTokens(name, Tokens(Sentences(np.unique(starts), columns)), labels=None)

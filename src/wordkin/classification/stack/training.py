@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from wordkin.classification.decisions import probabilities_from
-from wordkin.classification.feature_names import FeatureOccurrences, find_occurrences
-from wordkin.classification.features import feature_set_for, token_features
+from wordkin.classification.features import feature_set_for
 from wordkin.classification.labelled_texts import TextsWithLabels
 from wordkin.classification.labels import TextLabels
 from wordkin.classification.options import ClassifierOptions
@@ -17,45 +16,32 @@ from wordkin.classification.stack import characters as character_kernels
 from wordkin.classification.stack import recipes as recipe_kernels
 from wordkin.classification.stack import svm
 from wordkin.classification.stack.blending import Blend, HeldOut, fit_blend
-from wordkin.classification.stack.characters import (
-    apply_tf_idf,
-    count_characters,
-    inverse_document_frequencies,
-)
 from wordkin.classification.stack.folds import folds_of
 from wordkin.classification.stack.recipes import TrainingSet, View, training_set
-from wordkin.classification.stack.scorer import CharacterModel, StackScorer, WordModel
+from wordkin.classification.stack.scorer import StackScorer
 from wordkin.classification.stack.thresholds import choose_thresholds
-from wordkin.classification.stack.weights import SparseWeights
-from wordkin.classification.stack.words import weighted_word_features
-from wordkin.core.arrays import Float32s, Floats, Ints
+from wordkin.classification.stack.views import character_model, character_view, word_model, word_view
+from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.progress import OnProgress, Progress, plural
 from wordkin.core.threads import Workers
 from wordkin.kernels import keys
 from wordkin.kernels.decorators import expect_kernels
-from wordkin.kernels.keys import KeyTable
 from wordkin.kernels.lanes import SHORT
 from wordkin.loglinear import orthography
 from wordkin.loglinear.features import Features, add_up, scores_of
 from wordkin.loglinear.limits import FEWER_FEATURES, MOST_GIGABYTES
 from wordkin.loglinear.rows import zero_rows
-from wordkin.loglinear.scorer import FeatureSet
-from wordkin.loglinear.training import frequent_features
 from wordkin.text.columns import Sentences, joined_sentences, starts_of
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _KERNELS = svm, recipe_kernels, character_kernels, keys, orthography, add_up
-_WORD_COST, _CHARACTER_COST, _MULTILABEL_CHARACTER_COST = 4.0, 0.4, 1.5
-"""Each of these is the C of an SVM."""
 _LEAST_SAMPLE_WEIGHT = 1e-20
 """A text that counts for less than this share of another is left out, as 32 bits could not hold its cost."""
 _LEAST_WEIGHT = 0.01
 """A smaller weight is dropped, which changes no accuracy and saves most of a model of many labels."""
-_COMMON_SHARE, _COMMON_TEXTS = 0.01, 5
-"""A feature is common if it is in this share of the texts, or in this many."""
 _BYTES_OF_A_WEIGHT = 20
 """Training and saving need about this much memory for each weight that is kept."""
 
@@ -74,24 +60,6 @@ class StackData(NamedTuple):
         weights = self.weights.copy()
         weights[self.training_texts :] = weights[held_out] = 0
         return weights
-
-
-class _Words(NamedTuple):
-    """The view of words, with what a model needs to find and name its features."""
-
-    view: View
-    table: KeyTable
-    occurrences: FeatureOccurrences
-
-
-class _Characters(NamedTuple):
-    """The view of characters, with what a model needs to find and weight its features."""
-
-    view: View
-    table: KeyTable
-    idf: Float32s
-    lengths: Float32s
-    """These are the lengths of the texts' vectors before they were normalised."""
 
 
 class _Job(NamedTuple):
@@ -149,53 +117,24 @@ def fit_stack(
     is_multilabel = data.labels.is_multilabel
     expect_kernels(*_KERNELS)
     with Workers(options["threads"]) as workers:
-        cost = _MULTILABEL_CHARACTER_COST if is_multilabel else _CHARACTER_COST
-        finish_characters = workers.start(lambda: _character_view(data.texts, options["cutoff"], cost))
-        words, characters = _word_view(data.texts, feature_set, options["cutoff"]), finish_characters()
+        finish_characters = workers.start(
+            lambda: character_view(data.texts, options["cutoff"], is_multilabel)
+        )
+        words, characters = word_view(data.texts, feature_set, options["cutoff"]), finish_characters()
         job = _Job(data, [words.view, characters.view], options["seed"], workers, options["progress"])
         held_out = _cross_validate(job)
         blend = fit_blend(held_out, is_multilabel)
         word_weights, character_weights = _blended_weights(job, blend)
 
     scorer = StackScorer(
-        _word_model(words, feature_set, word_weights, data.texts),
-        CharacterModel(
-            characters.table,
-            characters.idf,
-            _as_sparse_weights(character_weights),
-            typical_length=max(float(np.median(characters.lengths)), 1.0),
-        ),
+        word_model(words, feature_set, word_weights, data.texts),
+        character_model(characters, character_weights),
         blend.biases.astype(np.float32),
     )
     if not is_multilabel:
         return scorer, None
     probabilities = probabilities_from(blend.apply(held_out.scores), is_multilabel)
     return scorer, choose_thresholds(probabilities, held_out.is_own, held_out.weights)
-
-
-def _word_view(texts: Sentences, feature_set: FeatureSet, cutoff: int) -> _Words:
-    table = KeyTable()
-    of_tokens = token_features(feature_set, texts, table.add)
-    of_tokens, table = frequent_features(of_tokens, table, cutoff, drops_unseen=True)
-    view = View(weighted_word_features(of_tokens, texts), len(table) + 1, _WORD_COST)
-    return _Words(view, table, find_occurrences(of_tokens, texts, len(table)))
-
-
-def _character_view(texts: Sentences, cutoff: int, cost: float) -> _Characters:
-    counts = count_characters(texts)
-    table, features, idf = counts.table, counts.of_texts, inverse_document_frequencies(counts)
-    if cutoff == 1:
-        lengths = apply_tf_idf(features, idf)
-        return _Characters(View(features, len(idf), cost), table, idf, lengths)
-    is_kept = np.bincount(features.rows, features.values, len(idf)) >= cutoff
-    # An n-gram that is dropped counts toward the length of its text, as an unknown one will.
-    lengths = apply_tf_idf(features, np.where(is_kept, idf, idf[0]))
-    numbers, is_listed = is_kept.cumsum(dtype=np.uint32), is_kept[features.rows]
-    features = Features(
-        starts_of(is_listed)[features.starts], numbers[features.rows[is_listed]], features.values[is_listed]
-    )
-    table, idf = KeyTable(table.keys[is_kept[1:]]), np.append(idf[0], idf[is_kept])
-    return _Characters(View(features, len(idf), cost), table, idf, lengths)
 
 
 def _cross_validate(job: _Job) -> HeldOut:
@@ -263,28 +202,3 @@ def _blended_weights(job: _Job, blend: Blend) -> list[sparse.csr_array]:
                 f"which is the limit. {FEWER_FEATURES}"
             )
     return [sparse.hstack(each, format="csr") for each in blocks]
-
-
-def _word_model(
-    words: _Words, feature_set: FeatureSet, weights: sparse.csr_array, texts: Sentences
-) -> WordModel:
-    """Keep the features that have a weight."""
-    kept = np.flatnonzero(np.diff(weights.indptr[1:]))
-    all_rows = _as_sparse_weights(weights)
-    starts = np.concatenate([[0], all_rows.starts[1 + kept], all_rows.starts[-1:]])
-    lengths = np.diff(texts.starts)
-    frequencies = np.bincount(words.view.features.rows, minlength=words.view.size)[1 + kept]
-    return WordModel(
-        feature_set,
-        KeyTable(words.table.keys[kept]),
-        words.occurrences.taken(kept),
-        all_rows._replace(starts=starts),
-        is_common=frequencies >= min(_COMMON_SHARE * len(lengths), _COMMON_TEXTS),
-        typical_tokens=int(np.median(lengths)),
-    )
-
-
-def _as_sparse_weights(matrix: sparse.csr_array) -> SparseWeights:
-    most = np.finfo(np.float16).max
-    rounded = matrix.data.clip(-most, most).astype(np.float16).astype(np.float32)
-    return SparseWeights(matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint16), rounded)

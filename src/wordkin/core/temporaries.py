@@ -27,6 +27,13 @@ def temporary_beside(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
         _existing.discard(path)
 
 
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Make `abandon_temporaries` wait for the end of a short block, such as one that renames several."""
+    with _creating:
+        yield
+
+
 def abandon_temporaries() -> None:
     """Remove all temporary files and let no thread make another, as the process is about to exit."""
     _creating.acquire()

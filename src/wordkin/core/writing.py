@@ -13,7 +13,7 @@ from xopen import xopen
 
 from wordkin.core.errors import InputError, OutputError, excerpt
 from wordkin.core.reading import FilePath, check_inputs
-from wordkin.core.temporaries import temporary_beside
+from wordkin.core.temporaries import temporary_beside, uninterrupted
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _OPEN_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
@@ -65,9 +65,22 @@ def write_file(path: FilePath, content: bytes) -> None:
         write(content)
 
 
+def write_files(contents: Iterable[tuple[FilePath, bytes]]) -> None:
+    """Replace several files that belong together. None is replaced until all are safely on the disk."""
+    with ExitStack() as renames:
+        for path, content in contents:
+            with writing(path, renames) as write:
+                write(content)
+        with uninterrupted():
+            renames.close()
+
+
 @contextmanager
-def writing(path: FilePath) -> Iterator[Callable[[bytes], object]]:
-    """Replace a file when the block ends, compressed if its name asks. Streams are written as it goes."""
+def writing(path: FilePath, renames: ExitStack | None = None) -> Iterator[Callable[[bytes], object]]:
+    """Replace a file when the block ends, compressed if its name asks. Streams are written as it goes.
+
+    With `renames`, the file is replaced only when that stack is closed without an error.
+    """
     with _explaining_failure(path), ExitStack() as stack:
         stream: BinaryIO
         if path == "-":
@@ -78,7 +91,8 @@ def writing(path: FilePath) -> Iterator[Callable[[bytes], object]]:
         elif is_stream(path):
             stream = stack.enter_context(Path(path).open("ab"))
         else:
-            stream = stack.enter_context(_replacing(_file_behind(path)))
+            stream = (renames or stack).enter_context(_replacing(path))
+            stack.enter_context(_syncing(stream))
             if (suffix := Path(path).suffix) in _COMPRESSED:
                 stream = stack.enter_context(xopen(stream, "wb", format=suffix[1:], threads=0))
         yield stream.write
@@ -90,15 +104,22 @@ def make_folder(path: Path) -> None:
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
-    with temporary_beside(target) as (temporary, file):
+def _replacing(path: FilePath) -> Iterator[BinaryIO]:
+    target = _file_behind(path)
+    with _explaining_failure(path), temporary_beside(target) as (temporary, file):
         if target.exists():
             shutil.copymode(target, temporary)
         yield file
-        file.flush()
-        os.fsync(file.fileno())
-        file.close()
         temporary.replace(target)
+
+
+@contextmanager
+def _syncing(file: BinaryIO) -> Iterator[None]:
+    """Put a file on the disk and close it, if the block ends without an error."""
+    yield
+    file.flush()
+    os.fsync(file.fileno())
+    file.close()
 
 
 def _is_same_file(source: FilePath, output: FilePath) -> bool:

@@ -27,6 +27,14 @@ FormatToWrite = Annotated[
 ClassesEncoding = Annotated[
     str, Option("The encoding of the class file.", "utf-8", metavar="NAME", heading=INPUT)
 ]
+Pull = Annotated[
+    float,
+    Option(
+        "How hard a word is pulled toward the classes of its translations, against its own neighbours.",
+        3.0,
+        below=100,
+    ),
+]
 
 
 class ApplyClassesOptions(WordOptions, TokenizerOptions, InputOptions, RunOptions, total=False):

@@ -105,7 +105,7 @@ def cluster(
         if not options["as_is"]:
             _check_spelling(counts, init, vectors)
         start, given = (None, 0) if init is None else _starting_classes(init, counts)
-        classes = _number_of_classes(classes, given, len(counts.words))
+        classes = number_of_classes(classes, given, len(counts.words))
         check_clustering(Budget(options["memory"]), method, max(classes, given), counts)
         if counts.tokens == counts.sentences and vectors is None:
             log.warning(
@@ -190,7 +190,7 @@ def _starting_classes(init: Mapping[str, int], counts: WordCounts) -> tuple[Ints
     return start, classes
 
 
-def _number_of_classes(asked: int | None, given: int, words: int) -> int:
+def number_of_classes(asked: int | None, given: int, words: int) -> int:
     """Settle how many classes to make, where `given` is the number of starting classes."""
     if asked is None:
         root_to_two_digits = round(float(f"{math.sqrt(words):.2g}"))

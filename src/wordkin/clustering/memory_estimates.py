@@ -38,6 +38,13 @@ def check_class_tables(budget: Budget, method: str, classes: int) -> None:
     budget.hold("tables", _table_bytes(method, classes), job, "ask for fewer")
 
 
+def check_shared_tables(budget: Budget, classes: int) -> None:
+    """Refuse classes that are too many to share. Each language has tables, and so has the first search."""
+    check_class_limit(classes)
+    job = f"Sharing {plural(classes, 'class')}"
+    budget.hold("tables", 3 * _table_bytes("exchange", classes), job, "ask for fewer")
+
+
 def check_tree(budget: Budget, classes: int) -> None:
     """Refuse classes that are too many to make a tree over."""
     check_class_limit(classes)

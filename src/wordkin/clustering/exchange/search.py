@@ -30,7 +30,7 @@ from wordkin.counting.shards import ShardedCounts
 
 Step = Callable[[], None]
 
-_SIZE_PRIOR_WEIGHT = 0.5
+SIZE_PRIOR_WEIGHT = 0.5
 """Until the greedy sweeps, classes of many words attract more, as a language's open classes do."""
 _REFINING_TEMPERATURE = 1.5
 """Classes that were given are never annealed above this temperature."""
@@ -118,7 +118,7 @@ class AnnealedSearch:
             plan = plan._replace(rounds=rounds)
         self._plan, self._random = plan, np.random.default_rng(job.seed)
         self._spelling = len(exchange.snapshot.spellings.nodes) > 0
-        self._prior_weight = PRIOR_WEIGHT if self._spelling else _SIZE_PRIOR_WEIGHT
+        self._prior_weight = PRIOR_WEIGHT if self._spelling else SIZE_PRIOR_WEIGHT
         self._greedy_prior_weight = PRIOR_WEIGHT if self._spelling else 0.0
         self._best_of_stage, self._best_given = _BestSoFar(exchange), _BestSoFar(exchange)
         self._blocks: dict[int, list[WordBlock]] = {}

@@ -115,7 +115,7 @@ def propose_moves(
                 mover = Mover(np.int64(home), graph.frequencies[row], np.int64(0))  # type: ignore[arg-type]
             else:
                 mover = gather_word(graph, snapshot.class_of, row, batch.contexts)
-            _add_to_batch(batch, m, mover)
+            add_to_batch(batch, m, mover)
             batch.homes[m] = home
         score_movers(snapshot, batch, len(words))
         for m in range(len(words)):
@@ -131,7 +131,7 @@ def _is_alone(snapshot: Snapshot, home: int, frequency: float) -> bool:
 
 
 @inline
-def _add_to_batch(batch: ScreeningBatch, m: int, mover: Mover) -> None:
+def add_to_batch(batch: ScreeningBatch, m: int, mover: Mover) -> None:
     """Make a mover, just gathered into `batch.contexts`, the m-th of the batch, and clear that workspace."""
     start, counts = batch.starts[m], batch.contexts.counts
     batch.homes[m], batch.frequencies[m] = mover.home, mover.frequency
@@ -175,7 +175,7 @@ def _find_merges(tables: ClassTables, snapshot: Snapshot, merges: Moves, batch: 
     for first in range(0, len(merges.words), len(batch.homes)):
         classes = merges.words[first : first + len(batch.homes)]
         for m in range(len(classes)):
-            _add_to_batch(batch, m, gather_class(tables.bigrams, classes[m], batch.contexts))
+            add_to_batch(batch, m, gather_class(tables.bigrams, classes[m], batch.contexts))
         score_movers(snapshot, batch, len(classes))
         for m in range(len(classes)):
             partner, gain = _best_partner(tables, classes[m], batch.scores[m], batch.contexts)

@@ -9,6 +9,8 @@ from .alignment.lexicon import Translation as Translation
 from .alignment.model import Aligner as Aligner
 from .alignment.phrases import PhrasePair as PhrasePair
 from .alignment.phrases import phrase_table as phrase_table
+from .alignment.shared_classes import SharedClasses as SharedClasses
+from .alignment.shared_classes import cluster_bitext as cluster_bitext
 from .alignment.symmetrization import symmetrize as symmetrize
 from .alignment.training import train_aligner as train_aligner
 from .annotation.evaluation import AnnotatorScores as AnnotatorScores

@@ -2,14 +2,16 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
-from wordkin.classes.options import WORD_CLASSES, ClassesEncoding
+from wordkin.classes.options import WORD_CLASSES, ClassesEncoding, Pull
 from wordkin.core.common_options import INPUT, TRAINING, AsIs, InputOptions, ProgressOptions, RunOptions, Seed
 from wordkin.core.options import Option
-from wordkin.text.options import Pretokenized, tokenizer_option
+from wordkin.text.options import LineIsSentence, Pretokenized, tokenizer_option
 
 if TYPE_CHECKING:
+    from wordkin.alignment.link_formats import GivenLinks
     from wordkin.classes.class_file import Classes
     from wordkin.core.reading import FilePath
+    from wordkin.counting.inputs import Text
     from wordkin.text.learned_tokenizer import GivenTokenizer
 
 AlignmentModel = Literal["hmm", "diagonal", "ibm1"]
@@ -33,6 +35,19 @@ def _classes_option(side: str) -> Option:
     )
 
 
+def _unlabeled_option(side: str) -> Option:
+    return Option(f"More text in the {side} language, or its counts.", metavar="TEXT", repeats=True)
+
+
+SharedClassesToMake = Annotated[
+    int | None,
+    Option(
+        "How many classes to make.",
+        default_in_words="about the square root of the smaller vocabulary's size",
+        least=2,
+        flags=("--classes", "-c"),
+    ),
+]
 OneBasedLinks = Annotated[bool, _one_based_option("links")]
 OneBasedGold = Annotated[bool, _one_based_option("gold links")]
 SymmetrizingMethod = Annotated[Heuristic, Option("How to join the two directions.", "grow-diag-final-and")]
@@ -90,6 +105,26 @@ class AlignerTrainingOptions(AlignerModelOptions, BitextReadingOptions, total=Fa
     source_classes: Annotated["Classes | None", _classes_option("source")]
     target_classes: Annotated["Classes | None", _classes_option("target")]
     classes_encoding: ClassesEncoding
+    seed: Seed
+
+
+class BitextClusteringOptions(BitextReadingOptions, total=False):
+    """The options of making classes that the two languages of a bitext share."""
+
+    pull: Pull
+    source_unlabeled: Annotated["Text | None", _unlabeled_option("source")]
+    target_unlabeled: Annotated["Text | None", _unlabeled_option("target")]
+    links: Annotated[
+        "GivenLinks | None",
+        Option("Use these links of the bitext.", default_in_words="an aligner finds them", metavar="FILE"),
+    ]
+    one_based_links: OneBasedLinks
+    lowercase: Annotated[bool, Option("Put all the text in lower case.", False, heading=INPUT)]
+    min_count: Annotated[
+        int,
+        Option("Give no class to the words that are seen fewer times than this.", 1, least=1, heading=INPUT),
+    ]
+    line_is_sentence: LineIsSentence
     seed: Seed
 
 

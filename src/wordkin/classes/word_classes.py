@@ -263,6 +263,11 @@ class WordClasses(Mapping[str, int]):
         return tree
 
 
+def tsv_content(classes: WordClasses) -> bytes:
+    """Give the bytes that `save` writes by default, to a caller that writes several files together."""
+    return encode_lines(classes._rows("tsv"))
+
+
 def by_falling_count(
     members: Mapping[int, Sequence[str]],
     count_of: Mapping[str, int] | None,

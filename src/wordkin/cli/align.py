@@ -13,7 +13,7 @@ from wordkin.alignment.options import (
     LinkWritingOptions,
     OneBasedLinks,
 )
-from wordkin.cli import align_tools
+from wordkin.cli import align_classes, align_tools
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
 from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
@@ -143,6 +143,7 @@ def lexicon(model_file: str, output: str, quiet: bool, **options: Any) -> None:
         print_result((f"{row.word}\t{row.translation}\t{row.probability:.6g}" for row in rows), output)
 
 
+align.add_command(align_classes.classes)
 align.add_command(align_tools.symmetrize)
 align.add_command(align_tools.phrases)
 align.add_command(align_tools.biparse)

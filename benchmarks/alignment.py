@@ -7,7 +7,13 @@ import gzip
 import shlex
 from pathlib import Path
 
+import numpy as np
 from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
+
+import wordkin
+
+SHARED_CLASSES = 100
+HELDOUT_PAIRS = 300
 
 
 def bitext(bench: Bench, pair: str) -> Path:
@@ -74,5 +80,59 @@ def memory(bench: Bench) -> None:
     print_table("en-fr ten times over", ["Seconds", "Peak MB"], [[f"{seconds:.0f}", f"{megabytes:,.0f}"]])
 
 
+def sentence_pairs(text: bytes) -> list[tuple[list[str], list[str]]]:
+    sides = (line.split(b" ||| ") for line in text.splitlines())
+    return [(source.decode().split(), target.decode().split()) for source, target in sides]
+
+
+def gold_translations(bench: Bench, pair: str) -> list[tuple[str, str]]:
+    """List the two words of each sure test link, unless they are spelled alike, as marks and names are."""
+    text, gold = (
+        gzip.decompress((bench.data / f"bitext/{pair}.test.{kind}.gz").read_bytes())
+        for kind in ("txt", "gold")
+    )
+    translations = []
+    for (source, target), line in zip(sentence_pairs(text), gold.decode().splitlines(), strict=True):
+        sure = (map(int, link.split("-")) for link in line.split() if "-" in link)
+        translations += [(source[i], target[j]) for i, j in sure if source[i] != target[j]]
+    return translations
+
+
+def perplexities(
+    classes: list[wordkin.WordClasses], texts: list[tuple[wordkin.Counts, tuple[list[str], ...]]]
+) -> np.ndarray:
+    """Give a row for each side, with the perplexities of its clustered text and of its held-out text."""
+    scores = (
+        wordkin.score_classes(own, counts, heldout=heldout)
+        for own, (counts, heldout) in zip(classes, texts, strict=True)
+    )
+    return np.array([[each.perplexity, each.heldout_perplexity] for each in scores])
+
+
+def shared_classes(bench: Bench) -> None:
+    """Measure how many gold translations are in one class, and what that costs each side in perplexity."""
+    rows = []
+    for pair in "en-hu", "en-es", "en-fr", "ja-en":
+        pairs, translations = sentence_pairs(bitext(bench, pair).read_bytes()), gold_translations(bench, pair)
+        pairs, heldout = pairs[:-HELDOUT_PAIRS], pairs[-HELDOUT_PAIRS:]
+        sides = [wordkin.count(side) for side in zip(*pairs, strict=True)]
+        texts = list(zip(sides, zip(*heldout, strict=True), strict=True))
+        alone = perplexities([wordkin.cluster(side, SHARED_CLASSES) for side in sides], texts)
+        as_one_text = wordkin.cluster(sides, SHARED_CLASSES)
+        results = {"Both sides as one text": (as_one_text, as_one_text)}
+        for pull in 1, 3, 6:
+            results[f"`--pull {pull}`"] = wordkin.cluster_bitext(pairs, SHARED_CLASSES, pull=pull)[:2]
+        for name, (source, target) in results.items():
+            joined = sum(source[word] == target[translation] for word, translation in translations)
+            rises = 100 * (perplexities([source, target], texts) / alone - 1)
+            costs = [f"{of_source:+.0f} / {of_target:+.0f}" for of_source, of_target in rises.T]
+            rows.append([pair, name, f"{100 * joined / len(translations):.1f}", *costs])
+    header = ["Pair", "Classes", "Translations in one class, %", "Perplexity, % more", "Held out, % more"]
+    print_table("Shared classes", header, rows)
+
+
 if __name__ == "__main__":
-    main(__doc__, {"error-rates": error_rates, "speed": speed, "memory": memory})
+    main(
+        __doc__,
+        {"error-rates": error_rates, "speed": speed, "memory": memory, "shared-classes": shared_classes},
+    )

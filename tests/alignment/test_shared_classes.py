@@ -68,6 +68,23 @@ def test_a_piped_bitext_with_an_empty_side_and_a_compressed_output():
     assert b"zorro\t" in gzip.decompress(Path("es.gz").read_bytes())
 
 
+def test_a_side_of_raw_prose_gets_a_notice():
+    bitext = Path("animals.bitext").read_bytes().replace(b" . |||", b". |||")
+    messages = succeed("align", "classes", "-", *OUTPUTS, stdin=bitext).stderr
+    assert "The source side is raw prose" in messages
+    assert "The target side" not in messages
+
+
+def test_other_commands_keep_the_numbers_of_a_file_that_skips_some():
+    pairs = [(["the", "cat", "naps"], ["alszik"])] * 3 + [(["the"], [])]
+    wordkin.cluster_bitext(pairs, 3, links=[[(2, 0)]] * 3 + [[]]).save("en.tsv", "hu.tsv")
+    assert Path("hu.tsv").read_text() == "alszik\t2\n"
+    assert succeed("classes", "apply", "hu.tsv", stdin=b"alszik\n").stdout == b"2\n"
+    assert (
+        succeed("classes", "extend", "hu.tsv", "-", stdin=b"alszik\nfut\n").stdout == b"alszik\t2\nfut\t2\n"
+    )
+
+
 def test_case_is_kept_unless_asked():
     pairs = [([source[0].title(), *source[1:]], target) for source, target in animal_pairs()]
     cased = wordkin.cluster_bitext(pairs, 6)
@@ -121,7 +138,7 @@ def test_a_tokenizer_splits_its_side_and_that_sides_unlabeled_text():
         (("--pull", "nan"), "--pull"),
         (("-c", "30000"), "the limit is 20,000"),
         (("--min-count", "1000"), "--min-count"),
-        (("--links", "animals-test.gold"), "animals.bitext:5: the other file has no such line"),
+        (("--links", "short.links"), "animals.bitext:5: the other file has no such line"),
         (("--links", "far.links"), "far.links:1: the link 9-9 is outside its pair"),
         (("--links", "no.links"), "No link joins"),
         (("--one-based-links",), "--links"),
@@ -134,8 +151,7 @@ def test_bad_input_is_refused_and_nothing_is_written(arguments, message):
     Path("far.links").write_text("9-9\n")
     Path("no.links").write_text("\n" * len(animal_pairs()))
     wordkin.count([["the", "the", "fox"]], min_count=2).save("cut.counts")
-    if "animals-test.gold" in arguments:
-        Path("animals-test.gold").write_text("0-0\n" * 4)
+    Path("short.links").write_text("0-0\n" * 4)
     assert message in fail(*COMMAND, *OUTPUTS, *arguments)
     assert Path("en.tsv").read_text() == "old\t0\n"
     assert not Path("es.tsv").exists()

@@ -8,9 +8,11 @@ from wordkin.alignment.pairs import SIDES, SentencePairs, words_of
 from wordkin.alignment.parameters import SideTokenizers
 from wordkin.clustering.induction import RawText, unlabeled_counts
 from wordkin.core.errors import InputError, suspicion
+from wordkin.core.progress import log
 from wordkin.counting.count import count
 from wordkin.counting.counts import Counts
 from wordkin.text.mismatch import KnownWords, require_same_spelling
+from wordkin.text.prose import is_tokenized
 from wordkin.text.tokenizing import TextSettings
 
 _CLEAR_MAJORITY = 4
@@ -28,6 +30,11 @@ def _count_side(
     pairs: SentencePairs, side: int, tokenizers: SideTokenizers, options: BitextClusteringOptions
 ) -> Counts:
     threads, progress, words = options["threads"], options["progress"], words_of(pairs[side])
+    if not is_tokenized(words.counts()):
+        log.info(
+            f"The {SIDES[side]} side is raw prose, so marks count as parts of words. Its classes would be "
+            f"better if it were tokenized, as by `{SIDES[side]}_tokenizer`."
+        )
     parts = [count(pairs[side].split(words.tolist()), threads=threads, progress=progress)]
     if text := (options["source_unlabeled"], options["target_unlabeled"])[side]:
         raw = RawText(

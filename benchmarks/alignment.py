@@ -125,7 +125,7 @@ def shared_classes(bench: Bench) -> None:
         for name, (source, target) in results.items():
             joined = sum(source[word] == target[translation] for word, translation in translations)
             rises = 100 * (perplexities([source, target], texts) / alone - 1)
-            costs = [f"{of_source:+.0f} / {of_target:+.0f}" for of_source, of_target in rises.T]
+            costs = [f"{of_source:+z.0f} / {of_target:+z.0f}" for of_source, of_target in rises.T]
             rows.append([pair, name, f"{100 * joined / len(translations):.1f}", *costs])
     header = ["Pair", "Classes", "Translations in one class, %", "Perplexity, % more", "Held out, % more"]
     print_table("Shared classes", header, rows)

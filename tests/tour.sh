@@ -74,6 +74,7 @@ expect "AER" align eval aligner bitext links -q
 expect "róka" align lexicon aligner -q
 expect "0-0 1-1" align symmetrize links links -q
 expect "fox ||| róka" align phrases bitext links -q
+expect '"agreement"' align classes bitext -c 2 --source-output en.tsv --target-output hu.tsv --json -q
 echo "S -> <fox/róka the/a>" >grammar.itg
 expect "0-1 1-0" align biparse grammar.itg -q <<<"fox the ||| a róka"
 

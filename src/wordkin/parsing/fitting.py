@@ -14,6 +14,7 @@ from wordkin.core.threads import Workers
 from wordkin.kernels.lanes import aligned_zeros
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.scorer import Tokens
+from wordkin.parsing.completion import completed_heads
 from wordkin.parsing.decoding import TreeWeights
 from wordkin.parsing.first_order import first_order_passes, reaches_in
 from wordkin.parsing.mira import second_order_passes
@@ -179,6 +180,7 @@ class _PartTrainer(NamedTuple):
         text = self._encoded(view, treebank)
         options = select(ParserFittingOptions, {**self.options, "progress": progress})
         weights = fit_tree_weights(text, heads, options, is_projective=self.is_projective, dev=dev)
+        heads = completed_heads(text, heads, weights)
         labeller = train_labeller(view, heads, treebank.columns["relation"], self.tree_lexicon, seed)
         return TreeModel(weights, labeller)
 

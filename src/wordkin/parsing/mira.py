@@ -1,4 +1,7 @@
-"""Training the second-order model by averaged MIRA, on the edges that the first-order one leaves."""
+"""Training the second-order model by averaged MIRA, on the edges that the first-order one leaves.
+
+In a partial tree, whichever head the model finds for a word that has none is taken to be right.
+"""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -22,6 +25,7 @@ from wordkin.parsing.parts import (
     sibling_places,
 )
 from wordkin.parsing.second_order import CANDIDATES, NONE, SecondOrderChart, best_projective_tree, empty_chart
+from wordkin.parsing.trees import NO_HEAD
 
 _LARGEST_STEP = 0.01
 
@@ -86,7 +90,7 @@ def _prune(
             for slot in range(CANDIDATES):
                 treebank.candidates[token, slot] = head = chart.heads[(token - start + 1) * CANDIDATES + slot]
                 has_right |= head == treebank.heads[token]
-            if not has_right:
+            if not has_right and treebank.heads[token] != NO_HEAD:
                 treebank.candidates[token, -1] = treebank.heads[token]
 
 
@@ -105,14 +109,16 @@ def _learn(
                 chart.heads[edge] = head = treebank.candidates[start + word - 1, slot]
                 if head != NONE:
                     # A wrong edge starts 1 ahead, so that the right tree must win by its errors.
-                    cost = 0 if head == right[word] else 1
+                    cost = 0 if head == right[word] or right[word] == NO_HEAD else 1
                     chart.scores[edge] = edge_score(sentence, state.weights, head, word) + cost
         best_projective_tree(chart, sentence, state.weights, found)
         if not treebank.is_projective:
             improve_tree(chart, sentence, state.weights, found)
         errors = 0
         for word in range(1, words + 1):
-            if found[word] != right[word]:
+            if right[word] == NO_HEAD:
+                right[word] = found[word]
+            elif found[word] != right[word]:
                 errors += 1
         if errors:
             count = _add_tree(state, sentence, right, 1.0, np.int64(0))

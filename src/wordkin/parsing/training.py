@@ -36,7 +36,7 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
     Args:
         files: A path of CoNLL-U or a list of paths, a `Document`, or a list of sentences. Each word of such
             a sentence is `(form, tag, head, relation)`, or is what `Parser.parse` gives. Heads count from 1,
-            and the root's is 0.
+            and the root's is 0. `None` or `_` is a head that is not known.
         **options: The keywords of `ParserTrainingOptions`.
 
     Returns:
@@ -53,7 +53,7 @@ def train_parser(files: Trees, **options: Unpack[ParserTrainingOptions]) -> Pars
     expect_kernels(decoding, *of_order, *TRAINING_KERNELS, relatives)
     groupings = list(given_groupings(options["classes"], options["classes_encoding"], options["as_is"]))
     tokenizer = given_tokenizer(options["tokenizer"])
-    treebank = read_treebank(files, options["encoding"], skips_faults=True).trees
+    treebank = read_treebank(files, options["encoding"], skips_faults=True, takes_partial=True).trees
     treebank = composed(_without_long_trees(treebank), INPUT_COLUMNS)
     words, tags, relations = (treebank.columns[name] for name in ("form", "upos", "relation"))
     check_labels(max(len(tags.values), len(relations.values)), "the treebank")
@@ -94,6 +94,8 @@ def _warn_of_missing_annotation(treebank: Document) -> None:
     elif not has_tag.all():
         trees = plural(int(np.logical_or.reduceat(~has_tag, treebank.starts[:-1]).sum()), "tree")
         log.warning(f"UPOS is missing in {trees} of {treebank.sentence_count:,}. A tagger will fill it in.")
+    if missing := int((~treebank.columns["head"].is_given()).sum()):
+        log.info(f"HEAD is missing for {plural(missing, 'word')} of {treebank.word_count:,}, so any will fit.")
     has_head = treebank.columns["head"].whole_numbers() > 0
     if set(treebank.columns["relation"].selected(has_head).values) == {NO_VALUE}:
         log.warning("The treebank has no relations in DEPREL, so all but the root's will be dep.")

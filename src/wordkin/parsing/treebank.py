@@ -1,6 +1,7 @@
 """Reading and checking trees: from CoNLL-U, from a `Document`, or from lists.
 
 The trees are a `Document` that has just the `TREEBANK_COLUMNS`, and in which every sentence is one tree.
+For training it may be a partial tree, in which some words have no head.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,6 +20,7 @@ from wordkin.formats.inputs import Files, as_list, is_path, name_of, paths_of
 from wordkin.formats.options import TableOptions
 from wordkin.formats.token_files import read_tables
 from wordkin.formats.token_tables import misnumbered
+from wordkin.parsing.trees import NO_HEAD
 from wordkin.parsing.views import INPUT_COLUMNS
 from wordkin.text.document import Document, describe_word, joined_documents, narrowed, sentences_with
 from wordkin.text.document_input import sentence_as_list, stored_values
@@ -46,18 +48,18 @@ class Treebank(NamedTuple):
     origins: Origins
 
 
-def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Treebank:
+def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool, takes_partial: bool = False) -> Treebank:
     """Read trees in any form that `train_parser` takes. A few faulty ones may be skipped, with warnings."""
     if isinstance(trees, Document):
-        name, (parts, faults) = "the document", _from_document(trees)
+        name, (parts, faults) = "the document", _from_document(trees, takes_partial)
         origins = origins_in_memory(np.diff(trees.starts))
     elif (items := as_list(trees)) and not any(map(is_path, items)):
-        name, (parts, faults) = "the input", _from_document(_document_of_lists(items))
+        name, (parts, faults) = "the input", _from_document(_document_of_lists(items), takes_partial)
         origins = origins_in_memory(np.diff(parts[0].starts))
     else:
         paths = paths_of(items, _TREES_HINT)
-        name, (parts, faults, origins) = name_of(paths), _from_files(paths, encoding)
-    if not faults:
+        name, (parts, faults, origins) = name_of(paths), _from_files(paths, encoding, takes_partial)
+    if not faults or (takes_partial and not any(part.columns["head"].is_given().any() for part in parts)):
         raise InputError(f"{name}: there are no trees in it. Give CoNLL-U with heads and relations.")
     report_faults(faults, skips_faults)
     whole, is_good = joined_documents(parts), np.array([fault is None for fault in faults])
@@ -65,33 +67,34 @@ def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool) -> Treeban
 
 
 def crossing_share(treebank: Document) -> float:
-    """Measure the share of the edges that cross another."""
+    """Measure the share of the known edges that cross another."""
     heads, crossing = treebank.columns["head"].whole_numbers(), 0
     for start, stop in pairwise(treebank.starts.tolist()):
-        lefts, rights = np.sort([np.arange(1, stop - start + 1), heads[start:stop]], axis=0)
+        words = np.flatnonzero(heads[start:stop] != NO_HEAD)
+        lefts, rights = np.sort([words + 1, heads[start + words]], axis=0)
         crosses = (lefts[:, None] < lefts) & (lefts < rights[:, None]) & (rights[:, None] < rights)
         crossing += int(np.count_nonzero(crosses.any(axis=0) | crosses.any(axis=1)))
-    return crossing / treebank.word_count
+    return crossing / int(np.count_nonzero(heads != NO_HEAD))
 
 
-def _from_files(paths: Sequence[FilePath], encoding: str) -> tuple[list[Document], Faults, Origins]:
+def _from_files(paths: Sequence[FilePath], encoding: str, takes_partial: bool) -> tuple[list[Document], Faults, Origins]:
     options = select(TableOptions, {"input_format": "conllu", "encoding": encoding})
     parts, faults, origins = [], Faults(), []
     for table in read_tables(paths, options, needs_labels=True):
         table.layout.conllu_place("head")  # CoNLL-U Plus may lack any column but this.
         parts.append(part := conllu_document(table, TREEBANK_COLUMNS))
         of_ids = misnumbered(table)
-        faults += (of_ids.get(number, fault) for number, fault in enumerate(tree_faults(part, table.where)))
+        faults += (of_ids.get(number, fault) for number, fault in enumerate(tree_faults(part, table.where, takes_partial)))
         origins.append(table.origins())
     return parts, faults, joined_origins(origins)
 
 
-def _from_document(document: Document) -> tuple[list[Document], Faults]:
+def _from_document(document: Document, takes_partial: bool) -> tuple[list[Document], Faults]:
     if document.word_count and "head" not in document.columns:
         raise InputError("the document has no trees. Give it the columns head and relation.")
     part = narrowed(document, TREEBANK_COLUMNS)
     part = part.with_columns(**{name: column.renumbered() for name, column in part.columns.items()})
-    return [part], list(tree_faults(part, partial(describe_word, document)))
+    return [part], list(tree_faults(part, partial(describe_word, document), takes_partial))
 
 
 def _document_of_lists(sentences: Sequence[Any]) -> Document:
@@ -127,9 +130,14 @@ def report_faults(faults: Faults, skips_faults: bool) -> None:
     log.warning(f"Skipping {plural(len(found), 'faulty tree')} of {len(faults):,}.")
 
 
-def tree_faults(trees: Document, where: Callable[[int], str]) -> Iterator[str | None]:
-    """Yield what is wrong with each sentence's heads, or None if they are a tree. `where` names a word."""
-    heads = trees.columns["head"].whole_numbers().tolist()
+def tree_faults(trees: Document, where: Callable[[int], str], takes_partial: bool = False) -> Iterator[str | None]:
+    """Yield what is wrong with each sentence's heads, or None if they are a tree. `where` names a word.
+
+    If it `takes_partial`, they need only be a part of some tree.
+    """
+    column = trees.columns["head"]
+    is_open = (takes_partial & ~column.is_given()).tolist()
+    heads = [None if open_ else head for head, open_ in zip(column.whole_numbers().tolist(), is_open, strict=True)]
     for start, stop in pairwise(trees.starts.tolist()):
         if found := _first_fault([0, *heads[start:stop]]):
             word, fault = found
@@ -138,23 +146,23 @@ def tree_faults(trees: Document, where: Callable[[int], str]) -> Iterator[str | 
             yield None
 
 
-def given_tree_faults(document: Document, where: Callable[[int], str]) -> Faults:
+def given_tree_faults(document: Document, where: Callable[[int], str], takes_partial: bool = False) -> Faults:
     """List what `tree_faults` gives for the sentences that have any head. The others are not faulty."""
     has_heads = sentences_with(document, "head").tolist()
-    return list(compress(tree_faults(document, where), has_heads)) if any(has_heads) else []
+    return list(compress(tree_faults(document, where, takes_partial), has_heads)) if any(has_heads) else []
 
 
-def _first_fault(heads: list[int]) -> tuple[int, str] | None:
+def _first_fault(heads: list[int | None]) -> tuple[int, str] | None:
     """Find a word, from 1, that keeps some heads from being a tree, and say how. `heads[0]` is 0."""
     for word, head in enumerate(heads):
-        if not 0 <= head < len(heads):
+        if head is not None and not 0 <= head < len(heads):
             return word, f"this word's head is not a number from 0 to {len(heads) - 1}"
     roots = [word for word in range(1, len(heads)) if heads[word] == 0]
     if len(roots) > 1:
         return roots[1], "this word is a second root"
     reached_from = [0] * len(heads)
     for start in range(1, len(heads)):
-        word = start
+        word: int | None = start
         while word and not reached_from[word]:
             reached_from[word], word = start, heads[word]
         if word and reached_from[word] == start:

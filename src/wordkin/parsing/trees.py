@@ -11,6 +11,10 @@ import numpy as np
 from wordkin.core.arrays import Array3D, Floats, Ints, Matrix
 from wordkin.kernels.decorators import inline, subroutine
 
+NO_HEAD = -1
+"""In a partial tree, this is the head of a word whose head is not known."""
+
+_RULED_OUT = -1e5
 _ROOT_PENALTY = 1e7
 """This is so large that the best tree has just one root."""
 _LEAST_SCORE = -25.0
@@ -181,6 +185,16 @@ def edge_probabilities(scores: Floats, words: int, result: Floats, workspace: De
             share = own - (laplacian[head - 1, word - 1] if head > 1 else 0.0)
             result[word, head] = min(max(result[word, head] * share, 0), 1)
     return log_total
+
+
+@subroutine
+def rule_out_other_heads(scores: Floats, heads: Ints) -> None:
+    """Leave each word that has a head only that edge. `heads` starts with that of word 1."""
+    for word in range(1, len(heads) + 1):
+        if heads[word - 1] != NO_HEAD:
+            for head in range(len(heads) + 1):
+                if head != heads[word - 1]:
+                    scores[word, head] = _RULED_OUT
 
 
 @inline

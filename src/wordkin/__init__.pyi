@@ -59,6 +59,7 @@ from .parsing.evaluation import ParserScores as ParserScores
 from .parsing.model import Parser as Parser
 from .parsing.parsed_words import ParsedWord as ParsedWord
 from .parsing.training import train_parser as train_parser
+from .projection.transferring import transfer as transfer
 from .semantics.example_grammars import copy_example_grammars as copy_example_grammars
 from .semantics.grammars.forest import Forest as Forest
 from .semantics.grammars.grammar import Grammar as Grammar

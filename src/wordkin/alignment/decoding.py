@@ -49,6 +49,18 @@ class Alignment(NamedTuple):
         return f"Alignment(links={reprlib.repr(self.links)}, posteriors={posteriors}, score={self.score:.4f})"
 
 
+class TokenLinks(NamedTuple):
+    """The links of some pairs, whose ends are numbered among all the tokens of their side."""
+
+    sources: Ints
+    targets: Ints
+    posteriors: Float32s
+
+    def taken(self, which: Bools | Ints) -> "TokenLinks":
+        """Keep some of the links."""
+        return TokenLinks(self.sources[which], self.targets[which], self.posteriors[which])
+
+
 class _LinkedCells(NamedTuple):
     """The links of a batch, pair after pair."""
 
@@ -92,6 +104,15 @@ class LinkDecoder:
                 decode = "grow-diag-final-and"
         is_linked = _choose_links(batch, cells, means, decode, threshold)
         return list(_alignments_of(batch, is_linked, means, scores))
+
+    def token_links(self, batch: PairBatch) -> TokenLinks:
+        """List the links of a batch that are likelier than not."""
+        cells, _ = self.posteriors(batch)
+        means = _mean_posteriors(cells)
+        linked = _linked_cells(batch, means > _POSTERIOR_THRESHOLD)
+        pairs = np.repeat(np.arange(len(linked.pair_starts) - 1), np.diff(linked.pair_starts))
+        sources, targets = batch.source_starts[pairs], batch.target_starts[pairs]
+        return TokenLinks(sources + linked.sources, targets + linked.targets, means[linked.cells])
 
     def default_lines(self, batch: PairBatch) -> bytes:
         """Write a line of the default links for each pair, where possible without an object for each link."""

@@ -223,6 +223,11 @@ class Annotator:
             return list(annotated_texts(self._pipeline, texts, segment, workers))
 
 
+def pipeline_of(annotator: Annotator) -> Pipeline:
+    """Give an annotator's stages, for the packages that build on annotators."""
+    return annotator._pipeline
+
+
 def read_annotator(path: FilePath) -> Annotator:
     """Open an annotator's file, and refuse any other kind."""
     return annotator_from(read_model_file(path, FORMAT))

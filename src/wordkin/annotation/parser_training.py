@@ -10,19 +10,22 @@ from wordkin.annotation.network.inputs import input_columns
 from wordkin.annotation.network.model import Network
 from wordkin.annotation.network.training import UNNAMED, NetworkTargets, fit_network
 from wordkin.annotation.parser_stage import ParserStage, rounded_weights, view_of
-from wordkin.core.arrays import Bools, Float32s
+from wordkin.core.arrays import Bools, Float32s, Ints
 from wordkin.core.options import select
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.core.threads import Workers
 from wordkin.loglinear.lexicon import Lexicon
 from wordkin.loglinear.sparse import sparse_scorer
+from wordkin.parsing.completion import completed_heads
 from wordkin.parsing.decoding import TreeWeights
 from wordkin.parsing.fitting import fit_tree_weights, is_nearly_projective
 from wordkin.parsing.options import ParserFittingOptions
 from wordkin.parsing.relation_training import relation_examples, train_labeller
 from wordkin.parsing.relations import RelationLabeller
 from wordkin.parsing.trained import TreeModel
+from wordkin.parsing.trees import NO_HEAD
 from wordkin.parsing.views import encoded_text
+from wordkin.text.columns import column_of_numbers
 from wordkin.text.document import Document, joined_documents, narrowed
 
 _FOLDS = 4
@@ -42,17 +45,29 @@ class ParserTrainer(NamedTuple):
     tag_columns: list[str]
     lexicon: Lexicon
     seed: int
+    given_heads: Ints
+    """These are the treebank's own heads. Any that it lacks have been guessed in the two documents."""
 
     @property
     def tags(self) -> list[str]:
         """These are the treebank's UPOS tags."""
         return sorted(self.trees.columns["upos"].composed().values)
 
+    def with_whole_trees(self, progress: OnProgress) -> "ParserTrainer":
+        """Guess the missing heads, which the labeller and the network cannot do without."""
+        text = encoded_text(view_of(self.trees, self.tag_columns), self.lexicon, self.tags)
+        options = select(ParserFittingOptions, {"order": 1, "seed": self.seed, "progress": progress})
+        is_projective = is_nearly_projective(self.trees)
+        weights = fit_tree_weights(text, self.given_heads, options, is_projective=is_projective)
+        heads = column_of_numbers(completed_heads(text, self.given_heads, weights))
+        trees, retagged = (each.with_columns(head=heads) for each in (self.trees, self.retagged))
+        return self._replace(trees=trees, retagged=retagged)
+
     def weights(self, progress: OnProgress) -> TreeWeights:
         """Train the model of heads. It does best if it sees each tree with the right tags too."""
         both = self._both()
         text = encoded_text(view_of(both, self.tag_columns), self.lexicon, self.tags)
-        heads = both.columns["head"].whole_numbers()
+        heads = np.tile(self.given_heads, 2)
         options = select(ParserFittingOptions, {"epochs": _EPOCHS, "seed": self.seed, "progress": progress})
         weights = fit_tree_weights(text, heads, options, is_projective=is_nearly_projective(self.trees))
         return weights._replace(first=rounded_weights(weights.first), second=rounded_weights(weights.second))
@@ -112,7 +127,10 @@ def parser_trainer(
         progress(Progress("Tagging the treebank", len(parts) / _FOLDS, f"part {len(parts)}"))
     # A tagger's last grouping is of the words' usual labels. The tree model leaves that one empty.
     tree_lexicon, retagged = lexicon.with_grouping({}), joined_documents(parts)
-    return ParserTrainer(treebank.select(is_tree), retagged.select(is_tree), tag_columns, tree_lexicon, seed)
+    trees, retagged = treebank.select(is_tree), retagged.select(is_tree)
+    heads = trees.columns["head"].whole_numbers()
+    trainer = ParserTrainer(trees, retagged, tag_columns, tree_lexicon, seed, heads)
+    return trainer.with_whole_trees(progress) if (heads == NO_HEAD).any() else trainer
 
 
 def tag_columns_of(treebank: Document) -> list[str]:

@@ -33,7 +33,7 @@ class SegmenterTokenizer(Tokenizer):
     """This gives a segmenter its text in pieces and batches, so that memory is bounded and calls are few."""
 
     def __init__(self, segmenter: Segmenter) -> None:
-        self._segmenter = segmenter
+        self.segmenter = segmenter
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SegmenterTokenizer) and self._digest == other._digest
@@ -42,7 +42,7 @@ class SegmenterTokenizer(Tokenizer):
         return self._digest
 
     def segment(self, text: str, *, line_is_sentence: bool = False) -> Document:
-        return self._segmenter.segment(text, line_is_sentence=line_is_sentence)
+        return self.segmenter.segment(text, line_is_sentence=line_is_sentence)
 
     def split_prose(self, blocks: Iterable[bytes], threads: int | None) -> Iterator[bytes]:
         pieces = pieces_of(map(bytes.decode, blocks), self.segment)
@@ -74,7 +74,7 @@ class SegmenterTokenizer(Tokenizer):
         return list(map(" ".join, parts))
 
     def suits(self, text: str) -> bool:
-        scripts = self._segmenter.unspaced_scripts & UNSPACED_SCRIPTS
+        scripts = self.segmenter.unspaced_scripts & UNSPACED_SCRIPTS
         return is_written_in(text, scripts) if scripts else not lacks_spaces(text)
 
     def require_suitable(self, name: str, text: str, option: str = "tokenizer") -> None:
@@ -87,7 +87,7 @@ class SegmenterTokenizer(Tokenizer):
             )
 
     def contents(self) -> Contents:
-        return self._segmenter.contents()
+        return self.segmenter.contents()
 
     @cached_property
     def _digest(self) -> int:

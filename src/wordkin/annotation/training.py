@@ -99,7 +99,7 @@ def train_annotator(files: AnnotatedData, **options: Unpack[AnnotatorTrainingOpt
 
 
 def _read_data(files: AnnotatedData, options: AnnotatorTrainingOptions) -> TrainingData:
-    treebanks = read_treebanks(files, options)
+    treebanks = read_treebanks(files, options, takes_partial=True)
     treebank = concatenated([each.document for each in treebanks], separator="\n\n")
     for name in "upos", "relation":
         check_labels(len(treebank.columns[name].values), "the treebank")

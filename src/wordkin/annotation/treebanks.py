@@ -33,12 +33,15 @@ class Treebank(NamedTuple):
     """Each sentence that has any head has a message here if it is no tree, and otherwise None."""
 
 
-def read_treebanks(data: AnnotatedData, options: InputOptions) -> list[Treebank]:
+def read_treebanks(data: AnnotatedData, options: InputOptions, takes_partial: bool = False) -> list[Treebank]:
     """Read data in any form that `train_annotator` takes. Words that have no text are given a likely one."""
     if isinstance(data, Document):
-        name, treebanks = "the document", [_from_document(data)]
+        name, treebanks = "the document", [_from_document(data, takes_partial)]
     elif (items := as_list(data)) and all(map(is_path, items)):
-        name, treebanks = name_of(paths := paths_of(items)), [_from_file(path, options) for path in paths]
+        name, treebanks = (
+            name_of(paths := paths_of(items)),
+            [_from_file(path, options, takes_partial) for path in paths],
+        )
     else:
         name, treebanks = "the input", [_from_document(Document(items))]
     if not (treebanks := [each for each in treebanks if each.document.word_count]):
@@ -47,7 +50,7 @@ def read_treebanks(data: AnnotatedData, options: InputOptions) -> list[Treebank]
 
 
 @curing_columns(_TREEBANK_CURE)
-def _from_file(path: FilePath, options: InputOptions) -> Treebank:
+def _from_file(path: FilePath, options: InputOptions, takes_partial: bool) -> Treebank:
     tables = list(read_tables([path], select(TableOptions, options), needs_labels=False))
     if not tables:
         return Treebank(Document(), [])
@@ -62,7 +65,7 @@ def _from_file(path: FilePath, options: InputOptions) -> Treebank:
             )
         if "head" in document.columns:
             for table in tables:
-                faults += given_tree_faults(conllu_document(table, ["head"]), table.where)
+                faults += given_tree_faults(conllu_document(table, ["head"]), table.where, takes_partial)
         return Treebank(without_empty_sentences(document), faults)
     if layout.format == "columns" or layout.has_slashes:
         return _from_document(document_of_tables(tables))
@@ -75,8 +78,8 @@ def _from_file(path: FilePath, options: InputOptions) -> Treebank:
     return _from_document(document_of(starts, {"form": words}))
 
 
-def _from_document(document: Document) -> Treebank:
-    faults = given_tree_faults(document, partial(describe_word, document))
+def _from_document(document: Document, takes_partial: bool = False) -> Treebank:
+    faults = given_tree_faults(document, partial(describe_word, document), takes_partial)
     document = without_empty_sentences(document)
     has_spacing = document.original is not None or document.extras is not None or "misc" in document.columns
     if document.word_count and not has_spacing:

@@ -20,6 +20,7 @@ _COMMANDS = (
     "classify",
     "parse",
     "align",
+    "transfer",
     "meaning",
     "compat",
     "compile",

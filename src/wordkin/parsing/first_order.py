@@ -21,7 +21,13 @@ from wordkin.parsing.parts import (
     empty_keys,
     load_keys,
 )
-from wordkin.parsing.trees import NO_HEAD, DecoderWorkspace, decoder_workspace, edge_probabilities, rule_out_other_heads
+from wordkin.parsing.trees import (
+    NO_HEAD,
+    DecoderWorkspace,
+    decoder_workspace,
+    edge_probabilities,
+    rule_out_other_heads,
+)
 from wordkin.text.columns import lengths_of, longest_of, starts_of
 
 _LEARNING_RATE, _INITIAL_ACCUMULATOR, _MARGIN = 0.04, 0.3, 2.0

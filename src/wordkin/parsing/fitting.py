@@ -90,6 +90,12 @@ def fit_parser(
     return TrainedParser(own_tagger, plain, rich, rich_columns)
 
 
+def fit_tree_model(trees: Document, lexicon: Lexicon, options: ParserFittingOptions) -> TreeModel:
+    """Train only the plain model of heads and relations, on trees whose UPOS a tagger has given already."""
+    trainer = _PartTrainer(lexicon, lexicon.with_grouping({}), options, is_nearly_projective(trees))
+    return trainer.tree_model(trees, plain_view(trees), options["progress"], dev=None)
+
+
 def is_nearly_projective(treebank: Document) -> bool:
     """Tell whether so few edges cross that a parser does better never to cross any."""
     return crossing_share(treebank) < _MOST_CROSSING

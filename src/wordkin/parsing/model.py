@@ -251,6 +251,11 @@ class Parser:
         write_with_tokenizers(path, FORMAT, parser_contents(self._trained), tokenizer=self._tokenizer)
 
 
+def parts_of_parser(parser: Parser) -> tuple[TrainedParser, Tokenizer | None]:
+    """Give what a parser was made from, for the packages that build on parsers."""
+    return parser._trained, parser._tokenizer
+
+
 def read_parser(path: FilePath) -> Parser:
     """Open a parser's file, and refuse any other kind."""
     return parser_from(read_model_file(path, FORMAT))

@@ -95,7 +95,9 @@ def _warn_of_missing_annotation(treebank: Document) -> None:
         trees = plural(int(np.logical_or.reduceat(~has_tag, treebank.starts[:-1]).sum()), "tree")
         log.warning(f"UPOS is missing in {trees} of {treebank.sentence_count:,}. A tagger will fill it in.")
     if missing := int((~treebank.columns["head"].is_given()).sum()):
-        log.info(f"HEAD is missing for {plural(missing, 'word')} of {treebank.word_count:,}, so any will fit.")
+        log.info(
+            f"HEAD is missing for {plural(missing, 'word')} of {treebank.word_count:,}, so any will fit."
+        )
     has_head = treebank.columns["head"].whole_numbers() > 0
     if set(treebank.columns["relation"].selected(has_head).values) == {NO_VALUE}:
         log.warning("The treebank has no relations in DEPREL, so all but the root's will be dep.")

@@ -48,7 +48,9 @@ class Treebank(NamedTuple):
     origins: Origins
 
 
-def read_treebank(trees: Trees, encoding: str, *, skips_faults: bool, takes_partial: bool = False) -> Treebank:
+def read_treebank(
+    trees: Trees, encoding: str, *, skips_faults: bool, takes_partial: bool = False
+) -> Treebank:
     """Read trees in any form that `train_parser` takes. A few faulty ones may be skipped, with warnings."""
     if isinstance(trees, Document):
         name, (parts, faults) = "the document", _from_document(trees, takes_partial)
@@ -77,14 +79,19 @@ def crossing_share(treebank: Document) -> float:
     return crossing / int(np.count_nonzero(heads != NO_HEAD))
 
 
-def _from_files(paths: Sequence[FilePath], encoding: str, takes_partial: bool) -> tuple[list[Document], Faults, Origins]:
+def _from_files(
+    paths: Sequence[FilePath], encoding: str, takes_partial: bool
+) -> tuple[list[Document], Faults, Origins]:
     options = select(TableOptions, {"input_format": "conllu", "encoding": encoding})
     parts, faults, origins = [], Faults(), []
     for table in read_tables(paths, options, needs_labels=True):
         table.layout.conllu_place("head")  # CoNLL-U Plus may lack any column but this.
         parts.append(part := conllu_document(table, TREEBANK_COLUMNS))
         of_ids = misnumbered(table)
-        faults += (of_ids.get(number, fault) for number, fault in enumerate(tree_faults(part, table.where, takes_partial)))
+        faults += (
+            of_ids.get(number, fault)
+            for number, fault in enumerate(tree_faults(part, table.where, takes_partial))
+        )
         origins.append(table.origins())
     return parts, faults, joined_origins(origins)
 
@@ -130,14 +137,18 @@ def report_faults(faults: Faults, skips_faults: bool) -> None:
     log.warning(f"Skipping {plural(len(found), 'faulty tree')} of {len(faults):,}.")
 
 
-def tree_faults(trees: Document, where: Callable[[int], str], takes_partial: bool = False) -> Iterator[str | None]:
+def tree_faults(
+    trees: Document, where: Callable[[int], str], takes_partial: bool = False
+) -> Iterator[str | None]:
     """Yield what is wrong with each sentence's heads, or None if they are a tree. `where` names a word.
 
     If it `takes_partial`, they need only be a part of some tree.
     """
     column = trees.columns["head"]
     is_open = (takes_partial & ~column.is_given()).tolist()
-    heads = [None if open_ else head for head, open_ in zip(column.whole_numbers().tolist(), is_open, strict=True)]
+    heads = [
+        None if open_ else head for head, open_ in zip(column.whole_numbers().tolist(), is_open, strict=True)
+    ]
     for start, stop in pairwise(trees.starts.tolist()):
         if found := _first_fault([0, *heads[start:stop]]):
             word, fault = found

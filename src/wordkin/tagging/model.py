@@ -386,6 +386,11 @@ class Tagger:
         return self._trained.lattice(tokens, Pins(column_of(labels), "position {}".format))
 
 
+def parts_of_tagger(tagger: Tagger) -> tuple[TrainedTagger, Tokenizer | None]:
+    """Give what a tagger was made from, for the packages that build on taggers."""
+    return tagger._trained, tagger._tokenizer
+
+
 def read_tagger(path: FilePath) -> Tagger:
     """Open a tagger's file, and refuse any other kind."""
     return tagger_from(read_model_file(path, FORMAT))

@@ -2,32 +2,20 @@
 
 from collections import Counter
 
-from wordkin.alignment.batches import PairBatch
 from wordkin.alignment.bitext import as_lists
-from wordkin.alignment.decoding import Alignment, LinkDecoder
 from wordkin.alignment.link_checks import SAMPLE_PAIRS, require_a_zero, require_inside, zip_with_links
 from wordkin.alignment.link_formats import GivenLinks, LinkNumbering, PairLinks
 from wordkin.alignment.links import links_of
-from wordkin.alignment.options import AlignerModelOptions
-from wordkin.alignment.pairs import SentencePairs, words_of
-from wordkin.alignment.training import decode_training_pairs, fit_aligner
-from wordkin.alignment.vocabularies import normalized
+from wordkin.alignment.pairs import SentencePairs
+from wordkin.alignment.token_links import find_links
 from wordkin.clustering.job import Job
-from wordkin.core.options import select
-from wordkin.text.columns import Sentences
 
 
 def count_found_links(pairs: SentencePairs, job: Job) -> Counter[tuple[str, str]]:
     """Align some pairs as `train_aligner` does by default. The words that are counted keep their case."""
-
-    def decode(decoder: LinkDecoder, batch: PairBatch) -> list[Alignment]:
-        return decoder.alignments(batch, "posterior", threshold=None)
-
-    caseless = SentencePairs(*map(_in_lower_case, pairs))
-    fitted = fit_aligner(caseless, select(AlignerModelOptions), job)
-    alignments = (each for batch in decode_training_pairs(fitted, caseless, decode, job) for each in batch)
-    rows = zip(as_lists(pairs), alignments, strict=True)
-    return Counter((source[i], target[j]) for (source, target), alignment in rows for i, j in alignment.links)
+    links = find_links(pairs, job)
+    sources, targets = pairs.source.words.taken(links.sources), pairs.target.words.taken(links.targets)
+    return Counter(zip(sources.tolist(), targets.tolist(), strict=True))
 
 
 def count_given_links(
@@ -43,9 +31,3 @@ def count_given_links(
     if not numbering.as_is:
         require_a_zero(sample)
     return counts
-
-
-def _in_lower_case(side: Sentences) -> Sentences:
-    words = words_of(side)
-    lower = normalized(words.values, lowercase=True, composes_accents=True)
-    return Sentences(side.starts, [words.mapped(lower)])

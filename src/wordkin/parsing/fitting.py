@@ -91,7 +91,10 @@ def fit_parser(
 
 
 def fit_tree_model(trees: Document, lexicon: Lexicon, options: ParserFittingOptions) -> TreeModel:
-    """Train only the plain model of heads and relations, on trees whose UPOS a tagger has given already."""
+    """Train only the plain model of heads and relations, on trees that the parser's tagger has annotated.
+
+    Their column `upos` has all the tagger's labels among its values, which is how the model numbers them.
+    """
     trainer = _PartTrainer(lexicon, lexicon.with_grouping({}), options, is_nearly_projective(trees))
     return trainer.tree_model(trees, plain_view(trees), options["progress"], dev=None)
 

@@ -173,9 +173,9 @@ def _first_fault(heads: list[int | None]) -> tuple[int, str] | None:
         return roots[1], "this word is a second root"
     reached_from = [0] * len(heads)
     for start in range(1, len(heads)):
-        word: int | None = start
+        word = start
         while word and not reached_from[word]:
-            reached_from[word], word = start, heads[word]
+            reached_from[word], word = start, heads[word] or 0
         if word and reached_from[word] == start:
             return word, "this word's heads lead back to it, in a cycle"
     return None

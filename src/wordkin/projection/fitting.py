@@ -29,7 +29,7 @@ from wordkin.tagging.reading import LabelledTokens
 from wordkin.tagging.resources.fitting import NO_RESOURCES, GivenResources
 from wordkin.tagging.resources.given import with_unlabeled
 from wordkin.tagging.trained import TrainedTagger
-from wordkin.text.columns import Column
+from wordkin.text.columns import Column, merged_columns
 from wordkin.text.document import Document, document_of, narrowed, sentences_in, sentences_with
 from wordkin.text.learned_tokenizer import Tokenizer
 
@@ -39,6 +39,8 @@ _TAGGER_EPOCHS, _PARSER_EPOCHS = 5, 2
 _TOKENS_TO_SEE = 250_000
 """A small text gets more passes than those, until the tagger has seen so many tokens."""
 _MOST_EPOCHS = 40
+_LEAST_TO_CORRECT, _LEAST_COVERED, _SURE = 100, 0.9, 0.7
+"""To correct projected tags takes so many labelled words, this share of the tags, and this probability."""
 _SMALL_TREEBANK = 10_000
 """Trees of fewer words than this get the usual passes of a parser."""
 
@@ -57,6 +59,18 @@ class TargetTrainer(NamedTuple):
         epochs = min(max(_TOKENS_TO_SEE // tagged.word_count, _TAGGER_EPOCHS), _MOST_EPOCHS)
         options = select(TaggerFittingOptions, {**self.options, "epochs": epochs, "dropout": _DROPOUT})
         return fit_tagger(_labelled_tokens(tagged, column), self.lexicon, options)
+
+    def corrected(self, tagged: Document, labelled: Document, column: str) -> Column:
+        """Replace projected tags wherever a tagger of the labelled sentences alone is sure of its own."""
+        projected, given = tagged.columns[column], labelled.columns[column]
+        is_covered = projected.where(lambda tag: tag in given.values)[projected.is_given()]
+        if given.is_given().sum() < _LEAST_TO_CORRECT or is_covered.mean() < _LEAST_COVERED:
+            return projected  # A tagger that lacks common tags is sure only for want of others.
+        options = select(TaggerFittingOptions, self.options)
+        tagger = fit_tagger(_labelled_tokens(labelled, column), self.lexicon, options)
+        guessed = tagger.annotate(tagged, confidence=True)
+        is_sure = guessed.scores["confidence"] > _SURE
+        return merged_columns(is_sure, guessed.columns[column], projected).renumbered()
 
     def entity_tagger(self, labelled: Document, column: str) -> TrainedTagger:
         """Train a tagger of entities, or of other spans."""

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from wordkin.alignment.decoding import TokenLinks
+from wordkin.alignment.token_links import one_to_one
 from wordkin.core.arrays import Floats, UInt32s
 from wordkin.projection.evidence import TagEvidence
-from wordkin.projection.linking import one_to_one
 from wordkin.text.columns import NO_VALUE, Column, joined_columns, numbered
 
 _ROUNDS, _STEPS_IN_A_ROUND = 4, 3

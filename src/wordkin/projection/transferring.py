@@ -7,6 +7,7 @@ import numpy as np
 
 from wordkin.alignment.bitext import Bitext, check_bitext, files_of
 from wordkin.alignment.decoding import TokenLinks
+from wordkin.alignment.token_links import find_links
 from wordkin.annotation.model import Annotator
 from wordkin.classes.class_file import each_given
 from wordkin.clustering.job import Job
@@ -21,11 +22,11 @@ from wordkin.formats.document_writer import write_document
 from wordkin.formats.inputs import as_list, is_path
 from wordkin.loglinear.lexicon import given_groupings
 from wordkin.parsing.model import Parser
+from wordkin.projection.bitext import read_bitext
 from wordkin.projection.entities import project_entities
 from wordkin.projection.evidence import tag_evidence
 from wordkin.projection.fitting import TargetTrainer, target_trainer
 from wordkin.projection.labelled import read_labelled, require_same_labels, with_labelled
-from wordkin.projection.linking import find_links, read_bitext
 from wordkin.projection.options import TransferOptions
 from wordkin.projection.source import Model, SourceModel, source_model
 from wordkin.projection.tags import project_tags
@@ -127,8 +128,8 @@ def _project_and_train(
         )
         if not entities.arrived:
             raise InputError(
-                f"{name}: none of the {entities.found:,} entities that the model finds in it reaches the other "
-                "side. Give more pairs, with names in them."
+                f"{name}: none of the {entities.found:,} entities that the model finds in it reaches the "
+                "other side. Give more pairs, with names in them."
             )
         log.info(f"{entities.arrived:,} of {entities.found:,} entities arrived.")
         target = target.with_columns(**{spans: entities.labels})
@@ -139,9 +140,11 @@ def _project_and_train(
 
     assert model.tags
     evidence = tag_evidence(source.columns[model.tags], source.starts)
-    known = labelled and (labelled.columns["form"], labelled.columns[model.tags])
+    known = None if labelled is None else (labelled.columns["form"], labelled.columns[model.tags])
     tags = project_tags(target.columns["form"], links, evidence, known)
     _report(name, tags.is_given(), "a tag")
+    if labelled is not None:
+        tags = trainer.corrected(target.with_columns(**{model.tags: tags}), labelled, model.tags)
     target = target.with_columns(**{model.tags: tags})
     tagger = trainer.tagger(with_labelled(target, labelled), model.tags)
     if isinstance(model.model, Tagger):

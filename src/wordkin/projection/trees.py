@@ -3,10 +3,10 @@
 import numpy as np
 
 from wordkin.alignment.decoding import TokenLinks
+from wordkin.alignment.token_links import likeliest_one_to_one
 from wordkin.core.arrays import Bools, Ints, UInt32s
 from wordkin.parsing.trees import NO_HEAD
 from wordkin.projection.evidence import TagEvidence
-from wordkin.projection.linking import likeliest_one_to_one
 from wordkin.text.columns import NO_VALUE, Column, column_of, joined_columns, merged_columns, starts_of
 from wordkin.text.document import Document
 

@@ -103,7 +103,7 @@ def test_any_sentence_gets_one_tree(length, model):
     [
         ("\t3\tnsubj\t", "\t1\tnsubj\t", "file:4: this word's heads lead back to it"),
         ("\t3\tobj", "\t6\tobj", "file:9: this word's head is not a number from 0 to 5"),
-        ("\t3\tobj", "\t_\tobj", "file:9: this word's head is not a number"),
+        ("\t3\tobj", "\tx\tobj", "file:9: this word's head is not a number"),
         ("\t3\tobj", "\t0\tobj", "file:9: this word is a second root"),
         ("\n4\ta", "\n7\ta", "file:8: this word has the ID 7"),
     ],
@@ -291,7 +291,7 @@ def test_trees_in_memory_get_the_same_figures_as_a_file(model, file):
             "sentence 2, word 2: this word is a second root",
         ),
         ([[("a", "X", 2, "dep"), ("b", "X", 1, "dep")]], "sentence 1, word 1: .* in a cycle"),
-        ([[("a", "X", None, "root")]], "not a number from 0 to 1"),
+        ([[("a", "X", 2, "root")]], "not a number from 0 to 1"),
         ([[("a", "X", 0.0, "root")]], "0.0 as a word's head"),
         ([[("a", "X\tY", 0, "root")]], "as a word's upos"),
         ([[("a", "X", 0, "root"), ("b", "x", 1, "dep")]], "would count as two labels"),

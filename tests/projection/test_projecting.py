@@ -10,7 +10,7 @@ from wordkin.alignment.decoding import TokenLinks
 from wordkin.projection.entities import project_entities
 from wordkin.projection.evidence import tag_evidence
 from wordkin.projection.punctuation import with_common_marks
-from wordkin.projection.tags import expected_tags, project_tags
+from wordkin.projection.tags import Votes, project_tags, reconsidered
 from wordkin.projection.trees import project_trees
 from wordkin.text.columns import Sentences, column_of
 
@@ -54,18 +54,16 @@ def test_a_label_from_a_person_overrules_the_votes():
 
 
 @given(st.integers(0, 10**6))
-def test_votes_are_shared_by_bayes_rule(seed):
+def test_a_vote_is_judged_by_the_others_of_its_word(seed):
     rng = np.random.default_rng(seed)
-    distributions, votes, likelihoods = (
-        rng.dirichlet([1] * 3, 4),
-        rng.random((4, 5)),
-        0.1 + rng.random((5, 3)),
-    )
-    expected = np.zeros((4, 3))
-    for word, kind in np.ndindex(4, 5):
-        joint = distributions[word] * likelihoods[kind]
-        expected[word] += votes[word, kind] * joint / joint.sum()
-    assert expected_tags(distributions, votes, likelihoods) == pytest.approx(expected)
+    votes = Votes(rng.integers(3, size=6), rng.integers(1, 4, 6) * 1.0, 0.1 + rng.random((6, 4)))
+    of_votes, priors = rng.dirichlet([1] * 4, 6), rng.dirichlet([1] * 4, 3)
+    tokens = [row for row in range(6) for _ in range(int(votes.weights[row]))]
+    for row, found in enumerate(reconsidered(votes, of_votes, priors)):
+        others = [each for each in tokens if votes.words[each] == votes.words[row]]
+        others.remove(row)
+        joint = (of_votes[others].sum(axis=0) + priors[votes.words[row]]) * votes.likelihoods[row]
+        assert found == pytest.approx(joint / joint.sum())
 
 
 def entities_for(source, links, length):

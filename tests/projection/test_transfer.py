@@ -9,7 +9,7 @@ from helpers import SHARED, fail, needs_shared, succeed
 import wordkin
 
 NOUNS, VERBS = ["cat", "dog", "fox", "hen", "owl", "rat"], ["sees", "bites", "feeds", "likes"]
-NAMES = [["Ann"], ["Bob"], ["Mira", "Novak"], ["Tom", "Reed"]]
+NAMES = [[first, *last] for first in ("Ann", "Bob", "Mira") for last in ([], ["Novak"], ["Reed"])]
 
 
 def english(count, seed):
@@ -216,7 +216,7 @@ def test_no_output_replaces_an_input(tagger, file, tmp_path):
     for outputs in ["-o", model], ["-o", bitext], ["-o", few], ["-o", new, "--projected", few]:
         assert "also an input" in fail("transfer", model, bitext, "--labeled", few, *outputs)
     assert "two outputs" in fail("transfer", model, bitext, "-o", new, "--projected", new)
-    assert "got a link" in succeed("transfer", model, bitext, "-o", new).stderr.decode()
+    assert "got a link" in succeed("transfer", model, bitext, "-o", new).stderr
 
 
 @needs_shared

@@ -11,7 +11,7 @@ import numpy as np
 from wordkin.core.arrays import Bools, Floats, Ints
 from wordkin.text.columns import Column, Sentences
 
-_NOISE = 0.4
+_NOISE = 0.3
 """This is the chance that a link's source tag has nothing to do with its target's."""
 _LIKELIER, _LESS_LIKELY = 1.7, 0.7
 _NOMINALS = "NOUN", "PROPN"

@@ -1,26 +1,34 @@
 """Carrying tags over links. The votes of all of a word's links decide which tags it may have.
 
-Each word has a distribution over tags, which EM fits to its votes. Its prior comes from the other words that
-end as it does, so one wrong link seldom decides the tag of a rare word.
+Each word has a distribution over tags, whose prior comes from the other words that end as it does. A vote is
+judged by the word's other votes and by that prior, so one wrong link seldom decides the tag of a rare word.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.alignment.decoding import TokenLinks
 from wordkin.alignment.token_links import one_to_one
-from wordkin.core.arrays import Floats, UInt32s
+from wordkin.core.arrays import Floats, Ints, UInt32s
 from wordkin.projection.evidence import TagEvidence
-from wordkin.text.columns import NO_VALUE, Column, joined_columns, numbered
+from wordkin.text.columns import NO_VALUE, Column, column_of, numbered
 
 _ROUNDS, _STEPS_IN_A_ROUND = 4, 3
 _LONGEST_ENDING, _ENDING_SMOOTHING = 4, 3.0
 _SURE_IF_LINKED, _SURE_IF_UNLINKED = 0.6, 0.9
 """A token gets its likeliest tag only if that has this probability."""
-_VOTES_AGAINST_LABELS = 0.2
-"""Beside a word's tokens that a person has labelled, all its votes together count as this many."""
-_TOKENS_AT_ONCE = 1 << 16
+
+
+class Votes(NamedTuple):
+    """A row of these is all the links of one word that have one kind of evidence."""
+
+    words: Ints
+    weights: Floats
+    likelihoods: Floats
+    """Each row has the likelihood of its evidence under each tag."""
 
 
 def project_tags(
@@ -28,43 +36,51 @@ def project_tags(
 ) -> Column:
     """Give the target's tokens their tags, or `NO_VALUE`. `labelled` has some words with their right tags."""
     sources, targets, posteriors = one_to_one(links)
-    likelihoods = evidence.likelihoods
-    votes = np.zeros((len(words.values), len(likelihoods)))
-    np.add.at(votes, (words.numbers[targets], evidence.kinds[sources]), posteriors)
-    of_words = tag_distributions(words.values, votes, likelihoods)
-    if labelled:
-        of_words = _with_labels(of_words, words.values, evidence.tags, *labelled)
+    kinds = len(evidence.fits)
+    pairs = words.numbers[targets].astype(np.int64) * kinds + evidence.kinds[sources]
+    pairs, rows = np.unique(pairs, return_inverse=True)
+    votes = Votes(pairs // kinds, np.bincount(rows, posteriors), evidence.likelihoods[pairs % kinds])
+    of_words, of_votes = _fit(words.values, votes)
 
-    kinds = np.full(len(words.numbers), len(likelihoods))
-    kinds[targets] = evidence.kinds[sources]
-    likelihoods = np.vstack([likelihoods, np.ones(len(evidence.tags))])  # The last kind is having no link.
-    numbers = np.empty(len(kinds), np.uint32)
-    for start in range(0, len(kinds), _TOKENS_AT_ONCE):
-        part = slice(start, start + _TOKENS_AT_ONCE)
-        joint = of_words[words.numbers[part]] * likelihoods[kinds[part]]
-        least = np.where(kinds[part] < len(likelihoods) - 1, _SURE_IF_LINKED, _SURE_IF_UNLINKED)
-        is_sure = joint.max(axis=1) > least * joint.sum(axis=1)
-        numbers[part] = np.where(is_sure, joint.argmax(axis=1), len(evidence.tags))
-    return Column([*evidence.tags, NO_VALUE], numbers).renumbered()
+    names, numbers = [*evidence.tags, NO_VALUE], _sure_tags(of_words, _SURE_IF_UNLINKED)[words.numbers]
+    numbers[targets] = _sure_tags(of_votes, _SURE_IF_LINKED)[rows]
+    tags = Column(names, numbers)
+    return (tags if labelled is None else _overruled(tags, words, *labelled)).renumbered()
 
 
-def tag_distributions(words: Sequence[str], votes: Floats, likelihoods: Floats) -> Floats:
-    """Fit each word's distribution over tags, from its votes for each kind of evidence."""
-    endings, totals = _ending_groups(words), votes.sum(axis=1, keepdims=True)
-    distributions = priors = np.full((len(words), likelihoods.shape[1]), 1 / likelihoods.shape[1])
+def _fit(words: Sequence[str], votes: Votes) -> tuple[Floats, Floats]:
+    """Find the probability of each tag for each word, and for the tokens of each row of votes."""
+    endings, tags = _ending_groups(words), votes.likelihoods.shape[1]
+    priors, of_votes = np.full((len(words), tags), 1 / tags), _normalised(votes.likelihoods)
     for _ in range(_ROUNDS):
         for _ in range(_STEPS_IN_A_ROUND):
-            counts = expected_tags(distributions, votes, likelihoods)
-            distributions = (counts + priors) / (totals + 1)
+            of_votes = reconsidered(votes, of_votes, priors)
+        counts = _sums_by(votes.words, of_votes * votes.weights[:, None], len(words))
+        totals = counts.sum(axis=1, keepdims=True)
         priors = _by_endings(counts / np.maximum(totals, 1), endings)  # A word counts once at most.
-    return distributions
+    return _normalised(counts + priors), of_votes
 
 
-def expected_tags(distributions: Floats, votes: Floats, likelihoods: Floats) -> Floats:
-    """Share each word's votes among the tags, by the probability that each gave rise to them."""
-    of_kinds = np.einsum("wt,kt->wk", distributions, likelihoods)
-    counts: Floats = distributions * np.einsum("wk,kt->wt", votes / of_kinds, likelihoods)
-    return counts
+def reconsidered(votes: Votes, of_votes: Floats, priors: Floats) -> Floats:
+    """Apply Bayes' rule to one token of each row, with its word's prior and the tags of its other tokens."""
+    counts = _sums_by(votes.words, of_votes * votes.weights[:, None], len(priors))
+    others = np.maximum(counts[votes.words] - of_votes * np.minimum(votes.weights, 1)[:, None], 0)
+    return _normalised((others + priors[votes.words]) * votes.likelihoods)
+
+
+def _sure_tags(probabilities: Floats, least: float) -> UInt32s:
+    """Give each row its likeliest tag or, if that is not likely enough, the number after the last tag's."""
+    best = np.where(probabilities.max(axis=1) > least, probabilities.argmax(axis=1), probabilities.shape[1])
+    return best.astype(np.uint32)
+
+
+def _sums_by(groups: Ints | UInt32s, rows: Floats, size: int = 0) -> Floats:
+    return np.column_stack([np.bincount(groups, column, size) for column in rows.T])
+
+
+def _normalised(rows: Floats) -> Floats:
+    shares: Floats = rows / rows.sum(axis=1, keepdims=True)
+    return shares
 
 
 def _ending_groups(words: Sequence[str]) -> list[UInt32s]:
@@ -83,26 +99,23 @@ def _by_endings(counts: Floats, endings: Sequence[UInt32s]) -> Floats:
     overall = counts.sum(axis=0) + 1
     guesses: Floats = overall / overall.sum()
     for groups in endings:
-        totals = np.column_stack([np.bincount(groups, column) for column in counts.T])
-        others = np.maximum(totals[groups] - counts, 0)
+        others = np.maximum(_sums_by(groups, counts)[groups] - counts, 0)
         guesses = (others + _ENDING_SMOOTHING * guesses) / (
             others.sum(axis=1, keepdims=True) + _ENDING_SMOOTHING
         )
     return guesses
 
 
-def _with_labels(
-    distributions: Floats, words: Sequence[str], tags: Sequence[str], known_words: Column, known_tags: Column
-) -> Floats:
-    """Let the tags that a person has given some words overrule their votes."""
-    rows, columns = _places_among(words, known_words), _places_among(tags, known_tags)
-    is_usable = (rows < len(words)) & (columns < len(tags))
-    counts = _VOTES_AGAINST_LABELS * distributions
-    np.add.at(counts, (rows[is_usable], columns[is_usable]), 1)
-    shares: Floats = counts / counts.sum(axis=1, keepdims=True)
-    return shares
+def _overruled(tags: Column, words: Column, known_words: Column, known_tags: Column) -> Column:
+    """Limit each word that a person has labelled to the tags that they gave it."""
+    given = defaultdict[str, set[str]](set)
+    for word, tag in zip(known_words.tolist(), known_tags.tolist(), strict=True):
+        if tag != NO_VALUE:
+            given[word].add(tag)
 
+    def allowed(word: str, tag: str) -> str:
+        if word not in given or tag in given[word]:
+            return tag
+        return next(iter(given[word])) if len(given[word]) == 1 else NO_VALUE
 
-def _places_among(values: Sequence[str], column: Column) -> UInt32s:
-    """Number a column's tokens by their places among some values. Any others get higher numbers."""
-    return joined_columns([Column(values, np.zeros(0, np.uint32)), column]).numbers
+    return column_of(map(allowed, words.tolist(), tags.tolist()))

@@ -59,6 +59,18 @@ def accuracy(bench: Bench) -> None:
     print_table("Transfer", ["Language", "A tagger's UPOS", "A parser's UPOS", "UAS", "LAS"], rows)
 
 
+def shared_classes(bench: Bench) -> None:
+    """Give a transferred tagger the target's half of 100 shared classes as features."""
+    rows, (model, source, target) = [], (bench.scratch / name for name in ("model", "source", "target"))
+    for language, (bitext, gold) in PAIRS.items():
+        pairs, outputs = bench.unpacked(bitext), ["--source-output", source, "--target-output", target]
+        measure([*WORDKIN, "align", "classes", pairs, "-c", 100, *outputs])
+        measure([*WORDKIN, "transfer", english(bench, "tag"), pairs, "--classes", target, "-o", model])
+        scores = wordkin_json("tag", "eval", model, in_lower_case(bench, gold))
+        rows.append([language, f"{scores['accuracy']:.1f}"])
+    print_table("Transfer with shared classes", ["Language", "UPOS"], rows)
+
+
 def speed(bench: Bench) -> None:
     """Compare with training a parser on the target side, with whole trees from the transferred parser."""
     rows, (model, text, trees) = [], (bench.scratch / name for name in ("model", "text", "trees.conllu"))
@@ -140,5 +152,5 @@ def annotator(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    jobs = accuracy, speed, worth, entities, annotator
+    jobs = accuracy, shared_classes, speed, worth, entities, annotator
     main(__doc__, {job.__name__: job for job in jobs})

@@ -78,6 +78,10 @@ expect '"agreement"' align classes bitext -c 2 --source-output en.tsv --target-o
 echo "S -> <fox/róka the/a>" >grammar.itg
 expect "0-1 1-0" align biparse grammar.itg -q <<<"fox the ||| a róka"
 
+printf 'cats nap ||| macskák alszanak\ncats ||| macskák\nnap ||| alszanak\n' >translations
+wordkin transfer parser translations -o transferred -q
+expect "nsubj" parse predict transferred -q <<<"macskák alszanak"
+
 wordkin meaning examples pond -q
 expect "swim(gilly)" meaning reduce '(\P.P(gilly))(\x.swim(x))'
 expect "true" meaning check pond/pond.val 'exists x.swim(x)'

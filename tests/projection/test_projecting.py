@@ -83,12 +83,13 @@ def entities_for(source, links, length):
         ("B-X E-X O S-Y", [(0, 1), (1, 1), (3, 3), (3, 4)], "O S-X O B-Y E-Y"),
         ("B-X B-X", [(0, 1), (1, 0)], "B-X B-X"),
         ("B-X O", [(1, 1)], "_ O _"),
+        ("B-X O", [(1, 0), (1, 1)], "_ _"),
         ("B-X I-X I-X O", [(0, 0), (3, 2)], "_ _ O"),
         ("B-X I-X O", [(0, 0), (1, 5), (2, 2)], "_ _ O _ _ _"),
         ("B-X I-X B-Y", [(0, 0), (1, 2), (2, 1)], "_ _ _"),
         ("O O", [(0, 0)], "O O"),
     ],
-    ids=["gap", "scheme", "adjacent", "lost", "mostly lost", "scattered", "overlap", "none"],
+    ids=["gap", "scheme", "adjacent", "lost", "mislinked", "mostly lost", "scattered", "overlap", "none"],
 )
 def test_an_entity_arrives_whole_or_leaves_doubt(source, links, expected):
     assert entities_for(source, links, len(expected.split())) == expected

@@ -204,6 +204,14 @@ def test_a_model_that_cannot_be_transferred_is_refused(train, message):
         wordkin.transfer(train(), PAIRS)
 
 
+def test_a_side_that_has_lost_a_line_is_refused(tagger):
+    rng = random.Random(0)
+    sources, targets = zip(*((s * n, t * n) for s, t in PAIRS for n in [rng.randint(1, 5)]), strict=True)
+    assert wordkin.transfer(tagger, list(zip(sources, targets, strict=True))).tag(["png"]) == ["NOUN"]
+    with pytest.raises(wordkin.InputError, match="from about pair 201, its sides do not translate"):
+        wordkin.transfer(tagger, list(zip(sources, [*targets[:200], *targets[201:], ["png"]], strict=True)))
+
+
 def test_a_bitext_with_no_entities_is_refused():
     plain = [(source, target) for source, target in PAIRS if " ".join(source).islower()]
     with pytest.raises(wordkin.InputError, match="none of the 0 entities"):
@@ -215,6 +223,7 @@ def test_no_output_replaces_an_input(tagger, file, tmp_path):
     bitext, few, new = file(lines_of(PAIRS)), file("png\tNOUN\n", "few"), tmp_path / "new"
     for outputs in ["-o", model], ["-o", bitext], ["-o", few], ["-o", new, "--projected", few]:
         assert "also an input" in fail("transfer", model, bitext, "--labeled", few, *outputs)
+    assert "Name the model before" in fail("transfer", bitext, model, "-o", new)
     assert "two outputs" in fail("transfer", model, bitext, "-o", new, "--projected", new)
     assert "got a link" in succeed("transfer", model, bitext, "-o", new).stderr
 

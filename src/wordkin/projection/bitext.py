@@ -11,6 +11,8 @@ from wordkin.alignment.pairs import SentencePairs
 from wordkin.alignment.tokenizing import read_tokenized
 from wordkin.alignment.training_pairs import read_training_pairs
 from wordkin.clustering.job import Job
+from wordkin.core.arrays import Ints
+from wordkin.core.errors import suspicion
 from wordkin.core.progress import log
 from wordkin.formats.inputs import name_of
 from wordkin.projection.options import TransferOptions
@@ -18,6 +20,13 @@ from wordkin.projection.source import SourceModel, in_models_case, require_sourc
 from wordkin.text.columns import Sentences, column_of, starts_of
 from wordkin.text.learned_tokenizer import WORD_JOINER, Tokenizer
 from wordkin.text.prose import is_tokenized, possible_words, split_token
+
+_PAIRS_IN_A_STRETCH = 100
+_LEAST_SPREAD = 4
+"""Lengths tell nothing if their standard deviation is under this many words."""
+_LEAST_CORRELATION = 0.4
+"""The logs of the lengths of real translations have a correlation of about 0.9."""
+_MOST_UNRELATED = 0.2
 
 
 class OrientedBitext(NamedTuple):
@@ -41,8 +50,32 @@ def read_bitext(bitext: Bitext, model: SourceModel, options: TransferOptions, jo
     target = _as_words(target.selected(is_pair), "target", target_tokenizer, lambda _: ())
     if not options["as_is"]:
         require_source_language(name, model, source.words, target.words, options["reverse"])
+        _require_translations(name, SentencePairs(source, target), np.flatnonzero(is_pair))
     source = Sentences(source.starts, [in_models_case(name, model, source.words, options["as_is"])])
     return OrientedBitext(name, SentencePairs(source, target), target_tokenizer)
+
+
+def _require_translations(name: str, pairs: SentencePairs, numbers: Ints) -> None:
+    """Refuse pairs whose lengths are unrelated over a long stretch, as when one side has lost a line.
+
+    An aligner links about half the words of unrelated sentences, so its links would not show this.
+    """
+    if len(numbers) < _PAIRS_IN_A_STRETCH:
+        return
+    stretches = np.array_split(np.arange(len(numbers)), len(numbers) // _PAIRS_IN_A_STRETCH)
+    lengths = np.array(pairs.lengths)
+    unrelated = [
+        stretch
+        for stretch in stretches
+        if lengths[:, stretch].std(axis=1).min() > _LEAST_SPREAD
+        and np.corrcoef(np.log(lengths[:, stretch]))[0, 1] < _LEAST_CORRELATION
+    ]
+    if len(unrelated) > _MOST_UNRELATED * len(stretches):
+        raise suspicion(
+            f"{name}: from about pair {numbers[unrelated[0][0]] + 1:,}, its sides do not translate each "
+            "other, as their lengths are unrelated",
+            "Look there for a line that one side lacks",
+        )
 
 
 def _as_words(

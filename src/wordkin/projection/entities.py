@@ -48,17 +48,12 @@ def project_entities(
     is_named[links.targets[entity_of_link != _NONE]] = is_linked[links.targets] = True
     is_incomplete = np.zeros(len(source_starts) - 1, bool)
     is_incomplete[source_starts.searchsorted(spans.firsts[~has_arrived], "right") - 1] = True
-    is_doubtful = _doubtful_words(target, is_named, is_linked, is_incomplete.repeat(np.diff(target.starts)))
+    is_doubtful = _doubtful_words(target, is_named, is_linked, is_incomplete)
 
     outside = next((each for each in source_labels.values if role_of(each) == OUTSIDE), "O")
-    labels, letters = (
-        [NO_VALUE if each else outside for each in is_doubtful.tolist()],
-        letters_for(source_labels.values),
-    )
-    kinds = spans.kinds.taken(spans.firsts[has_arrived]).tolist()
-    for kind, first, last in zip(
-        kinds, firsts[has_arrived].tolist(), lasts[has_arrived].tolist(), strict=True
-    ):
+    labels = [NO_VALUE if each else outside for each in is_doubtful.tolist()]
+    kinds, letters = spans.kinds.taken(spans.firsts[has_arrived]).tolist(), letters_for(source_labels.values)
+    for kind, first, last in zip(kinds, firsts[has_arrived], lasts[has_arrived], strict=True):
         roles = [SINGLE] if first == last else [BEGIN, *[INSIDE] * (last - first - 1), END]
         labels[first : last + 1] = (with_letter(kind, letters[role]) for role in roles)
     return ProjectedEntities(column_of(labels), len(has_arrived), int(has_arrived.sum()))
@@ -100,10 +95,12 @@ def _overlap(firsts: Ints, lasts: Ints, is_candidate: Bools, tokens: int) -> Boo
 def _doubtful_words(target: Sentences, is_named: Bools, is_linked: Bools, is_incomplete: Bools) -> Bools:
     """Tell which tokens might be in an entity, whether or not one has arrived there.
 
-    Those are the words that are often in one. In a sentence that has lost an entity, they are also all the
-    words that are not linked, and those that are ever in one.
+    Those are the words that are often in one. In a sentence that has lost an entity, they are also the words
+    that are not linked or, if there are none to hold it, all the words.
     """
-    words = target.words.numbers
+    words, lengths = target.words.numbers, np.diff(target.starts)
     named, linked = (np.bincount(words, each)[words] for each in (is_named, is_linked))
-    doubtful: Bools = is_named | (named > _DOUBTFUL_SHARE * linked) | (is_incomplete & ~is_linked)
+    is_all_linked = np.logical_and.reduceat(is_linked, target.starts[:-1])
+    may_hide_one = is_incomplete.repeat(lengths) & (~is_linked | is_all_linked.repeat(lengths))
+    doubtful: Bools = is_named | (named > _DOUBTFUL_SHARE * linked) | may_hide_one
     return doubtful

@@ -1,14 +1,16 @@
 """The model that labels the source side, whatever its kind, and whether that side suits it."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, cast
 
 from wordkin.annotation.model import Annotator, pipeline_of
+from wordkin.core.archive import is_archive_file
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath, display_name
-from wordkin.formats.inputs import is_path
 from wordkin.loading import load
 from wordkin.parsing.model import Parser, parts_of_parser
 from wordkin.tagging.documents import column_named
@@ -24,7 +26,10 @@ _MOST_TAGS = 200
 _COMMON_WORDS, _LEAST_COMMON_WORDS = 100, 10
 """A text's language is told by so many of its commonest words, or by fewer if the model knows few."""
 _KNOWN_FOR_EACH_COMMON = 20
+_WORDS_SHOWN = 5
 _LEAST_KNOWN_SHARE, _CLEAR_LEAD = 0.5, 0.2
+_FEW_WORDS, _LEAST_FOR_FEW_WORDS = 300, 0.25
+"""A model of so few words lacks common ones even of its own language, so it need know only this share."""
 
 
 class SourceModel(NamedTuple):
@@ -51,7 +56,12 @@ class SourceModel(NamedTuple):
 
 def source_model(given: Model | FilePath) -> SourceModel:
     """Open a model, and refuse one that has nothing which can be carried over."""
-    name, model = (display_name(given), load(given)) if is_path(given) else ("the model", given)  # type: ignore[arg-type]
+    name, model = "the model", cast(object, given)
+    if isinstance(given, str | os.PathLike):
+        name = display_name(given)
+        if Path(given).is_file() and not is_archive_file(given):
+            raise InputError(f"{name}: this is not a model. Name the model before the bitext.")
+        model = load(given)
     if isinstance(model, Tagger):
         return _of_tagger(name, model)
     if isinstance(model, Parser):
@@ -126,14 +136,15 @@ def require_source_language(
 ) -> None:
     """Refuse a source side whose commonest words the model mostly lacks, or knows less than the target's."""
     (share, unknown), (of_target, _) = _known_share(model, source), _known_share(model, target)
+    least = _LEAST_KNOWN_SHARE if model.vocabulary_size > _FEW_WORDS else _LEAST_FOR_FEW_WORDS
     side, other = ("second", "first") if reverse else ("first", "second")
-    if of_target > share + _CLEAR_LEAD and of_target >= _LEAST_KNOWN_SHARE:
+    if of_target > share + _CLEAR_LEAD and of_target >= least:
         cure = "Leave out `reverse=True`" if reverse else "Pass `reverse=True`"
         raise suspicion(f"{name}: its {other} side is in the model's language, and not its {side}", cure)
-    if share < _LEAST_KNOWN_SHARE:
+    if share < least:
         raise suspicion(
             f"{name}: its {side} side is not in the model's language, as the model knows only {share:.0%} of "
-            f"its commonest words, and lacks {excerpt(' '.join(unknown))}",
+            f"its commonest words, and lacks {excerpt(' '.join(unknown[:_WORDS_SHOWN]))}",
             "Give a model of one of its languages",
         )
 

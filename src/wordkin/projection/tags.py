@@ -39,7 +39,8 @@ def project_tags(
     kinds = len(evidence.fits)
     pairs = words.numbers[targets].astype(np.int64) * kinds + evidence.kinds[sources]
     pairs, rows = np.unique(pairs, return_inverse=True)
-    votes = Votes(pairs // kinds, np.bincount(rows, posteriors), evidence.likelihoods[pairs % kinds])
+    weights = np.bincount(rows, posteriors).astype(np.float64)
+    votes = Votes(pairs // kinds, weights, evidence.likelihoods[pairs % kinds])
     of_words, of_votes = _fit(words.values, votes)
 
     names, numbers = [*evidence.tags, NO_VALUE], _sure_tags(of_words, _SURE_IF_UNLINKED)[words.numbers]
@@ -71,7 +72,8 @@ def reconsidered(votes: Votes, of_votes: Floats, priors: Floats) -> Floats:
 def _sure_tags(probabilities: Floats, least: float) -> UInt32s:
     """Give each row its likeliest tag or, if that is not likely enough, the number after the last tag's."""
     best = np.where(probabilities.max(axis=1) > least, probabilities.argmax(axis=1), probabilities.shape[1])
-    return best.astype(np.uint32)
+    numbers: UInt32s = best.astype(np.uint32)
+    return numbers
 
 
 def _sums_by(groups: Ints | UInt32s, rows: Floats, size: int = 0) -> Floats:

@@ -122,21 +122,11 @@ def _project_and_train(
     trainer: TargetTrainer,
 ) -> tuple[Document, Model]:
     """Give the target with the labels that reach it, and the model that has learned from those."""
-    if spans := model.spans:
-        entities = project_entities(
-            source.columns[spans], source.starts, sentences_in(target, ["form"]), links
-        )
-        if not entities.arrived:
-            raise InputError(
-                f"{name}: none of the {entities.found:,} entities that the model finds in it reaches the "
-                "other side. Give more pairs, with names in them."
-            )
-        log.info(f"{entities.arrived:,} of {entities.found:,} entities arrived.")
-        target = target.with_columns(**{spans: entities.labels})
+    if model.spans:
+        target = _with_entities(name, model.spans, source, target, links)
         if not model.tags:
-            return target, Tagger(
-                trainer.entity_tagger(with_labelled(target, labelled), spans), trainer.tokenizer
-            )
+            tagger = trainer.entity_tagger(with_labelled(target, labelled), model.spans)
+            return target, Tagger(tagger, trainer.tokenizer)
 
     assert model.tags
     evidence = tag_evidence(source.columns[model.tags], source.starts)
@@ -157,6 +147,19 @@ def _project_and_train(
     if isinstance(model.model, Parser):
         return target, trainer.parser(treebank, tagger)
     return target, trainer.annotator(treebank, tagger, has_entities=model.spans is not None)
+
+
+def _with_entities(name: str, column: str, source: Document, target: Document, links: TokenLinks) -> Document:
+    """Give the target the entities that arrive, say how many those are, and refuse to go on with none."""
+    words = sentences_in(target, ["form"])
+    labels, found, arrived = project_entities(source.columns[column], source.starts, words, links)
+    if not arrived:
+        raise InputError(
+            f"{name}: none of the {found:,} entities that the model finds in it reaches the other side. "
+            "Give more pairs, with names in them."
+        )
+    log.info(f"{arrived:,} of {found:,} entities arrived.")
+    return target.with_columns(**{column: labels})
 
 
 def _report(name: str, is_covered: Bools, what: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.exceptions import SkipTestWarning
+from sklearn.exceptions import DataConversionWarning, SkipTestWarning
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator, parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -101,6 +101,12 @@ def test_several_columns_are_refused(table):
         wordkin.TextClassifier().fit(table, LABELS)
     with pytest.raises(ValueError, match="one text for each row"):
         wordkin.TextClassifier().fit(TEXTS, LABELS).predict(table)
+
+
+def test_lists_of_one_label_each_are_a_column():
+    with pytest.warns(DataConversionWarning):
+        estimator = wordkin.TextClassifier().fit(TEXTS, [[label] for label in LABELS])
+    assert estimator.predict(TEXTS).tolist() == LABELS
 
 
 def test_a_missing_text_is_refused():

@@ -318,6 +318,7 @@ def test_a_model_keeps_the_file_and_never_replaces_it(file, tmp_path, command, o
         (TRAINING, {"model": "hmm", "vectors": telling_vectors(3)}, "takes no `vectors`"),
         (TRAINING, {"gazetteer": ["New York", "Oslo"]}, "give names as a set"),
         (TRAINING, {"gazetteer": {("New", "York")}}, "each name as one string"),
+        (TRAINING, {"gazetteer": {"Oslo\ud800"}}, "lone surrogate"),
         (TRAINING, {"vectors": {"see": [1.0]}}, "wordkin.WordVectors"),
         (TRAINING, {"templates": "listed[-2]"}, "needs `gazetteer`"),
         ([[({"a": 1}, "O")]], {"gazetteer": TYPE_OF}, "need words"),

@@ -186,8 +186,13 @@ def _texts(given: Any) -> Any:
 
 
 def _are_lists_of_strings(given: Any) -> bool:
-    """Tell whether each text has a list of labels, in a list or an array that has one dimension."""
+    """Tell whether each text has a list of labels, in a list or an array that has one dimension.
+
+    Plain lists of one label each are a column, as they are to scikit-learn.
+    """
     if len(getattr(given, "shape", [0])) != 1 or not np.iterable(given):
+        return False
+    if np.asarray(given, object).shape[1:] == (1,):
         return False
     are_lists = all(isinstance(row, list | tuple | set | np.ndarray) for row in given)
     return are_lists and any(isinstance(label, str) for row in given for label in row)

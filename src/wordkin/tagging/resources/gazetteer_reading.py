@@ -56,6 +56,10 @@ def _entries_in_memory(names: Mapping[str, str | None] | Set[str]) -> Iterator[t
                 f"`gazetteer` has the name {excerpt(str(name))} with the type {excerpt(str(name_type))}. "
                 "Give each name as one string, and its type as a string or None."
             )
+        if any("\ud800" <= character <= "\udfff" for character in name + (name_type or "")):
+            raise InputError(
+                f"`gazetteer` has a lone surrogate at {excerpt(name)}. Check how it was decoded."
+            )
         yield name, " ".join((name_type or "").split())
 
 

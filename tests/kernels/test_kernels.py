@@ -17,7 +17,8 @@ from wordkin.clustering.options import Method
 from wordkin.core.arrays import Array3D, Float32s, Floats, Ints, UInt16s, UInt64s
 from wordkin.core.threads import Workers
 from wordkin.kernels import lanes
-from wordkin.kernels.decorators import inline, kernel
+from wordkin.kernels.decorators import direct, inline, kernel
+from wordkin.kernels.hints import array_at
 
 
 def test_kernels_give_the_same_classes_as_plain_python():
@@ -52,6 +53,18 @@ def test_halves_keep_eight_bits_and_their_order(counts):
     best = round_trip(np.array(counts), np.empty(64, np.uint16), widened)
     assert widened[:64].tolist() == pytest.approx(counts, rel=2**-7.9)
     assert best == widened.argmax()
+
+
+@kernel
+def item_at(address: int, length: int, place: int) -> float:
+    return array_at(address, length, np.float32)[place]
+
+
+def test_an_array_by_its_address():
+    values = np.array([1.5, 2.5, 4], np.float32)
+    assert direct(item_at)(values.ctypes.data, 3, 2) == item_at.function(values.ctypes.data, 3, 2) == 4
+    with pytest.raises(IndexError):
+        item_at(values.ctypes.data, 2, 2)
 
 
 class Pair(NamedTuple):

@@ -24,23 +24,27 @@ class Kernel(Compilable):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._entry: Callable[[tuple[Any, ...], type[Exception]], Any] = self._load_and_enter
+        self._entry: Callable[..., Any] = self._load_and_enter
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if not keywords:
             try:
-                return self._entry(arguments, IndexError)
+                return self._entry(*arguments)
             except TypeError:  # The arguments did not fit, so nothing has run yet.
                 pass
         call = inspect.signature(self.function).bind(*arguments, **keywords)
         call.apply_defaults()
-        return self._entry(_aligned(call.args), IndexError)
+        return self._entry(*_aligned(call.args))
 
-    def _load_and_enter(self, arguments: tuple[Any, ...], error: type[Exception]) -> Any:
+    def loaded(self) -> Callable[..., Any]:
+        """Load the machine code, and give its entry."""
         from wordkin.kernels.loader import entry_of
 
         self._entry = entry_of(self, list(_expected))
-        return self._entry(arguments, error)
+        return self._entry
+
+    def _load_and_enter(self, *arguments: Any) -> Any:
+        return self.loaded()(*arguments)
 
 
 _expected: dict[Kernel, None] = {}
@@ -72,6 +76,11 @@ def kernel(function: Function) -> Function:
     model's arrays, or to others that its caller did not allocate: nothing would stop it.
     """
     return function if _IS_INTERPRETED else cast(Function, Kernel(function))
+
+
+def direct(function: Function) -> Function:
+    """Load a kernel now, for a caller who counts nanoseconds. It then takes no keywords and no defaults."""
+    return cast(Function, function.loaded()) if isinstance(function, Kernel) else function
 
 
 def inline(function: Function) -> Function:

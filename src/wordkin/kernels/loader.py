@@ -12,8 +12,25 @@ from wordkin.kernels.compilables import Compilable
 from wordkin.kernels.forks import no_fork
 from wordkin.kernels.processors import own_processor
 
-_ENTRY = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object, ctypes.py_object)
-"""An entry takes a tuple of arguments, and the error to raise for an index that is out of bounds."""
+_TAKES_TUPLE = 1
+"""This is Python's `METH_VARARGS`."""
+
+
+class _MethodDefinition(ctypes.Structure):
+    """This is Python's `PyMethodDef`, from which it makes a built-in function."""
+
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("address", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+_new_function = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)(
+    ("PyCFunction_NewEx", ctypes.pythonapi)
+)
+_keep_for_ever = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("Py_IncRef", ctypes.pythonapi))
 
 
 def entry_of(kernel: Compilable, expected: Iterable[Compilable]) -> Callable[..., Any]:
@@ -23,7 +40,18 @@ def entry_of(kernel: Compilable, expected: Iterable[Compilable]) -> Callable[...
 
         code = compiled_code(kernel, expected)
     with no_fork:  # It also lets only one thread link at a time.
-        return _ENTRY(_address_of(key_of(kernel), code))
+        return _as_builtin(kernel.name, _address_of(key_of(kernel), code))
+
+
+def _as_builtin(name: str, address: int) -> Callable[..., Any]:
+    """Make an entry a built-in function, which costs far less to call than one of `ctypes`.
+
+    An entry's first parameter, the function's `self`, is the error to raise for an index out of bounds.
+    """
+    definition = _MethodDefinition(name.encode(), address, _TAKES_TUPLE, None)
+    _keep_for_ever(definition)  # The function reads it even as it is destroyed, when Python exits.
+    function: Callable[..., Any] = _new_function(ctypes.addressof(definition), IndexError, None)
+    return function
 
 
 @cache

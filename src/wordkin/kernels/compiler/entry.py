@@ -3,7 +3,7 @@
 It uses only the stable part of Python's C API. `PyArg_ParseTuple` takes the tuples apart and reads the
 numbers, and each array is seen through the buffer protocol. In C, an entry would read:
 
-    PyObject *entry(PyObject *arguments, PyObject *error) {
+    PyObject *entry(PyObject *error, PyObject *arguments) {
         if (!PyArg_ParseTuple(arguments, "(O&O&)L", ...)) return NULL;
         PyThreadState *thread = PyEval_SaveThread();
         int status = kernel(&result, &exception, ...);
@@ -47,7 +47,7 @@ _CONTIGUOUS_WITH_FORMAT = 0x3C
 def entry_module(symbol: str, callee: str, signature: KernelSignature) -> ir.Module:
     """Write an entry that calls a function in Numba's way, and declare that function."""
     entry = ir.Function(ir.Module(), ir.FunctionType(_POINTER, [_POINTER, _POINTER]), symbol)
-    code, (arguments, error) = _Code(entry), entry.args
+    code, (error, arguments) = _Code(entry), entry.args
     result, exception = code.alloca(_stored_type(signature.result)), code.alloca(_POINTER)
     values = _parse(code, arguments, signature.parameters)
     thread = code.call_named("PyEval_SaveThread", _POINTER)

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from wordkin.kernels.hints import either, prefetch
+from wordkin.kernels.hints import array_at, either, prefetch
 
 _BYTE, _INT = ir.IntType(8).as_pointer(), ir.IntType(32)
 _FOR_READING, _KEEP_CLOSE, _AS_DATA = _INT(0), _INT(3), _INT(1)
@@ -19,6 +19,8 @@ def register() -> None:
     lower_builtin(prefetch, types.Array, types.Integer)(_emit_prefetch)
     type_callable(either)(lambda _: lambda condition, if_true, if_false: types.unliteral(if_true))
     lower_builtin(either, types.Boolean, types.Number, types.Number)(_emit_either)
+    type_callable(array_at)(lambda _: lambda address, length, scalar: types.Array(scalar.dtype, 1, "C"))
+    lower_builtin(array_at, types.int64, types.int64, types.NumberClass)(_emit_array_at)
 
 
 def _emit_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -36,3 +38,11 @@ def _emit_either(context: Any, builder: Any, signature: Any, values: Any) -> Any
     choice = builder.select(values[0], values[1], if_false)
     choice.set_metadata("unpredictable", builder.module.add_metadata([]))
     return choice
+
+
+def _emit_array_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.return_type)(context, builder)
+    size = context.get_constant(types.intp, signature.return_type.dtype.bitwidth // 8)
+    data = builder.inttoptr(values[0], array.data.type)
+    context.populate_array(array, data=data, shape=[values[1]], strides=[size], itemsize=size, meminfo=None)
+    return array._getvalue()

@@ -5,7 +5,11 @@ docs/benchmarks.md describes the data.
 python benchmarks/lm.py DATA [--only JOB...]
 """
 
+import json
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
 
@@ -53,5 +57,27 @@ def perplexity(bench: Bench) -> None:
     print_table("Perplexity on en-dev", header, rows)
 
 
+def calls(bench: Bench) -> None:
+    """Time calls for one sentence and for one word, beside the kenlm package if it is installed."""
+    text, dev = bench.unpacked("text/en-1m.txt.gz"), bench.unpacked("text/en-dev.txt.gz")
+    arpa, words, classes = (bench.scratch / name for name in ("words.arpa", "words.lm", "classes.lm"))
+    for model, options in (arpa, []), (words, []), (classes, ["--induce"]):
+        measure([*WORDKIN, "lm", "train", text, *options, "-o", model])
+    command = [sys.executable, Path(__file__).with_name("lm_calls.py"), dev, arpa, words, classes]
+    times, rows = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL)), []
+    if "kenlm" not in times:
+        print("The kenlm package is not installed, so its row is missing.\n")
+    for name, row in times.items():
+        cells = [name]
+        for call in "score", "step":
+            cells += [
+                f"{row[call]:.2f}",
+                f"{row[call] / times['kenlm'][call]:.1f}" if "kenlm" in times else "",
+            ]
+        rows.append([*cells, f"{row['batch']:.2f}" if "batch" in row else ""])
+    header = ["Interface", "A sentence", "kenlm = 1", "A word", "kenlm = 1", "A word in a batch of 100"]
+    print_table("CPU microseconds of a call, en-1m at order 5", header, rows)
+
+
 if __name__ == "__main__":
-    main(__doc__, {"perplexity": perplexity, "speed": speed})
+    main(__doc__, {"calls": calls, "perplexity": perplexity, "speed": speed})

@@ -37,10 +37,11 @@ class Kernel(Compilable):
         return self._entry(*_aligned(call.args))
 
     def loaded(self) -> Callable[..., Any]:
-        """Load the machine code, and give its entry."""
+        """Load the machine code if need be, and give its entry."""
         from wordkin.kernels.loader import entry_of
 
-        self._entry = entry_of(self, list(_expected))
+        if self._entry == self._load_and_enter:
+            self._entry = entry_of(self, list(_expected))
         return self._entry
 
     def _load_and_enter(self, *arguments: Any) -> Any:

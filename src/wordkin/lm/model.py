@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Final, Unpack, overload
 
@@ -35,10 +35,12 @@ from wordkin.lm.options import (
     SampleSize,
 )
 from wordkin.lm.prediction import ScoredPassage, perplexities, score_passage, write_scores
+from wordkin.lm.querying import State
 from wordkin.lm.results import LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
-from wordkin.lm.stepping import State, Stepper, state_after
-from wordkin.lm.symbols import BOUNDARY, MARKERS, UNKNOWN, marked_passage, numbering
+from wordkin.lm.stepping import Stepper
+from wordkin.lm.symbols import marked_passage
+from wordkin.lm.token_scorer import TokenScorer
 from wordkin.text.learned_tokenizer import Tokenizer, chosen_tokenizer, stored_tokenizer, tokenizer_files
 from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
@@ -77,9 +79,7 @@ class LanguageModel:
         return LanguageModel, (self._mixture, self.training, self._tokenizer)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and all(
-            self._number_of.get(part, UNKNOWN) != UNKNOWN for part in self._words_in(word)
-        )
+        return isinstance(word, str) and self._scorer.knows(word)
 
     @property
     def parts(self) -> list[MixturePart]:
@@ -106,7 +106,9 @@ class LanguageModel:
             >>> model.score(["the", "cat", "naps"]) > model.score(["naps", "cat", "the"])
             True
         """
-        (log_prob,) = self._scored(self._line_of(sentence), self._mixture.settings).by_line()
+        log_prob = self._scorer.score_list(sentence)
+        if math.isnan(log_prob):  # It is raw text, or has sentence markers, or is to be refused.
+            (log_prob,) = self._scored(self._line_of(sentence), self._mixture.settings).by_line()
         return log_prob
 
     @overload
@@ -195,8 +197,8 @@ class LanguageModel:
     def start(self, in_sentence: bool = False) -> State:
         """Make the state from which `step` scores a first word.
 
-        A state is a hashable tuple. It keeps only as much of the history as can matter, so a decoder may
-        merge the hypotheses whose states are equal.
+        A state is hashable, and can be pickled. It keeps only as much of the history as can matter, so a
+        decoder may merge the hypotheses whose states are equal.
 
         Args:
             in_sentence: Whether to start with no history at all, as for a fragment from inside a sentence.
@@ -204,14 +206,15 @@ class LanguageModel:
         Returns:
             The state at the start of a sentence, or that of no history.
         """
-        return tuple(() if in_sentence else stepper.after((), BOUNDARY) for stepper in self._steppers)
+        return self._scorer.querier.no_history if in_sentence else self._scorer.querier.sentence_start
 
     def step(self, state: State, word: str) -> tuple[float, State]:
         """Score one more word, as a decoder does.
 
         Args:
             state: A state from this model's `start` or `step`.
-            word: The next word, or `"</s>"` for the end of the sentence.
+            word: The next word, or `"</s>"` for the end of the sentence. As in `score`, a `"<s>"` at the
+                start of a sentence changes nothing, and one inside it is an end.
 
         Returns:
             The word's log probability, and the state after it.
@@ -225,17 +228,37 @@ class LanguageModel:
             the -0.23
             cat -0.38
         """
-        if word not in self._number_of:
+        scorer = self._scorer
+        if symbol := scorer.plain_symbols.get(word):
+            log_prob, state, _ = scorer.querier.step(state, symbol)
+            return log_prob, state
+        if not (isinstance(word, str) and word.isalnum()):
             as_line(1, [word])  # This refuses what cannot be a word.
-        total = 0.0
-        for part in self._words_in(word):
-            symbol, mixed = self._number_of.get(part, UNKNOWN), 0.0
-            if part not in self._number_of:
-                total += self._mixture.unknown_share
-            for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
-                mixed += weight * 10 ** stepper.log_prob(contexts, symbol)
-            total, state = total + math.log10(mixed), state_after(self._steppers, state, symbol)
-        return total, state
+        log_prob, state, _ = scorer.step(state, word)
+        return log_prob, state
+
+    def step_batch(self, states: Sequence[State], words: Sequence[str]) -> tuple[Floats, list[State]]:
+        """Do as `step` does for many hypotheses at once, such as all those of a beam.
+
+        Args:
+            states: States from this model's `start`, `step` or `step_batch`.
+            words: The next word for each state.
+
+        Returns:
+            An array of the words' log probabilities, and the state after each word.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> log10, states = model.step_batch([model.start()] * 2, ["the", "cat"])
+            >>> log10.round(2).tolist()
+            [-0.23, -1.08]
+        """
+        if isinstance(words, str) or len(words) != len(states):
+            raise InputError(
+                f"`words` must be a list with a word for each state, and there are {len(states)}."
+            )
+        as_line(1, words)  # This refuses what cannot be a word.
+        return self._scorer.step_all(states, words)
 
     def distribution(self, state: State) -> Floats:
         """Find the probability of every word that could come next.
@@ -248,8 +271,9 @@ class LanguageModel:
             unknown words together, so the array sums to 1.
         """
         total = np.zeros(len(self.vocabulary))
-        for stepper, contexts, weight in zip(self._steppers, state, self._weights, strict=True):
-            total += weight * stepper.distribution(contexts)
+        contexts = self._scorer.querier.contexts(state)
+        for stepper, nodes, weight in zip(self._steppers, contexts, self._weights, strict=True):
+            total += weight * stepper.distribution(nodes)
         return total
 
     def next_words(self, history: Sequence[str], top: int | None = 10) -> dict[str, float]:
@@ -294,7 +318,7 @@ class LanguageModel:
         """
         given = () if options["prompt"] is None else options["prompt"]
         prompt = [word.decode() for word in as_line(1, given).split()]
-        start, seed = self._state_after(prompt), int(options["seed"])
+        start, seed = self._scorer.querier.contexts(self._state_after(prompt)), int(options["seed"])
         drawn = sample_sentences(self._steppers, self._weights, start, seed, options["max_words"])
         lines = (prompt + [self.vocabulary[symbol] for symbol in symbols] for symbols in drawn)
         return islice(_not_empty(lines), min(sentences, sys.maxsize))
@@ -327,8 +351,8 @@ class LanguageModel:
                 log.warning("ARPA does not keep the tokenizer, so give `tokenizer` again to score raw text.")
 
     @cached_property
-    def _number_of(self) -> dict[str, int]:
-        return numbering(self.vocabulary)
+    def _scorer(self) -> TokenScorer:
+        return TokenScorer(self._mixture, self._tokenizer)
 
     @cached_property
     def _steppers(self) -> list[Stepper]:
@@ -338,33 +362,17 @@ class LanguageModel:
     def _weights(self) -> list[float]:
         return list(map(float, self._mixture.weights))
 
-    def _words_in(self, token: str) -> list[str]:
-        """Apply the model's tokenizer and text settings, which may split a token into several words."""
-        if token in MARKERS:
-            return [token]
-        apply = self._mixture.settings.apply
-        if not self._tokenizer or self._is_word(token):
-            return apply(token)
-        (words,) = self._tokenizer.split_texts([token])
-        return [part for word in (words or token).split(" ") for part in apply(word)]
-
-    def _is_word(self, token: str) -> bool:
-        """Tell whether the model knows a token without the help of a tokenizer."""
-        return token in MARKERS or all(
-            word in self._number_of for word in self._mixture.settings.apply(token)
-        )
-
     def _line_of(self, sentence: Sequence[str] | str) -> bytes:
         """Make a line of spaced words, with the model's tokenizer if it has one."""
         if not self._tokenizer:
             return as_line(1, sentence)
         if isinstance(sentence, str):
             return f"{self._tokenizer.split_texts([sentence])[0]}\n".encode()
-        return self._tokenizer.split_tokens(as_line(1, sentence), self._is_word)
+        return self._tokenizer.split_tokens(as_line(1, sentence), self._scorer.is_word)
 
     def _inputs(self, text: Text, options: LmTextOptions) -> Inputs:
         reading = reading_of({**options, "tokenizer": chosen_tokenizer(options, self._tokenizer)})
-        return Inputs(text, reading, self._is_word)
+        return Inputs(text, reading, self._scorer.is_word)
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()
@@ -373,16 +381,18 @@ class LanguageModel:
         return state
 
     def _scored(self, lines: bytes, settings: TextSettings) -> ScoredPassage:
-        return score_passage(self._mixture, self._number_of, marked_passage(lines, settings))
+        return score_passage(self._mixture, self._scorer.number_of, marked_passage(lines, settings))
 
     def _passages(self, inputs: Inputs, options: LmTextOptions) -> Iterator[ScoredPassage]:
         """Score a text on several threads. The options can add to the model's own text settings."""
         asked_for = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
         settings = self._mixture.settings.union(asked_for)
-        inputs.check_against(KnownWords("the model", self._number_of, settings))
+        inputs.check_against(KnownWords("the model", self._scorer.number_of, settings))
         chunks, tokens = whole_lines(inputs.running_text()), 0
+        first_two = list(islice(chunks, 2))
         with Workers(options["threads"]) as workers:
-            for passage in workers.map(lambda lines: self._scored(lines, settings), chunks):
+            run = workers.map if len(first_two) > 1 else map  # One chunk is not worth a thread.
+            for passage in run(lambda lines: self._scored(lines, settings), chain(first_two, chunks)):
                 tokens += len(passage.symbols)
                 options["progress"](Progress("Scoring", None, f"{tokens:,} tokens"))
                 yield passage
@@ -421,6 +431,11 @@ def read_lm(path: FilePath, **options: Unpack[LmReadingOptions]) -> LanguageMode
 def language_model_from(archive: Archive) -> LanguageModel:
     """Make a model from the contents of its file."""
     return LanguageModel(mixture_from(archive), tokenizer=stored_tokenizer(archive))
+
+
+def scorer_of(model: LanguageModel) -> TokenScorer:
+    """Give the scorer behind a model's `score` and `step`, for an adapter to another program."""
+    return model._scorer
 
 
 def check_can_hold_classes(path: FilePath) -> None:

@@ -14,7 +14,7 @@ from wordkin.lm.trie import Ngrams
 _POSITIONS_PER_CALL = 1 << 12
 
 
-class _ViewedText(NamedTuple):
+class ViewedText(NamedTuple):
     """A stretch of text as a model's view sees it."""
 
     histories: UInt32s
@@ -30,15 +30,15 @@ def score_symbols(ngrams: Ngrams, histories: UInt32s, targets: UInt32s) -> Float
     log_probs = np.empty(size, np.float32)
     for start in range(1, size, _POSITIONS_PER_CALL):
         first, stop = max(start - order + 1, 0), min(start + _POSITIONS_PER_CALL, size)
-        text = _ViewedText(histories[first:stop], targets[first:stop], ngrams.is_shared)
-        _score(ngrams, text, searches, positions, block)
+        text = ViewedText(histories[first:stop], targets[first:stop], ngrams.is_shared)
+        score_text(ngrams, text, searches, positions, block)
         log_probs[start:stop] = block[start - first : stop - first]
     return log_probs[1:]
 
 
 @kernel
-def _score(
-    ngrams: Ngrams, text: _ViewedText, searches: Searches, positions: UInt32s, scores: Float32s
+def score_text(
+    ngrams: Ngrams, text: ViewedText, searches: Searches, positions: UInt32s, scores: Float32s
 ) -> None:
     """Start each position at its unigram's score, and refine that with ever longer contexts.
 

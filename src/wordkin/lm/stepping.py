@@ -1,4 +1,4 @@
-"""Following a model a word at a time, in plain Python, which for one word is quicker than a kernel."""
+"""Following a model's contexts in plain Python, to sample from it and to list its distributions."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from wordkin.lm.symbols import BOUNDARY
 Contexts = tuple[int, ...]
 """These are the trie's nodes for the suffixes of a history, shortest first, without the empty one."""
 State = tuple[Contexts, ...]
-"""A state has the contexts of each model in a mixture. Histories with equal states have the same future."""
+"""A sampler's state has the contexts of each model in a mixture."""
 
 
 class _ChildLookup:
@@ -37,14 +37,13 @@ class _ChildLookup:
 
 
 class Stepper:
-    """One model of a mixture, made ready to score a word at a time."""
+    """One model of a mixture, made ready to follow a word at a time."""
 
     def __init__(self, component: Component) -> None:
         self.component, ngrams = component, component.ngrams
         self.events, self._contexts = _ChildLookup(ngrams.events), _ChildLookup(ngrams.contexts)
-        self._history_of, self._target_of = component.view.history_of.data, component.view.target_of.data
-        self._log_probs, self._backoffs = ngrams.log_probs.data, ngrams.backoffs.data
-        self._emissions, self._first_of_longest = component.emissions.data, int(ngrams.levels[-2])
+        self._history_of, self._backoffs = component.view.history_of.data, ngrams.backoffs.data
+        self._first_of_longest = int(ngrams.levels[-2])
 
     def after(self, contexts: Contexts, word: int) -> Contexts:
         """Find the contexts after one more word, without the longest ones if they cannot matter."""
@@ -62,15 +61,6 @@ class Stepper:
         return not (
             self.events.has_children(node) or self._backoffs[node] or self._contexts.has_children(node)
         )
-
-    def log_prob(self, contexts: Contexts, word: int) -> float:
-        """Back off from the longest context until one predicts the word."""
-        target, total = self._target_of[word], float(self._emissions[word])
-        for node in reversed(contexts):
-            if event := self.events.find(node, target):
-                return total + self._log_probs[event]
-            total += self._backoffs[node]
-        return total + self._log_probs[target + 1]
 
     def distribution(self, contexts: Contexts) -> Floats:
         """Find the probability of every word."""

@@ -1,0 +1,72 @@
+"""Beam search over the output of a CTC speech recogniser, by pyctcdecode with one of wordkin's models."""
+
+import math
+import os
+from collections.abc import Collection
+from typing import Any, NoReturn
+
+import pyctcdecode
+
+from wordkin.compat.kenlm import Model
+from wordkin.core.errors import InputError
+from wordkin.lm.model import LanguageModel as WordkinModel
+from wordkin.lm.model import read_lm
+from wordkin.lm.querying import State
+from wordkin.lm.symbols import FIRST_WORD
+
+
+class LanguageModel(pyctcdecode.LanguageModel):  # type: ignore[misc]
+    """A language model for pyctcdecode's decoder, which does not need the `kenlm` package."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | WordkinModel,
+        unigrams: Collection[str] | None = None,
+        **weights: Any,
+    ) -> None:
+        """`unigrams` are by default the model's words. `weights` are those of pyctcdecode's own class."""
+        self._model = model if isinstance(model, WordkinModel) else read_lm(model)
+        listed = self._model.vocabulary[FIRST_WORD:] if unigrams is None else unigrams
+        self._words = {word for word in listed if word in self._model}
+        super().__init__(Model(self._model), listed, **weights)
+
+    def get_start_state(self) -> State:
+        """Make the state before the first word."""
+        return self._model.start(in_sentence=not self.score_boundary)
+
+    def score(self, prev_state: State, word: str, is_last_word: bool = False) -> tuple[float, State]:
+        """Give alpha ln P(word) + beta, and the next state. The last word pays for the sentence's end too."""
+        # After a final space, the decoder asks about an empty word, which KenLM takes as unknown.
+        log10, state = self._model.step(prev_state, word or "<unk>")
+        if word not in (self._words or self._model):
+            log10 += self.unk_score_offset
+        if is_last_word and self.score_boundary:
+            log10 += self._model.step(state, "</s>")[0]
+        return self.alpha * log10 * math.log(10) + self.beta, state
+
+    def save_to_dir(self, *_: object, **__: object) -> NoReturn:
+        """Refuse, as pyctcdecode would open the saved model with KenLM."""
+        raise InputError("pyctcdecode cannot load this decoder again. Save the model, and build it anew.")
+
+
+def build_ctcdecoder(
+    labels: list[str],
+    model: str | os.PathLike[str] | WordkinModel,
+    unigrams: Collection[str] | None = None,
+    lm_score_boundary: bool = True,
+    **weights: float,
+) -> Any:
+    """Make a `BeamSearchDecoderCTC`, as pyctcdecode's function of this name does with a KenLM model.
+
+    Args:
+        labels: What each column of the recogniser's output stands for.
+        model: A language model, or its file, which may be ARPA.
+        unigrams: The words that the search should favour. By default they are the model's.
+        lm_score_boundary: Whether an utterance is a whole sentence, with a start and an end.
+        **weights: Any of `alpha`, `beta` and `unk_score_offset`, with pyctcdecode's meanings and defaults.
+
+    Returns:
+        The decoder.
+    """
+    language_model = LanguageModel(model, unigrams, score_boundary=lm_score_boundary, **weights)
+    return pyctcdecode.BeamSearchDecoderCTC(pyctcdecode.Alphabet.build_alphabet(labels), language_model)

@@ -4,7 +4,9 @@ python benchmarks/alignment.py DATA [--only JOB...]
 """
 
 import gzip
+import random
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ import wordkin
 
 SHARED_CLASSES = 100
 HELDOUT_PAIRS = 300
+NOISE_SHARE = 0.1
 
 
 def bitext(bench: Bench, pair: str) -> Path:
@@ -80,6 +83,19 @@ def memory(bench: Bench) -> None:
     print_table("en-fr ten times over", ["Seconds", "Peak MB"], [[f"{seconds:.0f}", f"{megabytes:,.0f}"]])
 
 
+def phrases(bench: Bench) -> None:
+    """Measure the extraction of a phrase table from all of en-fr."""
+    text, links, table = bitext(bench, "en-fr"), bench.scratch / "links", bench.scratch / "table"
+    measure([*WORDKIN, "align", "train", text, "-o", bench.scratch / "model", "--links", links])
+    (tiny := bench.scratch / "tiny").write_text("a ||| x ||| 0-0\n")
+    measure([*WORDKIN, "align", "phrases", tiny, "-o", table])  # This compiles the kernels.
+    seconds, megabytes = measure([*WORDKIN, "align", "phrases", text, links, "-o", table])
+    with table.open("rb") as lines:
+        rows = sum(1 for _ in lines)
+    figures = [f"{rows:,}", f"{seconds:.1f}", f"{rows / seconds:,.0f}", f"{megabytes:,.0f}"]
+    print_table("Phrases of en-fr", ["Rows", "Seconds", "Rows a second", "Peak MB"], [figures])
+
+
 def sentence_pairs(text: bytes) -> list[tuple[list[str], list[str]]]:
     sides = (line.split(b" ||| ") for line in text.splitlines())
     return [(source.decode().split(), target.decode().split()) for source, target in sides]
@@ -131,8 +147,47 @@ def shared_classes(bench: Bench) -> None:
     print_table("Shared classes", header, rows)
 
 
+def area_under_curve(clean: np.ndarray, noisy: np.ndarray) -> float:
+    """Find the chance that a clean pair scores above a noisy one. A tie counts half."""
+    ordered = np.sort(noisy)
+    below = ordered.searchsorted(clean, "left") + ordered.searchsorted(clean, "right")
+    return float(below.mean() / 2 / len(noisy))
+
+
+def filtering(bench: Bench) -> None:
+    """Plant each kind of noise in a tenth of the targets of en-es, and measure how well it is found."""
+    pairs, french, hungarian = (
+        sentence_pairs(bitext(bench, pair).read_bytes()) for pair in ("en-es", "en-fr", "en-hu")
+    )
+    rng, rows = random.Random(0), []
+    noises: dict[str, Callable[[list[str], list[str]], list[str]]] = {
+        "Another pair's": lambda *_: rng.choice(pairs)[1],
+        "A copy of the source": lambda source, _: source,
+        "Its first half": lambda _, target: target[: max(len(target) // 2, 1)],
+        "French": lambda *_: rng.choice(french)[1],
+        "Hungarian": lambda *_: rng.choice(hungarian)[1],
+    }
+    for name, noise in noises.items():
+        is_noisy = np.array([rng.random() < NOISE_SHARE for _ in pairs])
+        planted = [
+            (pair[0], noise(*pair)) if is_bad else pair for pair, is_bad in zip(pairs, is_noisy, strict=True)
+        ]
+        scores = np.array([verdict.score for verdict in wordkin.filter_bitext(planted)])
+        clean, noisy = scores[~is_noisy], scores[is_noisy]
+        rejected = (f"{100 * np.mean(each < 0):.1f}" for each in (noisy, clean))
+        rows.append([name, f"{area_under_curve(clean, noisy):.3f}", *rejected])
+    print_table("Filtering", ["Planted target", "AUC", "Noise rejected, %", "Others rejected, %"], rows)
+
+
 if __name__ == "__main__":
     main(
         __doc__,
-        {"error-rates": error_rates, "speed": speed, "memory": memory, "shared-classes": shared_classes},
+        {
+            "error-rates": error_rates,
+            "speed": speed,
+            "memory": memory,
+            "shared-classes": shared_classes,
+            "filter": filtering,
+            "phrases": phrases,
+        },
     )

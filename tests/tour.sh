@@ -72,6 +72,8 @@ expect "0-0 1-1" align predict aligner bitext -q
 expect "0-0" compat fast_align -i bitext -d -o -v
 expect "AER" align eval aligner bitext links -q
 expect "róka" align lexicon aligner -q
+for a in $(seq 11 22); do for b in $(seq 31 42); do echo "a$a b$b ||| x$((a + 40)) y$((b + 40))"; done; done >grid.bitext
+expect "a11 b31" align filter grid.bitext -q
 expect "0-0 1-1" align symmetrize links links -q
 expect "fox ||| róka" align phrases bitext links -q
 expect '"agreement"' align classes bitext -c 2 --source-output en.tsv --target-output hu.tsv --json -q

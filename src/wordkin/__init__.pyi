@@ -5,10 +5,13 @@ from .alignment.decoding import Alignment as Alignment
 from .alignment.evaluation import AlignmentScores as AlignmentScores
 from .alignment.evaluation import score_links as score_links
 from .alignment.itg_grammar import WordPair as WordPair
+from .alignment.filtering import PairVerdict as PairVerdict
+from .alignment.filtering import filter_bitext as filter_bitext
 from .alignment.lexicon import Translation as Translation
 from .alignment.model import Aligner as Aligner
 from .alignment.phrases import PhrasePair as PhrasePair
 from .alignment.phrases import phrase_table as phrase_table
+from .alignment.phrases import write_phrase_table as write_phrase_table
 from .alignment.shared_classes import SharedClasses as SharedClasses
 from .alignment.shared_classes import cluster_bitext as cluster_bitext
 from .alignment.symmetrization import symmetrize as symmetrize

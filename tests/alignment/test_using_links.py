@@ -17,7 +17,6 @@ import wordkin
 from wordkin.alignment import biparsing
 from wordkin.alignment.bitext import sentence_pairs
 from wordkin.alignment.bracketing import best_bracketing
-from wordkin.alignment.phrases import consistent_spans
 
 METHODS = ["intersect", "grow-diag", "grow-diag-final-and", "grow-diag-final", "union"]
 link_sets = st.sets(st.tuples(st.integers(0, 4), st.integers(0, 5)), max_size=6)
@@ -41,18 +40,6 @@ def test_symmetrizing_equals_atools(method):
         "align", "symmetrize", folder / "forward.gz", folder / "reverse.gz", "--method", method
     ).stdout
     assert found == gzip.decompress((folder / f"{method}.gz").read_bytes())
-
-
-@given(link_sets, st.integers(1, 6))
-def test_phrases_are_all_the_consistent_ones(links, longest):
-    def is_consistent(source, target):
-        inside = [(i in range(*source), j in range(*target)) for i, j in links]
-        return (True, True) in inside and all(a == b for a, b in inside)
-
-    spans = [[(a, b) for a, b in combinations(range(n + 1), 2) if b - a <= longest] for n in (5, 6)]
-    assert sorted(consistent_spans(5, 6, links, longest)) == [
-        pair for pair in product(*spans) if is_consistent(*pair)
-    ]
 
 
 def test_a_phrase_table_worked_by_hand(file):

@@ -19,8 +19,8 @@ from wordkin.alignment.pairs import (
     words_of,
 )
 from wordkin.core.errors import InputError, excerpt
-from wordkin.core.reading import Encoding, FilePath, display_name
-from wordkin.formats.inputs import as_line, first_lines, is_path, paths_of, read_chunks
+from wordkin.core.reading import Encoding, FilePath, Source, display_name
+from wordkin.formats.inputs import as_line, chunks_of, first_lines, is_path, paths_of, read_chunks
 from wordkin.formats.plain_text import require_spaced_words
 
 Pair = tuple[Sequence[str], Sequence[str]]
@@ -68,7 +68,19 @@ def blocks_in_any_script(
         return numbered_blocks("the pairs", in_blocks(lines), INNER_SEPARATOR)
     names = list(map(display_name, paths))
     texts = [read_chunks(path, Encoding(encoding, counts_lines=True), _BLOCK_BYTES) for path in paths]
-    if len(paths) == 1:
+    return _blocks_of_texts(names, texts, has_links, as_is)
+
+
+def blocks_of_sources(sources: Sequence[Source], encoding: str, *, as_is: bool) -> Iterator[BitextBlock]:
+    """Do as `blocks_in_any_script` does, with one or two files that are open."""
+    texts = [chunks_of(source, Encoding(encoding, counts_lines=True), _BLOCK_BYTES) for source in sources]
+    return _blocks_of_texts([source.name for source in sources], texts, has_links=False, as_is=as_is)
+
+
+def _blocks_of_texts(
+    names: Sequence[str], texts: Sequence[Iterator[bytes]], has_links: bool, as_is: bool
+) -> Iterator[BitextBlock]:
+    if len(texts) == 1:
         return one_file(names[0], texts[0], has_links, as_is)
     return two_files(names, texts, as_is)
 

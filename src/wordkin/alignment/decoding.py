@@ -86,13 +86,17 @@ class LinkDecoder:
 
     def posteriors(self, batch: PairBatch) -> tuple[Float32s, Floats]:
         """Find each cell's posterior in both directions, and each pair's score."""
+        cells = self.translation_probabilities(batch)
+        return cells, self.turn_into_posteriors(batch, cells)
+
+    def turn_into_posteriors(self, batch: PairBatch, cells: Float32s) -> Floats:
+        """Replace a batch's translation probabilities by its posteriors, and return each pair's score."""
         model, sides = self._parameters.model, self._parameters.sides
-        cells = self._translation_probabilities(batch)
         found = find_posteriors(model, sides, self._words, batch, cells, counts_jumps=False)
         forward, reverse = found.directions
         targets, sources = (np.diff(starts).clip(1) for starts in (batch.target_starts, batch.source_starts))
         scores = (forward.log_probs / targets + reverse.log_probs / sources) / (2 * np.log(10))
-        return cells, np.where(np.diff(batch.cell_starts), scores, NO_SCORE)
+        return np.where(np.diff(batch.cell_starts), scores, NO_SCORE)
 
     def alignments(self, batch: PairBatch, decode: Decoding, threshold: float | None) -> list[Alignment]:
         """Align each pair of a batch."""
@@ -128,7 +132,8 @@ class LinkDecoder:
         text = "".join(pieces[np.insert(numbers, linked.pair_starts[1:], line_end)].tolist())
         return text.replace(" \n", "\n").encode()
 
-    def _translation_probabilities(self, batch: PairBatch) -> Float32s:
+    def translation_probabilities(self, batch: PairBatch) -> Float32s:
+        """Look up the probability of each cell's target word given its source word, and the reverse."""
         cells = np.empty((batch.cells, 2), np.float32)
         self._look_up(PairedWords(*batch.words_of_cells()), cells)
         return cells

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wordkin.classes.class_file import Classes
     from wordkin.core.reading import FilePath
     from wordkin.counting.inputs import Text
+    from wordkin.formats.inputs import Files
     from wordkin.text.learned_tokenizer import GivenTokenizer
 
 AlignmentModel = Literal["hmm", "diagonal", "ibm1"]
@@ -125,6 +126,28 @@ class BitextClusteringOptions(BitextReadingOptions, total=False):
         Option("Give no class to the words that are seen fewer times than this.", 1, least=1, heading=INPUT),
     ]
     line_is_sentence: LineIsSentence
+    seed: Seed
+
+
+class BitextFilteringOptions(BitextReadingOptions, total=False):
+    """The options of dividing a bitext into good pairs and bad ones."""
+
+    rejected: Annotated[
+        "Files | None",
+        Option(
+            "Copy the rejected lines here. Give one for each file of the bitext.",
+            metavar="FILE",
+            repeats=True,
+        ),
+    ]
+    scores: Annotated[
+        "FilePath | None", Option("Write each pair's score on a line. Higher is better.", metavar="FILE")
+    ]
+    reasons: Annotated[
+        "FilePath | None",
+        Option("Write the line number and the reason of each rejected pair.", metavar="FILE"),
+    ]
+    threshold: Annotated[float, Option("The least score to keep. A higher threshold rejects more.", 0.0)]
     seed: Seed
 
 

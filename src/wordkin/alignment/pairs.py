@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Ints
+from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError, excerpt
 from wordkin.text.columns import Column, Sentences, starts_of
 from wordkin.text.passages import passage_of
@@ -38,6 +38,10 @@ class SentencePairs(NamedTuple):
     def lengths(self) -> tuple[Ints, Ints]:
         """The lengths of the sources and those of the targets."""
         return np.diff(self.source.starts), np.diff(self.target.starts)
+
+    def selected(self, is_kept: Bools) -> "SentencePairs":
+        """Keep some of the pairs."""
+        return SentencePairs(self.source.selected(is_kept), self.target.selected(is_kept))
 
 
 def words_of(side: Sentences) -> Column:

@@ -27,9 +27,19 @@ def read_tokenized(
     bitext: Bitext, options: BitextReadingOptions, kept: SideTokenizers = NO_TOKENIZERS
 ) -> TokenizedBitext:
     """Read a bitext, and split each side with the tokenizer that is given for it, or else the `kept` one."""
+    blocks = blocks_in_any_script(bitext, options["encoding"], as_is=options["as_is"])
+    return tokenized(bitext, blocks, options, kept)
+
+
+def tokenized(
+    bitext: Bitext,
+    blocks: Iterator[BitextBlock],
+    options: BitextReadingOptions,
+    kept: SideTokenizers = NO_TOKENIZERS,
+) -> TokenizedBitext:
+    """Do as `read_tokenized` does, with the blocks of a bitext that is being read already."""
     given = given_tokenizer(options["source_tokenizer"]), given_tokenizer(options["target_tokenizer"])
     shared, as_is = given_tokenizer(options["tokenizer"]), options["as_is"]
-    blocks = blocks_in_any_script(bitext, options["encoding"], as_is=as_is)
     if not (first := next(blocks, None)):
         return TokenizedBitext(blocks, NO_TOKENIZERS)
     samples = side_samples(bitext, first)

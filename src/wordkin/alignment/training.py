@@ -174,6 +174,6 @@ class _IndexedDecoder(LinkDecoder):
 
         workers.run([partial(fill, *part) for part in self._index.parts()])
 
-    def _translation_probabilities(self, batch: PairBatch) -> Float32s:
+    def translation_probabilities(self, batch: PairBatch) -> Float32s:
         _, cells = self._index.gather(batch.number, self._probabilities)
         return cells

@@ -14,8 +14,13 @@ from wordkin.core.progress import Progress, plural
 from wordkin.text.columns import Column, Sentences, joined_sentences
 
 
-def read_training_pairs(blocks: Iterable[BitextBlock], lowercase: bool, job: Job) -> SentencePairs:
-    """Join the blocks of a bitext, with their words spelled as the model will compare them."""
+def read_training_pairs(
+    blocks: Iterable[BitextBlock], lowercase: bool, job: Job, *, warns: bool = True
+) -> SentencePairs:
+    """Join the blocks of a bitext, with their words spelled as the model will compare them.
+
+    With `warns`, the user is told of the pairs that cannot be aligned.
+    """
     parts, skipped, name = list[SentencePairs](), SkippedPairs(), "the input"
     interned: dict[str, str] = {}
     done = 0
@@ -26,7 +31,8 @@ def read_training_pairs(blocks: Iterable[BitextBlock], lowercase: bool, job: Job
         job.progress(Progress("Reading", None, plural(done, "pair")))
     if not any(batch.cells for pairs in parts for batch in batches_of(pairs)):
         raise InputError(f"{name}: there are no pairs of sentences in it. Give lines of source ||| target.")
-    skipped.warn()
+    if warns:
+        skipped.warn()
     sides = map(joined_sentences, zip(*parts, strict=True))
     return SentencePairs(*(_with_normalized_words(side, lowercase) for side in sides))
 

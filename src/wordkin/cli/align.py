@@ -144,6 +144,7 @@ def lexicon(model_file: str, output: str, quiet: bool, **options: Any) -> None:
 
 
 align.add_command(align_classes.classes)
+align.add_command(align_tools.filter_pairs)
 align.add_command(align_tools.symmetrize)
 align.add_command(align_tools.phrases)
 align.add_command(align_tools.biparse)

@@ -6,7 +6,12 @@ from typing import Annotated, Any
 import click
 
 import wordkin
-from wordkin.alignment.options import PhraseTableOptions, SymmetrizingMethod, SymmetrizingOptions
+from wordkin.alignment.options import (
+    BitextFilteringOptions,
+    PhraseTableOptions,
+    SymmetrizingMethod,
+    SymmetrizingOptions,
+)
 from wordkin.cli.commands import Command, argument, options_from
 from wordkin.cli.console import Console, print_result
 from wordkin.cli.options import Output, Quiet
@@ -18,6 +23,34 @@ BITEXT_HELP = "Lines of source ||| target, a table of the two, or a file for eac
 bitext_or_standard_input = argument("files", "[BITEXT]...", f"{BITEXT_HELP}  [default: standard input]")
 
 JsonForEachPair = Annotated[bool, Option("Write a JSON object for each pair.", False, flags=("--json",))]
+KeptOutputs = Annotated[
+    list[str] | None,
+    Option(
+        "Copy the kept lines here. Give one for each file of the bitext.",
+        default_in_words="standard output",
+        metavar="KEPT",
+        flags=("--output", "-o"),
+        repeats=True,
+    ),
+]
+
+
+@click.command("filter", cls=Command)
+@bitext_or_standard_input
+@options_from(BitextFilteringOptions, output=KeptOutputs, quiet=Quiet)
+def filter_pairs(files: list[str], output: list[str] | None, quiet: bool, **options: Any) -> None:
+    """Drop misaligned, copied, truncated and wrong-language pairs.
+
+    \b
+    Example:
+      wordkin align filter crawl.bitext -o clean.bitext --rejected noise.bitext
+      wordkin align filter crawl.en crawl.hu -o clean.en -o clean.hu
+    """
+    others = [*(options["rejected"] or []), options["scores"], options["reasons"]]
+    if not output and "-" not in others:
+        output = ["-"]
+    with Console(quiet) as console:
+        wordkin.filter_bitext(files or ["-"], output, progress=console.progress, **options)
 
 
 @click.command(cls=Command)
@@ -49,13 +82,9 @@ def phrases(files: list[str], output: str, quiet: bool, **options: Any) -> None:
     Example:
       wordkin align phrases corpus.bitext corpus.links -o phrase-table.gz
     """
-    from wordkin.core.writing import check_destination
-
-    check_destination(output, files)
     bitext, links = (files[:-1], files[-1]) if len(files) > 1 else (files, None)
     with Console(quiet) as console:
-        table = wordkin.phrase_table(bitext, links, progress=console.progress, **options)
-        print_result(map(str, table), output)
+        wordkin.write_phrase_table(bitext, links, output, progress=console.progress, **options)
 
 
 @click.command(cls=Command)

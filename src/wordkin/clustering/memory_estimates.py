@@ -52,14 +52,20 @@ def check_tree(budget: Budget, classes: int) -> None:
     budget.hold("tables", _table_bytes("brown", classes), job, "ask for fewer")
 
 
-def check_clustering(budget: Budget, method: str, classes: int, counts: WordCounts) -> None:
+def check_clustering(
+    budget: Budget,
+    method: str,
+    classes: int,
+    counts: WordCounts,
+    cure: str = "try a higher `min_count` or `scheduler`",
+) -> None:
     """Refuse a job whose counts and tables would not fit together."""
     size = _BYTES_PER_WORD * len(counts.words) + _table_bytes(method, classes)
     if isinstance(counts, Counts):
         in_counts = 0 if is_mapped(counts.bigrams.pairs) else _BYTES_PER_BIGRAM_IN_COUNTS
         size += counts.distinct_bigrams * (_BYTES_OF[method].per_bigram + in_counts)
     job = f"Clustering {plural(counts.distinct_bigrams, 'distinct bigram')} into {plural(classes, 'class')}"
-    budget.hold("clustering", size, job, "try a higher `min_count` or `scheduler`")
+    budget.hold("clustering", size, job, cure)
 
 
 def _table_bytes(method: str, classes: int) -> int:

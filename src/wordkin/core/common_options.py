@@ -2,6 +2,7 @@
 
 from typing import Annotated, TypedDict
 
+from wordkin.core.memory import Size
 from wordkin.core.options import Option
 from wordkin.core.progress import OnProgress, ignore_progress
 
@@ -13,6 +14,15 @@ Seed = Annotated[int, Option("The same input and seed give the same result.", 0,
 Threads = Annotated[
     int | None,
     Option("How many threads to use.", default_in_words="the cores at hand", least=1, heading=RUNNING),
+]
+Memory = Annotated[
+    Size | None,
+    Option(
+        "The most memory to use, such as 4G.",
+        default_in_words="all that there is",
+        metavar="SIZE",
+        heading=RUNNING,
+    ),
 ]
 AsIs = Annotated[
     bool, Option("Take the input as it is, even if it looks like a mistake.", False, heading=INPUT)

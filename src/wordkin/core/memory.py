@@ -47,6 +47,10 @@ class Budget:
                 f"but {self._whose} {_size_in_words(self._limit)}. {self._cure}, or {cure}."
             )
 
+    def release(self, part: str) -> None:
+        """Record that a part holds nothing any more."""
+        self._held.pop(part, None)
+
 
 def _bytes_in(size: Size) -> int:
     if not (match := _SIZE.fullmatch(str(size)[:100])):

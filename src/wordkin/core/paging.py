@@ -20,10 +20,24 @@ def is_mapped(array: NDArray[Any]) -> bool:
 
 def in_blocks(array: NDArray[Any], length: int) -> Iterator[NDArray[Any]]:
     """Yield slices of an array. A mapped file's pages are given back on the way, so it must not change."""
-    mapping = _mapping_of(array) if hasattr(mmap, "MADV_DONTNEED") else None
     for start in range(0, len(array), length):
         yield array[start : start + length]
-        if mapping:
+        give_back(array)
+
+
+def taken(array: NDArray[Any], places: NDArray[Any], length: int) -> NDArray[Any]:
+    """Give array[places], with about `length` elements of a mapped file in memory at a time."""
+    order, values = places.argsort(), np.empty(len(places), array.dtype)
+    for group in np.split(order, np.flatnonzero(np.diff(places[order] // length)) + 1):
+        values[group] = array[places[group]]
+        give_back(array)
+    return values
+
+
+def give_back(*arrays: NDArray[Any]) -> None:
+    """Free the pages of the files that any of these arrays lie in. They must not have been changed."""
+    if hasattr(mmap, "MADV_DONTNEED"):
+        for mapping in filter(None, map(_mapping_of, arrays)):
             mapping.madvise(mmap.MADV_DONTNEED)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.memory import Budget
 from wordkin.core.options import with_options
+from wordkin.core.paging import give_back
 from wordkin.core.progress import OnProgress, plural
 from wordkin.core.threads import Workers
 from wordkin.counting.bigrams import adjacent_pairs
@@ -113,7 +114,9 @@ def _with_minimum(saved: Counts, min_count: int, name: str, workers: Workers, bu
     return Counts(words, saved.settings, min_count, rare_words, bigrams, tokenizer=saved.tokenizer)
 
 
-def count_sequence(symbols: UInt32s, names: Sequence[str], words: Ints, workers: Workers) -> Counts:
+def count_sequence(
+    symbols: UInt32s, names: Sequence[str], words: Ints, workers: Workers, budget: Budget | None = None
+) -> Counts:
     """Count a text whose words are numbers already, with `LINE_END` before and after each sentence.
 
     `names` spells each number. `words` lists the numbers to keep, by falling count, and the rest are rare.
@@ -124,8 +127,10 @@ def count_sequence(symbols: UInt32s, names: Sequence[str], words: Ints, workers:
     pieces = (
         symbols[start : start + _TOKENS_PER_TASK + 1] for start in range(0, len(symbols), _TOKENS_PER_TASK)
     )
-    tally = Tally(workers)
-    tally.add(workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces))
+    tally = Tally(workers, budget)
+    for table in workers.map(lambda piece: adjacent_pairs(piece, numbers), pieces):
+        tally.add([table])
+        give_back(symbols)
     kept = tuple(names[word] for word in words.tolist())
     rare_words = len(names) - 1 - len(words)  # LINE_END has a name too, but is no word.
     return Counts(kept, TextSettings(), min_count=1, rare_words=rare_words, bigrams=tally.result())

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from wordkin.core.common_options import INPUT, RUNNING, InputOptions, RunOptions
-from wordkin.core.memory import Size
+from wordkin.core.common_options import INPUT, RUNNING, InputOptions, Memory, RunOptions
 from wordkin.core.options import Option
 from wordkin.text.options import ProseOptions, WordOptions
 
@@ -28,15 +27,7 @@ class CountOptions(WordOptions, ProseOptions, InputOptions, RunOptions, total=Fa
 class LargeCountOptions(CountOptions, total=False):
     """The options of counting, with those for a text that is too large for memory or for one machine."""
 
-    memory: Annotated[
-        Size | None,
-        Option(
-            "The most memory to use, such as 4G.",
-            default_in_words="all that there is",
-            metavar="SIZE",
-            heading=RUNNING,
-        ),
-    ]
+    memory: Memory
     scheduler: Annotated[
         "Scheduler | None",
         Option(

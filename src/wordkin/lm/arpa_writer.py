@@ -9,6 +9,7 @@ import numpy as np
 from wordkin.core.archive import packed_words
 from wordkin.core.arrays import Bytes, Float32s, Ints, Matrix
 from wordkin.core.errors import InputError
+from wordkin.core.paging import give_back
 from wordkin.core.progress import OnProgress, Progress, log
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
@@ -101,6 +102,7 @@ def _rows(ngrams: Ngrams, length: int, events: range, sentence_start: int) -> It
         elif start == BOUNDARY + 1:
             rows = _with_sentence_start(rows, sentence_start)
         yield rows
+        give_back(*ngrams.events, ngrams.log_probs, ngrams.backoffs)  # A model may be larger than memory.
 
 
 def _with_unknown_share(share: float, rows: _ArpaRows) -> _ArpaRows:

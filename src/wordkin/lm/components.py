@@ -104,10 +104,10 @@ def train_component(
     from wordkin.lm.kneser_ney import estimate  # A program that only loads a model has no need of this.
 
     ngrams = estimate(*view.apply(symbols), view.alphabet_sizes, thresholds)
-    return Component(name, view, _emissions(view.target_of, frequencies), ngrams)
+    return Component(name, view, emissions_of(view.target_of, frequencies), ngrams)
 
 
-def _emissions(class_of: UInt32s, frequencies: Ints) -> Float32s:
+def emissions_of(class_of: UInt32s, frequencies: Ints) -> Float32s:
     """Estimate P(word | class) by relative frequency, discounted in favour of an even share for each word."""
     is_seen = frequencies > 0
     words, seen = np.bincount(class_of), np.bincount(class_of, is_seen)

@@ -1,18 +1,23 @@
-"""Reading a whole training text into memory, as one array of symbols."""
+"""Reading a whole training text as one array of symbols, which is mapped from a file if it is long."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.core.arrays import Ints, UInt32s
+from wordkin.core.disk_arrays import concatenated
 from wordkin.core.errors import InputError
+from wordkin.core.memory import Budget
+from wordkin.core.paging import in_blocks, is_mapped
 from wordkin.core.progress import OnProgress, Progress
 from wordkin.core.threads import Workers
 from wordkin.counting.inputs import Inputs
 from wordkin.formats.inputs import whole_lines
+from wordkin.lm import memory_estimates
 from wordkin.lm.symbols import (
     BOUNDARY,
     FIRST_WORD,
@@ -26,6 +31,8 @@ from wordkin.lm.symbols import (
 )
 from wordkin.text.tokenizing import TextSettings
 
+SYMBOLS_PER_BLOCK = 1 << 20
+
 
 class Corpus(NamedTuple):
     """A text whose words have been numbered."""
@@ -37,15 +44,27 @@ class Corpus(NamedTuple):
 
     def tokens(self) -> int:
         """Count the running words, without the boundaries."""
-        return int(np.count_nonzero(self.symbols != BOUNDARY))
+        return sum(int(np.count_nonzero(block != BOUNDARY)) for block in self.blocks())
 
     def sentences(self) -> int:
         """Count the sentences."""
-        return int(np.count_nonzero(self.symbols[1:] == BOUNDARY))
+        return len(self.symbols) - 1 - self.tokens()
 
     def frequencies(self) -> Ints:
         """Count each symbol. The boundary counts once for each sentence."""
-        return frequencies_of(self.symbols[1:], len(self.names))
+        frequencies = np.zeros(len(self.names), np.int64)
+        for block in in_blocks(self.symbols[1:], max(SYMBOLS_PER_BLOCK, len(self.names))):
+            frequencies += frequencies_of(block, len(self.names))
+        return frequencies
+
+    def blocks(self) -> Iterator[UInt32s]:
+        """Go through the symbols without bringing them all into memory."""
+        return in_blocks(self.symbols, SYMBOLS_PER_BLOCK)
+
+    @property
+    def room(self) -> float:
+        """The bytes of memory that a copy of this text may take. It has none if this one is on disk."""
+        return 0 if is_mapped(self.symbols) else math.inf
 
     def in_numbers_of(self, other: "Corpus") -> UInt32s:
         """Spell this text in another's symbols. The words that the other lacks become <unk>."""
@@ -53,17 +72,26 @@ class Corpus(NamedTuple):
         return np.fromiter(numbers, np.uint32)[self.symbols]
 
 
-def read_corpus(inputs: Inputs, settings: TextSettings, workers: Workers, progress: OnProgress) -> Corpus:
+def read_corpus(
+    inputs: Inputs, settings: TextSettings, workers: Workers, progress: OnProgress, budget: Budget
+) -> Corpus:
     """Read a text, and number its words as they first appear."""
-    number_of, pieces, tokens = _GrowingNumbering(), [], 0
-    passages = workers.map(partial(marked_passage, settings=settings), whole_lines(inputs.running_text()))
-    for words, numbers in passages:
-        pieces.append(np.array([BOUNDARY, *(number_of[word] for word in words)], np.uint32)[numbers])
-        tokens += len(numbers)
-        progress(Progress("Reading", None, f"{tokens:,} tokens"))
-        if tokens > MAX_TOKENS:
-            raise InputError(f"{inputs.describe()}: it has over {MAX_TOKENS:,} tokens, the limit. Use less.")
-    symbols = as_sentences(pieces)
+    number_of = _GrowingNumbering()
+
+    def pieces() -> Iterator[UInt32s]:
+        tokens, chunks = 0, _chunks(inputs, workers.threads, budget)
+        for words, numbers in workers.map(partial(marked_passage, settings=settings), chunks):
+            yield np.array([BOUNDARY, *map(number_of.__getitem__, words)], np.uint32)[numbers]
+            memory_estimates.hold_words(budget, len(number_of))
+            tokens += len(numbers)
+            progress(Progress("Reading", None, f"{tokens:,} tokens"))
+            if tokens > MAX_TOKENS:
+                raise InputError(
+                    f"{inputs.describe()}: it has over {MAX_TOKENS:,} tokens, the limit. Use less."
+                )
+
+    symbols = as_sentences(pieces(), memory_estimates.room_for_text(budget))
+    budget.release("reading")
     if len(symbols) == 1:
         raise InputError(
             f"{inputs.describe()}: there are no words in it. Give text with one sentence a line."
@@ -77,13 +105,32 @@ def ranked_words(frequencies: Ints, min_count: int) -> Ints:
     return words[: np.count_nonzero(frequencies[words] >= min_count)]
 
 
-def as_sentences(pieces: Iterable[UInt32s]) -> UInt32s:
-    """Join the pieces between two boundaries, and drop the empty sentences."""
+def as_sentences(pieces: Iterable[UInt32s], room: float = math.inf) -> UInt32s:
+    """Join the pieces between two boundaries, and drop the empty sentences. Past `room` bytes, use the disk."""
     boundary = np.array([BOUNDARY], np.uint32)
-    symbols = np.concatenate([boundary, *pieces, boundary])
-    is_word = symbols != BOUNDARY
-    sentences: UInt32s = symbols[is_word | np.append(True, is_word[:-1])]
-    return sentences
+    return concatenated(_without_empty_sentences(chain([boundary], pieces, [boundary])), room)
+
+
+def _without_empty_sentences(pieces: Iterable[UInt32s]) -> Iterator[UInt32s]:
+    follows_word = True  # This keeps the first boundary.
+    for piece in pieces:
+        is_word = np.append(follows_word, piece != BOUNDARY)
+        yield piece[is_word[1:] | is_word[:-1]]
+        follows_word = is_word[-1]
+
+
+def _chunks(inputs: Inputs, threads: int, budget: Budget) -> Iterator[bytes]:
+    """Yield a text in whole lines, and refuse a line that is too long for the budget before it is all read."""
+
+    def checked(parts: Iterable[bytes]) -> Iterator[bytes]:
+        longest = unfinished = 0
+        for part in parts:
+            longest = max(longest, unfinished + len(part))
+            unfinished = len(part) - 1 - part.rfind(b"\n") if b"\n" in part else unfinished + len(part)
+            memory_estimates.hold_reading(budget, longest, threads, bool(inputs.reading.tokenizer))
+            yield part
+
+    return whole_lines(checked(inputs.running_text()))
 
 
 class _GrowingNumbering(dict[str, int]):

@@ -7,6 +7,8 @@ import numpy as np
 
 from wordkin.clustering import induction
 from wordkin.clustering.job import MOST_CLASSES, Job
+from wordkin.clustering.memory_estimates import check_clustering
+from wordkin.core.memory import Budget
 from wordkin.core.progress import OnProgress, Progress, log, plural
 from wordkin.counting.count import count_sequence
 from wordkin.counting.counts import Counts
@@ -20,7 +22,9 @@ _FAR_MORE_WORDS = 4
 _METHOD_FOR = {"two-sided": "exchange", "predictive": "predictive", "conditional": "conditional"}
 
 
-def induce_classes(corpus: Corpus, sizes: Sequence[int], form: Form, job: Job) -> Iterator[dict[str, int]]:
+def induce_classes(
+    corpus: Corpus, sizes: Sequence[int], form: Form, job: Job, budget: Budget
+) -> Iterator[dict[str, int]]:
     """Make classes at each size that is below the number of words, or by default at sizes that suit it."""
     words = ranked_words(corpus.frequencies(), _MIN_COUNT)
     if not sizes and len(words) > 2:
@@ -29,7 +33,10 @@ def induce_classes(corpus: Corpus, sizes: Sequence[int], form: Form, job: Job) -
         frequent = plural(len(words), "word")
         log.warning(f"With {frequent} seen twice or more, there cannot be {min(too_large):,} classes.")
     if fitting := sorted(set(sizes) - set(too_large)):
-        counts = count_sequence(corpus.symbols, corpus.names, words, job.workers)
+        counts = count_sequence(corpus.symbols, corpus.names, words, job.workers, budget)
+        _check_memory(
+            counts, max(fitting), form, budget, "give `classes` from `wordkin cluster`, and no `induce`"
+        )
         yield from (_clustered(counts, size, form, job, spelling=True) for size in fitting)
 
 
@@ -39,7 +46,7 @@ def may_come_from(classes: Mapping[str, int], corpus: Corpus) -> bool:
 
 
 def control_classes(
-    classes: Mapping[str, int], corpus: Corpus, form: Form, job: Job
+    classes: Mapping[str, int], corpus: Corpus, form: Form, job: Job, budget: Budget
 ) -> dict[str, int] | None:
     """Put the same words in as many classes, from `corpus` alone. Return None if that cannot be done."""
     is_listed = np.array([name in classes for name in corpus.names])
@@ -48,8 +55,15 @@ def control_classes(
     size = len({classes[corpus.names[word]] for word in words.tolist()})
     if not 2 <= size < min(len(words), MOST_CLASSES):
         return None
-    counts = count_sequence(corpus.symbols, corpus.names, words, job.workers)
+    counts = count_sequence(corpus.symbols, corpus.names, words, job.workers, budget)
+    _check_memory(counts, size, form, budget, "give `dev`, so that `classes` need no check")
     return _clustered(counts, size, form, job, spelling=False)
+
+
+def _check_memory(counts: Counts, size: int, form: Form, budget: Budget, cure: str) -> None:
+    """Refuse a search for classes that would not fit. Unlike n-grams, its tables cannot go to disk."""
+    check_clustering(budget, _METHOD_FOR[form], size, counts, cure)
+    budget.release("clustering")
 
 
 def _clustered(counts: Counts, size: int, form: Form, job: Job, spelling: bool) -> dict[str, int]:

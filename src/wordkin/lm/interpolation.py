@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.core.arrays import Floats
+from wordkin.core.arrays import Float32s, Floats, UInt32s
 from wordkin.core.progress import OnProgress, Progress, log
-from wordkin.lm.components import Component, class_view, train_component, word_view
+from wordkin.lm.components import Component, class_view, emissions_of, train_component, word_view
 from wordkin.lm.corpus import Corpus
+from wordkin.lm.disk_estimates import estimate_on_disk
+from wordkin.lm.disk_scoring import score_on_disk
 from wordkin.lm.heldout import HeldOutSplit
 from wordkin.lm.mixture import probabilities
 from wordkin.lm.options import Form
+from wordkin.lm.partitions import DiskJob
 from wordkin.lm.results import MixtureTrial
 from wordkin.lm.symbols import UNKNOWN
 from wordkin.lm.weighting import choose, fit_weights
@@ -44,25 +47,34 @@ class Interpolation(NamedTuple):
 
 
 def interpolate(
-    candidates: Sequence[MixtureCandidate], whole: Corpus, split: HeldOutSplit, progress: OnProgress
+    candidates: Sequence[MixtureCandidate],
+    whole: Corpus,
+    split: HeldOutSplit,
+    progress: OnProgress,
+    disk: DiskJob | None,
 ) -> Interpolation:
-    """Choose and weight the candidates by trying them on `split`, and train the chosen ones on `whole`."""
+    """Choose and weight the candidates by trying them on `split`, and train the chosen ones on `whole`.
+
+    With `disk`, the models are made in temporary files, and stay there.
+    """
     rest, heldout = split
     is_known = ((rest.frequencies()[heldout] > 0) & (heldout != UNKNOWN))[1:]
     if not is_known.any():
-        return _without_trials(candidates, whole, progress)
+        return _without_trials(candidates, whole, progress, disk)
 
     probs, components = [], []
-    for component in _trained(candidates, rest, "Trying models", progress):
-        probs.append(probabilities(component.score(heldout)[is_known]))
+    for component in _trained(candidates, rest, "Trying models", progress, disk):
+        probs.append(probabilities(_scores(component, heldout, disk)[is_known]))
         if rest is whole:  # Then it need not be trained again.
             components.append(component)
         del component  # Or two large models would be in memory at once.
     for number, candidate in enumerate(candidates):
         # Classes overfit the text that they were made from, so the worse result is the one to believe.
         if candidate.control:
-            (control,) = _trained([candidate._replace(classes=candidate.control)], rest, "Checking", progress)
-            control_probs = probabilities(control.score(heldout)[is_known])
+            (control,) = _trained(
+                [candidate._replace(classes=candidate.control)], rest, "Checking", progress, disk
+            )
+            control_probs = probabilities(_scores(control, heldout, disk)[is_known])
             probs[number] = min(probs[number], control_probs, key=_log_likelihood)
 
     chosen = choose(probs, required=sum(not candidate.is_optional for candidate in candidates))
@@ -70,14 +82,16 @@ def interpolate(
     if rest is whole:
         components = [components[number] for number in chosen]
     else:
-        components = list(_trained([candidates[number] for number in chosen], whole, "Training", progress))
+        components = list(
+            _trained([candidates[number] for number in chosen], whole, "Training", progress, disk)
+        )
     weights = np.zeros(len(candidates))
     weights[chosen] = fit.weights
     return Interpolation(components, fit.weights, list(_trials(candidates, probs, weights)), fit.perplexity)
 
 
 def _without_trials(
-    candidates: Sequence[MixtureCandidate], corpus: Corpus, progress: OnProgress
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, progress: OnProgress, disk: DiskJob | None
 ) -> Interpolation:
     """Train all the candidates, and give them equal weights."""
     if len(candidates) > 1:
@@ -85,11 +99,15 @@ def _without_trials(
             "There is too little held-out text to fit weights, so they are equal. Pass more as `dev`."
         )
     weights = np.full(len(candidates), 1 / len(candidates))
-    return Interpolation(list(_trained(candidates, corpus, "Training", progress)), weights)
+    return Interpolation(list(_trained(candidates, corpus, "Training", progress, disk)), weights)
 
 
 def _trained(
-    candidates: Sequence[MixtureCandidate], corpus: Corpus, task: str, progress: OnProgress
+    candidates: Sequence[MixtureCandidate],
+    corpus: Corpus,
+    task: str,
+    progress: OnProgress,
+    disk: DiskJob | None,
 ) -> Iterator[Component]:
     frequencies = corpus.frequencies()
     for done, candidate in enumerate(candidates):
@@ -98,7 +116,20 @@ def _trained(
             view = word_view(len(corpus.names))
         else:
             view = class_view(candidate.form, candidate.classes, corpus.names, frequencies)
-        yield train_component(candidate.name, view, corpus.symbols, frequencies, candidate.thresholds)
+        if disk:
+            emissions = emissions_of(view.target_of, frequencies)
+            yield Component(
+                candidate.name,
+                view,
+                emissions,
+                estimate_on_disk(view, corpus.symbols, candidate.thresholds, disk),
+            )
+        else:
+            yield train_component(candidate.name, view, corpus.symbols, frequencies, candidate.thresholds)
+
+
+def _scores(component: Component, symbols: UInt32s, disk: DiskJob | None) -> Float32s:
+    return score_on_disk(component, symbols, disk.block) if disk else component.score(symbols)
 
 
 def _log_likelihood(probs: Floats) -> float:

@@ -25,14 +25,14 @@ _FALLBACK_DISCOUNTS = 0.5, 1.0, 1.5
 _NODES_PER_CALL = 1 << 21
 
 
-class _LevelEstimates(NamedTuple):
+class LevelEstimates(NamedTuple):
     """The probabilities of the events of one order, and the back-off weights of their contexts."""
 
     probs: Float32s
     backoffs: Float32s
 
 
-class _LevelStatistics(NamedTuple):
+class LevelStatistics(NamedTuple):
     """All that the estimates of one order are made from."""
 
     level: NgramCounts
@@ -62,17 +62,24 @@ def estimate(
         min_count = thresholds[length - 1] + 1 if length > 1 else 0
         is_kept = events.counts >= min_count
         probs, backoffs = _estimate_level(events, longer_events, is_kept, probs)
-        builder.add_events(_kept(events, parents, is_kept), _log10(probs[is_kept]), _log10(backoffs[parents]))
+        builder.add_events(
+            kept_children(events, parents, is_kept), log10(probs[is_kept]), log10(backoffs[parents])
+        )
         if not builder.is_shared and length < order:
             is_kept = contexts.counts >= min_count
-            builder.add_contexts(_kept(contexts, parents, is_kept))
+            builder.add_contexts(kept_children(contexts, parents, is_kept))
         parents = is_kept
     return builder.finished()
 
 
-def discounts_for(counts_of_counts: Sequence[int]) -> tuple[float, ...]:
+def counts_of_counts(adjusted: UInt32s) -> list[int]:
+    """Count the n-grams that have an adjusted count of 1, 2, 3 and 4."""
+    return [int(np.count_nonzero(adjusted == k)) for k in (1, 2, 3, 4)]
+
+
+def discounts_for(totals: Sequence[int]) -> tuple[float, ...]:
     """Apply Chen and Goodman's equation 26 to how many n-grams have an adjusted count of 1, 2, 3 and 4."""
-    n = [0, *counts_of_counts]
+    n = [0, *totals]
     if all(n[1:4]):
         y = n[1] / (n[1] + 2 * n[2])
         discounts = tuple(k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3))
@@ -83,7 +90,7 @@ def discounts_for(counts_of_counts: Sequence[int]) -> tuple[float, ...]:
 
 def _estimate_level(
     level: NgramCounts, above: NgramCounts | None, is_kept: Bools, lower: Float32s
-) -> _LevelEstimates:
+) -> LevelEstimates:
     """Estimate one order, from the counts of the order above and the probabilities of the one below."""
     adjusted = level.counts
     if above is not None:
@@ -91,16 +98,20 @@ def _estimate_level(
         for start in range(0, len(above.suffixes), _NODES_PER_CALL):
             _count_extensions(above.suffixes[start : start + _NODES_PER_CALL], adjusted)
         np.copyto(adjusted, level.counts, where=adjusted == 0)
-    discounts = discounts_for([int(np.count_nonzero(adjusted == k)) for k in (1, 2, 3, 4)])
-    statistics = _LevelStatistics(level, adjusted, is_kept, lower, np.array([0, *discounts]))
-    contexts = len(level.starts) - 1
-    estimates = _LevelEstimates(np.empty(len(adjusted), np.float32), np.empty(contexts, np.float32))
+    discounts = discounts_for(counts_of_counts(adjusted))
+    return interpolated(LevelStatistics(level, adjusted, is_kept, lower, np.array([0, *discounts])))
+
+
+def interpolated(statistics: LevelStatistics) -> LevelEstimates:
+    """Find the probabilities and back-off weights of a level."""
+    events, contexts = len(statistics.adjusted), len(statistics.level.starts) - 1
+    estimates = LevelEstimates(np.empty(events, np.float32), np.empty(contexts, np.float32))
     for start in range(0, contexts, _NODES_PER_CALL):
         _interpolate(statistics, estimates, start, min(start + _NODES_PER_CALL, contexts))
     return estimates
 
 
-def _kept(level: NgramCounts, parents: Bools, is_kept: Bools) -> Children:
+def kept_children(level: NgramCounts, parents: Bools, is_kept: Bools) -> Children:
     """Leave the pruned n-grams out of a level. `parents` marks the contexts that were kept."""
     if is_kept.all() and parents.all():
         return Children(level.starts, level.symbols)
@@ -108,7 +119,7 @@ def _kept(level: NgramCounts, parents: Bools, is_kept: Bools) -> Children:
     return Children(before[level.starts[np.append(parents, True)]], level.symbols[is_kept])
 
 
-def _log10(probs: Float32s) -> Float32s:
+def log10(probs: Float32s) -> Float32s:
     """Take logarithms in place. Rounding may have left a probability at 0, or just over 1."""
     return np.log10(probs.clip(np.finfo(np.float32).tiny, 1, out=probs), out=probs)
 
@@ -120,7 +131,7 @@ def _count_extensions(suffixes: UInt32s, extensions: UInt32s) -> None:
 
 
 @kernel
-def _interpolate(statistics: _LevelStatistics, estimates: _LevelEstimates, start: int, stop: int) -> None:
+def _interpolate(statistics: LevelStatistics, estimates: LevelEstimates, start: int, stop: int) -> None:
     """Apply the formula at the top of this file to the contexts from `start` up to `stop`."""
     level, adjusted, is_kept, lower, discounts = statistics
     for context in range(start, stop):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from wordkin.classes.options import WORD_CLASSES, GivenClassesOptions
-from wordkin.core.common_options import INPUT, InputOptions, ProgressOptions, RunOptions, Seed
+from wordkin.core.common_options import INPUT, InputOptions, Memory, ProgressOptions, RunOptions, Seed
 from wordkin.core.options import Option
 from wordkin.formats.options import ColumnName
 from wordkin.text.options import KeptProseOptions, KeptTokenizerOptions, ProseOptions, WordOptions
@@ -130,6 +130,7 @@ class LmTrainingOptions(
             metavar="N,N...",
         ),
     ]
+    memory: Memory
     seed: Seed
 
 

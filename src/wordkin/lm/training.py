@@ -1,5 +1,6 @@
 """`train_lm` goes from a text and options to a finished language model."""
 
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
@@ -10,13 +11,14 @@ from wordkin.classes.class_file import each_given, given_classes
 from wordkin.classes.word_classes import as_word_classes
 from wordkin.clustering.job import Job
 from wordkin.core.errors import InputError
+from wordkin.core.memory import Budget
 from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import log
 from wordkin.core.reading import display_name
 from wordkin.core.threads import Workers
 from wordkin.counting.inputs import Inputs, Text, TextReading, reading_of
 from wordkin.kernels.decorators import expect_kernels
-from wordkin.lm import checks, counting, kneser_ney
+from wordkin.lm import checks, counting, disk_counting, kneser_ney, memory_estimates, partitions
 from wordkin.lm.corpus import Corpus, read_corpus
 from wordkin.lm.heldout import HeldOutSplit, hold_out
 from wordkin.lm.induction import control_classes, induce_classes, may_come_from
@@ -24,6 +26,7 @@ from wordkin.lm.interpolation import MixtureCandidate, interpolate
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.options import LmTrainingOptions, Order
+from wordkin.lm.partitions import DiskJob
 from wordkin.lm.results import LanguageModelTraining
 from wordkin.lm.symbols import BOUNDARY
 from wordkin.lm.vocabulary import given_vocabulary, with_vocabulary
@@ -44,6 +47,9 @@ def train_lm(
     it. Besides files, `classes` may be mappings from words to class numbers, and `vocab` may be a
     `LanguageModel` or any collection of words. The model keeps `lowercase`, `tokenize` and `tokenizer`, and
     applies them to all that it is later given.
+
+    N-grams that may not fit in `memory` are counted and estimated in temporary files, with the same result.
+    The model is then mapped from those files, which last as long as it does.
 
     Args:
         text: Sentences as lists of words, a path, or a list of paths. Blank lines are skipped.
@@ -76,10 +82,14 @@ def train_lm(
     if vocabulary is not None:  # They are sorted, since the check takes a sample of the words.
         known.append(KnownWords("`vocab`", dict.fromkeys(sorted(vocabulary)), settings))
 
+    budget = Budget(options["memory"])
+    listed_words = len(vocabulary or ()) + sum(len(classes) for _, classes in given)
+    memory_estimates.hold_listed_words(budget, listed_words)
+
     expect_kernels(kneser_ney, counting)
     with Workers(options["threads"]) as workers:
         job = Job(options["seed"], workers, options["progress"])
-        corpus, dev = _read_texts(text, known, settings, reading, options, workers)
+        corpus, dev = _read_texts(text, known, settings, reading, options, workers, budget)
         candidates = [
             MixtureCandidate(name, classes, form, class_thresholds, may_leak=may_come_from(classes, corpus))
             for name, classes in given
@@ -87,6 +97,7 @@ def train_lm(
         if options["words"]:
             candidates.insert(0, MixtureCandidate("words", None, form, _thresholds(prune, order)))
         corpus, unknown_types = with_vocabulary(corpus, vocabulary, options["min_count"])
+        memory_estimates.hold_text(budget, "text", corpus.symbols)
         for name, classes in given:
             checks.check_coverage(name, classes, corpus)
 
@@ -94,21 +105,24 @@ def train_lm(
             split = HeldOutSplit(rest=corpus, heldout=dev.in_numbers_of(corpus))
         elif induce or len(candidates) > 1:
             split = hold_out(corpus)
-            candidates = [_with_control(candidate, split.rest, job) for candidate in candidates]
+            memory_estimates.hold_text(budget, "rest", split.rest.symbols)
+            candidates = [_with_control(candidate, split.rest, job, budget) for candidate in candidates]
         else:  # A lone model has no weight to fit.
             split = HeldOutSplit(rest=corpus, heldout=np.array([BOUNDARY], np.uint32))
         if induce:
             thresholds = _without_long_singletons(class_thresholds)
             candidates += [
                 MixtureCandidate("induced", classes, form, thresholds, is_optional=True)
-                for classes in induce_classes(split.rest, sizes, form, job)
+                for classes in induce_classes(split.rest, sizes, form, job, budget)
             ]
-    if not candidates:
-        raise InputError(
-            "There are too few words to make classes of. Give more text, or leave out `words=False`."
-        )
+        if not candidates:
+            raise InputError(
+                "There are too few words to make classes of. Give more text, or leave out `words=False`."
+            )
+        memory_estimates.hold_held_out(budget, len(split.heldout), len(candidates))
+        disk = _disk_job(candidates, corpus, job, budget)
+        result = interpolate(candidates, corpus, split, job.progress, disk)
 
-    result = interpolate(candidates, corpus, split, options["progress"])
     training = LanguageModelTraining(corpus.tokens(), corpus.sentences(), result.trials, result.perplexity)
     mixture = Mixture(corpus.names, settings, result.components, result.weights, max(unknown_types, 1))
     return LanguageModel(mixture, training, reading.tokenizer)
@@ -146,6 +160,7 @@ def _read_texts(
     reading: TextReading,
     options: LmTrainingOptions,
     workers: Workers,
+    budget: Budget,
 ) -> tuple[Corpus, Corpus | None]:
     """Read the training text, which must be spelled like the known words, and any `dev` text."""
     as_is, progress = options["as_is"], options["progress"]
@@ -153,23 +168,39 @@ def _read_texts(
     for words in known:
         inputs.check_against(words)
     if options["dev"] is None:
-        return read_corpus(inputs, settings, workers, progress), None
+        return read_corpus(inputs, settings, workers, progress, budget), None
 
     dev_inputs = Inputs(options["dev"], reading)
     if not as_is:
         checks.check_dev_files(dev_inputs.files, inputs.files)
-    dev = read_corpus(dev_inputs, settings, workers, progress)  # It is short, so its faults show early.
-    corpus = read_corpus(inputs, settings, workers, progress)
+    # It is short, so its faults show early.
+    dev = read_corpus(dev_inputs, settings, workers, progress, budget)
+    memory_estimates.hold_held_out(budget, len(dev.symbols), models=1)
+    corpus = read_corpus(inputs, settings, workers, progress, budget)
     if not as_is:
         checks.check_dev_words(dev, corpus)
     return corpus, dev
 
 
-def _with_control(candidate: MixtureCandidate, rest: Corpus, job: Job) -> MixtureCandidate:
+def _disk_job(
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, job: Job, budget: Budget
+) -> DiskJob | None:
+    """Plan to train on disk, or return None if the models are sure to fit in memory."""
+    tokens, words = len(corpus.symbols), len(corpus.names)
+    memory_estimates.hold_views(budget, words, len(candidates))
+    if memory_estimates.fits_in_memory(budget, tokens, [len(each.thresholds) for each in candidates]):
+        return None
+    block = memory_estimates.block_on_disk(budget, tokens, words, job.workers.threads)
+    log.info(f"The n-grams may not fit in memory, so they go to temporary files in {tempfile.gettempdir()}.")
+    expect_kernels(disk_counting, partitions)
+    return DiskJob(block, job.workers, job.progress)
+
+
+def _with_control(candidate: MixtureCandidate, rest: Corpus, job: Job, budget: Budget) -> MixtureCandidate:
     """If a candidate's classes may have seen the held-out text, add like ones that have not."""
     if candidate.classes is None or not candidate.may_leak:
         return candidate
-    control = control_classes(candidate.classes, rest, candidate.form, job)
+    control = control_classes(candidate.classes, rest, candidate.form, job, budget)
     if control:
         log.info(
             f"{candidate.name} may be from this text, so its weight is checked. `dev` would be more exact."

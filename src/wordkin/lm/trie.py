@@ -74,11 +74,16 @@ class TrieBuilder:
         return Ngrams(contexts, events, log_probs, backoffs, levels)
 
 
+def check_size(nodes: int) -> None:
+    """Refuse a model with more n-grams than can be numbered."""
+    if nodes > MAX_NODES:
+        raise InputError(f"A model holds up to {MAX_NODES:,} n-grams. Use `prune`, or a lower `order`.")
+
+
 def _joined(levels: list[Children], contexts: int) -> Children:
     """Number the children of all the levels in one run, from 1."""
     firsts = np.cumsum([1, *(len(level.symbols) for level in levels)]).tolist()
-    if max(firsts[-1], contexts) > MAX_NODES:
-        raise InputError(f"A model holds up to {MAX_NODES:,} n-grams. Use `prune`, or a lower `order`.")
+    check_size(max(firsts[-1], contexts))
     starts, done = np.full(contexts + 1, firsts[-1], np.uint32), 0
     for first, level in zip(firsts, levels, strict=False):
         starts[done : done + len(level.starts)] = level.starts + first

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from wordkin.core.archive import is_archive, read_archive
+from wordkin.core.disk_arrays import concatenated
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding, FilePath, open_source
@@ -70,4 +71,5 @@ def with_vocabulary(corpus: Corpus, vocabulary: set[str] | None, min_count: int)
         report(f"Left out, so trained as <unk>: {plural(len(left_out), 'word')} ({tokens}).")
     words = [corpus.names[number] for number in ranked.tolist()]
     unseen = sorted(vocabulary.difference(words)) if vocabulary else []
-    return Corpus((*NAMES, *words, *unseen), numbers[corpus.symbols]), len(left_out)
+    symbols = concatenated((numbers[block] for block in corpus.blocks()), corpus.room)
+    return Corpus((*NAMES, *words, *unseen), symbols), len(left_out)

@@ -54,6 +54,14 @@ def fail(*arguments, **options):
     return line
 
 
+def peak_megabytes(*arguments):
+    """Measure a command through a small parent, since a child's peak is never less than its parent's size."""
+    code = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True)\n"
+    code += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    kibibytes = subprocess.check_output([sys.executable, "-c", code, *WORDKIN, *map(str, arguments)])
+    return int(kibibytes.split()[-1]) * 1024 / 1e6
+
+
 def groups(classes):
     return {
         frozenset(word for word in classes if classes[word] == number) for number in set(classes.values())

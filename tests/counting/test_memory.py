@@ -8,7 +8,16 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import BASE, ROOT, WORDKIN, fail, named_bigrams, planted_text, succeed, write_text
+from helpers import (
+    BASE,
+    ROOT,
+    fail,
+    named_bigrams,
+    peak_megabytes,
+    planted_text,
+    succeed,
+    write_text,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -53,14 +62,6 @@ def test_nowhere_to_spill(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     with pytest.raises(wordkin.OutputError, match="Set TMPDIR"):
         wordkin.count(planted_text(20, 30, 100))
-
-
-def peak_megabytes(*arguments):
-    """Measure a command through a small parent, since a child's peak is never less than its parent's size."""
-    code = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True)\n"
-    code += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    kibibytes = subprocess.check_output([sys.executable, "-c", code, *WORDKIN, *map(str, arguments)])
-    return int(kibibytes) * 1024 / 1e6
 
 
 def test_the_limit_is_kept(tmp_path):

@@ -106,7 +106,7 @@ def ranked_words(frequencies: Ints, min_count: int) -> Ints:
 
 
 def as_sentences(pieces: Iterable[UInt32s], room: float = math.inf) -> UInt32s:
-    """Join the pieces between two boundaries, and drop the empty sentences. Past `room` bytes, use the disk."""
+    """Join the pieces between two boundaries, with no empty sentence. Past `room` bytes, use the disk."""
     boundary = np.array([BOUNDARY], np.uint32)
     return concatenated(_without_empty_sentences(chain([boundary], pieces, [boundary])), room)
 
@@ -120,7 +120,7 @@ def _without_empty_sentences(pieces: Iterable[UInt32s]) -> Iterator[UInt32s]:
 
 
 def _chunks(inputs: Inputs, threads: int, budget: Budget) -> Iterator[bytes]:
-    """Yield a text in whole lines, and refuse a line that is too long for the budget before it is all read."""
+    """Yield a text in whole lines, and refuse one that is too long for the budget before it is all read."""
 
     def checked(parts: Iterable[bytes]) -> Iterator[bytes]:
         longest = unfinished = 0

@@ -158,6 +158,8 @@ def _extend(
 
 def _context_edges(counts: DiskArray, capacity: int) -> Iterator[int]:
     """Cut contexts into ranges that occur up to `capacity` times. A more frequent one is a range alone."""
+    if not len(counts):  # Even a level with no contexts has one stretch.
+        yield 0
     for first in range(0, len(counts), capacity):
         # A context that never occurs still takes room in a key.
         weights = np.maximum(counts.read(first, first + capacity), 1)
@@ -194,7 +196,7 @@ def _count_by_sorting(
 
 
 def _count_one_context(partitions: Partitions, partition: int, alphabet: int, is_top: bool) -> NgramCounts:
-    """Count the children of a context that occurs too often to sort, in tables with a place for each symbol."""
+    """Count the children of a context that occurs too often to sort, in tables of all the symbols."""
     counts, suffixes = np.zeros((2, alphabet + 1), np.uint32)
     for rows in partitions.batches(partition):
         tally(rows[:, _SYMBOL].copy(), 0, counts)

@@ -95,7 +95,7 @@ def _suffixes_by_stretch(above: DiskLevel, level: DiskLevel, job: DiskJob) -> Pa
 def _estimate_level(
     level: DiskLevel, suffixes: Partitions | None, lower: Partitions | None, pruning: _Pruning, job: DiskJob
 ) -> Iterator[tuple[Children, Float32s, Float32s]]:
-    """Yield what each stretch adds to the model, and answer `suffixes`. `lower` has the answers from below."""
+    """Yield what each stretch adds to the model, and answer `suffixes`. `lower` has been answered."""
     adjusted, discounts = _adjusted_counts(level, suffixes, job)
 
     def estimate(stretch: int) -> tuple[Children, Float32s, Float32s]:

@@ -35,7 +35,11 @@ def induce_classes(
     if fitting := sorted(set(sizes) - set(too_large)):
         counts = count_sequence(corpus.symbols, corpus.names, words, job.workers, budget)
         _check_memory(
-            counts, max(fitting), form, budget, "give `classes` from `wordkin cluster`, and no `induce`"
+            counts,
+            max(fitting),
+            form,
+            budget,
+            "give ready-made `classes` with `dev`, and no `induce` or `sizes`",
         )
         yield from (_clustered(counts, size, form, job, spelling=True) for size in fitting)
 

@@ -34,6 +34,8 @@ class Bench(NamedTuple):
     scratch: Path
     cores: int
     repeats: int
+    tokens: int | None
+    """This is the length of the synthetic text, in a script that lets it be chosen."""
 
     def unpacked(self, name: str) -> Path:
         """A plain copy of a gzipped data file, as the peers read nothing else."""
@@ -102,16 +104,22 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     print(f"### {title}", "", *lines, "", sep="\n", flush=True)
 
 
-def main(description: str | None, jobs: Mapping[str, Callable[[Bench], None]]) -> None:
+def main(
+    description: str | None, jobs: Mapping[str, Callable[[Bench], None]], tokens: int | None = None
+) -> None:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of data files")
     parser.add_argument("--only", nargs="+", choices=jobs, default=list(jobs), help="the jobs to run")
     parser.add_argument("--cores", type=int, default=2, help="the cores that every tool gets (default: 2)")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each command (default: 3)")
+    parser.set_defaults(tokens=tokens)
+    if tokens:
+        meaning = f"the length of the synthetic text, such as 20e6 (default: {tokens:,})"
+        parser.add_argument("--tokens", type=lambda text: int(float(text)), help=meaning)
     options = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))[: options.cores]
     os.sched_setaffinity(0, cores)
     measure([*WORDKIN, "compile"])
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only:
-            jobs[name](Bench(options.data, Path(scratch), len(cores), options.repeats))
+            jobs[name](Bench(options.data, Path(scratch), len(cores), options.repeats, options.tokens))

@@ -2,7 +2,7 @@
 
 docs/benchmarks.md describes the data.
 
-python benchmarks/lm.py DATA [--only JOB...]
+python benchmarks/lm.py DATA [--only JOB...] [--tokens N]
 """
 
 import json
@@ -36,6 +36,25 @@ def speed(bench: Bench) -> None:
             size = (theirs if name == "KenLM" else ours).stat().st_size / 1e6
             rows.append([name, f"{seconds:.2f}", ratio, f"{megabytes:,.0f}", f"{size:,.0f}"])
         print_table(title, ["Tool", "Seconds", "Speed, KenLM = 1", "Peak MB", "Model MB"], rows)
+
+
+def memory(bench: Bench) -> None:
+    """Train on synthetic text within 2 GB, side by side with lmplz if it is installed."""
+    text, ours, arpa = (bench.scratch / name for name in ("synthetic.txt", "large.lm", "large.arpa"))
+    with text.open("wb") as file:
+        generator = Path(__file__).with_name("synthetic.py")
+        subprocess.run([sys.executable, generator, str(bench.tokens)], stdout=file, check=True)
+    train = [*WORDKIN, "lm", "train", text, "--memory", "2G", "-o"]
+    commands = {"wordkin": [[*train, ours]], "wordkin, writing ARPA": [[*train, arpa]]}
+    if has_peer("lmplz"):
+        lmplz = ["lmplz", "-o", 5, "-S", "2G", "-T", bench.scratch, "--discount_fallback"]
+        commands["lmplz"] = [[*lmplz, "--text", text, "--arpa", arpa]]
+    usages, rows = bench.side_by_side(commands), []
+    for name, (seconds, megabytes) in usages.items():
+        ratio = f"{usages['lmplz'].seconds / seconds:.1f}" if "lmplz" in usages else ""
+        rows.append([name, f"{seconds:.1f}", ratio, f"{megabytes:,.0f}"])
+    title = f"Training on {bench.tokens:,} synthetic tokens, order 5, within 2 GB"
+    print_table(title, ["Tool", "Seconds", "Speed, lmplz = 1", "Peak MB"], rows)
 
 
 def quoted(*arguments: object) -> str:
@@ -80,4 +99,5 @@ def calls(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, {"calls": calls, "perplexity": perplexity, "speed": speed})
+    jobs = {"calls": calls, "perplexity": perplexity, "speed": speed, "memory": memory}
+    main(__doc__, jobs, tokens=130_000_000)

@@ -55,7 +55,7 @@ def _without_copies(rest: Corpus, heldout: UInt32s) -> Corpus:
         sentences = _sentences(symbols)
         lengths = sentences.stops - sentences.starts
         is_kept = (lengths <= _LONGEST_CHANCE_REPEAT) | (held.find(keys_of(sentences)) == 0)
-        return symbols[1:][np.repeat(is_kept, lengths + 1)]
+        return symbols[1:].compress(np.repeat(is_kept, lengths + 1))
 
     kept = Corpus(rest.names, as_sentences(map(kept_of, _whole_sentences(rest)), rest.room))
     return rest if kept.tokens() < _MIN_SHARE_KEPT * rest.tokens() else kept

@@ -148,6 +148,11 @@ def test_refusals(long_text, tmp_path):
     assert "distinct words needs" in fail(*command, "280M", tmp_path / "words")
 
 
+def test_a_long_line_is_allowed_for_once_and_not_for_each_thread(tmp_path):
+    (path := tmp_path / "line").write_text(f"{'a' * 24} {'b' * 24} " * 200_000)
+    assert wordkin.train_lm(path, 1, threads=4, memory="400M", as_is=True).training.tokens == 400_000
+
+
 def test_a_full_disk(long_text, tmp_path):
     (model := tmp_path / "model").write_text("old")
     message = fail(

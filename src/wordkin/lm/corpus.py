@@ -1,6 +1,7 @@
 """Reading a whole training text as one array of symbols, which is mapped from a file if it is long."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, repeat
@@ -121,16 +122,20 @@ def _without_empty_sentences(pieces: Iterable[UInt32s]) -> Iterator[UInt32s]:
 
 def _chunks(inputs: Inputs, threads: int, budget: Budget) -> Iterator[bytes]:
     """Yield a text in whole lines, and refuse one that is too long for the budget before it is all read."""
+    in_progress, unfinished = deque[int](maxlen=threads), 0
 
     def checked(parts: Iterable[bytes]) -> Iterator[bytes]:
-        longest = unfinished = 0
+        nonlocal unfinished
         for part in parts:
-            longest = max(longest, unfinished + len(part))
-            unfinished = len(part) - 1 - part.rfind(b"\n") if b"\n" in part else unfinished + len(part)
-            memory_estimates.hold_reading(budget, longest, threads, bool(inputs.reading.tokenizer))
+            unfinished += len(part)
+            size = sum(in_progress) + unfinished
+            memory_estimates.hold_reading(budget, size, threads, bool(inputs.reading.tokenizer))
             yield part
 
-    return whole_lines(checked(inputs.running_text()))
+    for chunk in whole_lines(checked(inputs.running_text())):
+        in_progress.append(len(chunk))
+        unfinished -= len(chunk)
+        yield chunk
 
 
 class _GrowingNumbering(dict[str, int]):

@@ -40,9 +40,9 @@ def hold_listed_words(budget: Budget, words: int) -> None:
     budget.hold("listed words", _BYTES_PER_LISTED_WORD * words, job, cure)
 
 
-def hold_reading(budget: Budget, chunk_bytes: int, threads: int, has_tokenizer: bool) -> None:
-    """Allow for reading a text in chunks, which are as long as its longest line or longer."""
-    size = _READING_BYTES_PER_BYTE * chunk_bytes * (threads + 1)
+def hold_reading(budget: Budget, text_bytes: int, threads: int, has_tokenizer: bool) -> None:
+    """Allow for the chunks of text that are being read, each of which has whole lines."""
+    size = _READING_BYTES_PER_BYTE * text_bytes
     size += _TOKENIZER_BYTES_PER_THREAD * threads if has_tokenizer else 0
     job = f"Reading the text on {plural(threads, 'thread')}"
     budget.hold("reading", size, job, f"{_FEWER_THREADS}, or split any very long lines")

@@ -51,6 +51,7 @@ from .formats.document_reader import read_document as read_document
 from .formats.document_writer import write_document as write_document
 from .lm.model import LanguageModel as LanguageModel
 from .lm.model import read_lm as read_lm
+from .lm.results import DocumentScores as DocumentScores
 from .lm.results import LanguageModelTraining as LanguageModelTraining
 from .lm.results import MixturePart as MixturePart
 from .lm.results import MixtureTrial as MixtureTrial

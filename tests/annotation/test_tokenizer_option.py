@@ -12,6 +12,7 @@ from sealing import contents, rewrite
 from sklearn.base import clone
 
 import wordkin
+from wordkin.compat import kenlm
 from wordkin.formats import raw_text
 
 STORED = ROOT / "tests" / "data" / "formats"
@@ -270,6 +271,17 @@ def test_counts_keep_their_tokenizer_and_must_agree(models, file):
 def test_the_tokenizer_counts_against_the_memory(file):
     with pytest.raises(wordkin.InputError, match="Tokenizing on 1 thread"):
         wordkin.count(file(PROSE), tokenizer="zh", threads=1, memory="220M")
+
+
+def test_a_language_model_finds_the_sentences_of_documents(models, file):
+    model = models["lm-v3.model"]
+    for options in {}, {"line_is_sentence": True}:
+        empty, scores, blank = model.predict_documents(["", PROSE, " \n"], **options)
+        assert scores.perplexity == pytest.approx(model.evaluate(file(PROSE), **options).perplexity)
+        assert empty == blank == (None, None, None)
+    assert kenlm.Model(model).score(RAW[0]) == pytest.approx(model.score(SENTENCES[0]))
+    with pytest.raises(wordkin.InputError, match="differ in `tokenizer`"):
+        model.predict_documents([PROSE], general=wordkin.train_lm(SENTENCES))
 
 
 def test_a_language_model_splits_all_but_the_words_that_it_knows(models, caplog):

@@ -69,9 +69,12 @@ def predict(
 ) -> None:
     """Print the log10 probability of each line.
 
+    With --field, it adds each document's perplexity and unknown_rate to JSON Lines.
+
     \b
     Example:
       wordkin lm predict model.lm candidates.txt > scores.txt
+      wordkin lm predict model.lm crawl.jsonl.gz --field text --tokenize -o scored.jsonl.gz
     """
     from wordkin.core.writing import check_destination
 

@@ -10,8 +10,8 @@ from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.counting.counts import Counts, counts_from
-from wordkin.formats.inputs import as_line, in_chunks, is_path, paths_of, whole_lines
-from wordkin.formats.plain_text import require_plain_text
+from wordkin.formats.inputs import as_line, first_lines, in_chunks, is_path, paths_of, whole_lines
+from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
 from wordkin.text.mismatch import KnownWords, first_tokens, require_same_spelling
 
@@ -34,6 +34,8 @@ class TextReading(NamedTuple):
     """Whether the tokenizer keeps a file's lines, or finds the sentences of its paragraphs."""
     threads: int | None = None
     """The tokenizer uses so many."""
+    offers_field: bool = False
+    """Whether the caller could read JSON Lines, if it were given `field`."""
 
     @property
     def finds_sentences(self) -> bool:
@@ -44,7 +46,14 @@ class TextReading(NamedTuple):
 def reading_of(options: Mapping[str, Any]) -> TextReading:
     """Take the options of reading. A function that has no `line_is_sentence` gives a result for each line."""
     tokenizer, line_is_sentence = given_tokenizer(options["tokenizer"]), options.get("line_is_sentence", True)
-    return TextReading(options["encoding"], options["as_is"], tokenizer, line_is_sentence, options["threads"])
+    return TextReading(
+        options["encoding"],
+        options["as_is"],
+        tokenizer,
+        line_is_sentence,
+        options["threads"],
+        offers_field="field" in options,
+    )
 
 
 class Inputs:
@@ -126,11 +135,14 @@ class Inputs:
                 yield from chunks
 
     def _text_chunks(self, source: Source, size: int) -> Iterator[bytes]:
-        _, as_is, tokenizer, line_is_sentence, threads = self.reading
+        _, as_is, tokenizer, line_is_sentence, threads, offers_field = self.reading
         blocks = text_blocks(source, self._encoding)
         if not self.reading.finds_sentences:  # Prose may have no white space to be cut at.
             blocks = in_chunks(blocks, size)
         first = next(blocks)
+        if offers_field and not as_is:
+            cure = "Name the field that has the text with `field`"
+            refuse_other_formats(source.name, first_lines(first), "but plain text is expected here", cure)
         if not as_is:
             require_plain_text(source.name, first, tokenizer=tokenizer)
         blocks = chain([first], blocks)

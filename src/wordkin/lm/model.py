@@ -1,12 +1,13 @@
 """`LanguageModel` is what users hold, whether it was trained, loaded or read from an ARPA file."""
 
 import math
+import os
 import sys
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
-from typing import Final, Unpack, overload
+from typing import Any, Final, Unpack, overload
 
 import numpy as np
 
@@ -18,14 +19,19 @@ from wordkin.core.options import default_of, with_options
 from wordkin.core.progress import Progress, log
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.core.threads import Workers
-from wordkin.core.writing import check_destination
-from wordkin.counting.inputs import Inputs, Text, reading_of
-from wordkin.formats.inputs import as_line, whole_lines
+from wordkin.core.writing import check_destination, writing
+from wordkin.counting.inputs import Inputs, Text, TextReading, reading_of
+from wordkin.formats.inputs import as_line, is_path, paths_of, whole_lines
+from wordkin.lm import documents
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa
+from wordkin.lm.documents import DocumentBlock
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model_file import mixture_from, write_mixture
+from wordkin.lm.moore_lewis import GeneralModel, require_same_reading
 from wordkin.lm.options import (
+    LmComparisonOptions,
+    LmDocumentOptions,
     LmEvaluationOptions,
     LmPredictionOptions,
     LmReadingOptions,
@@ -34,9 +40,16 @@ from wordkin.lm.options import (
     ModelFormat,
     SampleSize,
 )
-from wordkin.lm.prediction import ScoredPassage, perplexities, score_passage, write_scores
+from wordkin.lm.prediction import (
+    ScoredPassage,
+    check_prediction,
+    map_on_threads,
+    perplexities,
+    score_passage,
+    write_scores,
+)
 from wordkin.lm.querying import State
-from wordkin.lm.results import LanguageModelTraining, MixturePart, Perplexities, WordScores
+from wordkin.lm.results import DocumentScores, LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import Stepper
 from wordkin.lm.symbols import marked_passage
@@ -113,7 +126,7 @@ class LanguageModel:
 
     @overload
     def predict(
-        self, text: Text, output: None = None, **options: Unpack[LmTextOptions]
+        self, text: Text, output: None = None, **options: Unpack[LmComparisonOptions]
     ) -> Iterator[float]: ...
 
     @overload
@@ -129,12 +142,12 @@ class LanguageModel:
 
         Args:
             text: Sentences as lists of words, a path, or a list of paths.
-            output: The file to write, or `"-"` for standard output. `words` and `json` need it.
+            output: The file to write, or `"-"` for standard output. `words`, `json` and `field` need it.
             **options: The keywords of `LmPredictionOptions`.
 
         Returns:
-            An iterator of each sentence's log probability, its end included. With `output`, the number of
-            lines that were written.
+            An iterator of each sentence's log probability, its end included, or with `general`, of its
+            Moore-Lewis difference. With `output`, the number of lines that were written.
 
         Example:
             >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
@@ -143,16 +156,40 @@ class LanguageModel:
             >>> model.predict([["the", "cat", "naps"], ["cat", "the"]], "scores.txt")
             2
         """
-        inputs = self._inputs(text, options)
+        check_prediction(options, has_output=output is not None)
+        if output is not None and (field := options["field"]) is not None:
+            return self._write_documents(text, field, output, options)
+        inputs = self._inputs(text, {**options, "line_is_sentence": True})
         if output is None:
-            if options["words"] or options["json"]:
-                raise InputError(
-                    "`words` and `json` say what to write, so give an `output`. "
-                    "To get each word's score in memory, call predict_words()."
-                )
-            return (total for passage in self._passages(inputs, options) for total in passage.by_line())
-        check_destination(output, [*inputs.files, *tokenizer_files(options)])
-        return write_scores(self._passages(inputs, options), output, options)
+            passages = self._passages(inputs, options, self._general_model(options))
+            return (total for passage in passages for total in passage.by_line())
+        check_destination(output, [*inputs.files, *_model_files(options)])
+        return write_scores(self._passages(inputs, options, self._general_model(options)), output, options)
+
+    @with_options
+    def predict_documents(
+        self, texts: Iterable[str], **options: Unpack[LmDocumentOptions]
+    ) -> Iterator[DocumentScores]:
+        """Find the perplexity and the rate of unknown words of each document.
+
+        Args:
+            texts: The documents, as strings. Each line is a sentence, unless a tokenizer finds those.
+            **options: The keywords of `LmDocumentOptions`.
+
+        Returns:
+            An iterator with a `DocumentScores` for each document.
+
+        Example:
+            >>> model = wordkin.train_lm([["the", "cat", "naps"], ["the", "dog", "naps"]])
+            >>> scores, empty = model.predict_documents(["the cat naps\\nthe fox naps", ""])
+            >>> round(scores.perplexity, 1), round(scores.unknown_rate, 2), empty.perplexity
+            (2.7, 0.17, None)
+        """
+        if is_path(texts):
+            raise InputError("Give a list of texts. For JSON Lines, call predict() with `field`.")
+        blocks = documents.blocks_of_strings(texts, self._reading(options), self._known_words(options))
+        scored = self._documents(blocks, options, self._general_model(options))
+        return (each for _, scores in scored for each in scores)
 
     @with_options
     def predict_words(self, text: Text, **options: Unpack[LmTextOptions]) -> Iterator[WordScores]:
@@ -370,9 +407,26 @@ class LanguageModel:
             return f"{self._tokenizer.split_texts([sentence])[0]}\n".encode()
         return self._tokenizer.split_tokens(as_line(1, sentence), self._scorer.is_word)
 
-    def _inputs(self, text: Text, options: LmTextOptions) -> Inputs:
-        reading = reading_of({**options, "tokenizer": chosen_tokenizer(options, self._tokenizer)})
-        return Inputs(text, reading, self._scorer.is_word)
+    def _reading(self, options: Mapping[str, Any]) -> TextReading:
+        return reading_of({**options, "tokenizer": chosen_tokenizer(options, self._tokenizer)})
+
+    def _inputs(self, text: Text, options: Mapping[str, Any]) -> Inputs:
+        return Inputs(text, self._reading(options), self._scorer.is_word)
+
+    def _known_words(self, options: LmTextOptions) -> KnownWords:
+        """Give the vocabulary with the text settings. The options can add to the model's own."""
+        asked_for = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+        return KnownWords("the model", self._scorer.number_of, self._mixture.settings.union(asked_for))
+
+    def _general_model(self, options: LmComparisonOptions) -> GeneralModel | None:
+        """Open any `general`, and check that it reads text as this model does."""
+        if (given := options["general"]) is None:
+            return None
+        other = given if isinstance(given, LanguageModel) else read_lm(given, progress=options["progress"])
+        has_same_tokenizer = self._reading(options).tokenizer == other._reading(options).tokenizer
+        settings = self._known_words(options).settings, other._known_words(options).settings
+        require_same_reading(*settings, has_same_tokenizer)
+        return GeneralModel(other._mixture, other._scorer.number_of, self._mixture)
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()
@@ -380,22 +434,50 @@ class LanguageModel:
             _, state = self.step(state, word.decode())
         return state
 
-    def _scored(self, lines: bytes, settings: TextSettings) -> ScoredPassage:
-        return score_passage(self._mixture, self._scorer.number_of, marked_passage(lines, settings))
+    def _scored(
+        self, lines: bytes, settings: TextSettings, general: GeneralModel | None = None
+    ) -> ScoredPassage:
+        scored = score_passage(self._mixture, self._scorer.number_of, marked_passage(lines, settings))
+        return general.compared(scored) if general else scored
 
-    def _passages(self, inputs: Inputs, options: LmTextOptions) -> Iterator[ScoredPassage]:
-        """Score a text on several threads. The options can add to the model's own text settings."""
-        asked_for = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
-        settings = self._mixture.settings.union(asked_for)
-        inputs.check_against(KnownWords("the model", self._scorer.number_of, settings))
-        chunks, tokens = whole_lines(inputs.running_text()), 0
-        first_two = list(islice(chunks, 2))
-        with Workers(options["threads"]) as workers:
-            run = workers.map if len(first_two) > 1 else map  # One chunk is not worth a thread.
-            for passage in run(lambda lines: self._scored(lines, settings), chain(first_two, chunks)):
-                tokens += len(passage.symbols)
-                options["progress"](Progress("Scoring", None, f"{tokens:,} tokens"))
-                yield passage
+    def _passages(
+        self, inputs: Inputs, options: LmTextOptions, general: GeneralModel | None = None
+    ) -> Iterator[ScoredPassage]:
+        """Score a text on several threads."""
+        known, tokens = self._known_words(options), 0
+        inputs.check_against(known)
+        score = partial(self._scored, settings=known.settings, general=general)
+        for passage in map_on_threads(score, whole_lines(inputs.running_text()), options["threads"]):
+            tokens += len(passage.symbols)
+            options["progress"](Progress("Scoring", None, f"{tokens:,} tokens"))
+            yield passage
+
+    def _documents(
+        self, blocks: Iterable[DocumentBlock], options: LmDocumentOptions, general: GeneralModel | None
+    ) -> Iterator[tuple[DocumentBlock, list[DocumentScores]]]:
+        """Score blocks of documents on several threads."""
+        reading, settings, count = self._reading(options), self._known_words(options).settings, 0
+
+        def score(block: DocumentBlock) -> tuple[DocumentBlock, list[DocumentScores]]:
+            block = documents.with_sentences(block, reading)
+            return block, documents.scores_of(block, self._scored(b"".join(block.texts), settings, general))
+
+        for block, scores in map_on_threads(score, blocks, options["threads"]):
+            count += len(scores)
+            options["progress"](Progress("Scoring", None, f"{count:,} documents"))
+            yield block, scores
+
+    def _write_documents(self, files: Text, field: str, output: FilePath, options: LmDocumentOptions) -> int:
+        """Write JSON Lines again with each document's scores, and return how many there were."""
+        paths = paths_of(files, "For documents in memory, call predict_documents().")
+        check_destination(output, [*paths, *_model_files(options)])
+        general, count = self._general_model(options), 0
+        blocks = documents.blocks_of_files(paths, field, self._reading(options), self._known_words(options))
+        with writing(output) as write:
+            for block, scores in self._documents(blocks, options, general):
+                write(documents.as_json_lines(block, scores, has_general=general is not None))
+                count += len(scores)
+        return count
 
 
 @with_options
@@ -442,6 +524,12 @@ def check_can_hold_classes(path: FilePath) -> None:
     """Fail now, before training, if `save` would refuse to write a model with classes under this name."""
     if _format_for(path) == "arpa":
         raise InputError(f"{path}: {NO_CLASSES_IN_ARPA}")
+
+
+def _model_files(options: LmComparisonOptions) -> list[FilePath]:
+    """List the other models that some options name, which no output may replace."""
+    general = options["general"]
+    return [*tokenizer_files(options), *([general] if isinstance(general, str | os.PathLike) else [])]
 
 
 def _format_for(path: FilePath) -> ModelFormat:

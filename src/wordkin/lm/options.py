@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 from wordkin.classes.options import WORD_CLASSES, GivenClassesOptions
 from wordkin.core.common_options import INPUT, InputOptions, Memory, ProgressOptions, RunOptions, Seed
 from wordkin.core.options import Option
-from wordkin.formats.options import ColumnName
-from wordkin.text.options import KeptProseOptions, KeptTokenizerOptions, ProseOptions, WordOptions
+from wordkin.formats.options import ColumnName, Field
+from wordkin.text.options import (
+    KeptProseOptions,
+    KeptTokenizerOptions,
+    LineIsSentence,
+    ProseOptions,
+    WordOptions,
+)
 
 if TYPE_CHECKING:
+    from wordkin.core.reading import FilePath
     from wordkin.counting.inputs import Text
+    from wordkin.lm.model import LanguageModel
     from wordkin.lm.vocabulary import Vocab
 
 Form = Literal["two-sided", "predictive", "conditional"]
@@ -140,9 +148,29 @@ class LmReadingOptions(ProgressOptions, total=False):
     encoding: ArpaEncoding
 
 
-class LmPredictionOptions(LmTextOptions, total=False):
+class LmComparisonOptions(LmTextOptions, total=False):
+    """The options of scoring each line of a text, by one model or against a second."""
+
+    general: Annotated[
+        "LanguageModel | FilePath | None",
+        Option(
+            "A model of general text, to give the Moore-Lewis difference from. It is lower for text that is "
+            "more like the first model's.",
+            metavar="MODEL",
+        ),
+    ]
+
+
+class LmDocumentOptions(LmComparisonOptions, total=False):
+    """The options of scoring whole documents."""
+
+    line_is_sentence: LineIsSentence
+
+
+class LmPredictionOptions(LmDocumentOptions, total=False):
     """The options of writing a text's scores."""
 
+    field: Field
     words: Annotated[
         bool, Option("Write a number for each word, and one for the end of the sentence.", False)
     ]

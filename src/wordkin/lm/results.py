@@ -44,6 +44,21 @@ class WordScores(NamedTuple):
         return f"WordScores(words={words}, log10={log10}, unknown={self.unknown})"
 
 
+class DocumentScores(NamedTuple):
+    """How well a language model predicts one document. All the fields are None if it has no words.
+
+    Attributes:
+        perplexity: The perplexity of its words and sentence ends, as `LanguageModel.evaluate` gives it.
+        unknown_rate: The share of its words that the model does not know.
+        moore_lewis: Its cross-entropy for each token under the model, less that under `general`, so it is
+            lower for text that is more like the model's. It is None without `general`.
+    """
+
+    perplexity: float | None
+    unknown_rate: float | None
+    moore_lewis: float | None
+
+
 class MixturePart(NamedTuple):
     """One of the n-gram models whose weighted sum is a `LanguageModel`.
 

@@ -9,6 +9,7 @@ import json
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordkin_json
@@ -98,6 +99,20 @@ def calls(bench: Bench) -> None:
     print_table("CPU microseconds of a call, en-1m at order 5", header, rows)
 
 
+def approximation(bench: Bench) -> None:
+    """Show how much of the gain from classes an ARPA file keeps, at several sizes."""
+    model, arpa, rows = bench.scratch / "lm", bench.scratch / "model.arpa", []
+    trained = wordkin_json("lm", "train", bench.unpacked("text/en-1m.txt.gz"), "--induce", "-o", model)
+    word_ngrams, dev = sum(trained["parts"][0]["ngrams"]), bench.data / "text/en-dev.txt.gz"
+    for times in 0.25, 1, 4:
+        size, start = int(times * word_ngrams), time.perf_counter()
+        figures = wordkin_json("lm", "export", model, "--max-ngrams", size, "--dev", dev, "-o", arpa)
+        quality = [f"{figures['perplexity']:.1f}", f"{figures['gain_kept']:.0%}"]
+        rows.append([str(times), f"{figures['ngrams']:,}", *quality, f"{time.perf_counter() - start:.0f}"])
+    header = ["Size, word model = 1", "N-grams", "Known words", "Gain kept", "Seconds"]
+    print_table("en-1m with --induce as ARPA, scored on en-dev", header, rows)
+
+
 if __name__ == "__main__":
     jobs = {"calls": calls, "perplexity": perplexity, "speed": speed, "memory": memory}
-    main(__doc__, jobs, tokens=130_000_000)
+    main(__doc__, jobs | {"approximation": approximation}, tokens=130_000_000)

@@ -64,3 +64,15 @@ def backed_off(table, order, sentence):
 
     words = (START, *(word if (word,) in table else UNKNOWN for word in sentence), END)
     return [score(words[max(end - order, 0) : end]) for end in range(2, len(words) + 1)]
+
+
+def read_arpa(path):
+    """Read the rows of an ARPA file that has tabs, as {n-gram: (log probability, back-off)}."""
+    rows = (line.split("\t") for line in path.read_text().splitlines() if "\t" in line)
+    return {tuple(row[1].split()): (float(row[0]), float(row[2]) if row[2:] else 0) for row in rows}
+
+
+def arpa_probability(table, history, word):
+    if (*history, word) in table:
+        return 10 ** table[*history, word][0]
+    return 10 ** table.get(tuple(history), (0, 0))[1] * arpa_probability(table, history[1:], word)

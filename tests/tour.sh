@@ -43,6 +43,8 @@ expect "-" lm predict mixture text -q
 expect "the" lm sample mixture --prompt the -q
 wordkin lm train text --order 2 -o bigrams -q
 expect '\2-grams:' lm export bigrams -q
+expect "weight" lm mix mixture bigrams --dev text -o both -q
+expect '\2-grams:' lm export both --approximate -q
 
 for _ in {1..8}; do printf '1\tcats\t_\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tnap\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n'; done >trees.conllu
 wordkin tag train trees.conllu -o tagger -q

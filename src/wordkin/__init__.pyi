@@ -4,9 +4,9 @@ from .alignment.bitrees import Bitree as Bitree
 from .alignment.decoding import Alignment as Alignment
 from .alignment.evaluation import AlignmentScores as AlignmentScores
 from .alignment.evaluation import score_links as score_links
-from .alignment.itg_grammar import WordPair as WordPair
 from .alignment.filtering import PairVerdict as PairVerdict
 from .alignment.filtering import filter_bitext as filter_bitext
+from .alignment.itg_grammar import WordPair as WordPair
 from .alignment.lexicon import Translation as Translation
 from .alignment.model import Aligner as Aligner
 from .alignment.phrases import PhrasePair as PhrasePair
@@ -49,6 +49,9 @@ from .counting.summary import TextSummary as TextSummary
 from .display.report.writing import write_report as write_report
 from .formats.document_reader import read_document as read_document
 from .formats.document_writer import write_document as write_document
+from .lm.approximation import LmApproximation as LmApproximation
+from .lm.approximation import approximate_lm as approximate_lm
+from .lm.mixing import mix_lms as mix_lms
 from .lm.model import LanguageModel as LanguageModel
 from .lm.model import read_lm as read_lm
 from .lm.results import DocumentScores as DocumentScores

@@ -6,32 +6,24 @@ from typing import Annotated, Any
 
 import click
 
-import wordkin
 from wordkin.cli.commands import Group, argument, options_from
 from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.flags import with_flags
+from wordkin.cli.lm_export import export
+from wordkin.cli.lm_mix import mix
+from wordkin.cli.lm_models import model_argument, read_model
 from wordkin.cli.lm_train import train
-from wordkin.cli.options import Json, Output, Quiet, check_binary_output
-from wordkin.core.common_options import RunOptions
+from wordkin.cli.options import Json, Output, Quiet
 from wordkin.core.errors import printable
-from wordkin.core.options import Option, declarations_in
-from wordkin.core.progress import log
 from wordkin.lm.options import (
     ArpaEncoding,
     LmEvaluationOptions,
     LmPredictionOptions,
-    LmReadingOptions,
     LmSamplingOptions,
-    ModelFormat,
     sentences_option,
 )
 
-ExportFormat = Annotated[
-    ModelFormat, Option("wordkin's own format opens far faster than ARPA.", "arpa", flags=("--format",))
-]
 SentencesToWrite = Annotated[int, sentences_option(10)]
 
-_model_argument = argument("model_file", "MODEL", "A model of wordkin's, or an ARPA file.")
 _texts_argument = argument(
     "texts", "[TEXT]...", "Text with a sentence on each line.  [default: standard input]"
 )
@@ -61,7 +53,7 @@ lm.add_command(train)
 
 
 @lm.command()
-@_model_argument
+@model_argument
 @_texts_argument
 @options_from(LmPredictionOptions, output=Output, arpa_encoding=ArpaEncoding, quiet=Quiet)
 def predict(
@@ -81,12 +73,12 @@ def predict(
     texts = texts or ["-"]
     check_destination(output, [model_file, *texts])
     with Console(quiet) as console:
-        model = _read_model(model_file, arpa_encoding, console)
+        model = read_model(model_file, arpa_encoding, console)
         model.predict(texts, output, progress=console.progress, **options)
 
 
 @lm.command("eval")
-@_model_argument
+@model_argument
 @_texts_argument
 @options_from(LmEvaluationOptions, as_json=Json, arpa_encoding=ArpaEncoding, quiet=Quiet)
 def evaluate(
@@ -105,7 +97,7 @@ def evaluate(
     texts = texts or ["-"]
     check_inputs([model_file, *texts])
     with Console(quiet) as console:
-        model = _read_model(model_file, arpa_encoding, console)
+        model = read_model(model_file, arpa_encoding, console)
         figures = model.evaluate(texts, progress=console.progress, **options)._asdict()
     if as_json:
         print_json(figures)
@@ -114,7 +106,7 @@ def evaluate(
 
 
 @lm.command()
-@_model_argument
+@model_argument
 @options_from(
     LmSamplingOptions, output=Output, sentences=SentencesToWrite, arpa_encoding=ArpaEncoding, quiet=Quiet
 )
@@ -131,39 +123,11 @@ def sample(
 
     check_destination(output, [model_file])
     with Console(quiet) as console:
-        model = _read_model(model_file, arpa_encoding, console)
+        model = read_model(model_file, arpa_encoding, console)
     words = re.findall(r"\S+", prompt or "", re.ASCII)
     lines = map(" ".join, model.sample(prompt=words, **options))
     print_result(map(printable, lines) if output == "-" and sys.stdout.isatty() else lines, output)
 
 
-@lm.command()
-@_model_argument
-@options_from(RunOptions, output=Output, file_format=ExportFormat, arpa_encoding=ArpaEncoding, quiet=Quiet)
-def export(
-    model_file: str, output: str, file_format: ModelFormat, arpa_encoding: str, quiet: bool, **options: Any
-) -> None:
-    """Write a word model as ARPA, or ARPA as wordkin's format.
-
-    \b
-    Example:
-      wordkin lm export model.lm -o model.arpa.gz
-      wordkin lm export theirs.arpa --format wordkin -o theirs.lm
-    """
-    from wordkin.core.writing import check_destination, output_name
-
-    if file_format == "wordkin":
-        check_binary_output(output, is_shared=False)
-    check_destination(output, [model_file])
-    with Console(quiet) as console:
-        model = _read_model(model_file, arpa_encoding, console)
-        model.save(output, file_format, progress=console.progress, **options)
-        log.info(f"Wrote the model to {output_name(output)} in {console.seconds:.1f} s.")
-
-
-def _read_model(path: str, encoding: str, console: Console) -> "wordkin.LanguageModel":
-    """Open a model. The `encoding` that its errors name is --arpa-encoding here, and not --encoding."""
-    try:
-        return wordkin.read_lm(path, encoding=encoding, progress=console.progress)
-    except wordkin.InputError as error:
-        raise wordkin.InputError(with_flags(str(error), declarations_in(LmReadingOptions))) from error
+lm.add_command(mix)
+lm.add_command(export)

@@ -1,4 +1,4 @@
-"""Writing a word model as an ARPA file."""
+"""Writing a word model, or a mixture of them, as an ARPA file."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,13 +16,15 @@ from wordkin.core.threads import Workers
 from wordkin.core.writing import writing
 from wordkin.kernels.decorators import inline, kernel
 from wordkin.lm.arpa_rows import LOG_OF_ZERO, UNKNOWN_TYPES_COMMENT
+from wordkin.lm.merging import merged
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.symbols import BOUNDARY, UNKNOWN
 from wordkin.lm.trie import Ngrams
 
 NO_CLASSES_IN_ARPA = (
     "ARPA cannot hold a model with classes: it gives its own probability to every n-gram, seen or not, and a "
-    "back-off table lists only some. Save it as a wordkin model, or train without classes."
+    "back-off table lists only some. Save it as a wordkin model. 'wordkin lm export --approximate' or "
+    "approximate_lm() can then make a model of words that comes close."
 )
 
 _ROWS_PER_CALL = 1 << 16
@@ -49,10 +51,10 @@ class _ArpaRows(NamedTuple):
 
 
 def write_arpa(path: FilePath, mixture: Mixture, workers: Workers, progress: OnProgress) -> None:
-    """Write a mixture that is just one model of words, and refuse any other."""
-    component, *others = mixture.components
-    if others or component.view.form != "words":
+    """Write a model of words, or a mixture of them as one. Refuse a model with classes."""
+    if mixture.has_classes:
         raise InputError(NO_CLASSES_IN_ARPA)
+    (component,) = merged(mixture).components
     if any(mixture.settings):
         log.warning(
             f"ARPA does not record {mixture.settings.as_options()}, so prepare text that way to score it."

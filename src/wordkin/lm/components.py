@@ -27,16 +27,33 @@ class SymbolView:
     form: Form | Literal["words"]
     class_of: UInt32s
     """Classes are numbered from 0, which is the boundary's alone. Under "words", each word is its own."""
+    own_symbols: UInt32s | None = None
+    """If a model was mixed with others that number the words differently, this has its symbol for each word.
+
+    That is <unk> for the words that it lacks.
+    """
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether the model sees each word as the very symbol that the mixture has for it."""
+        return self.form == "words" and self.own_symbols is None
+
+    @property
+    def symbol_of(self) -> UInt32s:
+        """The symbol of each word in the model's own vocabulary."""
+        if self.own_symbols is None:
+            return np.arange(len(self.class_of), dtype=np.uint32)
+        return self.own_symbols
 
     @cached_property
     def history_of(self) -> UInt32s:
         """The history symbol of each word."""
-        return self._identity() if self.form == "predictive" else self.class_of
+        return self.symbol_of if self.form == "predictive" else self.class_of
 
     @cached_property
     def target_of(self) -> UInt32s:
         """The target of each word."""
-        return self._identity() if self.form == "conditional" else self.class_of
+        return self.symbol_of if self.form == "conditional" else self.class_of
 
     @property
     def is_shared(self) -> bool:
@@ -50,12 +67,10 @@ class SymbolView:
 
     def apply(self, symbols: UInt32s) -> tuple[UInt32s, UInt32s]:
         """Turn a text into history symbols and targets, which are one array if the view is shared."""
-        classes = symbols if self.form == "words" else self.class_of[symbols]
-        histories = symbols if self.form == "predictive" else classes
-        return histories, symbols if self.form == "conditional" else classes
-
-    def _identity(self) -> UInt32s:
-        return np.arange(len(self.class_of), dtype=np.uint32)
+        words = symbols if self.own_symbols is None else self.own_symbols[symbols]
+        classes = words if self.form == "words" else self.class_of[symbols]
+        histories = words if self.form == "predictive" else classes
+        return histories, words if self.form == "conditional" else classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +89,7 @@ class Component:
     def score(self, symbols: UInt32s) -> Float32s:
         """Find the log10 probability of each symbol but the first."""
         log_probs = score_symbols(self.ngrams, *self.view.apply(symbols))
-        return log_probs if self.view.form == "words" else log_probs + self.emissions[symbols[1:]]
+        return log_probs if self.view.is_identity else log_probs + self.emissions[symbols[1:]]
 
 
 def word_view(words: int) -> SymbolView:

@@ -28,6 +28,16 @@ class Mixture(NamedTuple):
         """The log10 of the share that any one unknown word has in the probability of <unk>."""
         return -math.log10(self.unknown_types)
 
+    @property
+    def has_classes(self) -> bool:
+        """Whether any of the models is one of classes."""
+        return any(component.view.form != "words" for component in self.components)
+
+    @property
+    def is_one_word_model(self) -> bool:
+        """Whether this is a plain back-off model, such as an ARPA file holds."""
+        return len(self.components) == 1 and self.components[0].view.is_identity
+
     def score(self, symbols: UInt32s) -> Floats:
         """Find the log10 probability of each symbol but the first."""
         if len(self.components) == 1:

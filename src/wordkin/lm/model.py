@@ -12,7 +12,7 @@ from typing import Any, Final, Unpack, overload
 import numpy as np
 
 from wordkin.core.archive import Archive, is_archive, read_archive
-from wordkin.core.arrays import Floats
+from wordkin.core.arrays import Floats, UInt32s
 from wordkin.core.common_options import RunOptions
 from wordkin.core.errors import InputError, require_at_least, require_one_of
 from wordkin.core.options import default_of, with_options
@@ -52,7 +52,7 @@ from wordkin.lm.querying import State
 from wordkin.lm.results import DocumentScores, LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import Stepper
-from wordkin.lm.symbols import marked_passage
+from wordkin.lm.symbols import BOUNDARY, marked_passage
 from wordkin.lm.token_scorer import TokenScorer
 from wordkin.text.learned_tokenizer import Tokenizer, chosen_tokenizer, stored_tokenizer, tokenizer_files
 from wordkin.text.mismatch import KnownWords
@@ -364,7 +364,8 @@ class LanguageModel:
     def save(self, path: FilePath, format: ModelFormat | None = None, **options: Unpack[RunOptions]) -> None:
         """Write the model to a file, in wordkin's own format or as ARPA.
 
-        ARPA, which other tools read, cannot hold a model with classes, and leaves out any tokenizer.
+        ARPA, which other tools read, leaves out any tokenizer. It holds a mixture of word models as one
+        model. For a model with classes, call `approximate_lm` first.
 
         Args:
             path: The file, which is compressed if its name ends in the likes of `.gz`.
@@ -518,6 +519,20 @@ def language_model_from(archive: Archive) -> LanguageModel:
 def scorer_of(model: LanguageModel) -> TokenScorer:
     """Give the scorer behind a model's `score` and `step`, for an adapter to another program."""
     return model._scorer
+
+
+def contents_of(model: LanguageModel) -> tuple[Mixture, Tokenizer | None]:
+    """Give what a model is made of, from which to make another."""
+    return model._mixture, model._tokenizer
+
+
+def symbols_in(model: LanguageModel, text: Text, options: LmTextOptions) -> UInt32s:
+    """Read a whole text as the model's `evaluate` does, as symbols that start with a boundary."""
+    passages = model._passages(model._inputs(text, options), options)
+    symbols = np.concatenate([np.array([BOUNDARY], np.uint32), *(passage.symbols for passage in passages)])
+    is_word = symbols != BOUNDARY
+    without_blank_lines: UInt32s = symbols[is_word | np.append(True, is_word[:-1])]
+    return without_blank_lines
 
 
 def check_can_hold_classes(path: FilePath) -> None:

@@ -6,17 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.core.archive import Archive, Format, packed_words
+from wordkin.core.arrays import UInt32s
 from wordkin.core.reading import FilePath
 from wordkin.kernels.children import stored_children
 from wordkin.lm.components import Component, SymbolView, word_view
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.options import MAX_ORDER, Form
-from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MAX_TOKENS, NAMES
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, MAX_TOKENS, NAMES, UNKNOWN
 from wordkin.lm.trie import Ngrams
 from wordkin.text.learned_tokenizer import Tokenizer, write_with_tokenizers
 from wordkin.text.tokenizing import TextSettings
 
-FORMAT = Format("language model", 3)
+FORMAT = Format("language model", 4)
 
 _Arrays = dict[str, NDArray[Any]]
 
@@ -25,7 +26,13 @@ def write_mixture(path: FilePath, mixture: Mixture, tokenizer: Tokenizer | None)
     """Save a mixture, and any tokenizer, as the file of a language model."""
     settings, arrays = mixture_contents(mixture)
     settings["unknown_types"] = mixture.unknown_types
-    write_with_tokenizers(path, FORMAT, (settings, arrays), tokenizer=tokenizer)
+    # A file has the lowest version that can hold it, so that an earlier wordkin opens all that it can.
+    if any(component.view.own_symbols is not None for component in mixture.components):
+        version = FORMAT.version
+    else:
+        version = 3 if tokenizer else 2
+    file_format = FORMAT._replace(version=version)
+    write_with_tokenizers(path, file_format, (settings, arrays), plain_version=version, tokenizer=tokenizer)
 
 
 def mixture_contents(mixture: Mixture) -> tuple[dict[str, Any], _Arrays]:
@@ -42,8 +49,10 @@ def _arrays(component: Component) -> _Arrays:
     arrays: _Arrays = {"log_probs": ngrams.log_probs, "backoffs": ngrams.backoffs, "levels": ngrams.levels}
     for table in ["events"] if ngrams.is_shared else ["events", "contexts"]:
         arrays |= {f"{table}.{key}": array for key, array in getattr(ngrams, table)._asdict().items()}
-    if component.view.form != "words":
+    if not component.view.is_identity:
         arrays |= {"class_of": component.view.class_of, "emissions": component.emissions}
+    if component.view.own_symbols is not None:
+        arrays["own_symbols"] = component.view.own_symbols
     return arrays
 
 
@@ -77,13 +86,16 @@ def stored_mixture(archive: Archive) -> Mixture:
 
 def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) -> Component:
     view, emissions = word_view(words), np.zeros(words, np.float32)
-    if form != "words":
-        archive.require(form in get_args(Form), f"it has the unknown form {form!r}")
-        view = SymbolView(form, archive.vector(f"{prefix}class_of", np.uint32))
+    own_symbols = None
+    if f"{prefix}own_symbols" in archive.arrays:
+        own_symbols = _numbering(archive, f"{prefix}own_symbols", words)
+        archive.require(own_symbols[UNKNOWN] == UNKNOWN, "its list of words is broken")
+    if form != "words" or own_symbols is not None:
+        archive.require(form in ("words", *get_args(Form)), f"it has the unknown form {form!r}")
+        view = SymbolView(form, _numbering(archive, f"{prefix}class_of", words), own_symbols)
+        is_consistent = form != "words" or np.array_equal(view.class_of, view.symbol_of)
         emissions = archive.vector(f"{prefix}emissions", np.float32)
-        archive.require(len(view.class_of) == len(emissions) == words, "its classes do not match its words")
-        is_numbered = view.class_of.max() < words and view.class_of[BOUNDARY] == BOUNDARY
-        archive.require(is_numbered and np.bincount(view.class_of).all(), "a class is out of range")
+        archive.require(is_consistent and len(emissions) == words, "its classes do not match its words")
         _check_logarithms(archive, emissions, most=0)
     events = stored_children(archive, f"{prefix}events")
     ngrams = Ngrams(
@@ -95,6 +107,15 @@ def _component(archive: Archive, prefix: str, name: str, form: Any, words: int) 
     )
     _check_ngrams(archive, ngrams, *view.alphabet_sizes)
     return Component(name, view, emissions, ngrams)
+
+
+def _numbering(archive: Archive, key: str, words: int) -> UInt32s:
+    """Read a number for each word, such as its class. They start at the boundary's 0, and leave no gaps."""
+    numbers = archive.vector(key, np.uint32)
+    archive.require(len(numbers) == words, "its classes do not match its words")
+    is_numbered = numbers.max() < words and numbers[BOUNDARY] == BOUNDARY
+    archive.require(is_numbered and np.bincount(numbers).all(), "a class is out of range")
+    return numbers
 
 
 def _check_ngrams(archive: Archive, ngrams: Ngrams, histories: int, targets: int) -> None:

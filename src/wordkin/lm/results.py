@@ -64,7 +64,7 @@ class MixturePart(NamedTuple):
 
     Attributes:
         name: This is `"words"`, `"induced"`, the name of a class file, or for classes that were given in
-            memory, the likes of `"classes 1"`.
+            memory, the likes of `"classes 1"`. After `mix_lms`, it starts with the name of its model.
         form: This is `"words"`, or the `form` of a class model.
         weight: Its share of the mixture. The weights sum to 1.
         ngrams: How many n-grams it has of each order, from 1 up.
@@ -97,6 +97,8 @@ class MixtureTrial(NamedTuple):
 
 class LanguageModelTraining(NamedTuple):
     """What a language model was trained on, and how its parts did on held-out text.
+
+    For a model from `mix_lms`, the text is its `dev`, and there is a trial for each model that was mixed.
 
     Attributes:
         tokens: The number of words in the training text, without sentence ends.

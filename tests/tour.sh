@@ -72,6 +72,7 @@ printf 'the fox ||| a róka\nthe cat ||| a macska\nfox ||| róka\n' >bitext
 wordkin align train bitext -o aligner --links links -q
 expect "0-0 1-1" align predict aligner bitext -q
 expect "0-0" compat fast_align -i bitext -d -o -v
+expect "0-0 1-1" compat atools -i links -j links -c union
 expect "AER" align eval aligner bitext links -q
 expect "róka" align lexicon aligner -q
 for a in $(seq 11 22); do for b in $(seq 31 42); do echo "a$a b$b ||| x$((a + 40)) y$((b + 40))"; done; done >grid.bitext

@@ -169,7 +169,7 @@ def test_launchers_run_two_at_once_from_anywhere(compat, monkeypatch):
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
     compat("install", "new/bin")
-    assert names_in("new/bin") == ["clustercat", "fast_align", "mkcls", "wcluster"]
+    assert names_in("new/bin") == ["atools", "clustercat", "fast_align", "mkcls", "wcluster"]
     put("wordkin.py", b"raise SystemExit('the working folder was imported')")
     environment = {**os.environ, "PATH": "/nowhere"}
     commands = [["new/bin/mkcls", "-c4", f"-p{BASE}", f"-V{name}", "opt"] for name in ("e 'x'", "f *")]

@@ -20,7 +20,7 @@ def find_links(pairs: SentencePairs, job: Job) -> TokenLinks:
     def decode(decoder: LinkDecoder, batch: PairBatch) -> tuple[PairBatch, TokenLinks]:
         return batch, decoder.token_links(batch)
 
-    caseless = SentencePairs(*map(_in_lower_case, pairs))
+    caseless = SentencePairs(*map(in_lower_case, pairs))
     fitted = fit_aligner(caseless, select(AlignerModelOptions), job)
     parts, sources, targets = [], 0, 0
     for batch, links in decode_training_pairs(fitted, caseless, decode, job):
@@ -29,7 +29,8 @@ def find_links(pairs: SentencePairs, job: Job) -> TokenLinks:
     return TokenLinks(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _in_lower_case(side: Sentences) -> Sentences:
+def in_lower_case(side: Sentences) -> Sentences:
+    """Spell a side's words as a model compares them by default."""
     lower = normalized(side.words.values, lowercase=True, composes_accents=True)
     return Sentences(side.starts, [side.words.mapped(lower)])
 

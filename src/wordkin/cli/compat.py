@@ -21,6 +21,7 @@ _PURPOSE_OF = {
     "wcluster": "Brown classes, with their paths in a tree.",
     "clustercat": "Bidirectional predictive classes.",
     "fast_align": "Word links in one direction.",
+    "atools": "The links of two directions, joined.",
 }
 """Each program has two modules in `wordkin.compat`: NAME, with a `run`, and NAME_flags, with a `parser`."""
 

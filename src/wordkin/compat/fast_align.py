@@ -3,20 +3,26 @@
 import math
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from wordkin.alignment.decoding import Alignment, LinkDecoder
-from wordkin.alignment.link_formats import links_text
+from wordkin.alignment.decoding import NO_SCORE, Alignment, LinkDecoder
+from wordkin.alignment.link_formats import Link, links_text
 from wordkin.alignment.options import AlignerModelOptions, Decoding
-from wordkin.alignment.pairs import INNER_SEPARATOR, joined_line, numbered_blocks
+from wordkin.alignment.pairs import BARS, INNER_SEPARATOR, SentencePairs, joined_line, numbered_blocks
+from wordkin.alignment.token_links import in_lower_case
 from wordkin.alignment.training import decode_training_pairs, fit_aligner
 from wordkin.alignment.training_pairs import read_training_pairs
+from wordkin.alignment.vocabularies import normalized
 from wordkin.clustering.job import Job
+from wordkin.compat.coprocess import arriving_lines, write_answers
+from wordkin.compat.fast_align_forcing import ForcingModel
+from wordkin.compat.fast_align_table import read_table, table_rows
 from wordkin.compat.passthrough import BYTES
 from wordkin.compat.report import Report
+from wordkin.core.destinations import check_destinations
 from wordkin.core.options import select
-from wordkin.core.progress import OnProgress
+from wordkin.core.progress import OnProgress, log
 from wordkin.core.reading import Encoding, display_name
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, writing
@@ -25,11 +31,22 @@ from wordkin.formats.inputs import read_chunks
 _BLOCK_BYTES = 1 << 19
 _BARS = re.compile(rb"\|\|\|(?<!\S...)(?!\S)")
 """This matches ||| as a word by itself."""
+_DEFAULT_TENSION, _DEFAULT_NULL, _DEFAULT_LENGTH_RATIO = 4.0, 0.08, 1.0
+_ADVISED_TENSION = 4.0
+"""We learn no tension, so the log gives this one for use with -f."""
 
 
 def run(flags: Namespace, progress: OnProgress) -> Report:
-    """Train on the input, and write its links to standard output."""
-    check_destination("-", [flags.input])
+    """Write the links of the input to standard output."""
+    return _force(flags) if flags.force_align else _train(flags, progress)
+
+
+def _train(flags: Namespace, progress: OnProgress) -> Report:
+    """Align the input by training on it, and save the table if that is asked for."""
+    table_path = flags.conditional_probabilities
+    check_destinations(filter(None, ["-", table_path]), [flags.input])
+    if flags.p0 is not None or flags.mean_srclen_multiplier is not None:
+        log.info("Ignoring -q and -m, which only -f has a use for.")
     uses_word_order = flags.favor_diagonal or flags.diagonal_tension is not None
     options = select(
         AlignerModelOptions, {"model": "hmm" if uses_word_order else "ibm1", "epochs": flags.iterations}
@@ -40,12 +57,63 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
         job = Job(seed=0, workers=workers, progress=progress)
         chunks = map(_with_inner_separators, _any_bytes(flags.input))
         blocks = numbered_blocks(display_name(flags.input), chunks, INNER_SEPARATOR)
-        pairs = read_training_pairs(blocks, options["lowercase"], job)
+        cased = read_training_pairs(blocks, lowercase=False, job=job)
+        pairs = SentencePairs(*map(in_lower_case, cased))
+        fitted = fit_aligner(pairs, options, job)
         sources, targets = pairs.lengths
         lengths = iter((sources if flags.reverse else targets).tolist())
-        for alignments in decode_training_pairs(fit_aligner(pairs, options, job), pairs, decode, job):
+        for alignments in decode_training_pairs(fitted, pairs, decode, job):
             write("".join([_line(each, next(lengths), flags.print_scores) for each in alignments]).encode())
+    if not table_path:
+        return Report(summary=[])
+    with writing(table_path) as write:
+        for rows in table_rows(fitted.parameters, cased, flags.reverse):
+            write(rows)
+    ratio = sources.sum() / targets.sum() if flags.reverse else targets.sum() / sources.sum()
+    # Scripts take the values of -m and -T from these two lines.
+    return Report(
+        [f"expected target length = source length * {ratio:g}", f"final tension: {_ADVISED_TENSION:g}"]
+    )
+
+
+def _force(flags: Namespace) -> Report:
+    """Align the input by a saved table."""
+    check_destination("-", [flags.input, flags.force_align])
+    tension, null, ratio = flags.diagonal_tension, flags.p0, flags.mean_srclen_multiplier
+    if tension is None and flags.favor_diagonal:
+        tension = _DEFAULT_TENSION
+    if null is None:
+        null = _DEFAULT_NULL
+    model = ForcingModel(
+        table=read_table(display_name(flags.force_align), _lines(flags.force_align)),
+        tension=tension,
+        null=0.0 if flags.no_null_word else null,
+        length_ratio=_DEFAULT_LENGTH_RATIO if ratio is None else ratio,
+    )
+    is_piped = flags.input == "-"
+    lines = map(_as_utf8, arriving_lines()) if is_piped else _lines(flags.input)
+    write_answers(_forced_lines(model, display_name(flags.input), lines, flags.reverse), is_awaited=is_piped)
     return Report(summary=[])
+
+
+def _forced_lines(
+    model: ForcingModel, name: str, lines: Iterable[bytes], is_reverse: bool
+) -> Iterator[bytes]:
+    """Answer each line with source ||| target ||| links ||| log probability."""
+    for number, line in enumerate(lines, start=1):
+        sides = [[word.decode() for word in side.split()] for side in _sides(line)]
+        source, target = (normalized(side, lowercase=False, composes_accents=True) for side in sides)
+        if not (source and target):
+            log.warning(f"{name}:{number}: this pair has an empty side, so it gets no links.")
+            links, score = list[Link](), NO_SCORE * math.log(10)
+        elif is_reverse:
+            turned, score = model.align(target, source)
+            links = [(i, j) for j, i in turned]
+        else:
+            links, score = model.align(source, target)
+        yield " ".join(
+            [*sides[0], BARS, *sides[1], BARS, *links_text(links).split(), BARS, f"{score:g}"]
+        ).encode()
 
 
 def _line(alignment: Alignment, generated_words: int, has_score: bool) -> str:
@@ -71,4 +139,12 @@ def _sides(line: bytes) -> tuple[bytes, bytes]:
 def _any_bytes(path: str) -> Iterator[bytes]:
     """Read what is UTF-8 as such, so that prefixes are of letters, and spell any other bytes as escapes."""
     for chunk in read_chunks(path, Encoding(BYTES, option=None, counts_lines=True), _BLOCK_BYTES):
-        yield chunk.decode().encode(BYTES).decode("utf-8-sig", "backslashreplace").encode()
+        yield _as_utf8(chunk.decode().encode(BYTES))
+
+
+def _as_utf8(text: bytes) -> bytes:
+    return text.decode("utf-8-sig", "backslashreplace").encode()
+
+
+def _lines(path: str) -> Iterator[bytes]:
+    return (line for chunk in _any_bytes(path) for line in chunk.split(b"\n")[:-1])

@@ -1,6 +1,7 @@
 """What the old programs' command lines have in common."""
 
 import argparse
+import math
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -73,6 +74,23 @@ def whole_number(least: int | None = None) -> Callable[[str], int]:
             bound = "" if least is None else f", {least} or more"
             raise argparse.ArgumentTypeError(f"expected a whole number{bound}, found {excerpt(text)}")
         return int(text)
+
+    return parse
+
+
+def number_below(limit: int) -> Callable[[str], float]:
+    """Make the `type` of a flag whose value is a number from 0 up to a limit."""
+
+    def parse(text: str) -> float:
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if not 0 <= number < limit:
+            raise argparse.ArgumentTypeError(
+                f"expected a number from 0 to under {limit}, found {excerpt(text)}"
+            )
+        return number
 
     return parse
 

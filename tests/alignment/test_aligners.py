@@ -359,6 +359,23 @@ def test_loading_imports_no_training_code(aligner, tmp_path):
     assert [name for name in modules if name.removeprefix("wordkin.").startswith(unwanted)] == []
 
 
+def test_a_lexicon_puts_much_evidence_before_a_high_probability():
+    pairs = [
+        (["placate"], ["disgustados"]),
+        *[(["parliament"], ["parlamento"])] * 40,
+        *[(["parliament"], ["cámara"])] * 5,
+    ]
+    pairs += [([f"s{n}"], [f"t{n}"]) for n in range(10)] * 5
+    rows = list(wordkin.train_aligner(pairs).lexicon(top=1))
+    first, last = rows[0], rows[-1]
+    assert (first.word, first.occurrences, last.word, last.occurrences) == ("parliament", 45, "placate", 1)
+    assert first.probability < last.probability
+    assert [row.confidence for row in rows] == sorted((row.confidence for row in rows), reverse=True)
+    assert (first.links, last.links) == pytest.approx((40, 1), rel=0.05)
+    for *_, links, n, p in rows:  # The count is 1.96 standard deviations above what the bound would give.
+        assert (links - n * p) / math.sqrt(n * p * (1 - p)) == pytest.approx(1.96)
+
+
 def test_in_place_of_fast_align(file):
     text = file(BITEXT.encode() + b"01Xx ||| 07y 07y\ncaf\xe9 |||\n")
     forward, reverse = (

@@ -7,9 +7,13 @@ import numpy as np
 
 from wordkin.alignment.options import LexiconOptions
 from wordkin.alignment.parameters import AlignerParameters
+from wordkin.alignment.translations import SMOOTHING_OF
 from wordkin.alignment.vocabularies import WHOLE_WORDS
+from wordkin.core.arrays import Floats
 
 _NEARLY_ZERO = 1e-30
+_Z = 1.96
+"""A 95% interval reaches this many standard deviations each way."""
 
 
 class Translation(NamedTuple):
@@ -19,25 +23,32 @@ class Translation(NamedTuple):
         word: A source word, or in a reverse lexicon a target word.
         translation: A word of the other side.
         probability: The share of the word's links that go to this translation.
+        links: How many links the two words are expected to have in the training text.
+        occurrences: How often the word occurs there.
+        confidence: The low end of a 95% interval for the share of the word's occurrences that have such a
+            link. It is 0.21 at most for a word that was seen once.
     """
 
     word: str
     translation: str
     probability: float
+    links: float
+    occurrences: int
+    confidence: float
 
 
 def likeliest_translations(parameters: AlignerParameters, options: LexiconOptions) -> Iterator[Translation]:
-    """List each word's translations by their share of its links, the greatest first."""
+    """List each word's translations by their share of its links, and the words by their best confidence."""
     table = parameters.tables[WHOLE_WORDS]
-    source_words, target_words = (side.vocabulary.words for side in parameters.sides)
+    source, target = (side.vocabulary for side in parameters.sides)
     # Row 0 of the table stands for no pair, and words are numbered from 1.
     sources = np.repeat(np.arange(len(table.pairs.starts) - 1), np.diff(table.pairs.starts))
     targets = table.pairs.symbols[1:].astype(np.int64)
     if options["reverse"]:
-        words, translations = target_words, source_words
+        ours, theirs = target, source
         given, generated, counts = targets, sources, table.reverse_counts[1:]
     else:
-        words, translations = source_words, target_words
+        ours, theirs = source, target
         given, generated, counts = sources, targets, table.forward_counts[1:]
 
     shares = counts / np.bincount(given, counts)[given].clip(_NEARLY_ZERO)
@@ -45,5 +56,19 @@ def likeliest_translations(parameters: AlignerParameters, options: LexiconOption
     kept = kept[np.lexsort((-shares[kept], given[kept]))]
     ranks = np.arange(len(kept)) - given[kept].searchsorted(given[kept])
     kept = kept[ranks < options["top"]]
-    rows = zip(given[kept].tolist(), generated[kept].tolist(), shares[kept].tolist(), strict=True)
-    return (Translation(words[word - 1], translations[other - 1], share) for word, other, share in rows)
+    words, occurrences = given[kept], ours.counts[given[kept]]
+    links = SMOOTHING_OF[parameters.model].unshrunk(counts[kept].astype(np.float64))
+    confidences = wilson_lower_bound(links, np.maximum(occurrences, links))
+    order = np.argsort(-confidences[words.searchsorted(words)], kind="stable")
+    columns = words, generated[kept], shares[kept], links, occurrences.astype(np.int64), confidences
+    rows = zip(*(column[order].tolist() for column in columns), strict=True)
+    return (
+        Translation(ours.words[word - 1], theirs.words[other - 1], *figures) for word, other, *figures in rows
+    )
+
+
+def wilson_lower_bound(successes: Floats, trials: Floats) -> Floats:
+    """Find the lower root p of (successes - trials p)² = z² trials p (1 - p), with no cancellation."""
+    spread = _Z * np.sqrt(successes * (1 - successes / trials) + _Z**2 / 4)
+    bounds: Floats = successes**2 / trials / (successes + _Z**2 / 2 + spread)
+    return bounds

@@ -192,13 +192,14 @@ class Aligner:
             **options: The keywords of `LexiconOptions`.
 
         Returns:
-            An iterator of translations, word by word, with each word's likeliest first.
+            An iterator of translations, word by word, with each word's likeliest first. The words come by
+            the `confidence` of that one, the surest first.
 
         Example:
             >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
             >>> aligner = wordkin.train_aligner(pairs * 5)
-            >>> {row.word: row.translation for row in aligner.lexicon(top=1)}
-            {'red': 'rojo', 'fox': 'zorro'}
+            >>> sorted((row.word, row.translation, row.occurrences) for row in aligner.lexicon(top=1))
+            [('fox', 'zorro', 10), ('red', 'rojo', 10)]
         """
         return likeliest_translations(self._parameters, options)
 

@@ -49,6 +49,11 @@ class TranslationSmoothing(NamedTuple):
     cognate: float = 0.0
     """A word has this pseudocount with one on the other side that starts alike."""
 
+    def unshrunk(self, shrunk: Floats) -> Floats:
+        """Recover the counts from those that a table stores."""
+        counts: Floats = (shrunk + np.sqrt(shrunk * (shrunk + 4 * self.shrink))) / 2
+        return counts
+
 
 _SMOOTHING = TranslationSmoothing(shrink=0.5, added_total=1.0, identical=1.0, cognate=0.3)
 SMOOTHING_OF = {"ibm1": TranslationSmoothing(), "diagonal": _SMOOTHING, "hmm": _SMOOTHING}

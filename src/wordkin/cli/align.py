@@ -20,6 +20,8 @@ from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_o
 from wordkin.core.options import select
 from wordkin.core.progress import log
 
+_LEXICON_ROW = "{}\t{}\t{:.6g}\t{:.2f}\t{}\t{:.4f}"
+
 _model_file = argument("model_file", "MODEL", "An aligner.")
 
 
@@ -128,7 +130,10 @@ def evaluate(files: list[str], as_json: bool, quiet: bool, **options: Any) -> No
 @_model_file
 @options_from(LexiconOptions, output=Output, quiet=Quiet)
 def lexicon(model_file: str, output: str, quiet: bool, **options: Any) -> None:
-    """List word<TAB>translation<TAB>probability.
+    """List the translations of words, the surest first.
+
+    The columns are the word, its translation, the probability, their links, the word's occurrences and the
+    confidence.
 
     \b
     Example:
@@ -140,7 +145,7 @@ def lexicon(model_file: str, output: str, quiet: bool, **options: Any) -> None:
     check_destination(output, [model_file])
     with Console(quiet):
         rows = read_aligner(model_file).lexicon(**options)
-        print_result((f"{row.word}\t{row.translation}\t{row.probability:.6g}" for row in rows), output)
+        print_result((_LEXICON_ROW.format(*row) for row in rows), output)
 
 
 align.add_command(align_classes.classes)

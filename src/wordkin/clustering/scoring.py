@@ -95,7 +95,7 @@ def score_classes(classes: Classes, text: Text | None = None, **options: Unpack[
         model, settings = _ClassBigramModel(classes, counts), counts.settings
         scores = model.training_scores()
         if heldout is not None:
-            like_text = {**settings._asdict(), "tokenizer": counts.tokenizer, "min_count": None}
+            like_text = {**settings.as_dict(), "tokenizer": counts.tokenizer, "min_count": None}
             every_word = select(ClassesAndTextOptions, {**options, **like_text})
             perplexity = model.perplexity_of(count_given(heldout, classes, every_word))
             scores = replace(scores, heldout_perplexity=perplexity)

@@ -10,7 +10,7 @@ import pyctcdecode
 from wordkin.compat.kenlm import Model
 from wordkin.core.errors import InputError
 from wordkin.lm.model import LanguageModel as WordkinModel
-from wordkin.lm.model import read_lm
+from wordkin.lm.model import read_lm, scorer_of
 from wordkin.lm.querying import State
 from wordkin.lm.symbols import FIRST_WORD
 
@@ -26,9 +26,10 @@ class LanguageModel(pyctcdecode.LanguageModel):  # type: ignore[misc]
     ) -> None:
         """`unigrams` are by default the model's words. `weights` are those of pyctcdecode's own class."""
         self._model = model if isinstance(model, WordkinModel) else read_lm(model)
-        listed = self._model.vocabulary[FIRST_WORD:] if unigrams is None else unigrams
-        self._words = {word for word in listed if word in self._model}
-        super().__init__(Model(self._model), listed, **weights)
+        if unigrams is None and not scorer_of(self._model).is_of_characters:
+            unigrams = self._model.vocabulary[FIRST_WORD:]
+        self._words = {word for word in unigrams or () if word in self._model}
+        super().__init__(Model(self._model), unigrams, **weights)
 
     def get_start_state(self) -> State:
         """Make the state before the first word."""
@@ -61,7 +62,8 @@ def build_ctcdecoder(
     Args:
         labels: What each column of the recogniser's output stands for.
         model: A language model, or its file, which may be ARPA.
-        unigrams: The words that the search should favour. By default they are the model's.
+        unigrams: The words that the search should favour. By default they are the model's, if it is one
+            of words.
         lm_score_boundary: Whether an utterance is a whole sentence, with a start and an end.
         **weights: Any of `alpha`, `beta` and `unk_score_offset`, with pyctcdecode's meanings and defaults.
 

@@ -77,7 +77,7 @@ class WordCounts(ABC):
             rare_words=self.rare_words,
             rare_tokens=int(self.frequencies[self.rare]),
             min_count=self.min_count,
-            **self.settings._asdict(),
+            **self.settings.as_dict(),
         )
 
     def of_words(self) -> dict[str, int]:
@@ -152,7 +152,7 @@ class Counts(WordCounts):
             >>> wordkin.load("cat.counts").tokens
             3
         """
-        settings = {**self.settings._asdict(), "min_count": self.min_count, "rare_words": self.rare_words}
+        settings = {**self.settings.as_dict(), "min_count": self.min_count, "rare_words": self.rare_words}
         arrays = {"words": packed_words(self.words), **self.bigrams._asdict()}
         write_with_tokenizers(path, FORMAT, (settings, arrays), tokenizer=self.tokenizer)
 

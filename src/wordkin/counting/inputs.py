@@ -11,7 +11,7 @@ from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.counting.counts import Counts, counts_from
 from wordkin.formats.inputs import as_line, first_lines, in_chunks, is_path, paths_of, whole_lines
-from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.formats.plain_text import refuse_other_formats, require_lines_of_text, require_plain_text
 from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
 from wordkin.text.mismatch import KnownWords, first_tokens, require_same_spelling
 
@@ -36,6 +36,8 @@ class TextReading(NamedTuple):
     """The tokenizer uses so many."""
     offers_field: bool = False
     """Whether the caller could read JSON Lines, if it were given `field`."""
+    needs_spaces: bool = True
+    """Whether words must have spaces between them, which a model of characters can do without."""
 
     @property
     def finds_sentences(self) -> bool:
@@ -53,6 +55,7 @@ def reading_of(options: Mapping[str, Any]) -> TextReading:
         line_is_sentence,
         options["threads"],
         offers_field="field" in options,
+        needs_spaces=not options.get("characters"),
     )
 
 
@@ -135,7 +138,7 @@ class Inputs:
                 yield from chunks
 
     def _text_chunks(self, source: Source, size: int) -> Iterator[bytes]:
-        _, as_is, tokenizer, line_is_sentence, threads, offers_field = self.reading
+        _, as_is, tokenizer, line_is_sentence, threads, offers_field, needs_spaces = self.reading
         blocks = text_blocks(source, self._encoding)
         if not self.reading.finds_sentences:  # Prose may have no white space to be cut at.
             blocks = in_chunks(blocks, size)
@@ -143,8 +146,10 @@ class Inputs:
         if offers_field and not as_is:
             cure = "Name the field that has the text with `field`"
             refuse_other_formats(source.name, first_lines(first), "but plain text is expected here", cure)
-        if not as_is:
+        if not as_is and needs_spaces:
             require_plain_text(source.name, first, tokenizer=tokenizer)
+        elif not as_is:
+            require_lines_of_text(source.name, first)
         blocks = chain([first], blocks)
         if not tokenizer:
             return blocks

@@ -44,6 +44,8 @@ def check_numbers(order: int, class_order: int | None, sizes: Sequence[int], pru
 
 def check_combination(options: LmTrainingOptions, has_classes: bool) -> None:
     """Refuse options that conflict, or that would have no effect."""
+    if options["characters"] and options["tokenizer"] is not None:
+        raise InputError("A model of `characters` reads raw text in any script, so leave out `tokenizer`.")
     class_options = {
         "`words=False`": not options["words"],
         "`form`": options["form"] != default_of(ClassForm),

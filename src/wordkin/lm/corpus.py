@@ -34,6 +34,9 @@ from wordkin.text.tokenizing import TextSettings
 
 SYMBOLS_PER_BLOCK = 1 << 20
 
+_COST_OF_CHARACTERS = 3
+"""Reading a chunk as characters takes this many times the memory of reading it as words."""
+
 
 class Corpus(NamedTuple):
     """A text whose words have been numbered."""
@@ -80,7 +83,7 @@ def read_corpus(
     number_of = _GrowingNumbering()
 
     def pieces() -> Iterator[UInt32s]:
-        tokens, chunks = 0, _chunks(inputs, workers.threads, budget)
+        tokens, chunks = 0, _chunks(inputs, settings, workers.threads, budget)
         for words, numbers in workers.map(partial(marked_passage, settings=settings), chunks):
             yield np.array([BOUNDARY, *map(number_of.__getitem__, words)], np.uint32)[numbers]
             memory_estimates.hold_words(budget, len(number_of))
@@ -120,7 +123,7 @@ def _without_empty_sentences(pieces: Iterable[UInt32s]) -> Iterator[UInt32s]:
         follows_word = is_word[-1]
 
 
-def _chunks(inputs: Inputs, threads: int, budget: Budget) -> Iterator[bytes]:
+def _chunks(inputs: Inputs, settings: TextSettings, threads: int, budget: Budget) -> Iterator[bytes]:
     """Yield a text in whole lines, and refuse one that is too long for the budget before it is all read."""
     in_progress, unfinished = deque[int](maxlen=threads), 0
 
@@ -128,7 +131,7 @@ def _chunks(inputs: Inputs, threads: int, budget: Budget) -> Iterator[bytes]:
         nonlocal unfinished
         for part in parts:
             unfinished += len(part)
-            size = sum(in_progress) + unfinished
+            size = (sum(in_progress) + unfinished) * (_COST_OF_CHARACTERS if settings.characters else 1)
             memory_estimates.hold_reading(budget, size, threads, bool(inputs.reading.tokenizer))
             yield part
 

@@ -120,7 +120,7 @@ def _checked_at_start(
             if reading.tokenizer:
                 reading.tokenizer.require_suitable(name, "\n".join(lines))
                 lines = reading.tokenizer.split_texts(lines)
-            else:
+            elif reading.needs_spaces:
                 require_spaced_words(name, lines)
             require_same_spelling(name, first_tokens("\n".join(lines).encode()), known)
         yield block

@@ -18,11 +18,11 @@ from wordkin.lm.combining_options import LmMixingOptions, MixingDev
 from wordkin.lm.mixture import Mixture, probabilities
 from wordkin.lm.model import LanguageModel, contents_of, read_lm, symbols_in
 from wordkin.lm.results import LanguageModelTraining, MixtureTrial
-from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, UNKNOWN
+from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, UNKNOWN, settings_in
 from wordkin.lm.vocabulary_union import over_one_vocabulary
 from wordkin.lm.weighting import fit_weights
 from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
-from wordkin.text.tokenizing import TextSettings
+from wordkin.text.tokenizing import WORD_END, TextSettings
 
 _MAX_SHARE_OUT_OF_REACH = 0.1
 """If the text settings would change more than this share of a model's words, it was trained without them."""
@@ -121,13 +121,14 @@ def _common_settings(
     names: Sequence[str], mixtures: Sequence[Mixture], options: LmMixingOptions
 ) -> TextSettings:
     """Turn on each text setting that any model has. An ARPA file records none, so only its words can tell."""
-    settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+    settings = settings_in(options)
     for mixture in mixtures:
         settings = settings.union(mixture.settings)
+    ending = [WORD_END] if settings.characters else []
     for name, mixture in zip(names, mixtures, strict=True):
         if mixture.settings == settings or options["as_is"]:
             continue
-        is_changed = [settings.apply(word) != [word] for word in mixture.names[FIRST_WORD:]]
+        is_changed = [settings.apply(word) != [word, *ending] for word in mixture.names[FIRST_WORD:]]
         if sum(is_changed) > _MAX_SHARE_OUT_OF_REACH * len(is_changed):
             raise suspicion(
                 f"{name}: the mixture would read text with {settings.as_options()}, and so never see "

@@ -3,11 +3,11 @@
 import math
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Final, Unpack, overload
+from typing import Final, Unpack, overload
 
 import numpy as np
 
@@ -52,11 +52,11 @@ from wordkin.lm.querying import State
 from wordkin.lm.results import DocumentScores, LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import Stepper
-from wordkin.lm.symbols import BOUNDARY, marked_passage
+from wordkin.lm.symbols import BOUNDARY, marked_passage, settings_in
 from wordkin.lm.token_scorer import TokenScorer
 from wordkin.text.learned_tokenizer import Tokenizer, chosen_tokenizer, stored_tokenizer, tokenizer_files
 from wordkin.text.mismatch import KnownWords
-from wordkin.text.tokenizing import TextSettings
+from wordkin.text.tokenizing import WORD_END, TextSettings
 
 _MAX_EMPTY_SAMPLES = 1000
 
@@ -67,6 +67,7 @@ class LanguageModel:
     Get one from `train_lm`, `read_lm` or `load`. All its logarithms are to base 10. If it was trained with
     `lowercase`, `tokenize` or `tokenizer`, it applies them to all that it is given, though the tokenizer
     never splits an item of a list that is a known word. `word in model` tells whether it knows a word.
+    With `characters`, it still takes words, but it knows, counts and lists their characters.
 
     Attributes:
         vocabulary: A tuple of `</s>`, `<unk>` and then the words that it knows.
@@ -159,7 +160,7 @@ class LanguageModel:
         check_prediction(options, has_output=output is not None)
         if output is not None and (field := options["field"]) is not None:
             return self._write_documents(text, field, output, options)
-        inputs = self._inputs(text, {**options, "line_is_sentence": True})
+        inputs = self._inputs(text, options | LmPredictionOptions(line_is_sentence=True))
         if output is None:
             passages = self._passages(inputs, options, self._general_model(options))
             return (total for passage in passages for total in passage.by_line())
@@ -357,7 +358,7 @@ class LanguageModel:
         prompt = [word.decode() for word in as_line(1, given).split()]
         start, seed = self._scorer.querier.contexts(self._state_after(prompt)), int(options["seed"])
         drawn = sample_sentences(self._steppers, self._weights, start, seed, options["max_words"])
-        lines = (prompt + [self.vocabulary[symbol] for symbol in symbols] for symbols in drawn)
+        lines = (prompt + self._spelled(symbols) for symbols in drawn)
         return islice(_not_empty(lines), min(sentences, sys.maxsize))
 
     @with_options
@@ -408,16 +409,19 @@ class LanguageModel:
             return f"{self._tokenizer.split_texts([sentence])[0]}\n".encode()
         return self._tokenizer.split_tokens(as_line(1, sentence), self._scorer.is_word)
 
-    def _reading(self, options: Mapping[str, Any]) -> TextReading:
-        return reading_of({**options, "tokenizer": chosen_tokenizer(options, self._tokenizer)})
+    def _reading(self, options: LmTextOptions) -> TextReading:
+        tokenizer, settings = chosen_tokenizer(options, self._tokenizer), self._known_words(options).settings
+        return reading_of({**options, "tokenizer": tokenizer, "characters": settings.characters})
 
-    def _inputs(self, text: Text, options: Mapping[str, Any]) -> Inputs:
+    def _inputs(self, text: Text, options: LmTextOptions) -> Inputs:
         return Inputs(text, self._reading(options), self._scorer.is_word)
 
     def _known_words(self, options: LmTextOptions) -> KnownWords:
         """Give the vocabulary with the text settings. The options can add to the model's own."""
-        asked_for = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
-        return KnownWords("the model", self._scorer.number_of, self._mixture.settings.union(asked_for))
+        asked_for, own = settings_in(options), self._mixture.settings
+        if asked_for.characters and not own.characters and WORD_END not in self._scorer.number_of:
+            raise InputError("This is a model of words, so leave out `characters`, or train one with it.")
+        return KnownWords("the model", self._scorer.number_of, own.union(asked_for))
 
     def _general_model(self, options: LmComparisonOptions) -> GeneralModel | None:
         """Open any `general`, and check that it reads text as this model does."""
@@ -428,6 +432,13 @@ class LanguageModel:
         settings = self._known_words(options).settings, other._known_words(options).settings
         require_same_reading(*settings, has_same_tokenizer)
         return GeneralModel(other._mixture, other._scorer.number_of, self._mixture)
+
+    def _spelled(self, symbols: list[int]) -> list[str]:
+        """Turn symbols into words, which for a model of characters means joining them."""
+        names = [self.vocabulary[symbol] for symbol in symbols]
+        if not self._mixture.settings.characters:
+            return names
+        return [word for word in "".join(names).split(WORD_END) if word]
 
     def _state_after(self, history: Sequence[str]) -> State:
         state = self.start()

@@ -17,7 +17,7 @@ from wordkin.lm.trie import Ngrams
 from wordkin.text.learned_tokenizer import Tokenizer, write_with_tokenizers
 from wordkin.text.tokenizing import TextSettings
 
-FORMAT = Format("language model", 4)
+FORMAT = Format("language model", 5)
 
 _Arrays = dict[str, NDArray[Any]]
 
@@ -27,8 +27,10 @@ def write_mixture(path: FilePath, mixture: Mixture, tokenizer: Tokenizer | None)
     settings, arrays = mixture_contents(mixture)
     settings["unknown_types"] = mixture.unknown_types
     # A file has the lowest version that can hold it, so that an earlier wordkin opens all that it can.
-    if any(component.view.own_symbols is not None for component in mixture.components):
-        version = FORMAT.version
+    if mixture.settings.characters:
+        version = 5
+    elif any(component.view.own_symbols is not None for component in mixture.components):
+        version = 4
     else:
         version = 3 if tokenizer else 2
     file_format = FORMAT._replace(version=version)
@@ -41,7 +43,7 @@ def mixture_contents(mixture: Mixture) -> tuple[dict[str, Any], _Arrays]:
     for number, component in enumerate(mixture.components):
         arrays |= {f"{number}.{key}": array for key, array in _arrays(component).items()}
     components = [[component.name, component.view.form] for component in mixture.components]
-    return {**mixture.settings._asdict(), "components": components}, arrays
+    return {**mixture.settings.as_dict(), "components": components}, arrays
 
 
 def _arrays(component: Component) -> _Arrays:
@@ -80,7 +82,8 @@ def stored_mixture(archive: Archive) -> Mixture:
     weights = archive.vector("weights", np.float64)
     archive.require(len(weights) == len(components), "it lacks some weights")
     archive.require(weights.min() >= 0 and np.isclose(weights.sum(), 1), "its weights do not sum to 1")
-    settings = TextSettings(archive.setting("lowercase", bool), archive.setting("tokenize", bool))
+    characters = "characters" in archive.settings and archive.setting("characters", bool)
+    settings = TextSettings(archive.setting("lowercase", bool), archive.setting("tokenize", bool), characters)
     return Mixture(names, settings, components, weights)
 
 

@@ -55,11 +55,19 @@ def sentences_option(default: int) -> Option:
 SampleSize = Annotated[int, sentences_option(1)]
 
 
-class LmTextOptions(WordOptions, KeptTokenizerOptions, InputOptions, RunOptions, total=False):
+class LmUnitOptions(WordOptions, total=False):
+    """The options that decide what a language model predicts."""
+
+    characters: Annotated[
+        bool, Option("Predict characters, and a mark for the end of each word.", False, heading=INPUT)
+    ]
+
+
+class LmTextOptions(LmUnitOptions, KeptTokenizerOptions, InputOptions, RunOptions, total=False):
     """The options of reading a text to score each of its lines."""
 
 
-class LmEvaluationOptions(WordOptions, KeptProseOptions, InputOptions, RunOptions, total=False):
+class LmEvaluationOptions(LmUnitOptions, KeptProseOptions, InputOptions, RunOptions, total=False):
     """The options of reading a text to measure its perplexity."""
 
 
@@ -126,7 +134,7 @@ class LmMixtureOptions(GivenClassesOptions, total=False):
 
 
 class LmTrainingOptions(
-    LmMixtureOptions, LmVocabularyOptions, WordOptions, ProseOptions, InputOptions, RunOptions, total=False
+    LmMixtureOptions, LmVocabularyOptions, LmUnitOptions, ProseOptions, InputOptions, RunOptions, total=False
 ):
     """The options of `train_lm`."""
 

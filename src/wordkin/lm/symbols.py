@@ -6,6 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from wordkin.core.arrays import Bools, Ints, UInt32s
+from wordkin.lm.options import LmUnitOptions
 from wordkin.text.passages import Passage, passage_of
 from wordkin.text.tokenizing import TextSettings
 from wordkin.text.vocabulary import LINE_END
@@ -34,6 +35,11 @@ def frequencies_of(symbols: UInt32s, alphabet: int) -> Ints:
 def numbering(names: Sequence[str]) -> dict[str, int]:
     """Map each word of a vocabulary, and each marker, to its symbol."""
     return {**dict(zip(names, range(len(names)), strict=True)), **MARKERS}
+
+
+def settings_in(options: LmUnitOptions) -> TextSettings:
+    """Take the text settings from the options of a language model."""
+    return TextSettings(bool(options["lowercase"]), bool(options["tokenize"]), bool(options["characters"]))
 
 
 def marked_passage(lines: bytes, settings: TextSettings) -> Passage:

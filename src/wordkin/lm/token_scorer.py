@@ -27,6 +27,7 @@ class TokenScorer:
         self._mixture, self._tokenizer, self._unknown_share = mixture, tokenizer, mixture.unknown_share
         self.number_of = numbering(mixture.names)
         self._keeps_tokens = not tokenizer and not any(mixture.settings)
+        self.is_of_characters = mixture.settings.characters
         self.plain_symbols = self.number_of if self._keeps_tokens else {}
         """These tokens go straight to `querier.step`, unless their symbol is 0, which is the boundary."""
 

@@ -28,7 +28,7 @@ from wordkin.lm.model import LanguageModel
 from wordkin.lm.options import LmTrainingOptions, Order
 from wordkin.lm.partitions import DiskJob
 from wordkin.lm.results import LanguageModelTraining
-from wordkin.lm.symbols import BOUNDARY
+from wordkin.lm.symbols import BOUNDARY, settings_in
 from wordkin.lm.vocabulary import given_vocabulary, with_vocabulary
 from wordkin.text.mismatch import KnownWords
 from wordkin.text.tokenizing import TextSettings
@@ -74,7 +74,7 @@ def train_lm(
     form, class_thresholds = options["form"], _thresholds(prune, options["class_order"] or order)
     given = list(_given_classes(options))
     checks.check_combination(options, has_classes=bool(given or induce))
-    settings = TextSettings(bool(options["lowercase"]), bool(options["tokenize"]))
+    settings = settings_in(options)
     reading = reading_of(options)
     vocabulary = given_vocabulary(options, settings, options["encoding"])
 

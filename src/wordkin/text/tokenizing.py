@@ -4,22 +4,33 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+WORD_END = "▁"
+"""Where characters are the units, this follows those of each word."""
+
 
 class TextSettings(NamedTuple):
     """What is done to the tokens of a text to make them words."""
 
     lowercase: bool = False
     tokenize: bool = False
+    characters: bool = False
+    """Only language models have this setting, under which their "words" are characters."""
 
     def apply(self, token: str) -> list[str]:
         """List the words that a run of characters between white space stands for."""
         # Lowering goes last: a Greek sigma's form depends on whether it ends the word.
         words = split_punctuation(token) if self.tokenize else [token]
-        return [word.lower() for word in words] if self.lowercase else words
+        if self.lowercase:
+            words = [word.lower() for word in words]
+        return [unit for word in words for unit in (*word, WORD_END)] if self.characters else words
 
     def union(self, other: "TextSettings") -> "TextSettings":
         """Turn on each setting that is on in either."""
-        return TextSettings(self.lowercase or other.lowercase, self.tokenize or other.tokenize)
+        return TextSettings(*(ours or theirs for ours, theirs in zip(self, other, strict=True)))
+
+    def as_dict(self) -> dict[str, bool]:
+        """Give the settings by name, as files have them, which is without `characters` unless it is on."""
+        return {name: on for name, on in self._asdict().items() if on or name != "characters"}
 
     def as_options(self) -> str:
         """Name the settings that are on, for a message."""

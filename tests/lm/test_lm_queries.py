@@ -48,7 +48,28 @@ def walk(model, words):
 @given(small_texts, options, class_options, st.lists(st.sampled_from(WORDS), max_size=12))
 def test_every_way_of_scoring_agrees(text, options, class_options, sentence):
     model = wordkin.train_lm([*text, ["a", "a"]], as_is=True, **options, **class_options)
-    for words in sentence, text[0]:
+    check_agreement(model, [sentence, text[0]])
+
+
+@given(small_texts, small_texts, class_options, st.lists(st.sampled_from(WORDS), max_size=12))
+def test_they_agree_on_models_of_different_vocabularies(text, other_text, class_options, sentence):
+    first = wordkin.train_lm([*text, ["a", "a"]], 4, as_is=True, **class_options)
+    second = wordkin.train_lm([*other_text, ["z", "z", "a,b"]], 3, min_count=2)
+    mixed = wordkin.mix_lms([first, second], weights=[0.3, 0.7])
+    check_agreement(mixed, [sentence, text[0], other_text[0]])
+
+
+@pytest.mark.parametrize("options", [{}, {"sizes": [3]}])
+def test_they_agree_on_pruned_models(options, tmp_path):
+    text = planted_text(4, 5, 200)
+    pruned = wordkin.approximate_lm(wordkin.train_lm(text[20:], 4, **options), 300, dev=text[:20]).model
+    pruned.save(tmp_path / "model.arpa")
+    for model in pruned, wordkin.load(tmp_path / "model.arpa"):
+        check_agreement(model, [*text[:40], ["zebra", *text[0]]])
+
+
+def check_agreement(model, sentences):
+    for words in sentences:
         (expected,) = model.predict([words], as_is=True)
         assert model.score(words) == pytest.approx(expected, abs=1e-9)
         assert model.score(iter(words)) == pytest.approx(expected, abs=1e-9)

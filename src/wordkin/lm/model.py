@@ -48,7 +48,7 @@ from wordkin.lm.prediction import (
     score_passage,
     write_scores,
 )
-from wordkin.lm.querying import State
+from wordkin.lm.querying import Querier, State
 from wordkin.lm.results import DocumentScores, LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import Stepper
@@ -266,13 +266,13 @@ class LanguageModel:
             the -0.23
             cat -0.38
         """
-        scorer = self._scorer
-        if symbol := scorer.plain_symbols.get(word):
-            log_prob, state, _ = scorer.querier.step(state, symbol)
+        symbols, querier = self._shortcut
+        if symbol := symbols.get(word):
+            log_prob, state, _ = querier.step(state, symbol)
             return log_prob, state
         if not (isinstance(word, str) and word.isalnum()):
             as_line(1, [word])  # This refuses what cannot be a word.
-        log_prob, state, _ = scorer.step(state, word)
+        log_prob, state, _ = self._scorer.step(state, word)
         return log_prob, state
 
     def step_batch(self, states: Sequence[State], words: Sequence[str]) -> tuple[Floats, list[State]]:
@@ -392,6 +392,11 @@ class LanguageModel:
     @cached_property
     def _scorer(self) -> TokenScorer:
         return TokenScorer(self._mixture, self._tokenizer)
+
+    @cached_property
+    def _shortcut(self) -> tuple[dict[str, int], Querier]:
+        """What `step` needs for most words. It is so brief that each look-up of an attribute shows."""
+        return self._scorer.plain_symbols, self._scorer.querier
 
     @cached_property
     def _steppers(self) -> list[Stepper]:

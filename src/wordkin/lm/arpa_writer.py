@@ -23,8 +23,8 @@ from wordkin.lm.trie import Ngrams
 
 NO_CLASSES_IN_ARPA = (
     "ARPA cannot hold a model with classes: it gives its own probability to every n-gram, seen or not, and a "
-    "back-off table lists only some. Save it as a wordkin model. 'wordkin lm export --approximate' or "
-    "approximate_lm() can then make a model of words that comes close."
+    "back-off table lists only some. Save it as a wordkin model. To approximate that with a model of words, "
+    "see the help of 'wordkin lm export', or approximate_lm()."
 )
 
 _ROWS_PER_CALL = 1 << 16

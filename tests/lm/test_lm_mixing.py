@@ -12,6 +12,7 @@ from helpers import fail, succeed, write_text
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lm_oracles import arpa_probability, read_arpa
+from sealing import contents, rewrite
 
 import wordkin
 
@@ -174,3 +175,22 @@ def test_a_file_of_version_4_opens_whole():
     fresh = wordkin.mix_lms([wordkin.train_lm(CATS, 3), wordkin.train_lm(DOGS, 2)], weights=[1, 3])
     probes = [["the", "dog", "eats"], ["a", "zebra", "naps"]]
     assert list(wordkin.load(STORED).predict(probes)) == pytest.approx(list(fresh.predict(probes)))
+
+
+@pytest.mark.parametrize("key", ["0.own_symbols", "1.class_of"])
+@pytest.mark.parametrize("damage", [lambda a: a[:-1], lambda a: a * np.uint32(9), lambda a: a[::-1].copy()])
+def test_a_view_that_would_lead_out_of_bounds_is_refused(key, damage, tmp_path):
+    arrays, header = contents(STORED)
+    rewrite(tmp_path / "model", arrays | {key: damage(arrays[key])}, header)
+    with pytest.raises(wordkin.InputError, match="damaged"):
+        wordkin.load(tmp_path / "model")
+
+
+def test_a_file_without_unk_is_mixed_pruned_and_read_back(tmp_path):
+    rows = "\\1-grams:\n-99 <s>\n-0.30103 </s>\n-0.30103 a\n"
+    (tmp_path / "closed.arpa").write_text(f"\\data\\\nngram 1=3\n{rows}\\end\\\n")
+    mixed = wordkin.mix_lms([tmp_path / "closed.arpa", wordkin.train_lm(CATS, 3)], weights=[1, 0])
+    for format in "arpa", "wordkin":
+        wordkin.approximate_lm(mixed, 12).model.save(tmp_path / "pruned", format)
+        probs = wordkin.read_lm(tmp_path / "pruned").next_words(["the"], top=None)
+        assert [probs["a"], sum(probs.values())] == pytest.approx([0.5, 1], abs=1e-5)

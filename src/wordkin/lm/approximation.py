@@ -21,7 +21,7 @@ from wordkin.lm.symbols import FIRST_WORD, UNKNOWN
 
 _MAX_ORDER_WITHOUT_WORDS = 5
 _TOKENS_FOR_EACH_NGRAM = 2
-"""A sample that must supply n-grams has so many tokens for each that may be kept."""
+"""A sample that must supply n-grams has so many tokens for each of the result's, or of the word model's."""
 _MIN_COUNTS = 1, 1, 3
 """A sampled bigram, trigram and any longer n-gram is added if it occurs this often."""
 _MIN_TOKENS, _MAX_TOKENS = 100_000, 50_000_000
@@ -126,11 +126,12 @@ def _approximated(mixture: Mixture, size: int, random: np.random.Generator, prog
     order = max(component.ngrams.order for component in word_models or mixture.components)
     if not word_models:
         order = min(order, _MAX_ORDER_WITHOUT_WORDS)
+    word_ngrams = sum(map(_count, word_models))
     if mixture.has_classes:
-        tokens = _TOKENS_FOR_EACH_NGRAM * size
+        tokens = _TOKENS_FOR_EACH_NGRAM * max(size, word_ngrams)
         min_counts = [_MIN_COUNTS[min(level, len(_MIN_COUNTS) - 1)] for level in range(order - 1)]
     else:  # The sample only tells how common each history is, and adds no n-gram.
-        tokens = min(size, sum(map(_count, word_models)))
+        tokens = min(size, word_ngrams)
         min_counts = [sys.maxsize] * (order - 1)
     tokens = min(max(tokens, _MIN_TOKENS), _MAX_TOKENS)
     sample = sample_text(mixture, tokens, random, progress)

@@ -37,7 +37,7 @@ def error_rates(bench: Bench) -> None:
         return f"{wordkin_json('align', 'eval', model, *files, *options)['aer']:.1f}"
 
     choices = ["--model ibm1", "--model diagonal", "--jump-classes 0", "--model hmm"]
-    for pair in "en-hu", "en-es", "en-fr", "ja-en":
+    for pair in "en-et", "en-bg", "en-ru", "en-hu", "en-es", "en-fr", "ja-en":
         rows.append([pair])
         for options in choices:
             measure([*WORDKIN, "align", "train", bitext(bench, pair), *options.split(), "-o", model])

@@ -16,7 +16,7 @@ from wordkin.core.reading import FilePath
 from wordkin.kernels.children import stored_children
 from wordkin.text.learned_tokenizer import stored_tokenizer, write_with_tokenizers
 
-FORMAT = Format("word aligner", 3)
+FORMAT = Format("word aligner", 4)
 
 _VALUE_LIMIT = 1e21
 """This is just above the largest value that training makes, which is the reciprocal of an empty total."""
@@ -39,9 +39,17 @@ def write_parameters(path: FilePath, parameters: AlignerParameters) -> None:
         "model": parameters.model,
         "lowercase": parameters.lowercase,
         "nfc": parameters.composes_accents,
+        "sounds": parameters.sides[0].vocabulary.compares_sounds,
     }
     source, target = parameters.tokenizers
-    write_with_tokenizers(path, FORMAT, (settings, arrays), source_tokenizer=source, target_tokenizer=target)
+    write_with_tokenizers(
+        path,
+        FORMAT,
+        (settings, arrays),
+        plain_version=FORMAT.version,
+        source_tokenizer=source,
+        target_tokenizer=target,
+    )
 
 
 def parameters_from(archive: Archive) -> AlignerParameters:
@@ -73,7 +81,9 @@ def _side(archive: Archive, name: str) -> SideParameters:
     archive.require(len(class_of) == len(words) + 1, "its classes do not match its words")
     jumps = _checked_vector(archive, f"{name}.jumps", np.float64, (int(class_of.max()) + 1) * JUMP_KINDS)
     archive.require(0 < jumps.min() <= jumps.max() < 1, "a jump is out of range")
-    vocabulary = vocabulary_of(words, _checked_vector(archive, f"{name}.counts", np.float64, len(words)))
+    counts = _checked_vector(archive, f"{name}.counts", np.float64, len(words))
+    compares_sounds = archive.format.version > 3 and archive.setting("sounds", bool)
+    vocabulary = vocabulary_of(words, counts, compares_sounds=compares_sounds)
     nulls = _checked_vector(archive, f"{name}.nulls", np.float32, len(words) + 1)
     return SideParameters(vocabulary, nulls, class_of, jumps.reshape(-1, JUMP_KINDS))
 

@@ -4,23 +4,21 @@ Words are grouped by their prefixes, at several levels, so that a rare or unseen
 translations of its group.
 """
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from wordkin.alignment.cognates import cognate_starts
 from wordkin.core.arrays import Float32s, Floats, Matrix, UInt32s, UInt64s
-from wordkin.kernels.keys import KeyTable, Strings, as_lines, keys_of, strings_of
+from wordkin.kernels.keys import KeyTable, Strings, as_lines, keys_of, string_keys, strings_of
 
 PREFIX_LENGTHS = 1 << 30, 5, 3
 """At each level, the words of a group share this many letters."""
 WHOLE_WORDS = 0
 """At this level, each word is a group by itself."""
 
-_COGNATE_LETTERS = 4
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSEEN_COUNT = 0.5
 """A word that was never seen is given this count."""
 
@@ -35,7 +33,7 @@ class WordProperties(NamedTuple):
     counts: Float32s
     spelling_keys: UInt64s
     cognate_keys: UInt64s
-    """These hash the word's first few letters, without their accents."""
+    """These hash the start that the word would share with a cognate."""
     numbers: UInt32s
     """This is the word's number in the model's vocabulary, from 1, or 0 if it is unknown."""
 
@@ -48,6 +46,8 @@ class SideVocabulary(NamedTuple):
     """The unknown word's count of 0 comes first, and then each word's."""
     groups: list[KeyTable]
     group_counts: list[Floats]
+    compares_sounds: bool
+    """Cognates are matched by sound, except by a model that was first saved before version 4."""
 
     def properties_of(self, words: Sequence[str]) -> WordProperties:
         """Look up any words, whether or not they were seen in training."""
@@ -57,14 +57,12 @@ class SideVocabulary(NamedTuple):
         unseen = _UNSEEN_COUNT * (numbers == 0)
         counts = self.counts[numbers] + unseen
         of_groups = np.array([totals[row] for totals, row in zip(self.group_counts, groups, strict=True)])
-        without_accents = _ACCENTS.sub("", unicodedata.normalize("NFKD", as_lines(words)))
-        (cognate_keys,) = _prefix_keys(without_accents, [_COGNATE_LETTERS])
         return WordProperties(
             groups=groups,
             shares=(counts / (of_groups + unseen + 1e-9)).astype(np.float32),
             counts=counts.astype(np.float32),
             spelling_keys=keys[WHOLE_WORDS],
-            cognate_keys=cognate_keys,
+            cognate_keys=string_keys(cognate_starts(words, by_sound=self.compares_sounds)),
             numbers=numbers,
         )
 
@@ -81,13 +79,13 @@ def normalized(words: Sequence[str], lowercase: bool, composes_accents: bool) ->
     return [unicodedata.normalize("NFC", word) for word in words] if composes_accents else words
 
 
-def vocabulary_of(words: Sequence[str], counts: Floats) -> SideVocabulary:
+def vocabulary_of(words: Sequence[str], counts: Floats, *, compares_sounds: bool = True) -> SideVocabulary:
     """Group some distinct words by their prefixes, and sum the counts of each group."""
     groups = [KeyTable() for _ in PREFIX_LENGTHS]
     keys = _prefix_keys(as_lines(words), PREFIX_LENGTHS)
     numbers = [table.add(each) for table, each in zip(groups, keys, strict=True)]
     totals = [np.bincount(each, counts, minlength=1).astype(np.float64) for each in numbers]
-    return SideVocabulary(words, np.append(0.0, counts), groups, totals)
+    return SideVocabulary(words, np.append(0.0, counts), groups, totals, compares_sounds)
 
 
 def _prefix_keys(lines: str, lengths: Sequence[int]) -> list[UInt64s]:

@@ -143,6 +143,23 @@ def test_the_result_is_a_whole_model_within_the_size(tmp_path_factory, form, see
         assert sum(arpa_probability(table, history, word) for word in words) == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("form", ["words", "two-sided"])
+@pytest.mark.parametrize("size", [12, 25])
+def test_a_pruned_model_expects_each_of_its_ngrams_as_often_as_the_original(form, size, tmp_path):
+    model = tiny_model(form)
+    wordkin.approximate_lm(model, size).model.save(tmp_path / "model.arpa")
+    table, visits = (
+        read_arpa(tmp_path / "model.arpa"),
+        Counter(each for each, _ in sample_of(model, 50_000)[1]),
+    )
+    distributions = {history: after(model, history) for history in visits}
+    for *context, word in set(table) - {("<s>",)}:
+        alike = [each for each in visits if each[len(each) - len(context) :] == tuple(context)]
+        wanted = sum(visits[each] * distributions[each][word] for each in alike)
+        found = sum(visits[each] * arpa_probability(table, each, word) for each in alike)
+        assert found == pytest.approx(wanted, rel=0.03)
+
+
 def test_entropy_pruning_beats_pruning_by_counts_at_the_same_size():
     model, by_counts = wordkin.train_lm(TEXT[:600], 3), wordkin.train_lm(TEXT[:600], 3, prune=[0, 2])
     size = sum(by_counts.parts[0].ngrams) + 1

@@ -17,6 +17,7 @@ from wordkin.lm.merging import as_model, scored_table
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model import LanguageModel, contents_of, symbols_in
 from wordkin.lm.pruning import pruned
+from wordkin.lm.refitting import refitted
 from wordkin.lm.symbols import FIRST_WORD, UNKNOWN
 
 _MAX_ORDER_WITHOUT_WORDS = 5
@@ -25,6 +26,7 @@ _TOKENS_FOR_EACH_NGRAM = 2
 _MIN_COUNTS = 1, 1, 3
 """A sampled bigram, trigram and any longer n-gram is added if it occurs this often."""
 _MIN_TOKENS, _MAX_TOKENS = 100_000, 50_000_000
+_MAX_TOKENS_TO_REFIT = 4_000_000
 _TEST_TOKENS = 100_000
 
 
@@ -59,6 +61,7 @@ def approximate_lm(
 
     It starts from the n-grams of the model's words. If the model has classes, it adds the n-grams of a
     sample. All get the model's probabilities, and those that matter least are dropped by entropy pruning.
+    The probabilities of the rest are then fitted again, to make up for them.
 
     Args:
         model: A model of any kind. It is left as it is.
@@ -139,7 +142,14 @@ def _approximated(mixture: Mixture, size: int, random: np.random.Generator, prog
     table = scored_table(mixture, sample, min_counts)
     del sample
     progress(Progress("Pruning", None, f"{table.size:,} n-grams"))
-    return as_model(mixture, pruned(table, size))
+    if table.size <= size:
+        return as_model(mixture, table)
+    # Averaging needs the suffix of every n-gram, which the table has and another tool's file may lack.
+    original = mixture if mixture.has_classes else as_model(mixture, table)
+    table = pruned(table, size)
+    # The first sample would not do, as the table was made to cover its histories.
+    sample = sample_text(original, min(tokens, _MAX_TOKENS_TO_REFIT), random, progress)
+    return as_model(mixture, refitted(table, original, sample))
 
 
 def _word_models(mixture: Mixture) -> list[Component]:

@@ -32,7 +32,7 @@ def marginalised(component: Component, sample: Fragments) -> Ngrams:
     parents = _parents(ngrams.events)
     suffixes = find(ngrams.events, context_suffixes[parents], ngrams.events.symbols)
     probs, backoffs = probabilities(ngrams.log_probs), probabilities(ngrams.backoffs)
-    visits = _visits(component, sample)
+    visits = context_visits(component, sample)
     reached, surplus = visits.copy(), np.zeros(len(probs))
     for length, numbers in reversed(list(enumerate(ngrams.event_ranges()))[1:]):
         nodes, events = slice(*ngrams.levels[length : length + 2]), slice(numbers.start, numbers.stop)
@@ -61,7 +61,7 @@ def _context_suffixes(ngrams: Ngrams) -> UInt32s:
     return suffixes
 
 
-def _visits(component: Component, sample: Fragments) -> Floats:
+def context_visits(component: Component, sample: Fragments) -> Floats:
     """Count the words of a sample that come after each context."""
     ngrams, symbols = component.ngrams, component.view.history_of[sample.symbols]
     visits = np.zeros(len(ngrams.backoffs))

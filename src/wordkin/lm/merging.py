@@ -3,7 +3,7 @@
 Each n-gram of a table gets the mixture's probability. The back-off weights then make each context sum to 1.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ from wordkin.lm.ngram_table import (
 )
 from wordkin.lm.trie import Ngrams, TrieBuilder
 
-_LEAST_MASS = 1e-7
+LEAST_MASS = 1e-7
 """A smaller remainder is lost in the rounding of the probabilities that were taken from 1."""
 
 
@@ -54,7 +54,7 @@ class BackoffTable(NamedTuple):
             1 - np.bincount(contexts, probabilities(log_probs), self.contexts_of(level))
             for log_probs in (self.log_probs[level], self.log_probs[level - 1][suffixes])
         )
-        return np.maximum(own, _LEAST_MASS), np.maximum(shorter, _LEAST_MASS)
+        return np.maximum(own, LEAST_MASS), np.maximum(shorter, LEAST_MASS)
 
 
 def merged(mixture: Mixture) -> Mixture:
@@ -70,13 +70,24 @@ def scored_table(mixture: Mixture, sample: Fragments, min_counts: Sequence[int])
     word_models = [component for component in mixture.components if component.view.form == "words"]
     required = joined([part for component in word_models for part in listed_ngrams(component)])
     levels = tabulate(len(mixture.names), required, sample, min_counts)
+    # A word model's longer n-grams are all in the table, so its lower orders serve as they were meant to.
+    last_steps = (
+        component.ngrams if component.view.form == "words" else marginalised(component, sample)
+        for component in mixture.components
+    )
+    totals = mixed_probabilities(mixture, last_steps, levels)
+    return BackoffTable(levels, [np.log10(total).clip(LOG_OF_ZERO, 0).astype(np.float32) for total in totals])
+
+
+def mixed_probabilities(
+    mixture: Mixture, last_steps: Iterable[Ngrams], levels: Sequence[Level]
+) -> list[Floats]:
+    """Find each n-gram's probability. `last_steps` has each model's own n-grams, or their averages."""
     totals = [np.zeros(len(level.words)) for level in levels]
-    for component, weight in zip(mixture.components, mixture.weights, strict=True):
-        # A word model's longer n-grams are all in the table, so its lower orders serve as they were meant to.
-        last_step = component.ngrams if component.view.form == "words" else marginalised(component, sample)
+    for component, last_step, weight in zip(mixture.components, last_steps, mixture.weights, strict=True):
         for total, log_probs in zip(totals, _log_probs(component, last_step, levels), strict=True):
             total += weight * probabilities(log_probs)
-    return BackoffTable(levels, [np.log10(total).clip(LOG_OF_ZERO, 0).astype(np.float32) for total in totals])
+    return totals
 
 
 def _log_probs(component: Component, last_step: Ngrams, levels: Sequence[Level]) -> Iterator[Float32s]:

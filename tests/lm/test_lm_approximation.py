@@ -193,6 +193,13 @@ def test_the_export_keeps_the_gain_that_it_reports_and_kenlm_agrees(tmp_path):
     assert succeed("lm", "export", stored, "--approximate", "--threads", 1).stdout == output.read_bytes()
 
 
+def test_a_job_too_large_for_memory_is_refused(monkeypatch):
+    model = wordkin.train_lm([list("abcd"), list("dcba")], order=3)
+    monkeypatch.setattr("wordkin.core.memory.memory_limit", lambda: 155_000_000)
+    with pytest.raises(wordkin.InputError, match=r"Approximating this model needs .* the container's limit"):
+        wordkin.approximate_lm(model, 10)
+
+
 def test_the_command_refuses_what_it_cannot_do(tmp_path):
     model, dev, output = tmp_path / "model", tmp_path / "dev", tmp_path / "model.arpa"
     tiny_model("words").save(model)

@@ -8,6 +8,7 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, UInt32s
 from wordkin.core.errors import InputError
+from wordkin.core.memory import Budget
 from wordkin.core.options import with_options
 from wordkin.core.progress import OnProgress, Progress, ignore_progress
 from wordkin.lm.bulk_sampling import sample_text
@@ -28,6 +29,8 @@ _MIN_COUNTS = 1, 1, 3
 _MIN_TOKENS, _MAX_TOKENS = 100_000, 50_000_000
 _MAX_TOKENS_TO_REFIT = 4_000_000
 _TEST_TOKENS = 100_000
+_BYTES_FOR_AN_NGRAM, _BYTES_FOR_A_TOKEN = 90, 95
+"""The work takes about so much memory for each n-gram of the word models, and each token of the sample."""
 
 
 class LmApproximation(NamedTuple):
@@ -137,6 +140,8 @@ def _approximated(mixture: Mixture, size: int, random: np.random.Generator, prog
         tokens = min(size, word_ngrams)
         min_counts = [sys.maxsize] * (order - 1)
     tokens = min(max(tokens, _MIN_TOKENS), _MAX_TOKENS)
+    needed = _BYTES_FOR_AN_NGRAM * word_ngrams + _BYTES_FOR_A_TOKEN * tokens
+    Budget().hold("the n-grams", needed, "Approximating this model", "train a smaller one, as with `prune`")
     sample = sample_text(mixture, tokens, random, progress)
     progress(Progress("Scoring n-grams", None, f"from a sample of {tokens:,} tokens"))
     table = scored_table(mixture, sample, min_counts)

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -23,9 +22,8 @@ from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
-from wordkin.core.temporaries import uninterrupted
 from wordkin.core.threads import Workers
-from wordkin.core.writing import require_output_path, writing
+from wordkin.core.writing import require_output_path, write_files
 from wordkin.formats.inputs import Files, as_list
 from wordkin.text.learned_tokenizer import tokenizer_files
 
@@ -97,7 +95,7 @@ def filter_bitext(
         contents.append(
             (options["reasons"], (f"{n}\t{each.reason}\n".encode() for n, each in rows if each.reason))
         )
-    _write_together(contents)
+    write_files(contents)
     _summarize(verdicts)
     return verdicts
 
@@ -151,17 +149,6 @@ def _verdicts(pairs: SentencePairs, name: str, threshold: float, job: Job) -> li
         PairVerdict(score, reasons[first])
         for score, first in zip(scores.tolist(), firsts.tolist(), strict=True)
     ]
-
-
-def _write_together(contents: Iterable[tuple[FilePath, Iterable[bytes]]]) -> None:
-    """Write several files in pieces, and replace none until all are on the disk."""
-    with ExitStack() as renames:
-        for path, pieces in contents:
-            with writing(path, renames) as write:
-                for piece in pieces:
-                    write(piece)
-        with uninterrupted():
-            renames.close()
 
 
 def _summarize(verdicts: Sequence[PairVerdict]) -> None:

@@ -54,7 +54,7 @@ class SharedClasses(NamedTuple):
         for path in source_path, target_path:
             require_output_path(path)
         check_class_files(os.fspath(source_path), os.fspath(target_path), inputs=[])
-        write_files([(source_path, tsv_content(self.source)), (target_path, tsv_content(self.target))])
+        write_files([(source_path, [tsv_content(self.source)]), (target_path, [tsv_content(self.target)])])
 
 
 def check_class_files(source_path: str, target_path: str, inputs: list[str]) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from wordkin.classification.label_lists import refuse_indicator_rows, split_labels
 from wordkin.core.arrays import Bools, Floats, Ints, UInt32s
 from wordkin.core.errors import InputError, excerpt
-from wordkin.text.columns import Column, by_sentence, column_of, joined_columns, starts_of
+from wordkin.text.columns import Column, by_sentence, column_of, joined_columns, starts_of, taken_sentences
 from wordkin.text.labels import in_one_spelling
 
 GivenLabels = Iterable[str] | Iterable[Iterable[str]] | Any
@@ -68,9 +68,7 @@ class TextLabels(NamedTuple):
 
     def taken(self, texts: Ints) -> "TextLabels":
         """Keep the labels of some texts, in the order given."""
-        lengths = np.diff(self.starts)[texts]
-        starts = starts_of(lengths)
-        places = np.repeat(self.starts[texts] - starts[:-1], lengths) + np.arange(starts[-1])
+        starts, places = taken_sentences(self.starts, texts)
         return TextLabels(starts, self.column.taken(places), self.is_multilabel)
 
     def in_one_spelling(self, known: Sequence[str] = ()) -> "TextLabels":

@@ -65,12 +65,13 @@ def write_file(path: FilePath, content: bytes) -> None:
         write(content)
 
 
-def write_files(contents: Iterable[tuple[FilePath, bytes]]) -> None:
-    """Replace several files that belong together. None is replaced until all are safely on the disk."""
+def write_files(contents: Iterable[tuple[FilePath, Iterable[bytes]]]) -> None:
+    """Replace several files, each given in pieces. None is replaced until all are safely on the disk."""
     with ExitStack() as renames:
-        for path, content in contents:
+        for path, pieces in contents:
             with writing(path, renames) as write:
-                write(content)
+                for piece in pieces:
+                    write(piece)
         with uninterrupted():
             renames.close()
 

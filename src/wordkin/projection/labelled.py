@@ -13,7 +13,7 @@ from wordkin.parsing.treebank import given_tree_faults, read_treebank, report_fa
 from wordkin.projection.options import TransferOptions
 from wordkin.projection.source import SourceModel
 from wordkin.tagging.documents import labels_in
-from wordkin.text.columns import NO_VALUE, Column, starts_of
+from wordkin.text.columns import NO_VALUE, Column, taken_sentences
 from wordkin.text.document import Document, composed, describe_word, document_of, joined_documents, narrowed
 from wordkin.text.entities import marks_entities
 from wordkin.text.labels import require_shared_labels
@@ -84,7 +84,5 @@ def with_labelled(projected: Document, labelled: Document | None) -> Document:
 
 def sentences_at(document: Document, sentences: Ints) -> Document:
     """Make a document of some sentences, which may repeat."""
-    lengths = np.diff(document.starts)[sentences]
-    starts = starts_of(lengths)
-    tokens = np.repeat(document.starts[sentences] - starts[:-1], lengths) + np.arange(starts[-1])
+    starts, tokens = taken_sentences(document.starts, sentences)
     return document_of(starts, {name: column.taken(tokens) for name, column in document.columns.items()})

@@ -204,6 +204,13 @@ def lengths_of(starts: Ints) -> Ints:
     return starts[1:] - starts[:-1]
 
 
+def taken_sentences(starts: Ints, sentences: Ints) -> tuple[Ints, Ints]:
+    """Give the new starts of some sentences, which may repeat, and where each of their tokens was."""
+    lengths = np.diff(starts)[sentences]
+    new_starts = starts_of(lengths)
+    return new_starts, np.repeat(starts[sentences] - new_starts[:-1], lengths) + np.arange(new_starts[-1])
+
+
 def longest_of(starts: Ints) -> int:
     """Find the length of the longest of some runs, or 0 if there are none."""
     return int(np.maximum.reduce(lengths_of(starts), initial=0))

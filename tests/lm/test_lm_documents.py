@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 
 import pytest
 from helpers import BASE, fail, small_texts, succeed
@@ -98,9 +97,8 @@ def test_one_vocabulary_compares_the_whole_of_the_unknown_word(caplog):
         assert junk == pytest.approx(literal)
         assert junk > 0
         assert not caplog.text
-        (other,) = model.predict([["qxz"]], general=wordkin.train_lm(crawl, 2))
-    assert math.isfinite(other)
-    assert "know different words" in caplog.text
+    with pytest.raises(wordkin.InputError, match="know different words"):
+        model.predict([["qxz"]], general=wordkin.train_lm(crawl, 2))
 
 
 def test_refusals(model, path, tmp_path):

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from wordkin.core.errors import InputError
-from wordkin.core.progress import log
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.prediction import ScoredPassage, score_passage, unlisted_tokens
 from wordkin.text.tokenizing import TextSettings
@@ -13,13 +12,12 @@ class GeneralModel:
     """The model of general text that a model of one domain is compared with."""
 
     def __init__(self, general: Mixture, number_of: Mapping[str, int], domain: Mixture) -> None:
-        self._general, self._number_of, self._domain = general, number_of, domain
-        self._shares_vocabulary = set(domain.names) == set(general.names)
-        if not self._shares_vocabulary:
-            log.warning(
+        if set(domain.names) != set(general.names):
+            raise InputError(
                 "The two models know different words, so a word that both lack favours the smaller one. "
                 "Train the general model with the other as its `vocab`."
             )
+        self._general, self._number_of, self._domain = general, number_of, domain
 
     def compared(self, scored: ScoredPassage) -> ScoredPassage:
         """Add each token's log probability under this model, less that under the domain's."""
@@ -27,10 +25,9 @@ class GeneralModel:
             scored.log_probs,
             score_passage(self._general, self._number_of, scored.passage).log_probs,
         )
-        if self._shares_vocabulary:
-            # Each model shares <unk> out among another number of words, so the wholes are compared.
-            is_unlisted = unlisted_tokens(scored.passage, self._number_of)
-            theirs[is_unlisted] += self._domain.unknown_share - self._general.unknown_share
+        # Each model shares <unk> out among another number of words, so the wholes are compared.
+        is_unlisted = unlisted_tokens(scored.passage, self._number_of)
+        theirs[is_unlisted] += self._domain.unknown_share - self._general.unknown_share
         return scored._replace(differences=theirs - ours)
 
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from itertools import accumulate
 
+import numpy as np
 import pytest
 from helpers import BASE, planted_text, small_texts
 from hypothesis import given, settings
@@ -158,3 +159,27 @@ def test_samples_go_on_from_their_own_words_and_repeat_with_the_seed():
     }
     assert list(model.sample(50, seed=1)) == samples != list(model.sample(50, seed=2))
     assert [len(line) for line in model.sample(5, max_words=2)] == [2] * 5
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_threads_do_not_change_the_bytes(monkeypatch, tmp_path, form):
+    text = planted_text(6, 40, 3000)
+    classes = {f"{c}_{w}": c for c in range(6) for w in range(40)}
+    options = {"classes": classes, "form": form, "dev": text[:20], "prune": [0, 0, 1]}
+    wordkin.train_lm(text[20:], 5, threads=1, **options).save(tmp_path / "one")
+    monkeypatch.setattr(counting, "_POSITIONS_PER_CALL", 500)
+    monkeypatch.setattr(kneser_ney, "_NODES_PER_CALL", 500)
+    wordkin.train_lm(text[20:], 5, threads=4, **options).save(tmp_path / "four")
+    assert (tmp_path / "four").read_bytes() == (tmp_path / "one").read_bytes()
+
+
+@given(st.lists(st.integers(0, 30), min_size=1, max_size=80))
+def test_the_groups_that_threads_count_share_no_context(symbols):
+    histories = np.array([0, *symbols], np.uint32)
+    targets = histories % 3
+    grouping = counting._even_grouping(histories, np.bincount(symbols, minlength=31))
+    groups = [group.tolist() for group in counting._indexed(targets, 3, grouping).groups]
+    assert sorted(position for group in groups for position in group) == list(range(1, len(histories)))
+    assert all(targets[group].tolist() == sorted(targets[group]) for group in groups)
+    before = [{histories[position - 1] for position in group} for group in groups]
+    assert sum(map(len, before)) == len(set().union(*before))

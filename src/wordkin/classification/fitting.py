@@ -11,6 +11,7 @@ from wordkin.classification.language_models import LanguageModelScorer, symbols_
 from wordkin.classification.linear import LinearTextScorer
 from wordkin.core.arrays import Float32s, Floats, Ints
 from wordkin.core.progress import OnProgress
+from wordkin.core.threads import Workers
 from wordkin.kernels.keys import KeyTable
 from wordkin.lm.components import train_component, word_view
 from wordkin.lm.mixture import Mixture
@@ -130,6 +131,6 @@ def fit_language_models(texts: Sentences, labels: Ints, order: int) -> LanguageM
     for label in range(label_count):
         own = symbols[np.append(True, label_of_symbol == label)]  # Every label has the first boundary.
         frequencies = frequencies_of(own[1:], len(names))
-        components.append(train_component(str(label), view, own, frequencies, no_pruning))
+        components.append(train_component(str(label), view, own, frequencies, no_pruning, Workers(1)))
     priors = np.bincount(labels) / len(labels)
     return LanguageModelScorer(Mixture(names, TextSettings(lowercase=True), components, priors))

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from wordkin.core.arrays import Float32s, Ints, UInt32s
+from wordkin.core.threads import Workers
 from wordkin.lm.options import Form
 from wordkin.lm.scoring import score_symbols
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, UNKNOWN
@@ -113,12 +114,17 @@ def class_view(form: Form, classes: Mapping[str, int], names: Sequence[str], fre
 
 
 def train_component(
-    name: str, view: SymbolView, symbols: UInt32s, frequencies: Ints, thresholds: Sequence[int]
+    name: str,
+    view: SymbolView,
+    symbols: UInt32s,
+    frequencies: Ints,
+    thresholds: Sequence[int],
+    workers: Workers,
 ) -> Component:
     """Estimate a Kneser-Ney model of a text as a view sees it, with an order for each pruning threshold."""
     from wordkin.lm.kneser_ney import estimate  # A program that only loads a model has no need of this.
 
-    ngrams = estimate(*view.apply(symbols), view.alphabet_sizes, thresholds)
+    ngrams = estimate(*view.apply(symbols), view.alphabet_sizes, thresholds, workers)
     return Component(name, view, emissions_of(view.target_of, frequencies), ngrams)
 
 

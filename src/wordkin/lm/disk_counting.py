@@ -17,7 +17,7 @@ from wordkin.core.paging import in_blocks
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.hints import AHEAD, prefetch
 from wordkin.lm.components import SymbolView
-from wordkin.lm.counting import NgramCounts
+from wordkin.lm.counting import NgramCounts, tally
 from wordkin.lm.partitions import DiskJob, Partitions, looked_up
 from wordkin.lm.symbols import BOUNDARY
 
@@ -206,13 +206,6 @@ def _count_one_context(partitions: Partitions, partition: int, alphabet: int, is
         partitions.answer(partition, (numbers[rows[:, _SYMBOL]] for rows in partitions.batches(partition)))
     seen = np.flatnonzero(counts).astype(np.uint32)
     return NgramCounts(np.array([0, len(seen)], np.uint32), seen - 1, counts[seen], suffixes[seen] - 1)
-
-
-@kernel
-def tally(keys: UInt32s, first_key: int, counts: UInt32s) -> None:
-    """Add 1 to counts[key - first_key] for each key."""
-    for key in keys:
-        counts[np.uint64(key - first_key)] += 1
 
 
 @kernel

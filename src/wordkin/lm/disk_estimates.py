@@ -17,7 +17,8 @@ from wordkin.core.progress import Progress
 from wordkin.kernels.children import Children
 from wordkin.lm import kneser_ney
 from wordkin.lm.components import SymbolView
-from wordkin.lm.disk_counting import DiskLevel, count_levels, tally
+from wordkin.lm.counting import tally
+from wordkin.lm.disk_counting import DiskLevel, count_levels
 from wordkin.lm.partitions import DiskJob, Partitions, looked_up
 from wordkin.lm.trie import Ngrams, check_size
 
@@ -104,7 +105,7 @@ def _estimate_level(
         # Answers are 32 bits of any kind. Under the unigrams, which are one stretch, P is uniform.
         below = lower.answers(stretch).view(np.float32) if lower else np.full(size, 1 / size, np.float32)
         statistics = kneser_ney.LevelStatistics(events, adjusted.read(start, stop), is_kept, below, discounts)
-        probs, backoffs = kneser_ney.interpolated(statistics)
+        probs, backoffs = kneser_ney.interpolated(statistics, job.workers)
         if suffixes:
             table, batches = probs.view(np.uint32), suffixes.batches(stretch)
             suffixes.answer(stretch, (looked_up(table, rows.ravel(), start) for rows in batches))

@@ -7,6 +7,7 @@ import numpy as np
 
 from wordkin.core.arrays import Float32s, Floats, UInt32s
 from wordkin.core.progress import OnProgress, Progress, log
+from wordkin.core.threads import Workers
 from wordkin.lm.components import Component, class_view, emissions_of, train_component, word_view
 from wordkin.lm.corpus import Corpus
 from wordkin.lm.disk_estimates import estimate_on_disk
@@ -37,6 +38,15 @@ class MixtureCandidate(NamedTuple):
     """These classes are like `classes`, but were made without the held-out text."""
 
 
+class TrainingJob(NamedTuple):
+    """What training needs besides its data."""
+
+    workers: Workers
+    progress: OnProgress
+    block: int | None
+    """If the models are made in temporary files, and stay there, this is the `block` of a `DiskJob`."""
+
+
 class Interpolation(NamedTuple):
     """The models that were kept and their weights, with any results on held-out text."""
 
@@ -47,34 +57,25 @@ class Interpolation(NamedTuple):
 
 
 def interpolate(
-    candidates: Sequence[MixtureCandidate],
-    whole: Corpus,
-    split: HeldOutSplit,
-    progress: OnProgress,
-    disk: DiskJob | None,
+    candidates: Sequence[MixtureCandidate], whole: Corpus, split: HeldOutSplit, job: TrainingJob
 ) -> Interpolation:
-    """Choose and weight the candidates by trying them on `split`, and train the chosen ones on `whole`.
-
-    With `disk`, the models are made in temporary files, and stay there.
-    """
+    """Choose and weight the candidates by trying them on `split`, and train the chosen ones on `whole`."""
     rest, heldout = split
     is_known = ((rest.frequencies()[heldout] > 0) & (heldout != UNKNOWN))[1:]
     if not is_known.any():
-        return _without_trials(candidates, whole, progress, disk)
+        return _without_trials(candidates, whole, job)
 
     probs, components = [], []
-    for component in _trained(candidates, rest, "Trying models", progress, disk):
-        probs.append(probabilities(_scores(component, heldout, disk)[is_known]))
+    for component in _trained(candidates, rest, "Trying models", job):
+        probs.append(probabilities(_scores(component, heldout, job)[is_known]))
         if rest is whole:  # Then it need not be trained again.
             components.append(component)
         del component  # Or two large models would be in memory at once.
     for number, candidate in enumerate(candidates):
         # Classes overfit the text that they were made from, so the worse result is the one to believe.
         if candidate.control:
-            (control,) = _trained(
-                [candidate._replace(classes=candidate.control)], rest, "Checking", progress, disk
-            )
-            control_probs = probabilities(_scores(control, heldout, disk)[is_known])
+            (control,) = _trained([candidate._replace(classes=candidate.control)], rest, "Checking", job)
+            control_probs = probabilities(_scores(control, heldout, job)[is_known])
             probs[number] = min(probs[number], control_probs, key=_log_likelihood)
 
     chosen = choose(probs, required=sum(not candidate.is_optional for candidate in candidates))
@@ -82,16 +83,14 @@ def interpolate(
     if rest is whole:
         components = [components[number] for number in chosen]
     else:
-        components = list(
-            _trained([candidates[number] for number in chosen], whole, "Training", progress, disk)
-        )
+        components = list(_trained([candidates[number] for number in chosen], whole, "Training", job))
     weights = np.zeros(len(candidates))
     weights[chosen] = fit.weights
     return Interpolation(components, fit.weights, list(_trials(candidates, probs, weights)), fit.perplexity)
 
 
 def _without_trials(
-    candidates: Sequence[MixtureCandidate], corpus: Corpus, progress: OnProgress, disk: DiskJob | None
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, job: TrainingJob
 ) -> Interpolation:
     """Train all the candidates, and give them equal weights."""
     if len(candidates) > 1:
@@ -99,24 +98,21 @@ def _without_trials(
             "There is too little held-out text to fit weights, so they are equal. Pass more as `dev`."
         )
     weights = np.full(len(candidates), 1 / len(candidates))
-    return Interpolation(list(_trained(candidates, corpus, "Training", progress, disk)), weights)
+    return Interpolation(list(_trained(candidates, corpus, "Training", job)), weights)
 
 
 def _trained(
-    candidates: Sequence[MixtureCandidate],
-    corpus: Corpus,
-    task: str,
-    progress: OnProgress,
-    disk: DiskJob | None,
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, task: str, job: TrainingJob
 ) -> Iterator[Component]:
     frequencies = corpus.frequencies()
     for done, candidate in enumerate(candidates):
-        progress(Progress(task, done / len(candidates), candidate.name))
+        job.progress(Progress(task, done / len(candidates), candidate.name))
         if candidate.classes is None:
             view = word_view(len(corpus.names))
         else:
             view = class_view(candidate.form, candidate.classes, corpus.names, frequencies)
-        if disk:
+        if job.block:
+            disk = DiskJob(job.block, job.workers, job.progress)
             emissions = emissions_of(view.target_of, frequencies)
             yield Component(
                 candidate.name,
@@ -125,11 +121,13 @@ def _trained(
                 estimate_on_disk(view, corpus.symbols, candidate.thresholds, disk),
             )
         else:
-            yield train_component(candidate.name, view, corpus.symbols, frequencies, candidate.thresholds)
+            yield train_component(
+                candidate.name, view, corpus.symbols, frequencies, candidate.thresholds, job.workers
+            )
 
 
-def _scores(component: Component, symbols: UInt32s, disk: DiskJob | None) -> Float32s:
-    return score_on_disk(component, symbols, disk.block) if disk else component.score(symbols)
+def _scores(component: Component, symbols: UInt32s, job: TrainingJob) -> Float32s:
+    return score_on_disk(component, symbols, job.block) if job.block else component.score(symbols)
 
 
 def _log_likelihood(probs: Floats) -> float:

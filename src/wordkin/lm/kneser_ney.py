@@ -9,20 +9,23 @@ where the back-off B(h) is what the discounts D and pruning have freed. Under th
 """
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordkin.core.arrays import Bools, Float32s, Floats, UInt32s
+from wordkin.core.threads import Workers
 from wordkin.kernels.children import Children
 from wordkin.kernels.decorators import kernel
 from wordkin.kernels.hints import AHEAD, prefetch
-from wordkin.lm.counting import NgramCounts, count_levels
+from wordkin.lm.counting import NgramCounts, count_levels, tally
 from wordkin.lm.trie import Ngrams, TrieBuilder
 
 _FALLBACK_DISCOUNTS = 0.5, 1.0, 1.5
-_NODES_PER_CALL = 1 << 21
+_NODES_PER_CALL = 1 << 19
 
 
 class LevelEstimates(NamedTuple):
@@ -45,7 +48,11 @@ class LevelStatistics(NamedTuple):
 
 
 def estimate(
-    histories: UInt32s, targets: UInt32s, alphabet_sizes: tuple[int, int], thresholds: Sequence[int]
+    histories: UInt32s,
+    targets: UInt32s,
+    alphabet_sizes: tuple[int, int],
+    thresholds: Sequence[int],
+    workers: Workers,
 ) -> Ngrams:
     """Estimate a model with every unigram, and the n-grams that occur more than thresholds[n - 1] times.
 
@@ -54,21 +61,22 @@ def estimate(
     builder, order = TrieBuilder(is_shared=histories is targets), len(thresholds)
     _, target_alphabet = alphabet_sizes
     probs, parents = np.full(1, 1 / target_alphabet, np.float32), np.ones(1, bool)
-    levels = chain(count_levels(histories, targets, alphabet_sizes, order), [None])
+    levels = chain(count_levels(histories, targets, alphabet_sizes, order, workers), [None])
     for length, (level, above) in enumerate(pairwise(levels), start=1):
         assert level is not None
         contexts, events = level
         _, longer_events = above or (None, None)
         min_count = thresholds[length - 1] + 1 if length > 1 else 0
         is_kept = events.counts >= min_count
-        probs, backoffs = _estimate_level(events, longer_events, is_kept, probs)
-        builder.add_events(
-            kept_children(events, parents, is_kept), log10(probs[is_kept]), log10(backoffs[parents])
-        )
+        probs, backoffs = _estimate_level(events, longer_events, is_kept, probs, workers)
+        log_probs, log_backoffs = probs[is_kept], backoffs[parents]
+        workers.run([partial(log10, piece) for piece in _pieces(log_probs) + _pieces(log_backoffs)])
+        builder.add_events(kept_children(events, parents, is_kept), log_probs, log_backoffs)
         if not builder.is_shared and length < order:
             is_kept = contexts.counts >= min_count
             builder.add_contexts(kept_children(contexts, parents, is_kept))
         parents = is_kept
+        del log_probs, log_backoffs  # The builder frees its arrays as it joins them.
     return builder.finished()
 
 
@@ -89,25 +97,29 @@ def discounts_for(totals: Sequence[int]) -> tuple[float, ...]:
 
 
 def _estimate_level(
-    level: NgramCounts, above: NgramCounts | None, is_kept: Bools, lower: Float32s
+    level: NgramCounts, above: NgramCounts | None, is_kept: Bools, lower: Float32s, workers: Workers
 ) -> LevelEstimates:
     """Estimate one order, from the counts of the order above and the probabilities of the one below."""
     adjusted = level.counts
     if above is not None:
         adjusted = np.zeros_like(level.counts)
-        for start in range(0, len(above.suffixes), _NODES_PER_CALL):
-            _count_extensions(above.suffixes[start : start + _NODES_PER_CALL], adjusted)
+        for suffixes in _pieces(above.suffixes):
+            tally(suffixes, 0, adjusted)
         np.copyto(adjusted, level.counts, where=adjusted == 0)
     discounts = discounts_for(counts_of_counts(adjusted))
-    return interpolated(LevelStatistics(level, adjusted, is_kept, lower, np.array([0, *discounts])))
+    return interpolated(LevelStatistics(level, adjusted, is_kept, lower, np.array([0, *discounts])), workers)
 
 
-def interpolated(statistics: LevelStatistics) -> LevelEstimates:
+def _pieces(array: NDArray[Any]) -> list[NDArray[Any]]:
+    return [array[start : start + _NODES_PER_CALL] for start in range(0, len(array), _NODES_PER_CALL)]
+
+
+def interpolated(statistics: LevelStatistics, workers: Workers) -> LevelEstimates:
     """Find the probabilities and back-off weights of a level."""
     events, contexts = len(statistics.adjusted), len(statistics.level.starts) - 1
     estimates = LevelEstimates(np.empty(events, np.float32), np.empty(contexts, np.float32))
-    for start in range(0, contexts, _NODES_PER_CALL):
-        _interpolate(statistics, estimates, start, min(start + _NODES_PER_CALL, contexts))
+    spans = pairwise([*range(0, contexts, _NODES_PER_CALL), contexts])
+    workers.run([partial(_interpolate, statistics, estimates, start, stop) for start, stop in spans])
     return estimates
 
 
@@ -122,12 +134,6 @@ def kept_children(level: NgramCounts, parents: Bools, is_kept: Bools) -> Childre
 def log10(probs: Float32s) -> Float32s:
     """Take logarithms in place. Rounding may have left a probability at 0, or just over 1."""
     return np.log10(probs.clip(np.finfo(np.float32).tiny, 1, out=probs), out=probs)
-
-
-@kernel
-def _count_extensions(suffixes: UInt32s, extensions: UInt32s) -> None:
-    for suffix in suffixes:
-        extensions[suffix] += 1
 
 
 @kernel

@@ -22,11 +22,10 @@ from wordkin.lm import checks, counting, disk_counting, kneser_ney, memory_estim
 from wordkin.lm.corpus import Corpus, read_corpus
 from wordkin.lm.heldout import HeldOutSplit, hold_out
 from wordkin.lm.induction import control_classes, induce_classes, may_come_from
-from wordkin.lm.interpolation import MixtureCandidate, interpolate
+from wordkin.lm.interpolation import MixtureCandidate, TrainingJob, interpolate
 from wordkin.lm.mixture import Mixture
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.options import LmTrainingOptions, Order
-from wordkin.lm.partitions import DiskJob
 from wordkin.lm.results import LanguageModelTraining
 from wordkin.lm.symbols import BOUNDARY, settings_in
 from wordkin.lm.vocabulary import given_vocabulary, with_vocabulary
@@ -120,8 +119,8 @@ def train_lm(
                 "There are too few words to make classes of. Give more text, or leave out `words=False`."
             )
         memory_estimates.hold_held_out(budget, len(split.heldout), len(candidates))
-        disk = _disk_job(candidates, corpus, job, budget)
-        result = interpolate(candidates, corpus, split, job.progress, disk)
+        block = _block_on_disk(candidates, corpus, workers.threads, budget)
+        result = interpolate(candidates, corpus, split, TrainingJob(workers, job.progress, block))
 
     training = LanguageModelTraining(corpus.tokens(), corpus.sentences(), result.trials, result.perplexity)
     mixture = Mixture(corpus.names, settings, result.components, result.weights, max(unknown_types, 1))
@@ -182,18 +181,18 @@ def _read_texts(
     return corpus, dev
 
 
-def _disk_job(
-    candidates: Sequence[MixtureCandidate], corpus: Corpus, job: Job, budget: Budget
-) -> DiskJob | None:
-    """Plan to train on disk, or return None if the models are sure to fit in memory."""
+def _block_on_disk(
+    candidates: Sequence[MixtureCandidate], corpus: Corpus, threads: int, budget: Budget
+) -> int | None:
+    """Choose a block size for training on disk, or return None if the models are sure to fit in memory."""
     tokens, words = len(corpus.symbols), len(corpus.names)
     memory_estimates.hold_views(budget, words, len(candidates))
     if memory_estimates.fits_in_memory(budget, tokens, [len(each.thresholds) for each in candidates]):
         return None
-    block = memory_estimates.block_on_disk(budget, tokens, words, job.workers.threads)
+    block = memory_estimates.block_on_disk(budget, tokens, words, threads)
     log.info(f"The n-grams may not fit in memory, so they go to temporary files in {tempfile.gettempdir()}.")
     expect_kernels(disk_counting, partitions)
-    return DiskJob(block, job.workers, job.progress)
+    return block
 
 
 def _with_control(candidate: MixtureCandidate, rest: Corpus, job: Job, budget: Budget) -> MixtureCandidate:

@@ -53,7 +53,7 @@ from .lm.approximation import LmApproximation as LmApproximation
 from .lm.approximation import approximate_lm as approximate_lm
 from .lm.mixing import mix_lms as mix_lms
 from .lm.model import LanguageModel as LanguageModel
-from .lm.model import read_lm as read_lm
+from .lm.reading import read_lm as read_lm
 from .lm.results import DocumentScores as DocumentScores
 from .lm.results import LanguageModelTraining as LanguageModelTraining
 from .lm.results import MixturePart as MixturePart

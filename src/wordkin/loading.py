@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _READER_OF = {
     "counts": ("wordkin.counting.counts", "counts_from"),
-    "language model": ("wordkin.lm.model", "language_model_from"),
+    "language model": ("wordkin.lm.reading", "language_model_from"),
     "tagger": ("wordkin.tagging.model", "tagger_from"),
     "classifier": ("wordkin.classification.model", "classifier_from"),
     "annotator": ("wordkin.annotation.model", "annotator_from"),

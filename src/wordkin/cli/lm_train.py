@@ -33,7 +33,7 @@ def train(texts: list[str], output: str, as_json: bool, quiet: bool, **options: 
       wordkin lm train corpus.txt.gz --order 3 --prune 0,0,1 -o model.arpa
     """
     from wordkin.core.writing import check_destination, output_name
-    from wordkin.lm.model import check_can_hold_classes
+    from wordkin.lm.model_formats import check_can_hold_classes
     from wordkin.lm.symbols import NAMES
     from wordkin.text.learned_tokenizer import tokenizer_files
 

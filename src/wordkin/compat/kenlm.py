@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from wordkin.core.errors import InputError
 from wordkin.lm.model import LanguageModel as WordkinModel
-from wordkin.lm.model import read_lm, scorer_of
+from wordkin.lm.model import scorer_of
+from wordkin.lm.reading import read_lm
 
 
 @total_ordering

@@ -10,8 +10,9 @@ import pyctcdecode
 from wordkin.compat.kenlm import Model
 from wordkin.core.errors import InputError
 from wordkin.lm.model import LanguageModel as WordkinModel
-from wordkin.lm.model import read_lm, scorer_of
+from wordkin.lm.model import scorer_of
 from wordkin.lm.querying import State
+from wordkin.lm.reading import read_lm
 from wordkin.lm.symbols import FIRST_WORD
 
 

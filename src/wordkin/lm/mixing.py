@@ -16,7 +16,8 @@ from wordkin.core.reading import FilePath
 from wordkin.formats.inputs import is_path
 from wordkin.lm.combining_options import LmMixingOptions, MixingDev
 from wordkin.lm.mixture import Mixture, probabilities
-from wordkin.lm.model import LanguageModel, contents_of, read_lm, symbols_in
+from wordkin.lm.model import LanguageModel, contents_of, symbols_in
+from wordkin.lm.reading import read_lm
 from wordkin.lm.results import LanguageModelTraining, MixtureTrial
 from wordkin.lm.symbols import BOUNDARY, FIRST_WORD, UNKNOWN, settings_in
 from wordkin.lm.vocabulary_union import over_one_vocabulary

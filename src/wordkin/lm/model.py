@@ -1,40 +1,30 @@
 """`LanguageModel` is what users hold, whether it was trained, loaded or read from an ARPA file."""
 
 import math
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.core.archive import Archive, is_archive, read_archive
 from wordkin.core.arrays import Floats, UInt32s
 from wordkin.core.common_options import RunOptions
-from wordkin.core.errors import InputError, require_at_least, require_one_of
+from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.options import default_of, with_options
-from wordkin.core.progress import Progress, log
-from wordkin.core.reading import Encoding, FilePath, open_source
-from wordkin.core.threads import Workers
-from wordkin.core.writing import check_destination, writing
-from wordkin.counting.inputs import Inputs, Text, TextReading, reading_of
-from wordkin.formats.inputs import as_line, is_path, paths_of, whole_lines
-from wordkin.lm import documents
-from wordkin.lm.arpa_reader import parse_arpa
-from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa
-from wordkin.lm.documents import DocumentBlock
+from wordkin.core.reading import Encoding, FilePath
+from wordkin.core.writing import check_destination
+from wordkin.counting.inputs import Text
+from wordkin.formats.inputs import as_line, is_path, paths_of
 from wordkin.lm.mixture import Mixture
-from wordkin.lm.model_file import mixture_from, write_mixture
-from wordkin.lm.moore_lewis import GeneralModel, require_same_reading
+from wordkin.lm.model_formats import read_model, write_model
+from wordkin.lm.moore_lewis import GeneralModel
 from wordkin.lm.options import (
     LmComparisonOptions,
     LmDocumentOptions,
     LmEvaluationOptions,
     LmPredictionOptions,
-    LmReadingOptions,
     LmSamplingOptions,
     LmTextOptions,
     ModelFormat,
@@ -43,20 +33,18 @@ from wordkin.lm.options import (
 from wordkin.lm.prediction import (
     ScoredPassage,
     check_prediction,
-    map_on_threads,
     perplexities,
-    score_passage,
     write_scores,
 )
 from wordkin.lm.querying import Querier, State
 from wordkin.lm.results import DocumentScores, LanguageModelTraining, MixturePart, Perplexities, WordScores
 from wordkin.lm.sampling import sample_sentences
 from wordkin.lm.stepping import Stepper
-from wordkin.lm.symbols import BOUNDARY, marked_passage, settings_in
+from wordkin.lm.symbols import BOUNDARY
+from wordkin.lm.text_scorer import TextScorer, model_files_in
 from wordkin.lm.token_scorer import TokenScorer
-from wordkin.text.learned_tokenizer import Tokenizer, chosen_tokenizer, stored_tokenizer, tokenizer_files
-from wordkin.text.mismatch import KnownWords
-from wordkin.text.tokenizing import WORD_END, TextSettings
+from wordkin.text.learned_tokenizer import Tokenizer
+from wordkin.text.tokenizing import WORD_END
 
 _MAX_EMPTY_SAMPLES = 1000
 
@@ -122,7 +110,7 @@ class LanguageModel:
         """
         log_prob = self._scorer.score_list(sentence)
         if math.isnan(log_prob):  # It is raw text, or has sentence markers, or is to be refused.
-            (log_prob,) = self._scored(self._line_of(sentence), self._mixture.settings).by_line()
+            (log_prob,) = self._text_scorer.scored(self._line_of(sentence), self._mixture.settings).by_line()
         return log_prob
 
     @overload
@@ -158,14 +146,17 @@ class LanguageModel:
             2
         """
         check_prediction(options, has_output=output is not None)
+        scorer = self._text_scorer
         if output is not None and (field := options["field"]) is not None:
-            return self._write_documents(text, field, output, options)
-        inputs = self._inputs(text, options | LmPredictionOptions(line_is_sentence=True))
+            paths = paths_of(text, "For documents in memory, call predict_documents().")
+            check_destination(output, [*paths, *model_files_in(options)])
+            return scorer.write_documents(paths, field, output, options, self._general_model(options))
+        inputs = scorer.inputs(text, options | LmPredictionOptions(line_is_sentence=True))
         if output is None:
-            passages = self._passages(inputs, options, self._general_model(options))
+            passages = scorer.passages(inputs, options, self._general_model(options))
             return (total for passage in passages for total in passage.by_line())
-        check_destination(output, [*inputs.files, *_model_files(options)])
-        return write_scores(self._passages(inputs, options, self._general_model(options)), output, options)
+        check_destination(output, [*inputs.files, *model_files_in(options)])
+        return write_scores(scorer.passages(inputs, options, self._general_model(options)), output, options)
 
     @with_options
     def predict_documents(
@@ -188,9 +179,7 @@ class LanguageModel:
         """
         if is_path(texts):
             raise InputError("Give a list of texts. For JSON Lines, call predict() with `field`.")
-        blocks = documents.blocks_of_strings(texts, self._reading(options), self._known_words(options))
-        scored = self._documents(blocks, options, self._general_model(options))
-        return (each for _, scores in scored for each in scores)
+        return self._text_scorer.documents(texts, options, self._general_model(options))
 
     @with_options
     def predict_words(self, text: Text, **options: Unpack[LmTextOptions]) -> Iterator[WordScores]:
@@ -208,7 +197,7 @@ class LanguageModel:
             >>> next(model.predict_words([["the", "fox"]]))
             WordScores(words=['the', 'fox', '</s>'], log10=[-0.23, -1.68, -0.78], unknown=1)
         """
-        passages = self._passages(self._inputs(text, options), options)
+        passages = self._passages(text, options)
         return (line for passage in passages for line in passage.by_word())
 
     @with_options
@@ -230,7 +219,7 @@ class LanguageModel:
             >>> round(result.perplexity, 1), round(result.perplexity_known, 1), result.unknown
             (4.9, 2.3, 1)
         """
-        return perplexities(self._passages(self._inputs(text, options), options))
+        return perplexities(self._passages(text, options))
 
     def start(self, in_sentence: bool = False) -> State:
         """Make the state from which `step` scores a first word.
@@ -379,19 +368,15 @@ class LanguageModel:
             >>> wordkin.load("model.lm")
             <LanguageModel: order 3, 5 symbols>
         """
-        format = format or _format_for(path)
-        require_one_of(ModelFormat, format, "`format`")
-        if format == "wordkin":
-            write_mixture(path, self._mixture, self._tokenizer)
-        else:
-            with Workers(options["threads"]) as workers:
-                write_arpa(path, self._mixture, workers, options["progress"])
-            if self._tokenizer:
-                log.warning("ARPA does not keep the tokenizer, so give `tokenizer` again to score raw text.")
+        write_model(path, format, self._mixture, self._tokenizer, options)
 
     @cached_property
     def _scorer(self) -> TokenScorer:
         return TokenScorer(self._mixture, self._tokenizer)
+
+    @cached_property
+    def _text_scorer(self) -> TextScorer:
+        return TextScorer(self._mixture, self._tokenizer, self._scorer)
 
     @cached_property
     def _shortcut(self) -> tuple[dict[str, int], Querier]:
@@ -414,29 +399,17 @@ class LanguageModel:
             return f"{self._tokenizer.split_texts([sentence])[0]}\n".encode()
         return self._tokenizer.split_tokens(as_line(1, sentence), self._scorer.is_word)
 
-    def _reading(self, options: LmTextOptions) -> TextReading:
-        tokenizer, settings = chosen_tokenizer(options, self._tokenizer), self._known_words(options).settings
-        return reading_of({**options, "tokenizer": tokenizer, "characters": settings.characters})
-
-    def _inputs(self, text: Text, options: LmTextOptions) -> Inputs:
-        return Inputs(text, self._reading(options), self._scorer.is_word)
-
-    def _known_words(self, options: LmTextOptions) -> KnownWords:
-        """Give the vocabulary with the text settings. The options can add to the model's own."""
-        asked_for, own = settings_in(options), self._mixture.settings
-        if asked_for.characters and not own.characters and WORD_END not in self._scorer.number_of:
-            raise InputError("This is a model of words, so leave out `characters`, or train one with it.")
-        return KnownWords("the model", self._scorer.number_of, own.union(asked_for))
+    def _passages(self, text: Text, options: LmTextOptions) -> Iterator[ScoredPassage]:
+        return self._text_scorer.passages(self._text_scorer.inputs(text, options), options)
 
     def _general_model(self, options: LmComparisonOptions) -> GeneralModel | None:
         """Open any `general`, and check that it reads text as this model does."""
-        if (given := options["general"]) is None:
+        if (general := options["general"]) is None:
             return None
-        other = given if isinstance(given, LanguageModel) else read_lm(given, progress=options["progress"])
-        has_same_tokenizer = self._reading(options).tokenizer == other._reading(options).tokenizer
-        settings = self._known_words(options).settings, other._known_words(options).settings
-        require_same_reading(*settings, has_same_tokenizer)
-        return GeneralModel(other._mixture, other._scorer.number_of, self._mixture)
+        if not isinstance(general, LanguageModel):
+            mixture, tokenizer = read_model(general, Encoding("utf-8", "encoding"), options["progress"])
+            general = LanguageModel(mixture, tokenizer=tokenizer)
+        return self._text_scorer.general_model(general._text_scorer, options)
 
     def _spelled(self, symbols: list[int]) -> list[str]:
         """Turn symbols into words, which for a model of characters means joining them."""
@@ -451,86 +424,6 @@ class LanguageModel:
             _, state = self.step(state, word.decode())
         return state
 
-    def _scored(
-        self, lines: bytes, settings: TextSettings, general: GeneralModel | None = None
-    ) -> ScoredPassage:
-        scored = score_passage(self._mixture, self._scorer.number_of, marked_passage(lines, settings))
-        return general.compared(scored) if general else scored
-
-    def _passages(
-        self, inputs: Inputs, options: LmTextOptions, general: GeneralModel | None = None
-    ) -> Iterator[ScoredPassage]:
-        """Score a text on several threads."""
-        known, tokens = self._known_words(options), 0
-        inputs.check_against(known)
-        score = partial(self._scored, settings=known.settings, general=general)
-        for passage in map_on_threads(score, whole_lines(inputs.running_text()), options["threads"]):
-            tokens += len(passage.symbols)
-            options["progress"](Progress("Scoring", None, f"{tokens:,} tokens"))
-            yield passage
-
-    def _documents(
-        self, blocks: Iterable[DocumentBlock], options: LmDocumentOptions, general: GeneralModel | None
-    ) -> Iterator[tuple[DocumentBlock, list[DocumentScores]]]:
-        """Score blocks of documents on several threads."""
-        reading, settings, count = self._reading(options), self._known_words(options).settings, 0
-
-        def score(block: DocumentBlock) -> tuple[DocumentBlock, list[DocumentScores]]:
-            block = documents.with_sentences(block, reading)
-            return block, documents.scores_of(block, self._scored(b"".join(block.texts), settings, general))
-
-        for block, scores in map_on_threads(score, blocks, options["threads"]):
-            count += len(scores)
-            options["progress"](Progress("Scoring", None, f"{count:,} documents"))
-            yield block, scores
-
-    def _write_documents(self, files: Text, field: str, output: FilePath, options: LmDocumentOptions) -> int:
-        """Write JSON Lines again with each document's scores, and return how many there were."""
-        paths = paths_of(files, "For documents in memory, call predict_documents().")
-        check_destination(output, [*paths, *_model_files(options)])
-        general, count = self._general_model(options), 0
-        blocks = documents.blocks_of_files(paths, field, self._reading(options), self._known_words(options))
-        with writing(output) as write:
-            for block, scores in self._documents(blocks, options, general):
-                write(documents.as_json_lines(block, scores, has_general=general is not None))
-                count += len(scores)
-        return count
-
-
-@with_options
-def read_lm(path: FilePath, **options: Unpack[LmReadingOptions]) -> LanguageModel:
-    """Open a language model that wordkin saved, or any tool's ARPA file.
-
-    This is `load` for language models alone. Unlike `load`, it finds an ARPA file's header however long the
-    comments before it are.
-
-    Args:
-        path: The file, which may be compressed.
-        **options: The keywords of `LmReadingOptions`.
-
-    Returns:
-        The model. An ARPA file is parsed each time, so save a large one in wordkin's format.
-
-    Example:
-        >>> wordkin.train_lm([["the", "cat", "naps"]], order=3).save("model.arpa")
-        >>> wordkin.read_lm("model.arpa").vocabulary
-        ('</s>', '<unk>', 'the', 'cat', 'naps')
-    """
-    with open_source(path) as source:
-        if is_archive(source):
-            return language_model_from(read_archive(source))
-        if source.stream.peek().startswith(b"mmap lm "):
-            raise InputError(
-                f"{source.name}: this is KenLM's binary format. Give the ARPA file that it came from."
-            )
-        encoding = Encoding(options["encoding"], "encoding")
-        return LanguageModel(parse_arpa(source, encoding, options["progress"]))
-
-
-def language_model_from(archive: Archive) -> LanguageModel:
-    """Make a model from the contents of its file."""
-    return LanguageModel(mixture_from(archive), tokenizer=stored_tokenizer(archive))
-
 
 def scorer_of(model: LanguageModel) -> TokenScorer:
     """Give the scorer behind a model's `score` and `step`, for an adapter to another program."""
@@ -544,27 +437,11 @@ def contents_of(model: LanguageModel) -> tuple[Mixture, Tokenizer | None]:
 
 def symbols_in(model: LanguageModel, text: Text, options: LmTextOptions) -> UInt32s:
     """Read a whole text as the model's `evaluate` does, as symbols that start with a boundary."""
-    passages = model._passages(model._inputs(text, options), options)
+    passages = model._passages(text, options)
     symbols = np.concatenate([np.array([BOUNDARY], np.uint32), *(passage.symbols for passage in passages)])
     is_word = symbols != BOUNDARY
     without_blank_lines: UInt32s = symbols[is_word | np.append(True, is_word[:-1])]
     return without_blank_lines
-
-
-def check_can_hold_classes(path: FilePath) -> None:
-    """Fail now, before training, if `save` would refuse to write a model with classes under this name."""
-    if _format_for(path) == "arpa":
-        raise InputError(f"{path}: {NO_CLASSES_IN_ARPA}")
-
-
-def _model_files(options: LmComparisonOptions) -> list[FilePath]:
-    """List the other models that some options name, which no output may replace."""
-    general = options["general"]
-    return [*tokenizer_files(options), *([general] if isinstance(general, str | os.PathLike) else [])]
-
-
-def _format_for(path: FilePath) -> ModelFormat:
-    return "arpa" if ".arpa" in Path(path).suffixes[-2:] else "wordkin"
 
 
 def _not_empty(sentences: Iterator[list[str]]) -> Iterator[list[str]]:

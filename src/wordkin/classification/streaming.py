@@ -21,7 +21,7 @@ from wordkin.core.options import select
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats import rows as table_rows
 from wordkin.formats.delimited import Head, is_name
-from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, read_chunks, whole_lines
+from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, in_groups, read_chunks, whole_lines
 from wordkin.formats.json_lines import Record, read_records
 from wordkin.formats.plain_text import refuse_other_formats, require_plain_text, require_spaced_words
 from wordkin.text.learned_tokenizer import Tokenizer
@@ -71,15 +71,8 @@ def in_blocks(chunks: Iterable[bytes], most_texts: int) -> Iterator[TextBlock]:
 
 
 def _json_blocks(records: Iterable[Record], field: str, most_texts: int) -> Iterator[TextBlock]:
-    waiting, lines, size = list[Record](), list[bytes](), 0
-    for record in records:
-        waiting.append(record)
-        lines.append(as_line(record.text(field)))
-        if (size := size + len(record.source)) >= CHUNK_BYTES or len(waiting) == most_texts:
-            yield TextBlock(b"".join(lines), waiting)
-            waiting, lines, size = [], [], 0
-    if waiting:
-        yield TextBlock(b"".join(lines), waiting)
+    for group in in_groups(records, lambda record: len(record.source), CHUNK_BYTES, most_texts):
+        yield TextBlock(b"".join(as_line(record.text(field)) for record in group), group)
 
 
 def _lines_of(

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any, TypeVar
 
 from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
@@ -17,6 +17,7 @@ from wordkin.core.reading import (
     text_blocks,
 )
 
+Item = TypeVar("Item")
 Files = FilePath | Sequence[FilePath]
 
 WHITE_SPACE = " \t\n\r\v\f"
@@ -83,6 +84,21 @@ def in_chunks(blocks: Iterable[bytes], least: int) -> Iterator[bytes]:
         else:
             waiting.append(block)
     yield b"".join([*waiting, b"" if last == b"\n" else b"\n"])
+
+
+def in_groups(
+    items: Iterable[Item], size_of: Callable[[Item], int], least: int, most_items: int | None = None
+) -> Iterator[list[Item]]:
+    """Gather items into lists, each of which ends once its size reaches `least` or it has `most_items`."""
+    group, size = list[Item](), 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= least or len(group) == most_items:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

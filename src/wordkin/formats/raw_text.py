@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from wordkin.core.arrays import Ints
+from wordkin.formats.inputs import in_groups
 from wordkin.text.columns import starts_of
 from wordkin.text.document import Document
 from wordkin.text.document_parts import document_parts, with_first_comments
@@ -79,14 +80,7 @@ def segmented(pieces: Sequence[TextPiece], segment: Segment) -> list[Document]:
 
 def in_batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
     """Gather small items, so that a batch of them is about as much work as a piece of a long text."""
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        if (size := size + characters(item) + 1) > PIECE_CHARACTERS // 2:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return in_groups(items, lambda item: characters(item) + 1, PIECE_CHARACTERS // 2 + 1)
 
 
 def _equal_chunks(blocks: Iterable[str]) -> Iterator[str]:

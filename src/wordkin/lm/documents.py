@@ -9,7 +9,7 @@ import numpy as np
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.counting.inputs import TextReading
-from wordkin.formats.inputs import CHUNK_BYTES, first_lines, read_chunks
+from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_groups, read_chunks
 from wordkin.formats.json_lines import Record, read_records
 from wordkin.formats.plain_text import require_spaced_words
 from wordkin.lm.prediction import ScoredPassage, is_in_sentence, perplexity_of
@@ -37,16 +37,18 @@ def blocks_of_files(
     for path in paths:
         name = display_name(path)
         records = read_records(name, read_chunks(path, Encoding(reading.encoding, counts_lines=True)))
-        documents = ((record.text(field), record) for record in records)
-        yield from _checked_at_start(name, _in_blocks(documents), reading, known)
+        groups = in_groups(records, lambda record: len(record.source), CHUNK_BYTES)
+        blocks = (DocumentBlock([_as_lines(each.text(field)) for each in group], group) for group in groups)
+        yield from _checked_at_start(name, blocks, reading, known)
 
 
 def blocks_of_strings(
     texts: Iterable[str], reading: TextReading, known: KnownWords
 ) -> Iterator[DocumentBlock]:
     """Group documents that are in memory."""
-    documents = ((_as_string(number, text), None) for number, text in enumerate(texts, start=1))
-    return _checked_at_start("the documents", _in_blocks(documents), reading, known)
+    documents = (_as_lines(_as_string(number, text)) for number, text in enumerate(texts, start=1))
+    blocks = (DocumentBlock(group, []) for group in in_groups(documents, len, CHUNK_BYTES))
+    return _checked_at_start("the documents", blocks, reading, known)
 
 
 def with_sentences(block: DocumentBlock, reading: TextReading) -> DocumentBlock:
@@ -97,17 +99,8 @@ def _as_string(number: int, text: object) -> str:
     return text or ""
 
 
-def _in_blocks(documents: Iterable[tuple[str, Record | None]]) -> Iterator[DocumentBlock]:
-    block, size = DocumentBlock([], []), 0
-    for text, record in documents:
-        block.texts.append(_OTHER_LINE_ENDS.sub("\n", f"{text}\n").encode(errors="replace"))
-        if record:
-            block.records.append(record)
-        if (size := size + (len(record.source) if record else len(text) + 1)) >= CHUNK_BYTES:
-            yield block
-            block, size = DocumentBlock([], []), 0
-    if block.texts:
-        yield block
+def _as_lines(text: str) -> bytes:
+    return _OTHER_LINE_ENDS.sub("\n", f"{text}\n").encode(errors="replace")
 
 
 def _checked_at_start(

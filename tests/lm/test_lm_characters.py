@@ -60,6 +60,29 @@ def test_arpa_needs_the_option_again(tmp_path):
     assert list(scores) == pytest.approx(list(model.predict(BASE)), abs=1e-4)
 
 
+def test_arpa_refuses_whole_words_without_the_option(tmp_path):
+    model = wordkin.train_lm(BASE, characters=True)
+    model.save(path := tmp_path / "model.arpa")
+    (documents := tmp_path / "documents.jsonl").write_text('{"text": "the cat naps"}\n')
+    assert "Add --characters" in fail("lm", "eval", path, BASE)
+    assert "Add --characters" in fail("lm", "predict", path, documents, "--field", "text")
+    assert "Add --characters" in fail("lm", "export", path, "--approximate", "--dev", BASE)
+    assert "Add --characters" in fail("lm", "mix", path, path, "--dev", BASE, "-o", tmp_path / "mixed.lm")
+    with pytest.raises(wordkin.InputError, match=r"model\.arpa: this is a model of characters"):
+        wordkin.mix_lms([wordkin.train_lm(BASE), path], weights=[1, 1])
+    arpa = wordkin.load(path)
+    assert arpa.evaluate(BASE, as_is=True).unknown > 0
+    spelled = list(map(spelled_out, SENTENCES))
+    assert arpa.evaluate(spelled).log10 == pytest.approx(model.evaluate(BASE).log10, rel=1e-5)
+
+
+def test_a_new_capital_is_refused_only_by_a_model_that_has_none():
+    cased = wordkin.train_lm([["The", "cat", "naps"]], characters=True)
+    assert cased.evaluate([["Cat", "naps"]]).unknown == 1
+    with pytest.raises(wordkin.InputError, match="lowercase=True"):
+        wordkin.train_lm([["the", "cat", "naps"]], characters=True).evaluate([["Cat", "naps"]])
+
+
 def test_it_mixes_only_with_models_of_characters(tmp_path):
     letters = wordkin.train_lm(BASE, 3, characters=True)
     letters.save(tmp_path / "model.arpa")

@@ -77,6 +77,12 @@ def test_blocks_and_threads_change_nothing(model, tmp_path, monkeypatch):
     assert model.predict(tmp_path / "empty.jsonl", tmp_path / "none", field="text") == 0
 
 
+def test_a_general_model_is_not_blamed_on_the_encoding_of_the_text(path, tmp_path):
+    wordkin.train_lm([["café"]]).save(general := tmp_path / "general.arpa")
+    general.write_bytes(general.read_text("utf-8").encode("latin-1"))
+    assert "Save the file as UTF-8" in fail("lm", "predict", path, BASE, "--general", general)
+
+
 def test_the_difference_of_each_line(model, path, tmp_path):
     general = wordkin.train_lm([words[::-1] for words in SENTENCES], 2)
     general.save(tmp_path / "general.arpa")

@@ -125,6 +125,8 @@ def _common_settings(
     settings = settings_in(options)
     for mixture in mixtures:
         settings = settings.union(mixture.settings)
+    if not (settings.characters or options["as_is"]):
+        _require_same_units(names, mixtures)
     ending = [WORD_END] if settings.characters else []
     for name, mixture in zip(names, mixtures, strict=True):
         if mixture.settings == settings or options["as_is"]:
@@ -137,6 +139,16 @@ def _common_settings(
                 "Train the models with the same text options",
             )
     return settings
+
+
+def _require_same_units(names: Sequence[str], mixtures: Sequence[Mixture]) -> None:
+    """Refuse an ARPA file of characters among models of words."""
+    of_characters = [name for name, each in zip(names, mixtures, strict=True) if each.has_only_characters]
+    if 0 < len(of_characters) < len(names):
+        raise suspicion(
+            f"{of_characters[0]}: this is a model of characters, and another is of words",
+            "Mix only models of one kind",
+        )
 
 
 def _scaled(weights: Iterable[float], models: int) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from wordkin.core.arrays import Floats, UInt32s
 from wordkin.lm.components import Component
-from wordkin.text.tokenizing import TextSettings
+from wordkin.lm.symbols import FIRST_WORD
+from wordkin.text.tokenizing import WORD_END, TextSettings
 
 
 class Mixture(NamedTuple):
@@ -32,6 +34,11 @@ class Mixture(NamedTuple):
     def has_classes(self) -> bool:
         """Whether any of the models is one of classes."""
         return any(component.view.form != "words" for component in self.components)
+
+    @property
+    def has_only_characters(self) -> bool:
+        """Whether the vocabulary is that of a model of characters, which an ARPA file does not state."""
+        return all(len(name) == 1 for name in islice(self.names, FIRST_WORD, None)) and WORD_END in self.names
 
     @property
     def is_one_word_model(self) -> bool:

@@ -407,7 +407,7 @@ class LanguageModel:
         if (general := options["general"]) is None:
             return None
         if not isinstance(general, LanguageModel):
-            mixture, tokenizer = read_model(general, Encoding("utf-8", "encoding"), options["progress"])
+            mixture, tokenizer = read_model(general, Encoding("UTF-8", option=None), options["progress"])
             general = LanguageModel(mixture, tokenizer=tokenizer)
         return self._text_scorer.general_model(general._text_scorer, options)
 

@@ -113,7 +113,9 @@ class TextScorer:
         asked_for, own = settings_in(options), self._mixture.settings
         if asked_for.characters and not own.characters and WORD_END not in self._number_of:
             raise InputError("This is a model of words, so leave out `characters`, or train one with it.")
-        return KnownWords("the model", self._number_of, own.union(asked_for))
+        settings = own.union(asked_for)
+        needs_characters = not settings.characters and self._mixture.has_only_characters
+        return KnownWords("the model", self._number_of, settings, needs_characters)
 
 
 def model_files_in(options: LmComparisonOptions) -> list[FilePath]:

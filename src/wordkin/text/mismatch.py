@@ -30,6 +30,8 @@ class KnownWords(NamedTuple):
     words: Collection[str]
     settings: TextSettings
     """These are applied to each token before it is looked up."""
+    needs_characters: bool = False
+    """Whether the words are those of a language model of characters, though the settings do not say so."""
 
 
 def first_tokens(start: bytes) -> Counter[str]:
@@ -45,6 +47,8 @@ def require_same_spelling(name: str, tokens: Mapping[str, int], known: KnownWord
     """
     least = _LEAST_SHARE * sum(tokens.values())
     words = _respelled(tokens, known.settings)
+    if known.needs_characters:
+        _require_characters(name, words, known, least)
 
     punctuated = Counter(
         {word: n for word, n in _unknown(words, known).items() if _hides_known_word(word, known.words)}
@@ -57,7 +61,7 @@ def require_same_spelling(name: str, tokens: Mapping[str, int], known: KnownWord
 
     unknown = _unknown(words, known)
     capitalised = Counter({word: count for word, count in unknown.items() if word.lower() in known.words})
-    lowercase = capitalised.total() > least and _is_lower_case(known.words)
+    lowercase = capitalised.total() > least and _is_lower_case(known)
     if lowercase or tokenize:
         kinds = {"tokenized": tokenize, "lower-case": lowercase}
         other_cure = ". If an annotator split them, name it with `tokenizer`" if tokenize else ""
@@ -75,6 +79,16 @@ def require_same_spelling(name: str, tokens: Mapping[str, int], known: KnownWord
                 f"their accents in Unicode's form {form}",
                 f"Convert the text, as with uconv -x {form.lower()}",
             )
+
+
+def _require_characters(name: str, words: Mapping[str, int], known: KnownWords, least: float) -> None:
+    """Refuse a text of whole words. One that was spelled out beforehand passes."""
+    whole = Counter({word: count for word, count in _unknown(words, known).items() if len(word) > 1})
+    if whole.total() > least:
+        raise suspicion(
+            f"{name}: words such as {_example(whole)} would be unknown, as {known.owner} is of characters",
+            "Add `characters=True`",
+        )
 
 
 def _respelled(tokens: Mapping[str, int], settings: TextSettings) -> Mapping[str, int]:
@@ -111,9 +125,11 @@ def _is_tokenized(known: Collection[str]) -> bool:
     return punctuated <= _STRAY_SHARE * len(sample)
 
 
-def _is_lower_case(known: Collection[str]) -> bool:
+def _is_lower_case(known: KnownWords) -> bool:
     """Words that are all in capitals do not count, as they may be placeholders, such as NUM or -LRB-."""
-    sample = [word for word in _sample(known) if word != word.upper()]
+    if known.settings.characters:  # Here a lone capital is no placeholder.
+        return all(word == word.lower() for word in known.words if len(word) == 1)
+    sample = [word for word in _sample(known.words) if word != word.upper()]
     return sum(word != word.lower() for word in sample) <= _STRAY_SHARE * len(sample)
 
 

@@ -1,6 +1,7 @@
 """The stand-in for the kenlm package, and the adapter for pyctcdecode, against the real ones."""
 
 import copy
+import inspect
 import pickle
 
 import numpy as np
@@ -85,6 +86,30 @@ def test_states_are_values():
     assert (state < kept) != (kept < state)
 
 
+def test_bytes_that_are_not_utf8_and_wrong_types_are_as_in_kenlm(pair):
+    real, theirs, ours = pair
+    line = b"caf\xe9 " + TEXT[30][0].encode()
+    assert ours.score(line) == pytest.approx(theirs.score(line), abs=1e-4)
+    assert ours.perplexity(line) == pytest.approx(theirs.perplexity(line), rel=1e-4)
+    assert [oov for *_, oov in ours.full_scores(line)] == [oov for *_, oov in theirs.full_scores(line)]
+    for module, model in (real, theirs), (kenlm, ours):
+        assert b"caf\xe9" not in model
+        with pytest.raises(TypeError):
+            model.BaseScore(module.State(), TEXT[30][0].encode(), module.State())
+        with pytest.raises(TypeError):
+            model.score(TEXT[30])
+        model.NullContextWrite(state := module.State())
+        assert len({state, module.State()}) == 1
+
+
+def test_the_settings_for_loading_are_those_of_kenlm():
+    real = pytest.importorskip("kenlm")
+    for name in "Config", "LoadMethod", "ARPALoadComplain":
+        theirs, ours = (m.Config() if name == "Config" else getattr(m, name) for m in (real, kenlm))
+        expected = {key: getattr(theirs, key) for key in dir(theirs) if not key.startswith("_")}
+        assert {key: getattr(ours, key) for key in expected} == expected
+
+
 def test_a_missing_file_is_an_os_error(tmp_path):
     with pytest.raises(OSError, match="No such file"):
         kenlm.Model(tmp_path / "missing.arpa")
@@ -115,6 +140,23 @@ def test_a_beam_search_goes_as_with_kenlm(settings, end, tmp_path):
     assert len(ours) > 1
     assert [beam[0] for beam in ours] == [beam[0] for beam in theirs]
     assert [beam[-1] for beam in ours] == pytest.approx([beam[-1] for beam in theirs], abs=1e-4)
+
+
+def test_the_decoder_is_built_with_the_arguments_of_pyctcdecode(caplog):
+    pyctcdecode = pytest.importorskip("pyctcdecode")
+    from wordkin.compat.pyctcdecode import build_ctcdecoder
+
+    ours, theirs = (
+        [(each.name, each.default) for each in inspect.signature(function).parameters.values()]
+        for function in (build_ctcdecoder, pyctcdecode.build_ctcdecoder)
+    )
+    assert ours == theirs
+    assert build_ctcdecoder(LABELS).decode(heard("rain", "rein")) == "rein"
+    model = wordkin.train_lm(EXAMPLES / "forecasts.txt", 3, lowercase=True)
+    build_ctcdecoder(LABELS, kenlm_model_path=model)
+    assert "seem to agree" not in caplog.text
+    build_ctcdecoder([label.upper() for label in LABELS], model)
+    assert "seem to agree" in caplog.text
 
 
 def test_a_class_mixture_corrects_a_recogniser(monkeypatch, tmp_path):

@@ -6,6 +6,8 @@ Write `from wordkin.compat import kenlm` in the place of `import kenlm`. The nam
 import math
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
 from functools import total_ordering
 from pathlib import Path
 from typing import NamedTuple
@@ -26,13 +28,17 @@ class State:
         self._contexts = b""
 
     def __eq__(self, other: object) -> bool:
-        return self._contexts == other._contexts if isinstance(other, State) else NotImplemented
+        return self._key() == other._key() if isinstance(other, State) else NotImplemented
 
     def __lt__(self, other: "State") -> bool:
-        return self._contexts < other._contexts
+        return self._key() < other._key()
 
     def __hash__(self) -> int:
-        return hash(self._contexts)
+        return hash(self._key())
+
+    def _key(self) -> bytes:
+        """Leave out the last empty slots, so that a new state equals any other that has no history."""
+        return self._contexts.rstrip(b"\0")
 
 
 class FullScoreReturn(NamedTuple):
@@ -45,8 +51,25 @@ class FullScoreReturn(NamedTuple):
     """This tells whether the word is out of the vocabulary."""
 
 
+class LoadMethod(IntEnum):
+    """The values of `Config.load_method`."""
+
+    LAZY, POPULATE_OR_LAZY, POPULATE_OR_READ, READ, PARALLEL_READ = range(5)
+
+
+class ARPALoadComplain(IntEnum):
+    """The values of `Config.arpa_complain`."""
+
+    ALL, EXPENSIVE, NONE = range(3)
+
+
+@dataclass
 class Config:
     """KenLM's settings for loading a model. Any may be set, and none has an effect."""
+
+    load_method: int = LoadMethod.POPULATE_OR_READ
+    show_progress: bool = True
+    arpa_complain: int = ARPALoadComplain.ALL
 
 
 class Model:
@@ -80,11 +103,11 @@ class Model:
         return Model, (self.path or self._model,)
 
     def __contains__(self, word: str | bytes) -> bool:
-        return self._scorer.knows(word.decode() if isinstance(word, bytes) else word)
+        return self._scorer.knows(_as_text(word))
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """Find the log probability of some spaced words, after a sentence's start and with its end."""
-        text = sentence.decode() if isinstance(sentence, bytes) else sentence
+        text = sentence if isinstance(sentence, str) else _as_text(sentence)
         total = self._scorer.score_text(text, bos, eos)
         if math.isnan(total):  # It has a <s> or a </s>.
             return sum(log_prob for log_prob, _, _ in self.full_scores(text, bos, eos))
@@ -92,14 +115,14 @@ class Model:
 
     def perplexity(self, sentence: str | bytes) -> float:
         """Find the perplexity of a whole sentence, whose end counts as a word."""
-        text = sentence.decode() if isinstance(sentence, bytes) else sentence
+        text = _as_text(sentence)
         return float(10 ** (-self.score(text) / (len(self._scorer.split(text)) + 1)))
 
     def full_scores(
         self, sentence: str | bytes, bos: bool = True, eos: bool = True
     ) -> Iterator[tuple[float, int, bool]]:
         """Yield each word's log probability, the length of its n-gram, and whether it is unknown."""
-        tokens = self._scorer.split(sentence.decode() if isinstance(sentence, bytes) else sentence)
+        tokens = self._scorer.split(_as_text(sentence))
         contexts = self._sentence_start if bos else self._no_history
         for token in [*tokens, "</s>"] if eos else tokens:
             log_prob, contexts, length = self._step(contexts, token)
@@ -129,10 +152,21 @@ class Model:
 
     def _step(self, contexts: bytes, word: str) -> tuple[float, bytes, int]:
         """Score a word by KenLM's rule that only <s> starts a sentence, so that </s> leaves no history."""
+        if not isinstance(word, str):
+            raise TypeError(f"A word must be a str, and not {type(word).__name__}.")
         if word == "<s>":
             return 0.0, self._sentence_start, 1
         log_prob, contexts, length = self._scorer.step(contexts, word)
         return log_prob, self._no_history if word == "</s>" else contexts, length
+
+
+def _as_text(text: str | bytes) -> str:
+    """Decode bytes. As in KenLM, a word that is not valid UTF-8 is no error, and is scored as unknown."""
+    if isinstance(text, bytes):
+        return text.decode(errors="replace")
+    if not isinstance(text, str):
+        raise TypeError(f"Give words with spaces between them as a str, and not a {type(text).__name__}.")
+    return text
 
 
 LanguageModel = Model

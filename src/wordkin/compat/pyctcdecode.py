@@ -6,6 +6,8 @@ from collections.abc import Collection
 from typing import Any, NoReturn
 
 import pyctcdecode
+from pyctcdecode.alphabet import verify_alphabet_coverage
+from pyctcdecode.constants import DEFAULT_ALPHA, DEFAULT_BETA, DEFAULT_UNK_LOGP_OFFSET
 
 from wordkin.compat.kenlm import Model
 from wordkin.core.errors import InputError
@@ -29,7 +31,8 @@ class LanguageModel(pyctcdecode.LanguageModel):  # type: ignore[misc]
         self._model = model if isinstance(model, WordkinModel) else read_lm(model)
         if unigrams is None and not scorer_of(self._model).is_of_characters:
             unigrams = self._model.vocabulary[FIRST_WORD:]
-        self._words = {word for word in unigrams or () if word in self._model}
+        self.words = {word for word in unigrams or () if word in self._model}
+        """These are the `unigrams` that the model knows."""
         super().__init__(Model(self._model), unigrams, **weights)
 
     def get_start_state(self) -> State:
@@ -40,7 +43,7 @@ class LanguageModel(pyctcdecode.LanguageModel):  # type: ignore[misc]
         """Give alpha ln P(word) + beta, and the next state. The last word pays for the sentence's end too."""
         # After a final space, the decoder asks about an empty word, which KenLM takes as unknown.
         log10, state = self._model.step(prev_state, word or "<unk>")
-        if word not in (self._words or self._model):
+        if word not in (self.words or self._model):
             log10 += self.unk_score_offset
         if is_last_word and self.score_boundary:
             log10 += self._model.step(state, "</s>")[0]
@@ -53,23 +56,33 @@ class LanguageModel(pyctcdecode.LanguageModel):  # type: ignore[misc]
 
 def build_ctcdecoder(
     labels: list[str],
-    model: str | os.PathLike[str] | WordkinModel,
+    kenlm_model_path: str | os.PathLike[str] | WordkinModel | None = None,
     unigrams: Collection[str] | None = None,
+    alpha: float = DEFAULT_ALPHA,
+    beta: float = DEFAULT_BETA,
+    unk_score_offset: float = DEFAULT_UNK_LOGP_OFFSET,
     lm_score_boundary: bool = True,
-    **weights: float,
 ) -> Any:
     """Make a `BeamSearchDecoderCTC`, as pyctcdecode's function of this name does with a KenLM model.
 
     Args:
         labels: What each column of the recogniser's output stands for.
-        model: A language model, or its file, which may be ARPA.
+        kenlm_model_path: A language model, or its file, which may be ARPA. With None, the search uses none.
         unigrams: The words that the search should favour. By default they are the model's, if it is one
             of words.
+        alpha: The weight of the language model.
+        beta: What each word adds to the score.
+        unk_score_offset: What is added to the log probability of an unknown word.
         lm_score_boundary: Whether an utterance is a whole sentence, with a start and an end.
-        **weights: Any of `alpha`, `beta` and `unk_score_offset`, with pyctcdecode's meanings and defaults.
 
     Returns:
         The decoder.
     """
-    language_model = LanguageModel(model, unigrams, score_boundary=lm_score_boundary, **weights)
-    return pyctcdecode.BeamSearchDecoderCTC(pyctcdecode.Alphabet.build_alphabet(labels), language_model)
+    alphabet = pyctcdecode.Alphabet.build_alphabet(labels)
+    if kenlm_model_path is None:
+        return pyctcdecode.BeamSearchDecoderCTC(alphabet)
+    weights = {"alpha": alpha, "beta": beta, "unk_score_offset": unk_score_offset}
+    language_model = LanguageModel(kenlm_model_path, unigrams, score_boundary=lm_score_boundary, **weights)
+    if language_model.words:  # This warns if, say, the labels are capitals and the words are not.
+        verify_alphabet_coverage(alphabet, language_model.words)
+    return pyctcdecode.BeamSearchDecoderCTC(alphabet, language_model)

@@ -16,6 +16,13 @@ from harness import WORDKIN, Bench, has_peer, main, measure, print_table, wordki
 
 DEV_COPIES = 44
 """This many copies of the dev text make ten million tokens."""
+OTHER_LANGUAGES = {
+    "Hausa": ("languages/raw-hau.txt.gz", None),
+    "Amharic": ("languages/raw-amh.txt.gz", None),
+    "Spanish": ("bitext/en-es.train.txt.gz", 1),
+    "Japanese": ("bitext/ja-en.train.txt.gz", 0),
+}
+"""Each language has a file of raw text, or a bitext and the number of its side there."""
 
 
 def speed(bench: Bench) -> None:
@@ -113,6 +120,28 @@ def approximation(bench: Bench) -> None:
     print_table("en-1m with --induce as ARPA, scored on en-dev", header, rows)
 
 
+def approximation_languages(bench: Bench) -> None:
+    """Show the gain that an ARPA file keeps in languages on which the method was not tuned."""
+    train, test, model, arpa = (bench.scratch / name for name in ("train.txt", "test.txt", "lm", "lm.arpa"))
+    rows = []
+    for language, (name, side) in OTHER_LANGUAGES.items():
+        lines = bench.unpacked(name).read_text("utf-8").rstrip("\n").split("\n")
+        if side is not None:
+            lines = [line.split(" ||| ")[side] for line in lines]
+        lines = list(dict.fromkeys(lines))
+        cut = len(lines) * 9 // 10
+        train.write_text("\n".join(lines[:cut]), "utf-8")
+        test.write_text("\n".join(lines[cut:]), "utf-8")
+        options = ["--tokenize"] if side is None else []
+        trained = wordkin_json("lm", "train", train, "--induce", *options, "-o", model)
+        figures = wordkin_json("lm", "export", model, "--approximate", "--dev", test, "-o", arpa)
+        quality = [f"{figures[key]:.1f}" for key in ("words_perplexity", "original_perplexity", "perplexity")]
+        rows.append([language, f"{trained['tokens']:,}", *quality, f"{figures['gain_kept']:.0%}"])
+    header = ["Language", "Training tokens", "Without classes", "With classes", "As ARPA", "Gain kept"]
+    print_table("--induce as ARPA of the default size, scored on the last tenth of the lines", header, rows)
+
+
 if __name__ == "__main__":
     jobs = {"calls": calls, "perplexity": perplexity, "speed": speed, "memory": memory}
-    main(__doc__, jobs | {"approximation": approximation}, tokens=130_000_000)
+    jobs |= {"approximation": approximation, "approximation-languages": approximation_languages}
+    main(__doc__, jobs, tokens=130_000_000)

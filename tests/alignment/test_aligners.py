@@ -376,6 +376,12 @@ def test_a_lexicon_puts_much_evidence_before_a_high_probability():
         assert (links - n * p) / math.sqrt(n * p * (1 - p)) == pytest.approx(1.96)
 
 
+def test_a_repeated_translation_makes_a_word_seen_once_no_surer():
+    pairs = [(["laughter"], ["ja"] * 9), *[([f"s{n}"], [f"t{n}"]) for n in range(10)] * 5]
+    (row,) = (row for row in wordkin.train_aligner(pairs, model="ibm1").lexicon() if row.word == "laughter")
+    assert (row.links > 2, row.confidence <= 0.21) == (True, True)
+
+
 def test_in_place_of_fast_align(file):
     text = file(BITEXT.encode() + b"01Xx ||| 07y 07y\ncaf\xe9 |||\n")
     forward, reverse = (

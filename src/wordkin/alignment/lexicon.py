@@ -58,7 +58,8 @@ def likeliest_translations(parameters: AlignerParameters, options: LexiconOption
     kept = kept[ranks < options["top"]]
     words, occurrences = given[kept], ours.counts[given[kept]]
     links = SMOOTHING_OF[parameters.model].unshrunk(counts[kept].astype(np.float64))
-    confidences = wilson_lower_bound(links, np.maximum(occurrences, links))
+    # One occurrence may have several links to a repeated word, but is still one piece of evidence.
+    confidences = wilson_lower_bound(np.minimum(links, occurrences), occurrences)
     order = np.argsort(-confidences[words.searchsorted(words)], kind="stable")
     columns = words, generated[kept], shares[kept], links, occurrences.astype(np.int64), confidences
     rows = zip(*(column[order].tolist() for column in columns), strict=True)

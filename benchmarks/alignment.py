@@ -6,7 +6,7 @@ python benchmarks/alignment.py DATA [--only JOB...]
 import gzip
 import random
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -154,29 +154,37 @@ def area_under_curve(clean: np.ndarray, noisy: np.ndarray) -> float:
     return float(below.mean() / 2 / len(noisy))
 
 
-def filtering(bench: Bench) -> None:
-    """Plant each kind of noise in a tenth of the targets of en-es, and measure how well it is found."""
-    pairs, french, hungarian = (
-        sentence_pairs(bitext(bench, pair).read_bytes()) for pair in ("en-es", "en-fr", "en-hu")
-    )
-    rng, rows = random.Random(0), []
-    noises: dict[str, Callable[[list[str], list[str]], list[str]]] = {
-        "Another pair's": lambda *_: rng.choice(pairs)[1],
-        "A copy of the source": lambda source, _: source,
-        "Its first half": lambda _, target: target[: max(len(target) // 2, 1)],
-        "French": lambda *_: rng.choice(french)[1],
-        "Hungarian": lambda *_: rng.choice(hungarian)[1],
-    }
-    for name, noise in noises.items():
+def planted_noise(
+    pairs: list[tuple[list[str], list[str]]], foreign: list[tuple[list[str], list[str]]]
+) -> Iterator[str]:
+    """Plant each kind of noise in a tenth of the targets. Give its AUC, and the shares that are rejected."""
+    rng = random.Random(0)
+    noises: list[Callable[[list[str], list[str]], list[str]]] = [
+        lambda *_: rng.choice(pairs)[1],
+        lambda source, _: source,
+        lambda _, target: target[: max(len(target) // 2, 1)],
+        lambda *_: rng.choice(foreign)[1],
+    ]
+    for noise in noises:
         is_noisy = np.array([rng.random() < NOISE_SHARE for _ in pairs])
         planted = [
             (pair[0], noise(*pair)) if is_bad else pair for pair, is_bad in zip(pairs, is_noisy, strict=True)
         ]
         scores = np.array([verdict.score for verdict in wordkin.filter_bitext(planted)])
         clean, noisy = scores[~is_noisy], scores[is_noisy]
-        rejected = (f"{100 * np.mean(each < 0):.1f}" for each in (noisy, clean))
-        rows.append([name, f"{area_under_curve(clean, noisy):.3f}", *rejected])
-    print_table("Filtering", ["Planted target", "AUC", "Noise rejected, %", "Others rejected, %"], rows)
+        rejected = " / ".join(f"{100 * np.mean(each < 0):.1f}" for each in (noisy, clean))
+        yield f"{area_under_curve(clean, noisy):.3f} ({rejected})"
+
+
+def filtering(bench: Bench) -> None:
+    """Measure how well each kind of noise is found in the targets of several bitexts."""
+    french = sentence_pairs(bitext(bench, "en-fr").read_bytes())
+    rows = [
+        [pair, *planted_noise(sentence_pairs(bitext(bench, pair).read_bytes()), french)]
+        for pair in ("en-es", "en-hu", "en-et", "en-ru", "ja-en")
+    ]
+    header = ["Pair", "Another pair's target", "A copy of the source", "The first half", "French"]
+    print_table("Filtering", header, rows)
 
 
 if __name__ == "__main__":

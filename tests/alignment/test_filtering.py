@@ -50,6 +50,21 @@ def test_each_kind_of_noise_is_found_and_named(reason, step):
     assert all((each.score >= 0) == (each.reason is None) for each in verdicts)
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["in the target", "in the source"])
+def test_a_side_that_stops_abruptly_may_be_only_a_little_short(step):
+    # Some targets are wordier than others, so that a length alone says little.
+    pairs = [([*s, "."], [*t, *["yes"] * (n % 7), "."]) for n, (s, t) in enumerate(PAIRS)]
+    source, target = next(pair for pair in pairs[::7] if len(pair[0]) == 13)
+    endings = [(source, [*target[:-2], "."]), (source, target[:-2])]
+    verdicts = wordkin.filter_bitext([pair[::step] for pair in pairs + endings])
+    assert [each.reason for each in verdicts[-2:]] == [None, "truncated"]
+
+
+def test_a_side_may_always_lack_its_full_stop():
+    pairs = [([*s, "."], [*t, *["yes"] * (n % 2)][::-1]) for n, (s, t) in enumerate(PAIRS)]
+    assert "truncated" not in {each.reason for each in wordkin.filter_bitext(pairs)}
+
+
 def test_a_pair_cannot_vouch_for_itself_or_its_repeats():
     junk = language("abcdefg", 4)[:8], language("hijklmn", 5)[:8]
     assert len(wordkin.train_aligner(PAIRS + [junk] * 50).align(*junk)) == 8

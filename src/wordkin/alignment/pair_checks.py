@@ -15,6 +15,7 @@ from wordkin.alignment.options import AlignerModelOptions
 from wordkin.alignment.pairs import SentencePairs, words_of
 from wordkin.alignment.parameters import AlignerParameters
 from wordkin.alignment.training import fit_aligner
+from wordkin.alignment.truncation import ending_log_probabilities, truncation_margins
 from wordkin.clustering.job import Job
 from wordkin.core.arrays import Bools, Floats, Ints, UInt64s
 from wordkin.core.errors import InputError
@@ -34,9 +35,6 @@ _MOST_NATS = 5.0
 
 _MOST_COPIED = 0.8
 _LEAST_EVIDENCE = 0.2
-_PRIOR_CHARACTERS = 5
-"""This is added to both lengths, since those of short sentences vary most."""
-_LEAST_LENGTH_DEVIATION = 0.05
 
 
 class _Measures(NamedTuple):
@@ -46,6 +44,8 @@ class _Measures(NamedTuple):
     """This is 0 for a typical pair of unrelated sentences, and 1 for a good pair of this bitext."""
     foreignness: Floats
     """This is the greater of the two sides'."""
+    ending_ratios: Floats
+    """This is the log of how much likelier the source's last word is to end a sentence than the target's."""
 
 
 def unalignable(pairs: SentencePairs) -> dict[Reason, Bools]:
@@ -66,14 +66,14 @@ def margins_of(pairs: SentencePairs, name: str, job: Job) -> dict[Reason, Floats
     is_model = _marked(firsts, len(copied)) & (copied <= _MOST_COPIED)
     # The source decides the fold, so that no pair is judged by a repeat of itself.
     is_odd = source_keys % np.uint64(2) == 1
-    evidence, foreign = _held_out_measures(pairs, is_model, is_odd, name, job)
+    evidence, foreign, ending_ratios = _held_out_measures(pairs, is_model, is_odd, name, job)
     # Where the words translate well, it takes more to doubt the language or the length.
     trust = evidence.clip(0, 1)
     return {
         "copied": 5 * (_MOST_COPIED - copied),
         "wrong-language": 2 * (0.3 + 0.5 * trust - foreign),
         "misaligned": evidence / _LEAST_EVIDENCE - 1,
-        "truncated": (2 + 5 * trust - _length_deviations(pairs, is_model)) / 3,
+        "truncated": truncation_margins(pairs, is_model, trust, ending_ratios),
     }
 
 
@@ -94,17 +94,6 @@ def _is_among(keys: Ints, others: Ints) -> Bools:
     return is_among
 
 
-def _length_deviations(pairs: SentencePairs, is_model: Bools) -> Floats:
-    """Find how far each pair's log ratio of characters is from the median, in median deviations."""
-    source, target = (
-        np.add.reduceat(np.array([len(word) + 1 for word in words])[numbers], starts[:-1])
-        for starts, ((words, numbers),) in pairs
-    )
-    ratios = np.log((source + _PRIOR_CHARACTERS) / (target + _PRIOR_CHARACTERS))
-    deviations: Floats = np.abs(ratios - np.median(ratios[is_model]))
-    return deviations / max(float(np.median(deviations[is_model])), _LEAST_LENGTH_DEVIATION)
-
-
 def _held_out_measures(
     pairs: SentencePairs, is_model: Bools, is_odd: Bools, name: str, job: Job
 ) -> _Measures:
@@ -112,7 +101,7 @@ def _held_out_measures(
     folds = is_odd, ~is_odd
     if min(np.count_nonzero(is_model & fold) for fold in folds) < _LEAST_FOLD:
         raise _too_little_to_learn(name)
-    measures = _Measures(*np.zeros((2, len(is_odd))))
+    measures = _Measures(*np.zeros((len(_Measures._fields), len(is_odd))))
     trigrams = list(map(trigrams_of, pairs))
     for is_judged in folds:
         is_training = _sample(pairs, is_model & ~is_judged, job.seed)
@@ -127,6 +116,8 @@ def _held_out_measures(
         measures.evidence[is_judged] = (evidence - typical) / (good - typical)
         of_sides = [foreignness(side, is_training) for side in trigrams]
         measures.foreignness[is_judged] = np.maximum(*of_sides)[is_judged]
+        endings = [ending_log_probabilities(side, is_training) for side in pairs]
+        measures.ending_ratios[is_judged] = np.subtract(*endings)[is_judged]
     return measures
 
 

@@ -24,6 +24,12 @@ def test_each_kind_of_command(file):
     assert atools("-i", forward, "-j", reverse, "-c", "fmeasure") == "P: 0.25\nR: 0.333333\nF: 0.285714\n"
 
 
+def test_a_grid_is_drawn_for_each_line(file):
+    expected = " 012\n0*..0\n1..*1\n 012\n\n0-0 1-2\n" + " 0\n0.0\n 0\n\n\n"
+    assert atools("-i", file("1-2 0-0\n\n"), "-c", "display") == expected
+    assert "too large to draw" in run("compat", "atools", "-i", file("9000-9000\n"), "-c", "display").stderr
+
+
 @needs_shared
 @pytest.mark.parametrize("command", [*JOINS, "invert"])
 def test_the_reference_output(command):
@@ -34,9 +40,10 @@ def test_the_reference_output(command):
 
 
 @pytest.mark.skipif(not shutil.which("atools"), reason="atools is not on the PATH")
-@pytest.mark.parametrize("command", [*JOINS, "fmeasure"])
+@pytest.mark.parametrize("command", [*JOINS, "fmeasure", "display"])
 def test_against_the_original(command, file):
-    flags = ["-i", file(FORWARD, "a"), "-j", file(REVERSE, "b"), "-c", command]
+    second = [] if command == "display" else ["-j", file(REVERSE + "11-10\n", "b")]
+    flags = ["-i", file(FORWARD + "12-11\n", "a"), *second, "-c", command]
     assert atools(*flags) == subprocess.check_output(["atools", *flags], text=True)
 
 
@@ -54,7 +61,7 @@ def test_each_pair_of_piped_lines_is_answered_before_the_next():
     [
         (None, "union", 2, "needs -j"),
         (REVERSE, "invert", 2, "takes no -j"),
-        (REVERSE, "display", 2, "invalid choice"),
+        (REVERSE, "draw", 2, "invalid choice"),
         ("", "union", 1, "a:1: the other file has no such line"),
         ("0-x\n", "union", 1, "b:1: expected links"),
         ("\n\n", "fmeasure", 1, "-j has no links"),

@@ -64,12 +64,54 @@ def test_a_saved_table_has_a_distribution_for_each_spelling(flags, file, tmp_pat
     for given, _, log_probability in (row.split("\t") for row in table.read_text("utf-8").splitlines()):
         sums[given] += math.exp(float(log_probability))
     words = {"A", "a", "róka", "macska"} if "-r" in flags else {"The", "the", "fox", "cat"}
+    for word in "<wordkin-forward>", "<wordkin-reverse>", "<wordkin-checksum>":
+        assert sums.pop(word, 0) < 1e-30
     del sums["red"]  # It translates nothing, so it need have no row.
     assert sums == pytest.approx(dict.fromkeys({"<eps>", *words}, 1), abs=1e-3)
     ratio = 9 / 8 if "-r" in flags else 8 / 9
     assert f"expected target length = source length * {ratio:g}\nfinal tension: 4\n" in result.stderr
     (forced,) = links(file("fox cat ||| macska róka\n"), *flags, "-f", table)
     assert sorted(forced.split(" ||| ")[2].split()) == ["0-1", "1-0"]
+
+
+def translations(table):
+    rows = table.read_text("utf-8").splitlines(keepends=True)
+    return "".join(row for row in rows if not row.startswith("<wordkin-"))
+
+
+def answers(*arguments):
+    return [line.split(" |||", 2)[2].strip() for line in links(*arguments)]
+
+
+@pytest.mark.parametrize("flags", [["-d"], ["-d", "-r"], ["-T", 4, "-N"]])
+def test_forcing_the_training_text_gives_what_training_did(flags, file, tmp_path):
+    text, table = file(FOXES + NEW), tmp_path / "table.gz"
+    trained = [line.strip() for line in links(text, *flags, "-s", "-p", table)]
+    assert answers(text, *flags, "-m", 1.1, "-f", table) == trained
+
+
+def test_a_reverse_table_is_the_forward_one_of_the_swapped_text(file, tmp_path):
+    links(file(FOXES), "-d", "-r", "-p", table := tmp_path / "table")
+    assert answers(file("a róka ||| the red fox\n"), "-d", "-f", table)[0].startswith("0-0 1-2 |||")
+
+
+def test_only_an_unchanged_table_gives_the_whole_model(file, tmp_path):
+    links(file(FOXES), "-d", "-p", table := tmp_path / "table")
+    rows, new = table.read_text("utf-8"), file("FOX CAT ||| MACSKA RÓKA\n", "new")
+    whole = answers(new, "-d", "-f", table)
+    assert whole[0].startswith(("0-1 1-0", "1-0 0-1"))
+    assert answers(new, "-d", "-f", file("\ufeff" + rows.replace("\n", "\r\n\n"))) == whole
+    plain = answers(new, "-d", "-f", file(translations(table)))
+    assert plain != whole
+    for edited in "dog\tkutya\t0\n" + rows, rows[: rows.index("<wordkin-checksum>")]:
+        assert answers(new, "-d", "-f", file(edited)) == plain
+        assert "has changed" in succeed("compat", "fast_align", "-i", new, "-d", "-f", file(edited)).stderr
+
+
+def test_forcing_warns_of_a_pair_that_is_too_long(file, tmp_path):
+    links(file(FOXES), "-d", "-p", table := tmp_path / "table")
+    result = succeed("compat", "fast_align", "-i", file("fox " * 2001 + "||| róka\n"), "-d", "-f", table)
+    assert "file:1: this pair has a side of over 2,000 words" in result.stderr
 
 
 def test_forced_alignment_worked_by_hand(file):
@@ -90,7 +132,10 @@ def test_forcing_equals_the_original_with_the_table_of_either(flags, file, tmp_p
     for program in ["fast_align"], [*WORDKIN, "compat", "fast_align"]:
         subprocess.run([*program, "-i", text, *flags.split(), "-p", table], check=True, capture_output=True)
         expected = subprocess.check_output(["fast_align", "-i", new, *flags.split(), "-f", table])
-        assert links(new, *flags.split(), "-f", table) == expected.decode().splitlines()
+        assert (
+            links(new, *flags.split(), "-f", file(translations(table), "plain"))
+            == expected.decode().splitlines()
+        )
 
 
 def test_each_piped_pair_is_answered_before_the_next(file):

@@ -1,4 +1,4 @@
-"""A stand-in for fast_align's atools, which joins, inverts and scores files of links."""
+"""A stand-in for fast_align's atools, which joins, inverts, draws and scores files of links."""
 
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -16,6 +16,8 @@ from wordkin.core.progress import OnProgress
 from wordkin.core.reading import display_name
 from wordkin.core.writing import check_destination
 
+_MOST_GRID_CELLS = 1 << 22
+
 
 def run(flags: Namespace, progress: OnProgress) -> Report:
     """Apply the command to each line, or each pair of lines."""
@@ -27,7 +29,7 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
     arriving = _arriving_links()
     files = [arriving if path == "-" else read_links(path) for path in paths]
     results: Iterable[list[Link]]
-    if command == "convert":
+    if command in ("convert", "display"):
         results = (sorted(row.possible) for row in files[0])
     elif command == "invert":
         results = (sorted((j, i) for i, j in row.possible) for row in files[0])
@@ -36,13 +38,27 @@ def run(flags: Namespace, progress: OnProgress) -> Report:
         if command == "fmeasure":
             return Report(summary=[], output=_f_measure(rows))
         results = (symmetrized(first.possible, second.possible, command) for first, second in rows)
-    write_answers((links_text(links).encode() for links in results), is_awaited="-" in paths)
+    spell = _with_grid if command == "display" else links_text
+    write_answers((spell(links).encode() for links in results), is_awaited="-" in paths)
     return Report(summary=[])
 
 
 def _arriving_links() -> Iterator[PairLinks]:
     for number, line in enumerate(arriving_lines(), start=1):
         yield parse_links(f"standard input:{number}", line.decode(errors="replace").encode(), FROM_ZERO)
+
+
+def _with_grid(links: list[Link]) -> str:
+    """Draw a row for each source word and a column for each target word, and then list the links."""
+    rows, columns = (max((link[side] for link in links), default=0) + 1 for side in (0, 1))
+    if rows * columns > _MOST_GRID_CELLS:
+        raise InputError(
+            f"A grid of {rows:,} by {columns:,} words is too large to draw. Check the links of -i."
+        )
+    linked, ruler = set(links), " " + "".join(str(j % 10) for j in range(columns))
+    marks = ("".join("*" if (i, j) in linked else "." for j in range(columns)) for i in range(rows))
+    grid = (f"{i % 10}{row}{i % 10}" for i, row in enumerate(marks))
+    return "\n".join([ruler, *grid, ruler, "", links_text(links)])
 
 
 def _f_measure(rows: Iterable[tuple[PairLinks, PairLinks]]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import get_args
 from wordkin.alignment.options import Heuristic
 from wordkin.compat.flags import FlagParser, file_name
 
-ONE_FILE_COMMANDS = "convert", "invert"
+ONE_FILE_COMMANDS = "convert", "invert", "display"
 _COMMANDS = *get_args(Heuristic), "fmeasure", *ONE_FILE_COMMANDS
 
 
@@ -14,7 +14,7 @@ def parser() -> FlagParser:
     flags = FlagParser(
         "atools",
         usage="-i FILE [-j FILE] -c COMMAND",
-        description="Join, invert or score lines of i-j links, as fast_align's atools does.",
+        description="Join, invert, draw or score lines of i-j links, as fast_align's atools does.",
         example="-i forward.links -j reverse.links -c grow-diag-final-and",
         prefixes=True,
     )

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from wordkin.alignment.batches import LONGEST_SENTENCE
 from wordkin.alignment.decoding import NO_SCORE, Alignment, LinkDecoder
 from wordkin.alignment.link_formats import Link, links_text
 from wordkin.alignment.options import AlignerModelOptions, Decoding
@@ -17,6 +18,12 @@ from wordkin.alignment.vocabularies import normalized
 from wordkin.clustering.job import Job
 from wordkin.compat.coprocess import arriving_lines, write_answers
 from wordkin.compat.fast_align_forcing import ForcingModel
+from wordkin.compat.fast_align_model_rows import (
+    StoredAligner,
+    sentence_score,
+    stored_aligner,
+    with_model_rows,
+)
 from wordkin.compat.fast_align_table import read_table, table_rows
 from wordkin.compat.passthrough import BYTES
 from wordkin.compat.report import Report
@@ -25,7 +32,7 @@ from wordkin.core.options import select
 from wordkin.core.progress import OnProgress, log
 from wordkin.core.reading import Encoding, display_name
 from wordkin.core.threads import Workers
-from wordkin.core.writing import check_destination, writing
+from wordkin.core.writing import check_destination, write_files, writing
 from wordkin.formats.inputs import read_chunks
 
 _BLOCK_BYTES = 1 << 19
@@ -47,12 +54,12 @@ def _train(flags: Namespace, progress: OnProgress) -> Report:
     check_destinations(filter(None, ["-", table_path]), [flags.input])
     if flags.p0 is not None or flags.mean_srclen_multiplier is not None:
         log.info("Ignoring -q and -m, which only -f has a use for.")
-    uses_word_order = flags.favor_diagonal or flags.diagonal_tension is not None
+    uses_word_order = _uses_word_order(flags)
     options = select(
         AlignerModelOptions, {"model": "hmm" if uses_word_order else "ibm1", "epochs": flags.iterations}
     )
     direction: Decoding = "reverse" if flags.reverse else "forward"
-    decode = partial(LinkDecoder.alignments, decode=direction, threshold=0.0 if flags.no_null_word else None)
+    decode = partial(LinkDecoder.alignments, decode=direction, threshold=_threshold(flags))
     with Workers() as workers, writing("-") as write:
         job = Job(seed=0, workers=workers, progress=progress)
         chunks = map(_with_inner_separators, _any_bytes(flags.input))
@@ -66,9 +73,10 @@ def _train(flags: Namespace, progress: OnProgress) -> Report:
             write("".join([_line(each, next(lengths), flags.print_scores) for each in alignments]).encode())
     if not table_path:
         return Report(summary=[])
-    with writing(table_path) as write:
-        for rows in table_rows(fitted.parameters, cased, flags.reverse):
-            write(rows)
+    rows = table_rows(fitted.parameters, cased, flags.reverse)
+    if uses_word_order:
+        rows = with_model_rows(rows, fitted.parameters, flags.reverse)
+    write_files([(table_path, rows)])
     ratio = sources.sum() / targets.sum() if flags.reverse else targets.sum() / sources.sum()
     # Scripts take the values of -m and -T from these two lines.
     return Report(
@@ -79,32 +87,51 @@ def _train(flags: Namespace, progress: OnProgress) -> Report:
 def _force(flags: Namespace) -> Report:
     """Align the input by a saved table."""
     check_destination("-", [flags.input, flags.force_align])
-    tension, null, ratio = flags.diagonal_tension, flags.p0, flags.mean_srclen_multiplier
-    if tension is None and flags.favor_diagonal:
-        tension = _DEFAULT_TENSION
-    if null is None:
-        null = _DEFAULT_NULL
-    model = ForcingModel(
-        table=read_table(display_name(flags.force_align), _lines(flags.force_align)),
-        tension=tension,
-        null=0.0 if flags.no_null_word else null,
-        length_ratio=_DEFAULT_LENGTH_RATIO if ratio is None else ratio,
-    )
+    model = _saved_model(flags)
     is_piped = flags.input == "-"
     lines = map(_as_utf8, arriving_lines()) if is_piped else _lines(flags.input)
     write_answers(_forced_lines(model, display_name(flags.input), lines, flags.reverse), is_awaited=is_piped)
     return Report(summary=[])
 
 
+def _saved_model(flags: Namespace) -> ForcingModel | StoredAligner:
+    """Take the aligner that a table holds, or else make fast_align's model of its translations."""
+    name, lines = display_name(flags.force_align), list(_lines(flags.force_align))
+    if _uses_word_order(flags) and (aligner := stored_aligner(name, lines, _threshold(flags))):
+        return aligner
+    tension, null, ratio = flags.diagonal_tension, flags.p0, flags.mean_srclen_multiplier
+    if tension is None and flags.favor_diagonal:
+        tension = _DEFAULT_TENSION
+    if null is None:
+        null = _DEFAULT_NULL
+    return ForcingModel(
+        table=read_table(name, lines),
+        tension=tension,
+        null=0.0 if flags.no_null_word else null,
+        length_ratio=_DEFAULT_LENGTH_RATIO if ratio is None else ratio,
+    )
+
+
+def _uses_word_order(flags: Namespace) -> bool:
+    return flags.favor_diagonal or flags.diagonal_tension is not None
+
+
+def _threshold(flags: Namespace) -> float | None:
+    """Give the least posterior of a link. None leaves it to the decoder."""
+    return 0.0 if flags.no_null_word else None
+
+
 def _forced_lines(
-    model: ForcingModel, name: str, lines: Iterable[bytes], is_reverse: bool
+    model: ForcingModel | StoredAligner, name: str, lines: Iterable[bytes], is_reverse: bool
 ) -> Iterator[bytes]:
     """Answer each line with source ||| target ||| links ||| log probability."""
     for number, line in enumerate(lines, start=1):
         sides = [[word.decode() for word in side.split()] for side in _sides(line)]
         source, target = (normalized(side, lowercase=False, composes_accents=True) for side in sides)
-        if not (source and target):
-            log.warning(f"{name}:{number}: this pair has an empty side, so it gets no links.")
+        is_too_long = isinstance(model, StoredAligner) and max(len(source), len(target)) > LONGEST_SENTENCE
+        if is_too_long or not (source and target):
+            fault = f"a side of over {LONGEST_SENTENCE:,} words" if is_too_long else "an empty side"
+            log.warning(f"{name}:{number}: this pair has {fault}, so it gets no links.")
             links, score = list[Link](), NO_SCORE * math.log(10)
         elif is_reverse:
             turned, score = model.align(target, source)
@@ -117,11 +144,11 @@ def _forced_lines(
 
 
 def _line(alignment: Alignment, generated_words: int, has_score: bool) -> str:
-    """Write a pair's links. fast_align's score is a natural log, for the whole generated sentence."""
+    """Write a pair's links. The score, if any, follows them."""
     links = links_text(alignment.links)
     if not has_score:
         return f"{links}\n"
-    return f"{links} ||| {alignment.score * max(generated_words, 1) * math.log(10):g}\n"
+    return f"{links} ||| {sentence_score(alignment, generated_words):g}\n"
 
 
 def _with_inner_separators(chunk: bytes) -> bytes:

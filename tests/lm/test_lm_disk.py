@@ -5,6 +5,7 @@ import re
 import resource
 import signal
 import subprocess
+import tempfile
 from contextlib import contextmanager
 from itertools import accumulate
 
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 from lm_oracles import END, UNKNOWN, KneserNey, word_scores
 
 import wordkin
+from wordkin.core.memory import Budget
 from wordkin.core.paging import is_mapped
 from wordkin.core.threads import Workers
 from wordkin.lm import corpus, heldout, memory_estimates
@@ -133,6 +135,61 @@ def test_the_limit_of_a_container_is_the_default(monkeypatch):
     text = planted_text(6, 40, 25_000)
     assert is_mapped(wordkin.train_lm(text, 8, threads=1)._mixture.components[0].ngrams.log_probs)
     assert not is_mapped(wordkin.train_lm(text[:100], 8)._mixture.components[0].ngrams.log_probs)
+
+
+@pytest.mark.parametrize("form", ["two-sided", "predictive"])
+def test_the_least_limit_for_training_in_memory_is_kept(long_text, tmp_path, form):
+    """In random text nearly every n-gram is new, which is the worst case."""
+    (text := tmp_path / "text").write_bytes(long_text.read_bytes()[:2_500_000].replace(b"\n", b" ") + b"\n")
+    (classes := tmp_path / "classes").write_text("".join(f"{n:04x}\t{n % 2000}\n" for n in range(20_000)))
+    limit = next(
+        limit
+        for limit in range(200, 2000, 5)
+        if memory_estimates.fits_in_memory(Budget(f"{limit}M"), 480_000, [(24, form == "two-sided")])
+    )
+    command = "lm", "train", text, "--order", 24, "--classes", classes, "--no-words", "--form", form
+    assert peak_megabytes(*command, "--as-is", "--threads", 2, "--quiet", "-o", tmp_path / "model") < limit
+
+
+def test_many_cores_do_not_use_up_a_small_limit(long_text, monkeypatch):
+    monkeypatch.setattr("wordkin.core.threads.usable_cores", lambda: 64)
+    monkeypatch.setattr(memory_estimates, "usable_cores", lambda: 64)
+    with pytest.raises(wordkin.InputError, match=r"on 64 threads.*lower `threads`"):
+        wordkin.train_lm(long_text, 1, memory="300M", threads=64)
+    assert wordkin.train_lm(long_text, 1, memory="300M").order == 1
+    assert memory_estimates.default_threads(Budget("100G"), characters=False, has_tokenizer=False) == 64
+    with pytest.raises(wordkin.InputError, match=r"on 1 thread.*Raise it, or split"):
+        wordkin.train_lm(long_text, 1, memory="160M")
+
+
+def test_a_long_vocabulary_is_refused_before_it_is_parsed(tmp_path):
+    words = write_text(tmp_path / "words", ([f"w{n}"] for n in range(300_000)))
+    with pytest.raises(wordkin.InputError, match="Reading the 300,000 lines of `vocab` needs"):
+        wordkin.train_lm(BASE, vocab=words, memory="220M")
+
+
+def test_only_the_unigrams_of_an_arpa_vocabulary_are_read(tmp_path):
+    model, path = wordkin.train_lm(BASE, 3), tmp_path / "model.arpa"
+    model.save(path)
+    path.write_text(path.read_text().replace("\\2-grams:\n", "\\2-grams:\nnever read\n"))
+    assert set(wordkin.train_lm([["the", "cat"]], vocab=path).vocabulary) == set(model.vocabulary)
+
+
+def test_a_missing_temporary_folder_is_named(long_text, tmp_path):
+    command = [*WORDKIN, "lm", "train", long_text, "-qo", tmp_path / "model", "--order=1", "--memory=280M"]
+    environment = {**os.environ, "TMPDIR": str(tmp_path / "missing")}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment, check=True)
+    assert f"TMPDIR is {tmp_path / 'missing'}, but temporary files go to" in result.stderr
+
+
+def test_no_temporary_folder_at_all(monkeypatch):
+    def gettempdir():
+        raise FileNotFoundError("No usable temporary directory found")
+
+    wordkin.train_lm(BASE)  # Compiling may need a folder too.
+    monkeypatch.setattr(tempfile, "gettempdir", gettempdir)
+    with on_disk(20), pytest.raises(wordkin.OutputError, match="No folder can take temporary files"):
+        wordkin.train_lm(BASE)
 
 
 def test_refusals(long_text, tmp_path):

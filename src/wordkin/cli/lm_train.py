@@ -35,6 +35,7 @@ def train(texts: list[str], output: str, as_json: bool, quiet: bool, **options: 
     from wordkin.core.writing import check_destination, output_name
     from wordkin.lm.model_formats import check_can_hold_classes
     from wordkin.lm.symbols import NAMES
+    from wordkin.lm.training import threads_for
     from wordkin.text.learned_tokenizer import tokenizer_files
 
     has_classes = bool(options["induce"] or options["sizes"] or options["classes"])
@@ -50,7 +51,7 @@ def train(texts: list[str], output: str, as_json: bool, quiet: bool, **options: 
 
     with Console(quiet) as console:
         model = wordkin.train_lm(texts, progress=console.progress, **options)
-        model.save(output, threads=options["threads"], progress=console.progress)
+        model.save(output, threads=threads_for(options), progress=console.progress)
         training = model.training
         assert training is not None
         text = f"{plural(training.tokens, 'token')} in {plural(training.sentences, 'sentence')}"

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordkin.core.arrays import Ints, UInt32s
 from wordkin.core.errors import OutputError
+from wordkin.core.progress import log
 
 
 class DiskArray:
@@ -67,6 +69,17 @@ class DiskArray:
             return np.frombuffer(mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ), self._dtype)
 
 
+def temporary_folder() -> str:
+    """Tell where the files go. Python silently passes over a TMPDIR that it cannot use, so warn of that."""
+    folder, wanted = _usable_folder(), os.environ.get("TMPDIR")
+    if wanted and Path(wanted).resolve() != Path(folder).resolve():
+        log.warning(
+            f"TMPDIR is {wanted}, but temporary files go to {folder}. Check that it is a folder with room, "
+            "which you may write to."
+        )
+    return folder
+
+
 def concatenated(pieces: Iterable[UInt32s], room: float) -> UInt32s:
     """Join pieces in memory or, if they take more than `room` bytes, in a file that is then mapped."""
     pieces, held, size = iter(pieces), [], 0
@@ -89,12 +102,19 @@ def _bytes_of(array: NDArray[Any]) -> memoryview:
     return array.reshape(-1).view(np.uint8).data
 
 
+def _usable_folder() -> str:
+    try:
+        return tempfile.gettempdir()
+    except OSError as error:
+        raise OutputError("No folder can take temporary files. Set TMPDIR to one with room.") from error
+
+
 @contextmanager
 def _explaining_failure() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise OutputError(
-            f"{tempfile.gettempdir()}: cannot keep temporary files there: {error.strerror or error}. "
+            f"{_usable_folder()}: cannot keep temporary files there: {error.strerror or error}. "
             "Set TMPDIR to a folder with more room."
         ) from error

@@ -33,8 +33,10 @@ _MISSING_UNK_SCORE = -100
 """This is the score of an unknown word if the file has no <unk>, as in KenLM."""
 
 
-def parse_arpa(source: Source, encoding: Encoding, progress: OnProgress = ignore_progress) -> Mixture:
-    """Read an ARPA file as a mixture of one model of words."""
+def parse_arpa(
+    source: Source, encoding: Encoding, progress: OnProgress = ignore_progress, unigrams_only: bool = False
+) -> Mixture:
+    """Read an ARPA file, or only its start, as a mixture of one model of words."""
     file = _ArpaFile(source, encoding)
     unknown_types = _read_preamble(file)
     sizes = _read_header(file)
@@ -51,6 +53,8 @@ def parse_arpa(source: Source, encoding: Encoding, progress: OnProgress = ignore
             fault = f"the header promises {plural(size, f'{length}-gram')}, but {rows:,} follow"
             raise file.error(heading, f"{fault}. Copy the file again if it is cut short, or mend the header.")
         model.add_level(parts)
+        if unigrams_only:
+            return model.finished(unknown_types)
     file.expect("\\end\\")
     return model.finished(unknown_types)
 

@@ -34,9 +34,6 @@ from wordkin.text.tokenizing import TextSettings
 
 SYMBOLS_PER_BLOCK = 1 << 20
 
-_COST_OF_CHARACTERS = 3
-"""Reading a chunk as characters takes this many times the memory of reading it as words."""
-
 
 class Corpus(NamedTuple):
     """A text whose words have been numbered."""
@@ -131,8 +128,8 @@ def _chunks(inputs: Inputs, settings: TextSettings, threads: int, budget: Budget
         nonlocal unfinished
         for part in parts:
             unfinished += len(part)
-            size = (sum(in_progress) + unfinished) * (_COST_OF_CHARACTERS if settings.characters else 1)
-            memory_estimates.hold_reading(budget, size, threads, bool(inputs.reading.tokenizer))
+            size, has_tokenizer = sum(in_progress) + unfinished, bool(inputs.reading.tokenizer)
+            memory_estimates.hold_reading(budget, size, threads, settings.characters, has_tokenizer)
             yield part
 
     for chunk in whole_lines(checked(inputs.running_text())):

@@ -1,15 +1,15 @@
 """`train_lm` goes from a text and options to a finished language model."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
 from wordkin.classes.class_file import each_given, given_classes
 from wordkin.classes.word_classes import as_word_classes
 from wordkin.clustering.job import Job
+from wordkin.core.disk_arrays import temporary_folder
 from wordkin.core.errors import InputError
 from wordkin.core.memory import Budget
 from wordkin.core.options import default_of, with_options
@@ -74,19 +74,19 @@ def train_lm(
     given = list(_given_classes(options))
     checks.check_combination(options, has_classes=bool(given or induce))
     settings = settings_in(options)
-    reading = reading_of(options)
-    vocabulary = given_vocabulary(options, settings, options["encoding"])
+    budget, threads = Budget(options["memory"]), threads_for(options)
+    reading = reading_of({**options, "threads": threads})
+    vocabulary = given_vocabulary(options, settings, options["encoding"], budget)
 
     known = [KnownWords(name, classes, settings) for name, classes in given]
     if vocabulary is not None:  # They are sorted, since the check takes a sample of the words.
         known.append(KnownWords("`vocab`", dict.fromkeys(sorted(vocabulary)), settings))
 
-    budget = Budget(options["memory"])
     listed_words = len(vocabulary or ()) + sum(len(classes) for _, classes in given)
     memory_estimates.hold_listed_words(budget, listed_words)
 
     expect_kernels(kneser_ney, counting)
-    with Workers(options["threads"]) as workers:
+    with Workers(threads) as workers:
         job = Job(options["seed"], workers, options["progress"])
         corpus, dev = _read_texts(text, known, settings, reading, options, workers, budget)
         candidates = [
@@ -125,6 +125,14 @@ def train_lm(
     training = LanguageModelTraining(corpus.tokens(), corpus.sentences(), result.trials, result.perplexity)
     mixture = Mixture(corpus.names, settings, result.components, result.weights, max(unknown_types, 1))
     return LanguageModel(mixture, training, reading.tokenizer)
+
+
+def threads_for(options: Mapping[str, Any]) -> int:
+    """Give the number of threads that was asked for, or else as many as `memory` has room for."""
+    if options["threads"] is not None:
+        return cast(int, options["threads"])
+    characters, has_tokenizer = bool(options["characters"]), options["tokenizer"] is not None
+    return memory_estimates.default_threads(Budget(options["memory"]), characters, has_tokenizer)
 
 
 def _listed(numbers: Iterable[int] | int | None) -> list[int]:
@@ -187,10 +195,11 @@ def _block_on_disk(
     """Choose a block size for training on disk, or return None if the models are sure to fit in memory."""
     tokens, words = len(corpus.symbols), len(corpus.names)
     memory_estimates.hold_views(budget, words, len(candidates))
-    if memory_estimates.fits_in_memory(budget, tokens, [len(each.thresholds) for each in candidates]):
+    models = [(len(each.thresholds), each.classes is None or each.form == "two-sided") for each in candidates]
+    if memory_estimates.fits_in_memory(budget, tokens, models):
         return None
     block = memory_estimates.block_on_disk(budget, tokens, words, threads)
-    log.info(f"The n-grams may not fit in memory, so they go to temporary files in {tempfile.gettempdir()}.")
+    log.info(f"The n-grams may not fit in memory, so they go to temporary files in {temporary_folder()}.")
     expect_kernels(disk_counting, partitions)
     return block
 

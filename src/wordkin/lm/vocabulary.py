@@ -8,6 +8,7 @@ import numpy as np
 from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.disk_arrays import concatenated
 from wordkin.core.errors import InputError, excerpt
+from wordkin.core.memory import Budget
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding, FilePath, open_source
 from wordkin.formats.inputs import as_list, chunks_of, is_path
@@ -15,6 +16,7 @@ from wordkin.formats.options import ColumnName
 from wordkin.formats.signatures import is_arpa
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.corpus import Corpus, ranked_words
+from wordkin.lm.memory_estimates import hold_word_list
 from wordkin.lm.model import LanguageModel
 from wordkin.lm.model_file import mixture_from
 from wordkin.lm.options import LmVocabularyOptions
@@ -25,14 +27,16 @@ from wordkin.text.tokenizing import TextSettings
 Vocab = Iterable[str] | FilePath | LanguageModel
 
 
-def given_vocabulary(options: LmVocabularyOptions, settings: TextSettings, encoding: str) -> set[str] | None:
+def given_vocabulary(
+    options: LmVocabularyOptions, settings: TextSettings, encoding: str, budget: Budget
+) -> set[str] | None:
     """Collect the words of any `vocab`, as the text settings would spell them."""
     vocab, column = options["vocab"], options["word_column"]
     if vocab is None:
         return None
     if isinstance(vocab, LanguageModel):
         vocab = vocab.vocabulary
-    tokens = _words_in(vocab, encoding, column) if is_path(vocab) else as_list(vocab)
+    tokens = _words_in(vocab, encoding, column, budget) if is_path(vocab) else as_list(vocab)
     for token in tokens:
         if not isinstance(token, str) or len(token.encode(errors="replace").split()) != 1:
             raise InputError(f"The vocabulary has {excerpt(str(token))}. Give words with no white space.")
@@ -40,16 +44,17 @@ def given_vocabulary(options: LmVocabularyOptions, settings: TextSettings, encod
     return words - MARKERS.keys()
 
 
-def _words_in(path: Any, encoding: str, column: ColumnName | None) -> list[str]:
+def _words_in(path: Any, encoding: str, column: ColumnName | None, budget: Budget) -> list[str]:
     """Read the words of a model, an ARPA file, a table or a list."""
     with open_source(path) as source:
         if is_archive(source):
             return list(mixture_from(read_archive(source)).names)
         if is_arpa(source):
-            return list(parse_arpa(source, Encoding(encoding)).names)
+            return list(parse_arpa(source, Encoding(encoding), unigrams_only=True).names)
         content = b"".join(chunks_of(source, Encoding(encoding)))
     if b"\n\\data\\\n" in content:
         raise InputError(f"{source.name}: to use this ARPA file here, drop what is before \\data\\.")
+    hold_word_list(budget, content)
     return listed_words(source.name, content, column)
 
 

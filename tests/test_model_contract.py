@@ -145,7 +145,7 @@ KINDS = {
     "annotator": annotator(classes=CLASSES),
 }
 VERSIONS = {name: [1, 2] for name in KINDS} | {"annotator": [2], "classifier-stack": [4]}
-VERSIONS["aligner-hmm"].append(4)
+VERSIONS["aligner-hmm"] += [4, 5]
 PROBES = [["the", "cat", "naps", "here"], ["now", "a", "zebra", "eats"]]
 
 

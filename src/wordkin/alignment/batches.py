@@ -40,6 +40,10 @@ class PairBatch(NamedTuple):
     def cells(self) -> int:
         return int(self.cell_starts[-1])
 
+    def given_tokens(self, direction: int) -> UInt32s:
+        """Choose the side whose words a direction is given. It generates those of the other."""
+        return self.target if direction else self.source
+
     def words_of_cells(self) -> tuple[UInt32s, UInt32s]:
         """List the source word and the target word of every cell."""
         sources, targets = np.empty((2, self.cells), np.uint32)

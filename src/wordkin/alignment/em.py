@@ -7,6 +7,13 @@ import numpy as np
 
 from wordkin.alignment.batches import PairBatch
 from wordkin.alignment.cooccurrences import CooccurrenceIndex
+from wordkin.alignment.fertility import (
+    FERTILITIES,
+    FERTILITY_LEVEL,
+    expected_fertilities,
+    fertility_groups,
+    smoothed_fertilities,
+)
 from wordkin.alignment.hmm import JUMP_KINDS, LOWEST_JUMP, NEAR_JUMPS
 from wordkin.alignment.options import AlignmentModel
 from wordkin.alignment.parameters import SideParameters
@@ -43,8 +50,10 @@ class AlignerEstimation:
         batches: Sequence[PairBatch],
         sides: Sequence[SideParameters],
         workers: Workers,
+        *,
+        learns_fertility: bool,
     ) -> None:
-        self._batches, self._workers = batches, workers
+        self._batches, self._workers, self._learns_fertility = batches, workers, learns_fertility
         self._is_model_1, self._smoothing = model == "ibm1", SMOOTHING_OF[model]
         source, target = (side.vocabulary.properties_of(side.vocabulary.words) for side in sides)
         self._words = source, target
@@ -59,6 +68,7 @@ class AlignerEstimation:
         counts = np.zeros((self.index.size, 2 if self._is_model_1 else 1))
         nulls = [np.zeros(len(side.nulls)) for side in self.sides]
         jumps = [np.zeros_like(side.jumps) for side in self.sides]
+        fertilities = self._fertility_counts() if model == "hmm" and self._learns_fertility else None
         log_likelihoods = [0.0, 0.0]
 
         steps = self._workers.map(partial(self._expect, model), self._batches)
@@ -68,6 +78,9 @@ class AlignerEstimation:
                 _add_nulls(batch, direction, result.nulls, nulls[1 - direction][1:])
                 if len(jump_counts):
                     jumps[direction] += jump_counts
+                if fertilities is not None:
+                    groups = fertility_groups(self._words[direction], batch.given_tokens(direction))
+                    np.add.at(fertilities[direction], groups, expected_fertilities(batch, cells, direction))
                 log_likelihoods[direction] += float(result.log_probs.sum())
 
         for number, side in enumerate(self.sides):
@@ -75,10 +88,16 @@ class AlignerEstimation:
             self.sides[number] = side._replace(
                 nulls=(nulls[number] / nulls[number].sum()).astype(np.float32),
                 jumps=_smoothed_jumps(jumps[number]) if model == "hmm" else side.jumps,
+                fertilities=None if fertilities is None else smoothed_fertilities(fertilities[number]),
             )
         self.tables.clear()  # The old tables are freed before the new ones are made.
         self.tables = list(self._workers.map(partial(self._table, counts), range(len(self.index.levels))))
         return log_likelihoods
+
+    def _fertility_counts(self) -> list[Floats]:
+        """Allocate each side's counts of fertilities."""
+        groups = (side.vocabulary.group_counts[FERTILITY_LEVEL] for side in self.sides)
+        return [np.zeros((len(each), FERTILITIES)) for each in groups]
 
     def _expect(self, model: AlignmentModel, batch: PairBatch) -> tuple[UInt32s, Float32s, BatchExpectations]:
         """Find a batch's rows in the index, the posteriors of its cells, and its other expected counts."""

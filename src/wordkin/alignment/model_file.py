@@ -5,18 +5,20 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.alignment.fertility import FERTILITIES, FERTILITY_LEVEL
 from wordkin.alignment.hmm import JUMP_KINDS
 from wordkin.alignment.options import AlignmentModel
 from wordkin.alignment.pairs import SIDES
 from wordkin.alignment.parameters import AlignerParameters, SideParameters
 from wordkin.alignment.translations import TranslationTable
-from wordkin.alignment.vocabularies import PREFIX_LENGTHS, vocabulary_of
+from wordkin.alignment.vocabularies import PREFIX_LENGTHS, SideVocabulary, vocabulary_of
 from wordkin.core.archive import Archive, Format, packed_words
+from wordkin.core.arrays import Float32s
 from wordkin.core.reading import FilePath
 from wordkin.kernels.children import stored_children
 from wordkin.text.learned_tokenizer import stored_tokenizer, write_with_tokenizers
 
-FORMAT = Format("word aligner", 4)
+FORMAT = Format("word aligner", 5)
 
 _VALUE_LIMIT = 1e21
 """This is just above the largest value that training makes, which is the reciprocal of an empty total."""
@@ -25,9 +27,11 @@ _VALUE_LIMIT = 1e21
 def write_parameters(path: FilePath, parameters: AlignerParameters) -> None:
     """Save a model. A side's arrays are named after it, and a table's after its level."""
     arrays: dict[str, NDArray[Any]] = {}
-    for name, (vocabulary, nulls, class_of, jumps) in zip(SIDES, parameters.sides, strict=True):
+    for name, (vocabulary, nulls, class_of, jumps, fertilities) in zip(SIDES, parameters.sides, strict=True):
         arrays |= {f"{name}.words": packed_words(vocabulary.words), f"{name}.counts": vocabulary.counts[1:]}
         arrays |= {f"{name}.nulls": nulls, f"{name}.classes": class_of, f"{name}.jumps": jumps.ravel()}
+        if fertilities is not None:
+            arrays[f"{name}.fertilities"] = fertilities.ravel()
     for level, (pairs, counts, source_scales, target_scales) in enumerate(parameters.tables):
         arrays |= {f"{level}.starts": pairs.starts, f"{level}.symbols": pairs.symbols}
         arrays |= {
@@ -40,6 +44,7 @@ def write_parameters(path: FilePath, parameters: AlignerParameters) -> None:
         "lowercase": parameters.lowercase,
         "nfc": parameters.composes_accents,
         "sounds": parameters.sides[0].vocabulary.compares_sounds,
+        "fertility": parameters.sides[0].fertilities is not None,
     }
     source, target = parameters.tokenizers
     write_with_tokenizers(
@@ -85,7 +90,17 @@ def _side(archive: Archive, name: str) -> SideParameters:
     compares_sounds = archive.format.version > 3 and archive.setting("sounds", bool)
     vocabulary = vocabulary_of(words, counts, compares_sounds=compares_sounds)
     nulls = _checked_vector(archive, f"{name}.nulls", np.float32, len(words) + 1)
-    return SideParameters(vocabulary, nulls, class_of, jumps.reshape(-1, JUMP_KINDS))
+    fertilities = _fertilities(archive, name, vocabulary)
+    return SideParameters(vocabulary, nulls, class_of, jumps.reshape(-1, JUMP_KINDS), fertilities)
+
+
+def _fertilities(archive: Archive, name: str, vocabulary: SideVocabulary) -> Float32s | None:
+    if archive.format.version < 5 or not archive.setting("fertility", bool):
+        return None
+    groups = len(vocabulary.group_counts[FERTILITY_LEVEL])
+    fertilities = _checked_vector(archive, f"{name}.fertilities", np.float32, groups * FERTILITIES)
+    archive.require(0 < fertilities.min() <= fertilities.max() <= 1, "a fertility is out of range")
+    return fertilities.reshape(groups, FERTILITIES)
 
 
 def _checked_vector(archive: Archive, key: str, dtype: type[np.generic], length: int) -> NDArray[Any]:

@@ -67,6 +67,14 @@ class AlignerModelOptions(TypedDict, total=False):
             heading=TRAINING,
         ),
     ]
+    fertility: Annotated[
+        bool | None,
+        Option(
+            "Have an HMM learn how many links each word tends to have.",
+            default_in_words="only for a small bitext, which gains the most",
+            heading=TRAINING,
+        ),
+    ]
     lowercase: Annotated[
         bool,
         Option("Compare words in lower case.", True, heading=TRAINING),

@@ -26,7 +26,7 @@ from wordkin.text.columns import Sentences, joined_columns
 
 Reason = Literal["empty", "too-long", "copied", "wrong-language", "misaligned", "truncated"]
 
-_ALIGNER = {"epochs": 3, "jump_classes": 0}
+_ALIGNER = {"epochs": 3, "jump_classes": 0, "fertility": False}
 _MOST_TRAINING_CELLS = 20_000_000
 _LEAST_FOLD = 10
 _MOST_DECOYS = 2000

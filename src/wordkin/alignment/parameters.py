@@ -24,6 +24,8 @@ class SideParameters(NamedTuple):
     """This is each word's row in `jumps`."""
     jumps: Floats
     """These are the probabilities of the jumps among this side's words, as they generate the other's."""
+    fertilities: Float32s | None = None
+    """These are the probabilities of each group's fertilities, if the model has them."""
 
 
 class AlignerParameters(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
-from wordkin.alignment import cooccurrences, em, hmm, positions, translations
+from wordkin.alignment import cooccurrences, em, fertility, hmm, positions, translations
 from wordkin.alignment.batches import PairBatch, batches_of
 from wordkin.alignment.bitext import Bitext, files_of
 from wordkin.alignment.cooccurrences import CooccurrenceIndex
@@ -39,6 +39,8 @@ Result = TypeVar("Result")
 _MOST_EPOCHS = 5
 _LARGE_CELLS = 8_000_000, 25_000_000
 """A large bitext converges sooner, so it gets one pass fewer for each of these sizes that it reaches."""
+_MOST_FERTILE_CELLS = _LARGE_CELLS[0]
+"""From this size, fertility takes time and gains nothing on the whole."""
 _PRUNING_SHARE_OF = {"ibm1": 1e-7, "diagonal": 1e-4, "hmm": 1e-4}
 
 
@@ -78,13 +80,15 @@ def train_aligner(bitext: Bitext, **options: Unpack[AlignerTrainingOptions]) -> 
     check_class_limit(options["jump_classes"])
     if model != "hmm" and any(given):
         raise InputError(f"`model={model!r}` has no jumps, so it takes no classes. Leave them out.")
+    if model != "hmm" and options["fertility"]:
+        raise InputError(f"`model={model!r}` cannot learn `fertility`. Leave one of them out.")
     if links is not None:
         class_files = [each for each in given if each is not None and not isinstance(each, Mapping)]
         check_destination(links, [*files_of(bitext), *class_files, *tokenizer_files(options)])
     classes = [
         None if each is None else given_classes(each, options["classes_encoding"], as_is) for each in given
     ]
-    expect_kernels(hmm, em, positions, cooccurrences, translations)
+    expect_kernels(hmm, fertility, em, positions, cooccurrences, translations)
     with Workers(options["threads"]) as workers:
         job = Job(options["seed"], workers, options["progress"])
         blocks, tokenizers = read_tokenized(bitext, options)
@@ -113,8 +117,10 @@ def fit_aligner(
     model = options["model"]
     sides = [_side_to_fit(side, own, options, job) for side, own in zip(pairs, classes, strict=True)]
     batches = batches_of(pairs)
-    estimation = AlignerEstimation(model, batches, sides, job.workers)
-    passes = _passes(model, options["epochs"] or _default_epochs(model, batches))
+    cells = sum(batch.cells for batch in batches)
+    learns_fertility = cells < _MOST_FERTILE_CELLS if options["fertility"] is None else options["fertility"]
+    estimation = AlignerEstimation(model, batches, sides, job.workers, learns_fertility=learns_fertility)
+    passes = _passes(model, options["epochs"] or _default_epochs(model, cells))
     log_likelihoods = []
     for done, model_of_pass in enumerate(passes, start=1):
         log_likelihoods.append(estimation.iterate(model_of_pass))
@@ -137,10 +143,9 @@ def _side_to_fit(
     return initial_side(vocabulary, induced_jump_classes(side, size, job))
 
 
-def _default_epochs(model: AlignmentModel, batches: Sequence[PairBatch]) -> int:
+def _default_epochs(model: AlignmentModel, cells: int) -> int:
     if model == "ibm1":
         return _MOST_EPOCHS
-    cells = sum(batch.cells for batch in batches)
     return _MOST_EPOCHS - sum(cells >= large for large in _LARGE_CELLS)
 
 

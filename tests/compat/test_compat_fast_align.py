@@ -6,7 +6,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from helpers import CASES, WORDKIN, run, succeed
+from helpers import CASES, ROOT, WORDKIN, run, succeed
 
 TENSION = CASES / "tension.bitext"
 
@@ -106,6 +106,12 @@ def test_only_an_unchanged_table_gives_the_whole_model(file, tmp_path):
     for edited in "dog\tkutya\t0\n" + rows, rows[: rows.index("<wordkin-checksum>")]:
         assert answers(new, "-d", "-f", file(edited)) == plain
         assert "has changed" in succeed("compat", "fast_align", "-i", new, "-d", "-f", file(edited)).stderr
+
+
+def test_a_stored_table_gives_the_same_answer(file):
+    table = ROOT / "tests" / "data" / "formats" / "fast_align-v5.table"
+    (answer,) = answers(file("FOX CAT ||| MACSKA RÓKA\n"), "-d", "-f", table)
+    assert answer.startswith("0-1 1-0 ||| -6.98")
 
 
 def test_forcing_warns_of_a_pair_that_is_too_long(file, tmp_path):

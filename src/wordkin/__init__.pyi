@@ -71,6 +71,7 @@ from .semantics.example_grammars import copy_example_grammars as copy_example_gr
 from .semantics.grammars.forest import Forest as Forest
 from .semantics.grammars.grammar import Grammar as Grammar
 from .semantics.grammars.reading import read_grammar as read_grammar
+from .semantics.grammars.storage import CooperStore as CooperStore
 from .semantics.grammars.trees import Tree as Tree
 from .semantics.logic.reading import read_term as read_term
 from .semantics.logic.terms import Term as Term

@@ -88,7 +88,8 @@ class Forest:
 
         Yields:
             Each meaning once, however many parses have it. It is a `Term`, or a string if the grammar fills a
-            template. A grammar without meanings yields none.
+            template. A grammar without meanings yields none, and one that stores quantifiers yields a
+            reading for each order of their scopes.
         """
         if not self.count or not self._formalism.has_meanings:
             return
@@ -98,10 +99,11 @@ class Forest:
                 if (found := run(values.nth(root, rank))) is None:
                     break
                 (value,) = found
-                if (meaning := self._formalism.meaning(value)) is not None and meaning not in seen:
-                    seen.add(meaning)
-                    values.unused_values = 0
-                    yield meaning
+                for meaning in self._formalism.readings(value):
+                    if meaning not in seen:
+                        seen.add(meaning)
+                        values.unused_values = 0
+                        yield meaning
 
     @cached_property
     def _counts(self) -> dict[ChartNode, int]:

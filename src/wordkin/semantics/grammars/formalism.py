@@ -1,7 +1,7 @@
 """What each kind of grammar must supply, so that `Grammar` and `Forest` can serve them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Hashable, Iterable, Sequence, Set
 from typing import Any, ClassVar, NamedTuple
 
 from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
@@ -39,6 +39,11 @@ class Formalism(ABC):
     @abstractmethod
     def meaning(self, value: Any) -> Meaning | None:
         """Take the meaning out of a value, if it has one."""
+
+    def readings(self, value: Any) -> Iterable[Meaning]:
+        """Give the meanings of a whole sentence with this value. Only stored quantifiers make several."""
+        meaning = self.meaning(value)
+        return [] if meaning is None else [meaning]
 
     @abstractmethod
     def tree(self, derivation: Derivation) -> Recursive[Tree]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from wordkin.semantics.grammars.storage import CooperStore
 from wordkin.semantics.logic.terms import Term
 
 Meaning = Term | str
@@ -19,7 +20,8 @@ class Tree:
     Attributes:
         label: The phrase's category, with the features that the whole sentence gives it.
         children: The phrase's parts, which are trees and words.
-        meaning: A `Term`, or a string if the grammar fills a template. It is None if the phrase has none.
+        meaning: A `Term`, or a string if the grammar fills a template. It is None if the phrase has none,
+            and a `CooperStore` if it has quantifiers in store.
         rule: In a CCG, the combinator. In a TAG, the words of the elementary tree whose root this is.
 
     Example:
@@ -31,7 +33,7 @@ class Tree:
 
     label: str
     children: "tuple[Tree | str, ...]"
-    meaning: Meaning | None = None
+    meaning: Meaning | CooperStore | None = None
     rule: str | None = None
 
     def __repr__(self) -> str:
@@ -111,6 +113,6 @@ class Tree:
                 waiting += [None, *reversed(part.children)]
 
 
-def text_of(meaning: Meaning, unicode: bool) -> str:
-    """Write a meaning of either kind."""
-    return meaning.text(unicode) if isinstance(meaning, Term) else meaning
+def text_of(meaning: Meaning | CooperStore, unicode: bool) -> str:
+    """Write a meaning of any kind."""
+    return meaning if isinstance(meaning, str) else meaning.text(unicode)

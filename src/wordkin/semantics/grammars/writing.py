@@ -17,6 +17,7 @@ from wordkin.formats.inputs import is_path, paths_of
 from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
 from wordkin.semantics.grammars.sentences import LocatedSentence, SentenceOrFile, read_sentences
+from wordkin.semantics.grammars.storage import CooperStore, FaultyStore, StoreError
 from wordkin.semantics.grammars.trees import Meaning, Tree, text_of
 from wordkin.semantics.logic.nodes import name, names_in
 from wordkin.semantics.logic.terms import Term
@@ -129,8 +130,18 @@ class _SentenceReport(NamedTuple):
         for number, tree in enumerate(self._trees(), start=1):
             yield f"# parse {number} of {self.forest.count}"
             yield from map(printable, tree.lines(self.options["unicode"]))
-            if self.world and tree.meaning is not None:
-                yield f"# answer: {answer_in_one_line(_answer(self.world, tree.meaning))}"
+            if isinstance(tree.meaning, CooperStore):
+                for reading in self._up_to_limit(tree.meaning.readings(), "readings"):
+                    yield f"# reading: {printable(reading.text(self.options['unicode']))}"
+                    yield from self._answer_lines(reading)
+            elif isinstance(tree.meaning, FaultyStore):
+                log.warning(f"{self.sentence.where}: {tree.meaning.fault}")
+            else:
+                yield from self._answer_lines(tree.meaning)
+
+    def _answer_lines(self, meaning: Meaning | None) -> Iterator[str]:
+        if self.world and meaning is not None:
+            yield f"# answer: {answer_in_one_line(_answer(self.world, meaning))}"
 
     def _meaning_lines(self) -> Iterator[str]:
         for meaning in self._meanings():
@@ -162,10 +173,16 @@ class _SentenceReport(NamedTuple):
 
     def _meanings(self) -> Iterator[Meaning]:
         meaning = None
-        for meaning in self._up_to_limit(self.forest.meanings(), "meanings"):
-            if _lacks_a_part(meaning):
-                self._refuse_or_warn("a phrase has no meaning, so ? stands for it")
-            yield meaning
+        try:
+            for meaning in self._up_to_limit(self.forest.meanings(), "meanings"):
+                if _lacks_a_part(meaning):
+                    self._refuse_or_warn("a phrase has no meaning, so ? stands for it")
+                yield meaning
+        except StoreError as error:
+            if not self.options["trees"]:
+                raise InputError(f"{error} Find the rule with `trees=True`.") from None
+            log.warning(f"{self.sentence.where}: {error}")
+            return
         if self.forest and meaning is None:
             self._refuse_or_warn("it parses, but its top rule gives no meaning")
 

@@ -1,12 +1,14 @@
 """NLTK's .fcfg files. features.lark has the notation."""
 
 import re
+from collections.abc import Iterator
 
 from lark import Token
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar
 from wordkin.semantics.grammars.cfg.rules import WORD, Production
+from wordkin.semantics.grammars.cfg.stores import check_store
 from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, FeatureGraph, Sort, placeholder
 from wordkin.semantics.logic.nodes import name, names_in, substitute
 from wordkin.semantics.logic.reading import meaning_in
@@ -42,6 +44,17 @@ def _unquoted(value: str) -> str:
     return re.sub(r"""\\([\\'"])""", r"\1", value[1:-1])
 
 
+def _tokens(syntax: Syntax) -> Iterator[Token]:
+    """Yield all the tokens under a node."""
+    waiting = [syntax]
+    while waiting:
+        for child in waiting.pop().children:
+            if isinstance(child, Token):
+                yield child
+            elif child is not None:
+                waiting.append(child)
+
+
 class _FeatureRuleReader:
     """A reader builds one rule's categories, which share their variables."""
 
@@ -51,12 +64,17 @@ class _FeatureRuleReader:
         self._as_is = as_is
         self._variables: dict[str, int] = {}
         self._tagged: dict[str, int] = {}
+        self._categories: list[Syntax] = []
 
     def rule(self, head: Syntax, body: list[Syntax | Token]) -> Production:
         symbols = [WORD + part[1:-1] if isinstance(part, Token) else str(part.children[0]) for part in body]
-        categories = [self._category(part) for part in (head, *body) if not isinstance(part, Token)]
+        self._categories = [part for part in (head, *body) if not isinstance(part, Token)]
+        places = [self._category(part) for part in self._categories]
         with errors_located_at(self._place.of(head.children[0])):
-            return Production(str(head.children[0]), tuple(symbols), self._graph.freeze(categories))
+            categories = self._graph.freeze(places)
+            for feature in self._spellings:
+                check_store(categories, feature)
+        return Production(str(head.children[0]), tuple(symbols), categories)
 
     def _category(self, syntax: Syntax) -> int:
         self._tagged.clear()
@@ -127,9 +145,17 @@ class _FeatureRuleReader:
 
     def _reference(self, token: Token) -> int:
         """Find the structure that ->(1) points to."""
-        if (tag := token[token.index("(") :]) not in self._tagged:
-            raise self._place.of(token).error(f"nothing before this is marked {tag}. Mark it as {tag}[...].")
-        return self._tagged[tag]
+        if (tag := token[token.index("(") :]) in self._tagged:
+            return self._tagged[tag]
+        for category in self._categories:
+            tokens = list(_tokens(category))
+            if tag in tokens and not any(each is token for each in tokens):
+                raise self._place.of(token).error(
+                    f"{tag} is marked in another of this rule's categories, {category.children[0]}, and a "
+                    "mark holds only within its own. To share a value between categories, write one "
+                    "variable in both, as in AGR=?a."
+                )
+        raise self._place.of(token).error(f"nothing before this is marked {tag}. Mark it as {tag}[...].")
 
     def _term(self, token: Token) -> int:
         """Build a term, whose ?variables become links to the rule's."""

@@ -1,16 +1,18 @@
 """What a context-free grammar makes of its parses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from wordkin.semantics.grammars.cfg.earley import earley
+from wordkin.semantics.grammars.cfg.fresh_variables import FreshVariables
 from wordkin.semantics.grammars.cfg.printing import category_at, meaning_at
 from wordkin.semantics.grammars.cfg.rules import WORD, Production, with_syntax
 from wordkin.semantics.grammars.cfg.states import Label, RuleAutomaton
-from wordkin.semantics.grammars.cfg.unification import FeatureGraph, FrozenGraph, Sort
+from wordkin.semantics.grammars.cfg.stores import check_nothing_is_lost, has_store, store_at, stored_variables
+from wordkin.semantics.grammars.cfg.unification import FeatureGraph, FrozenGraph
 from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
+from wordkin.semantics.grammars.storage import CooperStore, FaultyStore, StoreError
 from wordkin.semantics.grammars.trees import Meaning, Tree
-from wordkin.semantics.logic.nodes import name, names_in, substitute
 from wordkin.semantics.recursion import Recursive, run
 
 
@@ -26,10 +28,9 @@ class ContextFreeGrammar(Formalism):
         super().__init__(start, words, has_meanings=feature is not None)
         self._feature = feature
         self._automaton = RuleAutomaton(with_syntax(rules, feature) if self._goal_features else rules)
-        fresh = dict.fromkeys(
-            rule.categories for rule in rules if rule.categories and _fresh_names(rule.categories)
-        )
-        self._number_of = {categories: number for number, categories in enumerate(fresh)}
+        self._fresh = FreshVariables(rule.categories for rule in rules)
+        self._has_stores = bool(feature and any(has_store(rule.categories, feature) for rule in rules))
+        self._was_stored = self._fresh.recognizer(stored_variables)
 
     def chart(self, words: Sequence[str]) -> GrammarChart:
         chart = earley(self._automaton, self.start, words)
@@ -41,31 +42,47 @@ class ContextFreeGrammar(Formalism):
 
     def value(self, rule: Production, node: ChartNode, children: Sequence[FrozenGraph]) -> FrozenGraph:
         graph = FeatureGraph()
-        head, *body = graph.copy_in(self._with_fresh_variables(rule.categories, node))
+        categories, children = self._fresh.instantiate(rule.categories, node.start, node.end, children)
+        head, *body = graph.copy_in(categories)
         for wanted, child in zip(body, children, strict=True):
             graph.evaluate([wanted])
             graph.unify(wanted, *graph.copy_in(child))
         return graph.freeze([head])
 
-    def _with_fresh_variables(self, categories: FrozenGraph, node: ChartNode) -> FrozenGraph:
-        """Rename @x to x2_4 over words 2 to 4. The rule's number follows if several rules have an @."""
-        if not self._number_of or categories not in self._number_of:
-            return categories
-        suffix = f"{node.start + 1}_{node.end}"
-        if len(self._number_of) > 1:
-            suffix += f"_{self._number_of[categories] + 1}"
-        values = {name(each): name(each.removeprefix("@") + suffix) for each in _fresh_names(categories)}
-        return tuple(
-            cell._replace(content=substitute(cell.content, values)) if cell.sort is Sort.TERM else cell
-            for cell in categories
-        )
-
     def meaning(self, value: FrozenGraph | None) -> Meaning | None:
-        if not value or not self._feature:
-            return None
+        """A core and a store are given as they are written, with their features' names."""
         graph = FeatureGraph()
-        features = graph.features(*graph.copy_in(value))
-        return meaning_at(graph, features[self._feature]) if self._feature in features else None
+        place = self._place_of_meaning(graph, value)
+        return None if place is None else meaning_at(graph, place)
+
+    def readings(self, value: FrozenGraph) -> Iterable[Meaning]:
+        stored = self._stored_meaning(value)
+        return stored.readings() if stored else super().readings(value)
+
+    def _place_of_meaning(self, graph: FeatureGraph, value: FrozenGraph | None) -> int | None:
+        """Copy a value into a graph, and find its meaning there."""
+        return graph.features(*graph.copy_in(value)).get(self._feature) if value and self._feature else None
+
+    def _stored_meaning(self, value: FrozenGraph | None) -> CooperStore | None:
+        """Read a value's core and store, if it has them. A malformed or incomplete store is an error."""
+        graph = FeatureGraph()
+        if not self._has_stores or (place := self._place_of_meaning(graph, value)) is None:
+            return None
+        if stored := store_at(graph, place):
+            check_nothing_is_lost(stored, self._was_stored)
+        return stored
+
+    def _meaning_in_tree(self, value: FrozenGraph | None) -> Meaning | CooperStore | None:
+        """A faulty store is shown as it is written, since trees are how users find the rule."""
+        try:
+            stored = self._stored_meaning(value)
+        except StoreError as error:
+            text = FaultyStore(self.meaning(value))
+            text.fault = str(error)
+            return text
+        if stored is None:
+            return self.meaning(value)
+        return stored if stored.store else stored.core
 
     def describe(self, label: Label) -> str:
         graph, (symbol, features) = FeatureGraph(), label
@@ -84,7 +101,7 @@ class ContextFreeGrammar(Formalism):
         children: list[Tree | str] = []
         for symbol in derivation.rule.body:
             children.append(symbol[1:] if symbol[0] == WORD else (yield self._labelled(next(below), labels)))
-        return Tree(label, tuple(children), self.meaning(derivation.value))
+        return Tree(label, tuple(children), self._meaning_in_tree(derivation.value))
 
 
 def _unify_all(
@@ -100,9 +117,3 @@ def _unify_all(
         yield _unify_all(child, graph, category, categories)
     graph.evaluate([wanted, head])
     graph.unify(wanted, head)
-
-
-def _fresh_names(categories: FrozenGraph) -> list[str]:
-    """List the names such as @x in a rule's terms."""
-    terms = (cell.content for cell in categories if cell.sort is Sort.TERM)
-    return [each for term in terms for each in names_in(term) if each.startswith("@")]

@@ -7,6 +7,7 @@ python benchmarks/peers.py crf-train CONLLU MODEL | crf-tag MODEL TEXT OUTPUT
                          | nltk-charts CFG SENTENCES | nltk-check VAL FORMULA
 """
 
+import math
 import pickle
 import re
 import sys
@@ -189,6 +190,20 @@ def nltk_charts(grammar: str, sentences: str) -> None:
             parser.chart_parse(line.split())
 
 
+def nltk_weighted(parser: str, grammar: str, sentences: str, output: str) -> None:
+    """Write the log10 of the best tree and of all the trees found. Viterbi's parser finds only the best."""
+    import nltk
+
+    rules = nltk.PCFG.fromstring(Path(grammar).read_text("utf-8"))
+    chosen = (
+        nltk.ViterbiParser(rules, max_time=None) if parser == "viterbi" else nltk.InsideChartParser(rules)
+    )
+    with Path(output).open("w") as file:
+        for line in Path(sentences).read_text("utf-8").splitlines():
+            probabilities = [tree.prob() for tree in chosen.parse(line.split())]
+            print(math.log10(probabilities[0]), math.log10(sum(probabilities)), file=file)
+
+
 def nltk_check(valuation: str, formula: str) -> None:
     from nltk import sem
 
@@ -198,5 +213,5 @@ def nltk_check(valuation: str, formula: str) -> None:
 
 if __name__ == "__main__":
     programs = crf_train, crf_tag, udpipe_train, udpipe_parse, udpipe_annotate, nltk_charts, nltk_check
-    programs += nbsvm, word_char_svm, char_nb, one_vs_rest
+    programs += nltk_weighted, nbsvm, word_char_svm, char_nb, one_vs_rest
     {program.__name__.replace("_", "-"): program for program in programs}[sys.argv[1]](*sys.argv[2:])

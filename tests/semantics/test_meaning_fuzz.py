@@ -29,6 +29,7 @@ SCRAPS = [
     "\\\n",
 ]
 CFG = "%start S\nS -> A \\\n  B | 'a'\nA -> 'a' |\nB -> \"b\" # a word\n"
+PCFG = "%start S\nS -> A \\\n  B [0.5] | 'a' [.5]\nA -> 'a' [4e-1] | [0.6]\nB -> \"b\" [1] # a word\n"
 VALUES = (
     "S[SEM={?a + ?b}, A=(1)[P=?a], B->(1)] -> N[SEM=?a, +F] N[SEM=?b]/?x\n"
     "N[SEM=(a, <f(@x)>, [K=?z]), G=?z] -> 'n'\nN[SEM=(?a + 'b')]/N -> 'n'"
@@ -100,6 +101,7 @@ class Case(NamedTuple):
 
 CASES = {
     "cfg": Case(CFG, parses_of("a b"), (1, set())),
+    "pcfg": Case(PCFG, parses_of("a b"), (1, set())),
     "fcfg": Case(
         (POND / "pond.fcfg").read_text(),
         parses_of("which goldfish that Otto sees swim"),

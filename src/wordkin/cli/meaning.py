@@ -46,6 +46,7 @@ def parse(
     \b
     Example:
       wordkin meaning parse grammar.fcfg sentences.txt --count
+      wordkin meaning parse grammar.pcfg sentences.txt --limit 1
       wordkin meaning parse lexicon.ccg -s "Ann buys and Bob sells shares" --trees
     """
     from wordkin.core.writing import check_destination

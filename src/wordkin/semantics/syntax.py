@@ -41,8 +41,19 @@ class Place(NamedTuple):
         """Find a token of the text that starts here, or the character `skipping` places into it."""
         return self.at(token.line or 1, (token.column or 1) + skipping)
 
-    def error(self, message: str) -> InputError:
-        return InputError(f"{self}: {message}")
+    def error(self, message: str) -> "NotationError":
+        return NotationError(self, message)
+
+
+class NotationError(InputError):
+    """This is an error at a known place in a file."""
+
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(place, message)
+        self.place, self.message = place, message
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
 
 
 @contextmanager

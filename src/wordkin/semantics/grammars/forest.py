@@ -1,17 +1,20 @@
 """All the parses of a sentence, packed: counted without a list, and built one at a time."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 from textwrap import shorten
 from typing import Final
 
 from wordkin.core.errors import InputError
 from wordkin.core.progress import plural
 from wordkin.semantics.grammars.chart import Backpointer, ChartNode
+from wordkin.semantics.grammars.components import Component, components_under, cycle_in
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
 from wordkin.semantics.grammars.trees import Meaning, Tree
+from wordkin.semantics.grammars.weighted.inside import ZERO, inside, log10_of_sum
+from wordkin.semantics.grammars.weighted.ranking import Ranking
 from wordkin.semantics.recursion import Recursive, run
 
 _MOST_DIGITS = 4000
@@ -25,7 +28,8 @@ class Forest:
     r"""All the parses of one sentence, with their common phrases shared, as `Grammar.parse` gives them.
 
     A forest is false if the sentence has no parse. However many it has, they can be counted at once, and
-    trees and meanings are built only as you ask for them.
+    trees and meanings are built only as you ask for them. If the grammar is weighted, trees come in order of
+    probability, and the forest has `best`, `log10` and `total_log10`.
 
     Attributes:
         failure: Why there is no parse, or None if there is one.
@@ -69,14 +73,46 @@ class Forest:
         """The number of parses, which is found without listing them."""
         return sum(self._counts[root] for root in self._roots)
 
+    @cached_property
+    def is_infinite(self) -> bool:
+        """Whether a cycle of rules gives infinitely many parses, so that `count` is an error."""
+        return max(map(len, self._components), default=0) > 1
+
+    @property
+    def best(self) -> Tree | None:
+        r"""The most probable parse in a weighted grammar, or None if there is no parse.
+
+        Example:
+            >>> with open("naps.pcfg", "w") as file:
+            ...     print("S -> 'naps' [0.1] | V [0.9]", "V -> 'naps' [1.0]", sep="\n", file=file)
+            >>> wordkin.read_grammar("naps.pcfg").parse(["naps"]).best
+            <Tree (S (V naps))>
+        """
+        self._require_weights()
+        return next(self.trees(), None)
+
+    @property
+    def log10(self) -> float:
+        """The log10 of the probability of the best parse. It is minus infinity if there is no parse."""
+        self._require_weights()
+        return max((self._ranking.best[root] for root in self._roots), default=ZERO)
+
+    @cached_property
+    def total_log10(self) -> float:
+        """The log10 of the sentence's probability, which is the sum over its parses, however many."""
+        self._require_weights()
+        totals = inside(self._components, self._ranking.best)
+        return log10_of_sum([totals[root] for root in self._roots])
+
     def trees(self) -> Iterator[Tree]:
         """Build the parses one at a time.
 
         Yields:
-            A `Tree` for each parse, in the same order on every run.
+            A `Tree` for each parse, in the same order on every run. In a weighted grammar the most probable
+            comes first, and if `is_infinite` is true they never end.
         """
         for root in self._roots:
-            for rank in range(self._counts[root]):
+            for rank in self._ranks(root):
                 if len(self._derivations) > _MOST_REMEMBERED:
                     self._derivations.clear()
                 (derivation,) = run(self._derivation(root, rank))
@@ -91,7 +127,7 @@ class Forest:
             template. A grammar without meanings yields none, and one that stores quantifiers yields a
             reading for each order of their scopes.
         """
-        if not self.count or not self._formalism.has_meanings:
+        if not self._formalism.has_meanings or not self.count:
             return
         values, seen = _DistinctValues(self._formalism), set[Meaning]()
         for root in self._roots:
@@ -105,32 +141,41 @@ class Forest:
                         values.unused_values = 0
                         yield meaning
 
+    def _require_weights(self) -> None:
+        if not self._formalism.is_weighted:
+            raise InputError("The grammar has no probabilities. End each rule with one, such as [0.25].")
+
+    @cached_property
+    def _components(self) -> list[Component]:
+        return components_under(self._roots)
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self._components)
+
+    def _ranks(self, root: ChartNode) -> Iterable[int]:
+        """Number a root's parses. A weighted grammar has no features, and so only one root to rank."""
+        if self._formalism.is_weighted:
+            return takewhile(lambda rank: not rank or run(self._ranking.nth(root, rank)), count())
+        return range(self._counts[root])
+
     @cached_property
     def _counts(self) -> dict[ChartNode, int]:
-        """Count the parses of each node, depth first. A node has 0 while those below it are worked out."""
+        """Count the parses of each node, from the bottom up."""
         counts: dict[ChartNode, int] = {}
-        waiting = [(root, False) for root in self._roots]
-        while waiting:
-            node, is_ready = waiting.pop()
-            if is_ready:
-                counts[node] = sum(_parses_through(counts, backpointer) for backpointer in node.backpointers)
-                if counts[node] > _MOST_PARSES:
-                    raise InputError(f"the number of parses has over {_MOST_DIGITS:,} digits.")
-            elif node not in counts:
-                counts[node] = 0
-                waiting.append((node, True))
-                waiting += [
-                    (child, False)
-                    for backpointer in node.backpointers
-                    for child in backpointer[1:]
-                    if not counts.get(child)
-                ]
-            elif not counts[node]:
-                raise self._cycle_error([other for other, is_above in waiting if is_above], node)
+        for component in self._components:
+            if len(component) > 1:
+                raise self._cycle_error(cycle_in(component))
+            (node,), total = component, 0
+            for backpointer in node.backpointers:
+                total += _parses_through(counts, backpointer)
+            if total > _MOST_PARSES:
+                raise InputError(f"the number of parses has over {_MOST_DIGITS:,} digits.")
+            counts[node] = total
         return counts
 
-    def _cycle_error(self, path: list[ChartNode], again: ChartNode) -> InputError:
-        labels = [self._formalism.describe(node.label) for node in path[path.index(again) :] if node.label]
+    def _cycle_error(self, cycle: list[ChartNode]) -> InputError:
+        labels = [self._formalism.describe(node.label) for node in cycle if node.label]
         shown = labels if len(labels) <= _MOST_LABELS_SHOWN else [*labels[:_MOST_LABELS_SHOWN], "..."]
         return InputError(
             "there are infinitely many parses, since a phrase can hold itself and no more words: "
@@ -138,25 +183,32 @@ class Forest:
         )
 
     def _derivation(self, node: ChartNode, rank: int) -> Recursive[tuple[Derivation, ...]]:
-        """Build a node's parse with this number. A node with no label gives those of its children.
-
-        Parses are numbered one backpointer after another, and within each like digits, one for each child.
-        """
+        """Build a node's parse with this number. A node with no label gives those of its children."""
         if (key := (node, rank)) not in self._derivations:
-            backpointers = iter(node.backpointers)
-            while rank >= (size := _parses_through(self._counts, backpointer := next(backpointers))):
-                rank -= size
-            rule, *children = backpointer
+            find = self._ranking.found if self._formalism.is_weighted else self._numbered
+            log10, (rule, *children), ranks = find(node, rank)
             parts: tuple[Derivation, ...] = ()
-            for child in children:
-                rank, own = divmod(rank, self._counts[child])
+            for child, own in zip(children, ranks, strict=True):
                 parts += yield self._derivation(child, own)
             if node.label is not None:
                 values = [part.value for part in parts]
                 value = self._formalism.value(rule, node, values) if self._formalism.has_meanings else None
-                parts = (Derivation(rule, value, parts),)
+                parts = (Derivation(rule, value, parts, log10),)
             self._derivations[key] = parts
         return self._derivations[key]
+
+    def _numbered(self, node: ChartNode, rank: int) -> tuple[None, Backpointer, Sequence[int]]:
+        """Find the backpointer of a parse that has no probability, and the numbers of its children's parses.
+
+        Parses are numbered one backpointer after another, and within each like digits, one for each child.
+        """
+        backpointers, ranks = iter(node.backpointers), []
+        while rank >= (size := _parses_through(self._counts, backpointer := next(backpointers))):
+            rank -= size
+        for child in backpointer[1:]:
+            rank, own = divmod(rank, self._counts[child])
+            ranks.append(own)
+        return None, backpointer, ranks
 
 
 def _with_leaves(tree: Tree, leaves: Iterator[str]) -> Recursive[Tree]:
@@ -169,10 +221,9 @@ def _with_leaves(tree: Tree, leaves: Iterator[str]) -> Recursive[Tree]:
 
 def _parses_through(counts: dict[ChartNode, int], backpointer: Backpointer) -> int:
     """Count the parses that take one backpointer, as the product of its children's counts."""
-    product = 1
-    for child in backpointer[1:]:
-        product *= counts[child]
-    return product
+    if len(backpointer) == 3:
+        return counts[backpointer[1]] * counts[backpointer[2]]
+    return counts[backpointer[1]] if len(backpointer) == 2 else 1
 
 
 @dataclass(slots=True)

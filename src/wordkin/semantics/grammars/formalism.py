@@ -15,6 +15,7 @@ class Derivation(NamedTuple):
     rule: Any
     value: Any
     children: tuple["Derivation", ...]
+    log10: float | None = None
 
 
 class Formalism(ABC):
@@ -24,6 +25,8 @@ class Formalism(ABC):
     """
 
     name: ClassVar[str]
+    is_weighted: ClassVar[bool] = False
+    """In a weighted grammar, each rule has `log10`, which is that of its probability."""
 
     def __init__(self, start: str, words: Set[str], *, has_meanings: bool) -> None:
         self.start, self.words, self.has_meanings = start, frozenset(words), has_meanings

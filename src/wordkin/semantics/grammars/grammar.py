@@ -28,11 +28,13 @@ class Grammar:
         start: The category of a whole sentence, such as S.
         words: The set of all the grammar's words, in NFC.
         has_meanings: Whether the rules build meanings, and not only trees.
+        is_weighted: Whether the rules have probabilities.
     """
 
     def __init__(self, formalism: Formalism) -> None:
         self._formalism = formalism
         self.start, self.words, self.has_meanings = formalism.start, formalism.words, formalism.has_meanings
+        self.is_weighted = formalism.is_weighted
 
     def __repr__(self) -> str:
         meanings = "with meanings" if self.has_meanings else "without meanings"

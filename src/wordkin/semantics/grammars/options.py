@@ -31,7 +31,14 @@ class ParseOutputOptions(TypedDict, total=False):
     ]
     trees: Annotated[bool, Option("Write each derivation, with a line for each node.", False)]
     count: Annotated[bool, Option("Write only each sentence's number of parses.", False)]
-    limit: Annotated[int, Option("The most meanings or trees to write for a sentence.", 10_000, least=1)]
+    limit: Annotated[
+        int | None,
+        Option(
+            "The most meanings or trees to write for a sentence. A weighted grammar's best come first.",
+            default_in_words="10,000, or 10 of infinitely many",
+            least=1,
+        ),
+    ]
     unicode: Unicode
     json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]
 

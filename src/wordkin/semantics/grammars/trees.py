@@ -1,6 +1,7 @@
 """One parse, as users see it."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -23,6 +24,7 @@ class Tree:
         meaning: A `Term`, or a string if the grammar fills a template. It is None if the phrase has none,
             and a `CooperStore` if it has quantifiers in store.
         rule: In a CCG, the combinator. In a TAG, the words of the elementary tree whose root this is.
+        log10: In a weighted grammar, the log10 of the product of the probabilities of the phrase's rules.
 
     Example:
         >>> wordkin.copy_example_grammars("pond")
@@ -35,6 +37,7 @@ class Tree:
     children: "tuple[Tree | str, ...]"
     meaning: Meaning | CooperStore | None = None
     rule: str | None = None
+    log10: float | None = None
 
     def __repr__(self) -> str:
         text = str(self)
@@ -59,7 +62,7 @@ class Tree:
             unicode: Whether to write meanings with λ, ∃ and ∧.
 
         Yields:
-            Each node's line, indented under its parent, with its category, rule and meaning.
+            Each node's line, indented under its parent, with its category, rule, and meaning or probability.
         """
         waiting: list[tuple[Tree | str, str]] = [(self, "")]
         while waiting:
@@ -72,6 +75,7 @@ class Tree:
                 " ".join([part.label, *map(repr, part.children if is_lexical else ())]),
                 f"[{part.rule}]" if part.rule else "",
                 "" if part.meaning is None else text_of(part.meaning, unicode),
+                "" if part.log10 is None else probability_text(part.log10),
             ]
             yield indent + "  ".join(filter(None, fields))
             if not is_lexical:
@@ -84,7 +88,8 @@ class Tree:
             unicode: Whether to write meanings with λ, ∃ and ∧.
 
         Returns:
-            The text of an object with `label`, `rule`, `meaning` and `children`.
+            The text of an object with `label`, `rule`, `meaning` and `children`. In a weighted grammar it
+            also has `log10`, which is null for a probability of 0.
         """
         # The json module cannot nest deeply, so it is given one node at a time.
         pieces, is_first = [], True
@@ -92,12 +97,10 @@ class Tree:
             pieces.append("" if is_first or part is None else ", ")
             if isinstance(part, Tree):
                 meaning = None if part.meaning is None else text_of(part.meaning, unicode)
-                fields: dict[str, object] = {
-                    "label": part.label,
-                    "rule": part.rule,
-                    "meaning": meaning,
-                    "children": [],
-                }
+                fields: dict[str, object] = {"label": part.label, "rule": part.rule, "meaning": meaning}
+                if part.log10 is not None:
+                    fields["log10"] = finite_or_none(part.log10)
+                fields["children"] = []
                 pieces.append(json.dumps(fields, ensure_ascii=False).removesuffix("]}"))
             else:
                 pieces.append("]}" if part is None else json.dumps(part, ensure_ascii=False))
@@ -116,3 +119,17 @@ class Tree:
 def text_of(meaning: Meaning | CooperStore, unicode: bool) -> str:
     """Write a meaning of any kind."""
     return meaning if isinstance(meaning, str) else meaning.text(unicode)
+
+
+def probability_text(log10: float) -> str:
+    """Write a probability to six digits, even one that is too small for a float."""
+    if abs(log10) < 300 or math.isinf(log10):
+        return f"{10**log10:.6g}"
+    exponent = math.floor(log10)
+    digits, _, carry = f"{10 ** (log10 - exponent):.5e}".partition("e")
+    return f"{float(digits):g}e{exponent + int(carry):+}"
+
+
+def finite_or_none(log10: float) -> float | None:
+    """Make a log10 fit for JSON, which has no infinity."""
+    return log10 if math.isfinite(log10) else None

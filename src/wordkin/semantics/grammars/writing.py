@@ -18,7 +18,7 @@ from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
 from wordkin.semantics.grammars.sentences import LocatedSentence, SentenceOrFile, read_sentences
 from wordkin.semantics.grammars.storage import CooperStore, FaultyStore, StoreError
-from wordkin.semantics.grammars.trees import Meaning, Tree, text_of
+from wordkin.semantics.grammars.trees import Meaning, Tree, finite_or_none, probability_text, text_of
 from wordkin.semantics.logic.nodes import name, names_in
 from wordkin.semantics.logic.terms import Term
 from wordkin.semantics.syntax import errors_located_at
@@ -30,6 +30,10 @@ from wordkin.text.learned_tokenizer import tokenizer_files
 
 Result = TypeVar("Result")
 
+_DEFAULT_LIMIT = 10_000
+_DEFAULT_LIMIT_OF_INFINITE = 10
+"""Each time round a cycle makes a tree deeper, so a long list of them would take very long to write."""
+
 _is_unfilled_variable = re.compile(r"\?v\d+").fullmatch
 
 
@@ -37,6 +41,7 @@ class SentenceParser(Protocol):
     """The part of `Grammar` that is needed here."""
 
     has_meanings: bool
+    is_weighted: bool
 
     def parse(self, words: Sequence[str]) -> Forest: ...
 
@@ -93,7 +98,7 @@ def write_parses(
                     failed += 1
                     notify = log.info if options["count"] else log.warning
                     notify(f"{sentence.where}: no parse: {forest.failure}")
-                for line in _SentenceReport(sentence, forest, grammar.has_meanings, world, options).lines():
+                for line in _SentenceReport(sentence, forest, grammar, world, options).lines():
                     write(f"{line}\n".encode())
     return ParseTotals(parsed, failed)
 
@@ -110,7 +115,7 @@ class _SentenceReport(NamedTuple):
 
     sentence: LocatedSentence
     forest: Forest
-    has_meanings: bool
+    grammar: SentenceParser
     world: World | None
     options: GrammarPredictOptions
 
@@ -121,14 +126,26 @@ class _SentenceReport(NamedTuple):
             yield str(self.forest.count)
         elif self.options["trees"]:
             yield from self._derivation_lines()
-        elif self.has_meanings:
+        elif self.grammar.has_meanings:
             yield from self._meaning_lines()
         else:
-            yield from (printable(str(tree)) for tree in self._trees())
+            for tree in self._trees():
+                text = printable(str(tree))
+                yield text if tree.log10 is None else f"{text}\t{probability_text(tree.log10)}"
+
+    def _count(self) -> int | None:
+        """Count the parses. None stands for infinitely many, which only a weighted grammar may have."""
+        return None if self._is_endless() else self.forest.count
+
+    def _is_endless(self) -> bool:
+        return self.grammar.is_weighted and self.forest.is_infinite
 
     def _derivation_lines(self) -> Iterator[str]:
+        count = self._count()
+        if self.forest and self.grammar.is_weighted:
+            yield f"# total probability: {probability_text(self.forest.total_log10)}"
         for number, tree in enumerate(self._trees(), start=1):
-            yield f"# parse {number} of {self.forest.count}"
+            yield f"# parse {number} of {count or 'infinitely many'}"
             yield from map(printable, tree.lines(self.options["unicode"]))
             if isinstance(tree.meaning, CooperStore):
                 for reading in self._up_to_limit(tree.meaning.readings(), "readings"):
@@ -152,17 +169,20 @@ class _SentenceReport(NamedTuple):
         forest, unicode = self.forest, self.options["unicode"]
         fields: dict[str, object] = {
             "words": self.sentence.words,
-            "count": forest.count,
+            "count": self._count(),
             "failure": forest.failure,
         }
+        if self.grammar.is_weighted:
+            fields["log10"] = finite_or_none(forest.log10)
+            fields["total_log10"] = finite_or_none(forest.total_log10)
         if self.options["count"]:
             return json.dumps(fields, ensure_ascii=False)
-        meanings = list(self._meanings()) if self.has_meanings else []
+        meanings = list(self._meanings()) if self.grammar.has_meanings else []
         fields["meanings"] = [text_of(meaning, unicode) for meaning in meanings]
         if self.world:
             fields["answers"] = [sorted_answer(_answer(self.world, meaning)) for meaning in meanings]
         text = json.dumps(fields, ensure_ascii=False)
-        if self.has_meanings and not self.options["trees"]:
+        if self.grammar.has_meanings and not self.options["trees"]:
             return text
         # Trees may be too deep for the json module, so they are spliced in as text.
         trees = ", ".join(tree.json(unicode) for tree in self._trees())
@@ -194,7 +214,11 @@ class _SentenceReport(NamedTuple):
 
     def _up_to_limit(self, results: Iterator[Result], noun: str) -> Iterator[Result]:
         limit = self.options["limit"]
+        if limit is None:
+            limit = _DEFAULT_LIMIT_OF_INFINITE if self._is_endless() else _DEFAULT_LIMIT
         yield from islice(results, min(limit, sys.maxsize))
+        if self.options["limit"] and self.grammar.is_weighted:
+            return  # The user asked for the best few, and has them.
         if next(results, None) is not None:
             log.warning(f"{self.sentence.where}: it has over {limit:,} {noun}. Raise `limit` for more.")
 

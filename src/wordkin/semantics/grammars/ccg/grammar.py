@@ -90,7 +90,7 @@ class CategorialGrammar(Formalism):
         return str(label.category)
 
     def tree(self, derivation: Derivation) -> Recursive[Tree]:
-        rule, value, below = derivation
+        rule, value, below, _ = derivation
         if isinstance(rule, LexicalEntry):
             return Tree(str(rule.category), (rule.word,), self.meaning(value))
         children = yield from each(map(self.tree, below))

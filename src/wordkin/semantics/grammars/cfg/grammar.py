@@ -101,7 +101,14 @@ class ContextFreeGrammar(Formalism):
         children: list[Tree | str] = []
         for symbol in derivation.rule.body:
             children.append(symbol[1:] if symbol[0] == WORD else (yield self._labelled(next(below), labels)))
-        return Tree(label, tuple(children), self._meaning_in_tree(derivation.value))
+        return Tree(label, tuple(children), self._meaning_in_tree(derivation.value), log10=derivation.log10)
+
+
+class WeightedContextFreeGrammar(ContextFreeGrammar):
+    """Its rules have probabilities, and no features."""
+
+    name = "weighted context-free"
+    is_weighted = True
 
 
 def _unify_all(

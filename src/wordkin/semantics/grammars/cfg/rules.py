@@ -22,6 +22,8 @@ class Production(NamedTuple):
     """This is the part of the categories that decides where the rule applies."""
     meaning_key: Hashable = None
     """Rules that make the same phrase from the same parts give one parse, unless this differs."""
+    log10: float = 0.0
+    """In a weighted grammar, this is the log10 of the rule's probability."""
 
 
 def with_syntax(rules: Sequence[Production], feature: str | None) -> list[Production]:

@@ -63,7 +63,7 @@ class TreeAdjoiningGrammar(Formalism):
 
 def _derived(derivation: Derivation, under_foot: Tree | str) -> Recursive[Tree]:
     """Build a derivation's derived tree, with `under_foot` in the place of its foot."""
-    elementary, value, children = derivation
+    elementary, value, children, _ = derivation
     rule = " ".join(elementary.words) or None
     tree: Tree = yield _filled(elementary.root, iter(children), under_foot, rule)
     return replace(tree, meaning=None if value is None else Term(value))

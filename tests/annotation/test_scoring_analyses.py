@@ -69,10 +69,26 @@ def test_any_two_analyses_get_the_official_scores(tmp_path_factory, text, random
         (path := tmp_path_factory.getbasetemp() / "analysis.conllu").write_text(analysis)
         documents.append(wordkin.read_document(path, input_format="conllu"))
     ours = score_analysis(*documents)._asdict()
+    assert ours.pop("entities") is None
     official = official_scores(*analyses) | {"gold_words": documents[0].word_count}
     if {"lemma", "xpos", "feats"} <= {*documents[0].names}:
         assert None not in ours.values()
     assert all(score == official[name] for name, score in ours.items() if score is not None)
+
+
+def test_an_entity_needs_its_type_and_both_its_ends():
+    def document(words, labels):
+        return wordkin.Document.from_text(" ".join(words)).with_columns(entity=[labels.split()])
+
+    words = ["Ann", "Lee", "met", "Bob", "in", "Oslo"]
+    gold = document(words, "B-PER I-PER O B-PER O B-LOC")
+    assert score_analysis(gold, document(words, "B-PER O O B-LOC O B-LOC")).entities == pytest.approx(100 / 3)
+    assert score_analysis(gold, document(words, "O O O O O B-LOC")).entities == pytest.approx(50)
+
+
+def test_gold_files_must_have_the_same_columns(file):
+    with pytest.raises(wordkin.InputError, match="Only some of the gold files have the column upos"):
+        small_annotator().evaluate([file(TREEBANK, "trees"), file("Ann\tB-PER\nnaps\tO\n.\tO\n", "names")])
 
 
 def test_eval_scores_what_predict_makes_of_the_raw_text(file, tmp_path):
@@ -98,13 +114,16 @@ def test_eval_scores_what_predict_makes_of_the_raw_text(file, tmp_path):
 )
 def test_what_the_treebank_lacks_is_not_scored(file, lacking, unscored):
     scores = small_annotator().evaluate(file(blanked(TREEBANK, *lacking)))
-    assert [name for name, score in scores._asdict().items() if score is None] == unscored.split()
+    assert [name for name, score in scores._asdict().items() if score is None] == [
+        *unscored.split(),
+        "entities",
+    ]
     assert ("UPOS" in repr(scores)) == ("upos" not in unscored)
 
 
 def test_finer_tags_that_both_sides_lack_are_right(file):
     gold = wordkin.read_document(file(blanked(TREEBANK, 4, 5)))
-    assert set(score_analysis(gold, gold)[:-1]) == {100}
+    assert set(score_analysis(gold, gold)[:-2]) == {100}
 
 
 def test_the_raw_text_shows_only_paragraphs(file):

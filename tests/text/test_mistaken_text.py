@@ -56,6 +56,25 @@ def test_other_kinds_of_file_are_refused_by_name(name, cause):
     assert wordkin.count(CASES / name, as_is=True).tokens == len((CASES / name).read_bytes().split())
 
 
+@pytest.mark.parametrize("sentence", ["Ann B-PER\nnaps O\n. O\n\n", "Ann NNP B-NP\nnaps VBZ B-VP\n. . O\n\n"])
+def test_spaced_columns_of_tags_are_not_text(sentence, file):
+    columns = file(sentence * 4)
+    for command in ["count", columns, "-o", "-"], ["tokenize", columns]:
+        assert "each row is a word and its tags" in fail(*command)
+
+
+@pytest.mark.parametrize("line", ["A C G T", "C12 C4", "the cat naps .", "we all went on to the BBC"])
+def test_lines_of_one_length_may_still_be_text(line, file):
+    assert wordkin.count(file(f"{line}\n" * 12)).sentences == 12
+
+
+@pytest.mark.parametrize("command", ["cluster TEXT -c 2", "lm train TEXT -o OUT", "vectors build TEXT"])
+def test_training_on_raw_prose_gives_a_notice(command, arguments):
+    assert succeed(*arguments(command, RAW)).stderr.count("raw.txt is raw prose") == 1
+    assert "raw prose" not in succeed(*arguments(command, RAW), "--tokenize").stderr
+    assert "raw prose" not in succeed(*arguments(command, BASE)).stderr
+
+
 TOKENIZED = 'see you on monday , " bob " .\nthe café opens on monday .\nyou see it , the café .\n'
 RAW = CASES / "raw.txt"
 BOTH = {"lowercase": True, "tokenize": True}

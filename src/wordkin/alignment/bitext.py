@@ -21,7 +21,7 @@ from wordkin.alignment.pairs import (
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, Source, display_name
 from wordkin.formats.inputs import as_line, chunks_of, first_lines, is_path, paths_of, read_chunks
-from wordkin.formats.plain_text import require_spaced_words
+from wordkin.formats.unspaced_text import require_spaced_words
 
 Pair = tuple[Sequence[str], Sequence[str]]
 Bitext = FilePath | Sequence[FilePath] | Iterable[Pair]

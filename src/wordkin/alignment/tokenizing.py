@@ -12,7 +12,7 @@ from wordkin.alignment.parameters import NO_TOKENIZERS, SideTokenizers
 from wordkin.core.errors import suspicion
 from wordkin.core.progress import log
 from wordkin.core.threads import Workers
-from wordkin.formats.plain_text import require_spaced_words
+from wordkin.formats.unspaced_text import require_spaced_words
 from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
 
 

@@ -1,12 +1,13 @@
 """Scoring an analysis of raw text against a treebank, as the scorer of Universal Dependencies does."""
 
-from collections.abc import Set
+from collections.abc import Hashable, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.annotation.word_alignment import UNPAIRED, gold_partners, spanned_words
 from wordkin.core.arrays import Bools, Ints
+from wordkin.core.errors import InputError
 from wordkin.core.measures import matches
 from wordkin.core.progress import plural
 from wordkin.text.columns import NO_VALUE, Column, are_equal
@@ -40,6 +41,8 @@ class AnnotatorScores(NamedTuple):
         uas: The score of the heads, or None if the treebank or the model has no trees.
         las: The score of the heads with their relations, whose subtypes are ignored, or None likewise.
         gold_words: The number of words in the treebank.
+        entities: The score of the entities, each of which must have the right type, start and end. It is
+            None if the treebank or the model has none.
     """
 
     tokens: float
@@ -53,9 +56,11 @@ class AnnotatorScores(NamedTuple):
     uas: float | None
     las: float | None
     gold_words: int
+    entities: float | None
 
     def __repr__(self) -> str:
         scores = {"words": self.words, "sentences": self.sentences, "UPOS": self.upos, "LAS": self.las}
+        scores["entities"] = self.entities
         figures = ", ".join(f"{name} {score:.2f}" for name, score in scores.items() if score is not None)
         return f"<AnnotatorScores: {figures} on {plural(self.gold_words, 'word')}>"
 
@@ -70,6 +75,13 @@ def with_raw_text(gold: Document) -> Document:
     misc, extras = gold.columns["misc"], gold.extras and list(map(_plainly_spaced_extras, gold.extras))
     columns = {**gold.columns, "misc": misc.mapped(map(_plain_spacing, misc.values))}
     return document_of(gold.starts, columns, extras=extras)
+
+
+def require_same_columns(golds: Sequence[Document]) -> None:
+    """Refuse files that are annotated differently, since a value that one lacks would count as a mistake."""
+    for name in "upos", "xpos", "feats", "entity":
+        if len({bool(each.columns[name].is_given().any()) for each in golds}) > 1:
+            raise InputError(f"Only some of the gold files have the column {name}. Evaluate each by itself.")
 
 
 def score_analysis(gold: Document, found: Document) -> AnnotatorScores:
@@ -102,7 +114,15 @@ def score_analysis(gold: Document, found: Document) -> AnnotatorScores:
         uas=f1(has_head) if has_trees else None,
         las=f1_of(has_head & agree("relation"), "relation") if has_trees else None,
         gold_words=gold.word_count,
+        entities=_entity_f1(gold, found),
     )
+
+
+def _entity_f1(gold: Document, found: Document) -> float | None:
+    """Score the entities by their characters, so that words may be split otherwise inside or around them."""
+    if not all(each.columns["entity"].is_given().all() for each in (gold, found)):
+        return None
+    return _span_f1(*({(e.start, e.end, e.type) for e in each.entities} for each in (gold, found)))
 
 
 def _can_judge(gold: Document, found: Document, name: str) -> bool:
@@ -145,5 +165,5 @@ def _parents(document: Document) -> Ints:
     return np.where(heads > 0, np.repeat(document.starts[:-1], np.diff(document.starts)) + heads - 1, _ROOT)
 
 
-def _span_f1(gold: Set[tuple[int, int]], found: Set[tuple[int, int]]) -> float:
+def _span_f1(gold: Set[Hashable], found: Set[Hashable]) -> float:
     return matches(len(gold & found), len(found), len(gold)).f1

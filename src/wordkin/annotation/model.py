@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final, Unpack, overload
 
 import numpy as np
 
-from wordkin.annotation.evaluation import AnnotatorScores, score_analysis, with_raw_text
+from wordkin.annotation.evaluation import AnnotatorScores, require_same_columns, score_analysis, with_raw_text
 from wordkin.annotation.options import (
     AnnotatorEvaluationOptions,
     AnnotatorPredictionOptions,
@@ -184,6 +184,7 @@ class Annotator:
         """
         treebanks = read_treebanks(files, options)
         report_faults([fault for each in treebanks for fault in each.faults], skips_faults=False)
+        require_same_columns([each.document for each in treebanks])
         gold = concatenated([with_raw_text(each.document) for each in treebanks], separator="\n\n")
         (found,) = self._annotate_texts(
             [f"{gold.text}\n"], line_is_sentence=False, threads=options["threads"]

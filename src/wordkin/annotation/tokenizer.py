@@ -17,8 +17,8 @@ from wordkin.core.reading import FilePath, open_source
 from wordkin.core.threads import Workers
 from wordkin.core.writing import encode_lines
 from wordkin.formats.inputs import whole_lines
-from wordkin.formats.plain_text import lacks_spaces
 from wordkin.formats.raw_text import in_batches, joined_starts, pieces_of, segmented_together
+from wordkin.formats.unspaced_text import lacks_spaces
 from wordkin.text.document import Document
 from wordkin.text.learned_tokenizer import SECTION, VERSION_WITH_TOKENIZER, Tokenizer
 

@@ -12,9 +12,9 @@ from wordkin.core.reading import FilePath, display_name
 from wordkin.core.threads import Workers
 from wordkin.core.writing import check_destination, encode_lines, writing
 from wordkin.formats.inputs import Files, paths_of
-from wordkin.formats.plain_text import require_spaced_words
 from wordkin.formats.prose_files import read_prose
 from wordkin.formats.raw_text import Segment, TextPiece, in_batches, segmented_together
+from wordkin.formats.unspaced_text import require_spaced_words
 from wordkin.text.columns import by_sentence
 from wordkin.text.document import Document
 from wordkin.text.learned_tokenizer import WORD_JOINER, Tokenizer, given_tokenizer, tokenizer_files

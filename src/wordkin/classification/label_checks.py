@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from wordkin.classification.labelled_texts import TextsWithLabels
 from wordkin.classification.labels import TextLabels
 from wordkin.core.errors import InputError, excerpt, suspicion
-from wordkin.formats.plain_text import require_spaced_words
+from wordkin.formats.unspaced_text import require_spaced_words
 from wordkin.loglinear.limits import check_labels
 from wordkin.text.columns import Sentences
 from wordkin.text.labels import refuse_twins

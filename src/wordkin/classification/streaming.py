@@ -23,7 +23,8 @@ from wordkin.formats import rows as table_rows
 from wordkin.formats.delimited import Head, is_name
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_chunks, in_groups, read_chunks, whole_lines
 from wordkin.formats.json_lines import Record, read_records
-from wordkin.formats.plain_text import refuse_other_formats, require_plain_text, require_spaced_words
+from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
+from wordkin.formats.unspaced_text import require_spaced_words
 from wordkin.text.learned_tokenizer import Tokenizer
 
 _IS_CSV_FILE = re.compile(r"(?i)\.csv(\.\w+)?$").search

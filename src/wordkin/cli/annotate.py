@@ -79,7 +79,7 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 
 @annotate.command("eval")
 @_annotator_file
-@argument("files", "GOLD...", "The right analysis, as CoNLL-U or segmented text.")
+@argument("files", "GOLD...", "The right analysis, as CoNLL-U, columns of entities or segmented text.")
 @options_from(AnnotatorEvaluationOptions, as_json=Json, quiet=Quiet)
 def evaluate(model_file: str, files: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
     """Analyse a treebank's raw text, and score that as the official scorer does.
@@ -113,6 +113,7 @@ def _score_lines(scores: "wordkin.AnnotatorScores", columns: tuple[str, ...]) ->
         ("Lemmas", scores.lemmas, "lemma"),
         ("UAS", scores.uas, "head"),
         ("LAS", scores.las, "head"),
+        ("Entities", scores.entities, "entity"),
     ]
     rows = [
         [name, f"{f1:.2f}"] for name, f1, column in figures if f1 is not None and column in ("form", *columns)

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 from wordkin.core.archive import is_archive, read_archive
 from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.progress import log
 from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
 from wordkin.counting.counts import Counts, counts_from
 from wordkin.formats.inputs import as_line, first_lines, in_chunks, is_path, paths_of, whole_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_lines_of_text, require_plain_text
 from wordkin.text.learned_tokenizer import Tokenizer, given_tokenizer
 from wordkin.text.mismatch import KnownWords, first_tokens, require_same_spelling
+from wordkin.text.prose import is_tokenized
 
 Text = FilePath | Source | Counts | Iterable[FilePath | Counts] | Iterable[Sequence[str]]
 """A text is a file of text or counts, `Counts`, several of those, or sentences as lists of words."""
@@ -38,6 +40,8 @@ class TextReading(NamedTuple):
     """Whether the caller could read JSON Lines, if it were given `field`."""
     needs_spaces: bool = True
     """Whether words must have spaces between them, which a model of characters can do without."""
+    keeps_punctuation: bool = False
+    """Whether marks stay on their words only because the user has not asked for `tokenize`."""
 
     @property
     def finds_sentences(self) -> bool:
@@ -56,6 +60,7 @@ def reading_of(options: Mapping[str, Any]) -> TextReading:
         options["threads"],
         offers_field="field" in options,
         needs_spaces=not options.get("characters"),
+        keeps_punctuation=options.get("tokenize") is False and not (tokenizer or options.get("characters")),
     )
 
 
@@ -134,27 +139,29 @@ class Inputs:
                 chunks = self._text_chunks(source, size)
                 first = next(chunks)
                 self._check_spelling(source.name, first)
+                self._note_raw_prose(source.name, first)
                 yield first
                 yield from chunks
 
     def _text_chunks(self, source: Source, size: int) -> Iterator[bytes]:
-        _, as_is, tokenizer, line_is_sentence, threads, offers_field, needs_spaces = self.reading
+        reading = self.reading
+        as_is, tokenizer = reading.as_is, reading.tokenizer
         blocks = text_blocks(source, self._encoding)
-        if not self.reading.finds_sentences:  # Prose may have no white space to be cut at.
+        if not reading.finds_sentences:  # Prose may have no white space to be cut at.
             blocks = in_chunks(blocks, size)
         first = next(blocks)
-        if offers_field and not as_is:
+        if reading.offers_field and not as_is:
             cure = "Name the field that has the text with `field`"
             refuse_other_formats(source.name, first_lines(first), "but plain text is expected here", cure)
-        if not as_is and needs_spaces:
+        if not as_is and reading.needs_spaces:
             require_plain_text(source.name, first, tokenizer=tokenizer)
         elif not as_is:
             require_lines_of_text(source.name, first)
         blocks = chain([first], blocks)
         if not tokenizer:
             return blocks
-        split = tokenizer.split_lines if line_is_sentence else tokenizer.split_prose
-        return in_chunks(split(blocks, threads), size)
+        split = tokenizer.split_lines if reading.line_is_sentence else tokenizer.split_prose
+        return in_chunks(split(blocks, reading.threads), size)
 
     def _sentence_chunks(self, sentences: Iterator[Any], size: int) -> Iterator[bytes]:
         lines: Iterator[bytes] = starmap(as_line, enumerate(sentences, start=1))
@@ -167,6 +174,15 @@ class Inputs:
     def _check_spelling(self, name: str, start: bytes) -> None:
         for known in self._known:
             require_same_spelling(name, first_tokens(start), known)
+
+    def _note_raw_prose(self, name: str, start: bytes) -> None:
+        """Say so if the first file is raw prose, unless there are known words to check it against."""
+        may_be_unaware = self.reading.keeps_punctuation and not self.reading.as_is and not self._known
+        if may_be_unaware and len(self.names) == 1 and not is_tokenized(first_tokens(start)):
+            log.info(
+                f"{name} is raw prose, so marks count as parts of words. To split them off, add `tokenize`, "
+                "or run wordkin tokenize on it first."
+            )
 
     def _add_counts(self, name: str, counts: Counts) -> None:
         for known in self._known:

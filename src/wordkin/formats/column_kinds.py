@@ -8,7 +8,7 @@ from typing import TypeVar
 from wordkin.core.errors import ColumnError, excerpt, suspicion
 from wordkin.formats import conllu
 from wordkin.formats.delimited import Head
-from wordkin.formats.plain_text import require_spaced_words
+from wordkin.formats.unspaced_text import require_spaced_words
 
 Item = TypeVar("Item")
 

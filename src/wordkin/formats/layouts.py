@@ -20,8 +20,9 @@ from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.guesses import LABEL_TO_CHECK, header_of_guesses
 from wordkin.formats.inputs import first_lines
 from wordkin.formats.options import TableFormat, TableOptions
-from wordkin.formats.plain_text import lacks_spaces, refuse_other_formats, require_plain_text
+from wordkin.formats.plain_text import refuse_other_formats, require_plain_text
 from wordkin.formats.rows import columns_of
+from wordkin.formats.unspaced_text import lacks_spaces
 from wordkin.text.learned_tokenizer import Tokenizer
 from wordkin.text.prose import STOPS, ends_in_stop, is_raw_prose
 

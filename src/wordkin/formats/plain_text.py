@@ -1,19 +1,23 @@
 """Telling the files that people give by mistake where running text is needed."""
 
 import re
+import statistics
 from collections.abc import Sequence
 
 from wordkin.core.errors import ColumnError, suspicion
+from wordkin.formats.column_kinds import is_capital_tag, is_tag, most
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
+from wordkin.formats.unspaced_text import require_spaced_words
 from wordkin.text.learned_tokenizer import Tokenizer
 
 _NEEDED = "but plain text is needed here, with a sentence on each line"
 _PROSE_NEEDED = "but prose is needed here"
 _COLUMN_CURE = "Give its column of texts alone"
-_SPLITTING_CURE = "Name an annotator of its language with `tokenizer`, or run wordkin tokenize on it first"
 _FEW_ROWS = 100
+_LEAST_TAGGED_ROWS = 10
+_MOST_TAG_COLUMNS = 4
 _IS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\s][^"]*"\s*:|\s*\[\s*(\[\s*)?"(?! )([^"\\]|\\.)*",\s*"').match
 _USUAL_COLUMNS = [
     Role("", ("text|sentence|content|body|review|word|token",)),
@@ -26,12 +30,6 @@ _IS_QUOTED_TEXT = re.compile(r'"[^"]*(,|"").*"\s*').fullmatch
 # Numbers inside a sentence, such as 1,000, and entities, such as &apos;.
 _OF_PROSE = re.compile(r" [^\w\s]?[0-9]+(,[0-9]+)+[^\w\s]? |&#?\w+;").sub
 _IS_HEADING = re.compile(r"(\w[\w#.-]*( [\w#.-]+){0,2})?").fullmatch
-_HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
-_THAI_LAO_BURMESE_AND_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-# A run of letters that is longer than any common word, or that has a stop or a comma stuck to it.
-_UNSEGMENTED = re.compile(
-    f"[{_HAN_AND_KANA}]{{10,}}|[{_HAN_AND_KANA}]++[。，、！？]|[{_THAI_LAO_BURMESE_AND_KHMER}]{{25,}}"
-).findall
 
 
 def require_plain_text(
@@ -50,6 +48,7 @@ def require_lines_of_text(name: str, start: bytes, table_cure: str = _COLUMN_CUR
     refuse_other_formats(name, first_lines(start), _NEEDED)
     if kind := _kind_of_table(name, start):
         raise ColumnError(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure, is_suspicion=True)
+    _refuse_tagged_words(name, first_lines(start), _NEEDED)
 
 
 def require_prose(name: str, start: bytes) -> None:
@@ -58,6 +57,7 @@ def require_prose(name: str, start: bytes) -> None:
     # Looking for a table takes as long as analysing a short text does.
     if _HAS_TIGHT_SEPARATOR(start, 0, 1000) and (kind := _kind_of_table(name, start)):
         raise suspicion(f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone")
+    _refuse_tagged_words(name, first_lines(start), _PROSE_NEEDED)
 
 
 def refuse_other_formats(
@@ -73,18 +73,20 @@ def refuse_other_formats(
         raise suspicion(f"{name}: this is a language model in ARPA format, {fault}", "Give a text")
 
 
-def require_spaced_words(name: str, lines: Sequence[str], cure: str = _SPLITTING_CURE) -> None:
-    """Refuse lines that have no spaces between their words."""
-    if lacks_spaces("\n".join(lines)):
-        raise suspicion(
-            f"{name}: its words have no spaces between them, so whole phrases would count as words",
-            cure,
-        )
-
-
-def lacks_spaces(text: str) -> bool:
-    """Tell whether a text is mostly Chinese, Japanese, Thai or the like, with no spaces between words."""
-    return 2 * sum(map(len, _UNSEGMENTED(text))) > sum(map(str.isalpha, text))
+def _refuse_tagged_words(name: str, lines: Sequence[str], fault: str) -> None:
+    """Refuse rows of a word and its tags with spaces between them, as CoNLL's shared tasks have."""
+    rows = [line.split(maxsplit=_MOST_TAG_COLUMNS + 1) for line in lines if line.strip()]
+    if len(rows) < _LEAST_TAGGED_ROWS:
+        return
+    width = statistics.mode(map(len, rows))
+    is_tagged = (
+        1 < width <= _MOST_TAG_COLUMNS + 1
+        and most(rows, lambda row: len(row) == width and is_tag(row[-1]), share=0.9)
+        and most(rows, lambda row: is_capital_tag(row[-1]))
+        and not most(rows, lambda row: is_capital_tag(row[0]))  # Text may be all in capitals.
+    )
+    if is_tagged:
+        raise suspicion(f"{name}: each row is a word and its tags, {fault}", "Give its sentences alone")
 
 
 def _kind_of_table(name: str, start: bytes) -> str | None:

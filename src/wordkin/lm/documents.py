@@ -11,7 +11,7 @@ from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.counting.inputs import TextReading
 from wordkin.formats.inputs import CHUNK_BYTES, first_lines, in_groups, read_chunks
 from wordkin.formats.json_lines import Record, read_records
-from wordkin.formats.plain_text import require_spaced_words
+from wordkin.formats.unspaced_text import require_spaced_words
 from wordkin.lm.prediction import ScoredPassage, is_in_sentence, perplexity_of
 from wordkin.lm.results import DocumentScores
 from wordkin.lm.symbols import BOUNDARY, UNKNOWN

@@ -1,6 +1,5 @@
 """`Annotator` is the trained pipeline that users hold."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -20,7 +19,7 @@ from wordkin.annotation.storage import FORMAT, format_of, pipeline_contents, sto
 from wordkin.annotation.trained import Pipeline
 from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
 from wordkin.core.archive import Archive, read_model_file, write_archive
-from wordkin.core.errors import InputError, excerpt
+from wordkin.core.errors import InputError, excerpt, require_encodable
 from wordkin.core.options import changed, with_options
 from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
@@ -38,7 +37,7 @@ if TYPE_CHECKING:
 
 _ONLY_FOR_FILES = "format", "input_format", "encoding"
 _NO_OUTPUT_HINT = "In Python, give a list of texts and no output."
-_FIND_SURROGATE = re.compile("[\ud800-\udfff]").search
+
 _CALLING_THREAD = Workers(1)
 """This starts no thread, so all calls can share it."""
 
@@ -254,6 +253,5 @@ def _checked_text(text: object, name: str) -> str:
             f"{name} is {excerpt(repr(text))}, which is no string. Give files to predict with an `output`, "
             "and words that are split already to annotate, as a Document."
         )
-    if surrogate := _FIND_SURROGATE(text):
-        raise InputError(f"{name} has a lone surrogate at {surrogate.start():,}. Check how it was decoded.")
+    require_encodable(text, name)
     return text

@@ -23,7 +23,7 @@ from wordkin.classification.layouts import (
 )
 from wordkin.classification.options import LabelledTextOptions
 from wordkin.classification.weighting import sample_weight
-from wordkin.core.errors import InputError, excerpt, suspicion
+from wordkin.core.errors import InputError, excerpt, require_encodable, suspicion
 from wordkin.core.options import select
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats import rows as table_rows
@@ -34,7 +34,6 @@ from wordkin.formats.json_lines import MISSING, Record, read_records
 from wordkin.formats.options import ColumnName
 from wordkin.formats.plain_text import refuse_other_formats
 
-_HAS_SURROGATE = re.compile(r"[\ud800-\udfff]").search
 _IS_TOTAL = re.compile(r"(?i)(grand |sub)?totals?:?|sum").fullmatch
 
 
@@ -145,10 +144,8 @@ def _as_string(record: Record, label: Any) -> str:
             f"{record.where}: {excerpt(json.dumps(label))} is not a label. "
             "Give a string, a number or a list of them, or drop the line."
         )
-    if isinstance(label, str) and _HAS_SURROGATE(label):
-        raise InputError(
-            f"{record.where}: the label {excerpt(label)} holds a lone surrogate. Mend its escapes."
-        )
+    if isinstance(label, str):
+        require_encodable(label, f"{record.where}: the label")
     return label if isinstance(label, str) else json.dumps(label)
 
 

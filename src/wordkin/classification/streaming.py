@@ -15,7 +15,7 @@ from wordkin.classification.layouts import (
     refuse_table_options,
 )
 from wordkin.classification.options import LabelledTextOptions, TextFileOptions
-from wordkin.classification.texts import as_line
+from wordkin.classification.texts import text_as_line
 from wordkin.core.errors import InputError
 from wordkin.core.options import select
 from wordkin.core.reading import Encoding, FilePath, display_name
@@ -73,7 +73,7 @@ def in_blocks(chunks: Iterable[bytes], most_texts: int) -> Iterator[TextBlock]:
 
 def _json_blocks(records: Iterable[Record], field: str, most_texts: int) -> Iterator[TextBlock]:
     for group in in_groups(records, lambda record: len(record.source), CHUNK_BYTES, most_texts):
-        yield TextBlock(b"".join(as_line(record.text(field)) for record in group), group)
+        yield TextBlock(b"".join(text_as_line(record.text(field)) for record in group), group)
 
 
 def _lines_of(
@@ -139,4 +139,4 @@ def _column_as_lines(head: Head, chunks: Iterator[bytes], place: int) -> Iterato
     for row in head.data(table_rows.read_rows(head.name, chunks, head.separator)):
         if takes_rest or row.cells:
             text = " ".join(row.cells[place:]) if takes_rest else head.fitted(row, width, needed=1)[place]
-            yield as_line(text)
+            yield text_as_line(text)

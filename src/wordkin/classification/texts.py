@@ -53,10 +53,10 @@ def as_chunks(texts: Iterable[TextOrWords]) -> Iterator[bytes]:
         texts = np.asarray(texts)
         if texts.shape[1] != 1:
             raise InputError('The table has several columns. Give that of the texts, such as frame["text"].')
-    return whole_lines(in_chunks(map(as_line, texts), CHUNK_BYTES))
+    return whole_lines(in_chunks(map(text_as_line, texts), CHUNK_BYTES))
 
 
-def as_line(text: Any) -> bytes:
+def text_as_line(text: Any) -> bytes:
     """Encode a string, or a list of words, as one line."""
     try:
         if isinstance(text, Mapping | Set):

@@ -1,11 +1,14 @@
 """The errors that users are meant to read: one line that says where, what and how to mend it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import get_args
 
 _VISIBLE = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
+
+_FIND_SURROGATE = re.compile("[\ud800-\udfff]").search
 
 
 class WordkinError(Exception):
@@ -62,6 +65,15 @@ def require_one_of(choices: object, value: object, option: str) -> None:
     if value not in get_args(choices):
         raise InputError(
             f"{option} must be one of {', '.join(map(str, get_args(choices)))}, but is {value!r}."
+        )
+
+
+def require_encodable(text: str, name: str) -> None:
+    """Refuse a string that has half of a UTF-16 pair, which no file can hold."""
+    if surrogate := _FIND_SURROGATE(text):
+        raise InputError(
+            f"{name} has a lone surrogate at offset {surrogate.start():,}, which is no character. "
+            "Check how it was decoded."
         )
 
 

@@ -1,6 +1,5 @@
 """The segmenter, which turns raw text into a `Document` of words."""
 
-import re
 from dataclasses import dataclass
 from unicodedata import normalize
 
@@ -11,10 +10,8 @@ from wordkin.annotation.segmentation.tokens import TokenModel, token_model_from
 from wordkin.annotation.segmentation.units import units_of
 from wordkin.annotation.segmentation.wrapping import joined_lines
 from wordkin.core.archive import Archive, Contents, nested
-from wordkin.core.errors import InputError
+from wordkin.core.errors import require_encodable
 from wordkin.text.document import Document
-
-_SURROGATE = re.compile("[\ud800-\udfff]").search
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +32,7 @@ class Segmenter:
         A blank line ends a paragraph. Unless `line_is_sentence`, a single line break is a space, or in a
         script without spaces, nothing.
         """
-        if surrogate := _SURROGATE(text):
-            raise InputError(
-                f"The text has a lone surrogate at offset {surrogate.start():,}, which is no character. "
-                "Decode it with its right encoding."
-            )
+        require_encodable(text, "The text")
         if not line_is_sentence and (joined := joined_lines(text, self.unspaced_scripts)):
             return joined.relocated(self._segment(joined.text, line_is_sentence=False))
         return self._segment(text, line_is_sentence=line_is_sentence)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from itertools import chain
 from unicodedata import normalize
 
-from wordkin.core.errors import InputError, curing_columns, excerpt, suspicion
+from wordkin.core.errors import InputError, curing_columns, excerpt, require_encodable, suspicion
 from wordkin.core.progress import log, plural
 from wordkin.core.reading import Encoding, FilePath, display_name
 from wordkin.formats.delimited import Head, Role, read_head
@@ -56,10 +56,7 @@ def _entries_in_memory(names: Mapping[str, str | None] | Set[str]) -> Iterator[t
                 f"`gazetteer` has the name {excerpt(str(name))} with the type {excerpt(str(name_type))}. "
                 "Give each name as one string, and its type as a string or None."
             )
-        if any("\ud800" <= character <= "\udfff" for character in name + (name_type or "")):
-            raise InputError(
-                f"`gazetteer` has a lone surrogate at {excerpt(name)}. Check how it was decoded."
-            )
+        require_encodable(f"{name} {name_type}", f"In `gazetteer`, {excerpt(name)}")
         yield name, " ".join((name_type or "").split())
 
 

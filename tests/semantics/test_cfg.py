@@ -174,6 +174,8 @@ def test_shared_structures_stay_shared(grammar):
         ),
         ("S[SEM=<see(?a,?b)>] -> N[SEM=?a] N[SEM=?b]\nN[SEM=<@x>] -> 'it'", "it it", ["see(x1_1,x2_2)"]),
         (r"S[SEM=(WHERE, 'name=\'a\\b\'')] -> 'a'", "a", [r"WHERE name='a\b'"]),
+        ("S[SEM=<app(?f, ?a)>] -> N[SEM=?f] N[SEM=?a]\nN[SEM=<g>] -> 'n'", "n n", ["g(g)"]),
+        ("S[SEM=<app(?a,phone)>] -> N[SEM=?a]\nN[SEM=<g>] -> 'n'", "n", ["app(g,phone)"]),
         ("S[SEM={?a + ?b}] -> N[SEM=?a] N[SEM=?b]\nN[SEM={b, a}] -> 'n'", "n n", ["{a, b}"]),
         (
             "S[SEM=[A=?a, B=(?b + c)]] -> N[SEM=[A=?a, B=?b]]\nN[SEM=[A=<f>, B=(/)]] -> 'n'",
@@ -220,6 +222,7 @@ def test_very_deep_trees(grammar):
         ("S[A->(1)] -> X[A=(1)[N=sg]]", r":1:4: \(1\) is marked in another .* categories, X,"),
         ("S[A=(2)[N=sg]] -> X[A->(1)]", r":1:22: nothing before this is marked \(1\)"),
         ("S -> X[A->(1), B=(1)[N=sg]]", r":1:9: nothing before this is marked \(1\)"),
+        ("S[SEM=<DRS([x],[heron(x)])>] -> 'a'", ":1:7: this is a discourse representation structure"),
         ("# none", "no rules"),
         ("\\", "no rules"),
     ],

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 from helpers import POND
 
-from wordkin import InputError, read_grammar, read_term, read_world
+from wordkin import CooperStore, InputError, read_grammar, read_term, read_world
 
 MOST_RESULTS = 30
 MUTANTS = 200
@@ -30,6 +30,12 @@ SCRAPS = [
 ]
 CFG = "%start S\nS -> A \\\n  B | 'a'\nA -> 'a' |\nB -> \"b\" # a word\n"
 PCFG = "%start S\nS -> A \\\n  B [0.5] | 'a' [.5]\nA -> 'a' [4e-1] | [0.6]\nB -> \"b\" [1] # a word\n"
+STORAGE = r"""
+S[SEM=[CORE=<see(?s,?o)>, STORE=(?a + ?b)]] -> N[SEM=[CORE=?s, STORE=?a]] V[SEM=[CORE=?o, STORE=?b]]
+V[SEM=?n] -> 'see' N[SEM=?n]
+N[SEM=[CORE=<@x>, STORE=(<bo(?q, @x)> + ?a)]] -> Q[SEM=[CORE=?q, STORE=?a]]
+Q[SEM=[CORE=<\P.all x.P(x)>, STORE=(/)]] -> 'all'
+"""
 VALUES = (
     "S[SEM={?a + ?b}, A=(1)[P=?a], B->(1)] -> N[SEM=?a, +F] N[SEM=?b]/?x\n"
     "N[SEM=(a, <f(@x)>, [K=?z]), G=?z] -> 'n'\nN[SEM=(?a + 'b')]/N -> 'n'"
@@ -39,6 +45,10 @@ TABLE = 'sep=,\na,b\n"c, d",e\nb,a\n'
 EVERYTHING = {"fish1", "fish2", "fish3", "heron1", "heron2", "rock1"}
 
 
+def readings_of(meaning):
+    return meaning.readings() if isinstance(meaning, CooperStore) else [meaning]
+
+
 def parses_of(sentence):
     """Make the reader of a grammar, which gives the sentence's number of parses and their meanings."""
 
@@ -46,7 +56,7 @@ def parses_of(sentence):
         forest = read_grammar(path).parse(sentence.split())
         trees = list(islice(forest.trees(), MOST_RESULTS))
         assert all(tree.words == sentence.split() for tree in trees)
-        meanings = {tree.meaning for tree in trees} - {None}
+        meanings = {reading for tree in trees for reading in readings_of(tree.meaning)} - {None}
         if forest.count <= MOST_RESULTS:
             assert set(forest.meanings()) == meanings
         return forest.count, set(map(str, meanings))
@@ -108,6 +118,7 @@ CASES = {
         (1, {r"\x.(goldfish(x) & see(otto,x) & swim(x))"}),
     ),
     "values": Case(VALUES, parses_of("n n"), (1, {"{(a, <f(x1_1)>, [])+ (?v1+ b)}"})),
+    "storage": Case(STORAGE, parses_of("all see all"), (1, {"all x x1.see(x,x1)", "all x x1.see(x1,x)"})),
     "tag": Case(
         (POND / "pond.tag").read_text(),
         parses_of("Gilly allegedly kicked the red bucket"),

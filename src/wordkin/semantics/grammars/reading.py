@@ -28,8 +28,10 @@ def read_grammar(
     r"""Read a context-free grammar, a tree-adjoining grammar or a CCG lexicon.
 
     The file's first rule tells which it is, whatever its name. NLTK's .cfg, .pcfg and .fcfg files and its
-    lexicons are read unchanged. Unless `as_is` is true, likely mistakes are refused: a meaning that uses a
-    variable outside its binder, probabilities that do not sum to 1, and a weighted rule that is given twice.
+    lexicons are read unchanged, unless their meanings are discourse representation structures.
+
+    Unless `as_is` is true, likely mistakes are refused: a meaning that uses a variable outside its binder,
+    probabilities that do not sum to 1, and a weighted rule that is given twice.
 
     Args:
         path: The file, which may be compressed.

@@ -16,6 +16,9 @@ from wordkin.semantics.recursion import Recursive, each, run
 from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
 
 _CURE = "A rule looks like S[SEM=<?subj(?vp)>] -> NP[NUM=?n, SEM=?subj] VP[NUM=?n, SEM=?vp]."
+_OLD_APPLICATION = re.compile(r"<app\((\?[a-z]+)\s*,\s*(\?[a-z]+)\)>")
+"""NLTK reads <app(?f,?a)> as <?f(?a)>. In any other form, `app` is an ordinary name."""
+_DISCOURSE_STRUCTURE = re.compile(r"\(\s*\[[^\[\]]*\]\s*,\s*\[")
 
 
 def read_fcfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
@@ -159,6 +162,13 @@ class _FeatureRuleReader:
 
     def _term(self, token: Token) -> int:
         """Build a term, whose ?variables become links to the rule's."""
+        if old := _OLD_APPLICATION.fullmatch(token):
+            token = token.update(value=f"<{old[1]}({old[2]})>")
+        if _DISCOURSE_STRUCTURE.search(token) and '"' not in token:
+            raise self._place.of(token).error(
+                "this is a discourse representation structure (DRS), which wordkin does not read. "
+                "Write it as a formula, such as exists x.(dog(x) & bark(x))."
+            )
         term = meaning_in(token, self._place, self._as_is)
         variables = [each for each in names_in(term) if each.startswith("?")]
         term = substitute(term, {name(each): placeholder(n) for n, each in enumerate(variables)})

@@ -123,7 +123,8 @@ def test_reprs_are_useful_and_short(grammar):
     assert repr(parser.parse(["b"])) == "<Forest: no parse: the grammar lacks 'b'.>"
     assert repr(next(parser.parse(["a"]).trees())) == "<Tree (S a)>"
     huge, endless = parser.parse(["a"] * 50), grammar("S -> S | 'a'").parse(["a"])
-    assert repr(huge) == repr(endless) == "<Forest: very many parses>"
+    assert repr(huge) == "<Forest: very many parses>"
+    assert repr(endless) == "<Forest: infinitely many parses>"
     assert len(repr(next(huge.trees()))) < 320
 
 

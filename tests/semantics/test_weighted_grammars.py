@@ -205,6 +205,7 @@ def test_probabilities_as_text(probability, text):
 def test_cycles(grammar, rules, sentence, best, total):
     forest = grammar(rules).parse(sentence.split())
     assert forest.is_infinite
+    assert repr(forest) == "<Forest: infinitely many parses>"
     assert (10**forest.best.log10, 10**forest.total_log10) == pytest.approx((best, total), rel=1e-6)
 
 

@@ -62,6 +62,8 @@ class Forest:
     def __repr__(self) -> str:
         if self.failure:
             return f"<Forest: no parse: {shorten(self.failure, 200, placeholder='...')}>"
+        if self.is_infinite:
+            return "<Forest: infinitely many parses>"
         try:
             is_short = self.count < 10**18
         except InputError:

@@ -56,6 +56,7 @@ expect "nsubj" parse predict parser -q <<<"cats nap"
 expect "100" parse eval parser trees.conllu -q
 wordkin annotate train trees.conllu -o annotator -q
 expect "nsubj" annotate predict annotator -q <<<"cats nap"
+expect "<svg" annotate predict annotator --format html -q <<<"cats nap"
 expect '"las"' annotate eval annotator trees.conllu --json -q
 expect "Cats nap ." tokenize -q <<<"Cats nap. Dogs bark."
 expect "cats nap" tokenize --tokenizer annotator -q <<<"cats nap"

@@ -46,6 +46,8 @@ from .core.selection import ItemToLabel as ItemToLabel
 from .counting.count import count as count
 from .counting.counts import Counts as Counts
 from .counting.summary import TextSummary as TextSummary
+from .display.pictures.picture import Picture as Picture
+from .display.pictures.picture import draw as draw
 from .display.report.writing import write_report as write_report
 from .formats.document_reader import read_document as read_document
 from .formats.document_writer import write_document as write_document

@@ -18,6 +18,7 @@ from wordkin.alignment.symmetrization import symmetrized
 from wordkin.alignment.translations import SMOOTHING_OF, PairedWords, fill_probabilities, look_up
 from wordkin.alignment.vocabularies import normalized
 from wordkin.core.arrays import Bools, Float32s, Floats, Ints, Matrix
+from wordkin.core.pictures import notebook_html
 from wordkin.kernels.decorators import kernel
 
 NO_SCORE = -99.0
@@ -47,6 +48,9 @@ class Alignment(NamedTuple):
     def __repr__(self) -> str:
         posteriors = reprlib.repr([round(posterior, 3) for posterior in self.posteriors])
         return f"Alignment(links={reprlib.repr(self.links)}, posteriors={posteriors}, score={self.score:.4f})"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 class TokenLinks(NamedTuple):

@@ -9,6 +9,7 @@ from wordkin.alignment.links import links_of, name_of_links
 from wordkin.alignment.options import LinkScoringOptions
 from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
+from wordkin.core.pictures import notebook_html
 
 
 class AlignmentScores(NamedTuple):
@@ -27,6 +28,9 @@ class AlignmentScores(NamedTuple):
     precision: float
     recall: float
     pairs: int
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 @with_options

@@ -5,6 +5,8 @@ from typing import Final, Unpack, overload
 
 import numpy as np
 
+import wordkin
+from wordkin.alignment.aligned_pairs import AlignedPair
 from wordkin.alignment.batches import batches_of
 from wordkin.alignment.bitext import Bitext, check_bitext, files_of, read_blocks, with_links
 from wordkin.alignment.decoding import Alignment, LinkDecoder
@@ -23,10 +25,11 @@ from wordkin.alignment.options import (
 )
 from wordkin.alignment.pairs import pairs_in
 from wordkin.alignment.parameters import AlignerParameters
-from wordkin.alignment.prediction import align_bitext, aligned_blocks, write_alignments
+from wordkin.alignment.prediction import align_bitext, aligned_blocks, draw_alignments, write_alignments
 from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Float32s
 from wordkin.core.options import select, with_options
+from wordkin.core.pictures import PICTURE_FORMATS, chosen_format, picture_of
 from wordkin.core.reading import FilePath, display_name
 from wordkin.core.writing import check_destination, require_output_path
 from wordkin.text.learned_tokenizer import tokenizer_files
@@ -101,6 +104,28 @@ class Aligner:
         shape = len(batch.source), len(batch.target)
         return cells.mean(axis=1).reshape(shape) if batch.cells else np.zeros(shape, np.float32)
 
+    @with_options
+    def draw(
+        self, source: Sequence[str], target: Sequence[str], **options: Unpack[LinkDecodingOptions]
+    ) -> "wordkin.Picture":
+        """Draw one sentence pair as a grid, shaded by posterior, with a dot on each link.
+
+        Args:
+            source: The words of the source sentence.
+            target: The words of its translation.
+            **options: The keywords of `LinkDecodingOptions`.
+
+        Returns:
+            A picture, which shows itself in a notebook.
+
+        Example:
+            >>> pairs = [(["red", "fox"], ["zorro", "rojo"]), (["fox"], ["zorro"]), (["red"], ["rojo"])]
+            >>> wordkin.train_aligner(pairs * 5).draw(["red", "fox"], ["zorro", "rojo"]).save("fox.svg")
+        """
+        links, posteriors = self.align(source, target, **options), self.posteriors(source, target)
+        picture: wordkin.Picture = picture_of(AlignedPair(source, target, links, posteriors))
+        return picture
+
     @overload
     def predict(self, bitext: Bitext, **options: Unpack[AligningOptions]) -> Iterator[Alignment]: ...
 
@@ -121,7 +146,7 @@ class Aligner:
             bitext: Pairs of lists of words, the path of a file of pairs, or a list of the paths of a
                 source file and a target file.
             output: Where to write a line of links for each pair, as `wordkin align predict` does.
-                `words`, `posteriors` and `scores` apply only to these lines.
+                `words`, `posteriors` and `scores` apply only to these lines, and `format` draws grids.
             **options: The keywords of `LinkWritingOptions`.
 
         Returns:
@@ -143,7 +168,10 @@ class Aligner:
         if output is None:
             return align_bitext(self._parameters, bitext, options)
         check_destination(output, [*files_of(bitext), *tokenizer_files(options)])
-        return write_alignments(aligned_blocks(self._parameters, bitext, options), output, options)
+        blocks = aligned_blocks(self._parameters, bitext, options)
+        if (file_format := chosen_format(options, output)) in PICTURE_FORMATS:
+            return draw_alignments(self._parameters, blocks, output, file_format)
+        return write_alignments(blocks, output, options)
 
     @with_options
     def evaluate(

@@ -184,6 +184,13 @@ class AligningOptions(LinkDecodingOptions, BitextReadingOptions, total=False):
 class LinkWritingOptions(AligningOptions, total=False):
     """The options of aligning a bitext and writing its links."""
 
+    format: Annotated[
+        Literal["links", "html", "svg"] | None,
+        Option(
+            "Write a line of links for each pair, or draw its grid on a web page or in an image.",
+            default_in_words="as the output's name ends (.html or .svg), or else links",
+        ),
+    ]
     words: Annotated[
         bool, Option("Write source ||| target ||| links, with the words that the links count.", False)
     ]

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from wordkin.alignment.aligned_pairs import with_posteriors
 from wordkin.alignment.batches import batches_of
 from wordkin.alignment.bitext import Bitext, as_lists, files_of, first_sentences
 from wordkin.alignment.bracketing import LONGEST_BRACKETED
@@ -16,6 +17,7 @@ from wordkin.alignment.pairs import BARS, BitextBlock, SentencePairs, pairs_in
 from wordkin.alignment.parameters import NO_TOKENIZERS, AlignerParameters
 from wordkin.alignment.skipped_pairs import SkippedPairs
 from wordkin.alignment.tokenizing import read_tokenized
+from wordkin.core.pictures import writing_results
 from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
@@ -75,6 +77,22 @@ def write_alignments(blocks: Iterator[AlignedBlock], output: FilePath, options: 
                 ]
             write("".join(lines).encode())
             count += len(lines)
+    return count
+
+
+def draw_alignments(
+    parameters: AlignerParameters, blocks: Iterator[AlignedBlock], output: FilePath, file_format: str
+) -> int:
+    """Draw a grid for each pair as they come, and return how many there were."""
+    count = 0
+    with writing_results(output, file_format, "Alignments") as write:
+        for pairs, alignments in blocks:
+            for pair, alignment in zip(
+                with_posteriors(parameters, pairs, alignments), alignments, strict=True
+            ):
+                count += 1
+                write(f"Pair {count:,}, score {alignment.score:.2f}")
+                write(pair)
     return count
 
 

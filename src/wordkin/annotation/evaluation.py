@@ -9,6 +9,7 @@ from wordkin.annotation.word_alignment import UNPAIRED, gold_partners, spanned_w
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.measures import matches
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import plural
 from wordkin.text.columns import NO_VALUE, Column, are_equal
 from wordkin.text.document import Document, document_of
@@ -63,6 +64,9 @@ class AnnotatorScores(NamedTuple):
         scores["entities"] = self.entities
         figures = ", ".join(f"{name} {score:.2f}" for name, score in scores.items() if score is not None)
         return f"<AnnotatorScores: {figures} on {plural(self.gold_words, 'word')}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def with_raw_text(gold: Document) -> Document:

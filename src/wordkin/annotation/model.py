@@ -21,10 +21,11 @@ from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
 from wordkin.core.archive import Archive, read_model_file, write_archive
 from wordkin.core.errors import InputError, excerpt, require_encodable
 from wordkin.core.options import changed, with_options
+from wordkin.core.pictures import PICTURE_FORMATS, chosen_format, writing_results
 from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.threads import Workers
-from wordkin.core.writing import check_destination, encode_lines, writing
+from wordkin.core.writing import check_destination, encode_lines
 from wordkin.formats.document_writer import format_by_name
 from wordkin.formats.inputs import Files, is_path, paths_of
 from wordkin.parsing.parts import LONGEST
@@ -148,12 +149,18 @@ class Annotator:
                 _checked_texts(files), options["line_is_sentence"], options["threads"]
             )
         check_destination(output, paths := paths_of(files, _NO_OUTPUT_HINT))
-        is_json = (options["format"] or format_by_name(output)) == "json"
-        lines_of = json_lines if is_json else ConlluStream(len(paths)).lines
+        file_format = chosen_format(options, output) or format_by_name(output)
+        lines_of = json_lines if file_format == "json" else ConlluStream(len(paths)).lines
         done = long_sentences = 0
-        with Workers(options["threads"]) as workers, writing(output) as write:
+        with (
+            Workers(options["threads"]) as workers,
+            writing_results(output, file_format, "Annotated text") as write,
+        ):
             for part, document in annotated_files(self._pipeline, paths, options, workers):
-                write(encode_lines(f"{line}\n" for line in lines_of(part, document)))
+                if file_format in PICTURE_FORMATS:
+                    write(document)
+                else:
+                    write(encode_lines(f"{line}\n" for line in lines_of(part, document)))
                 done += document.word_count
                 long_sentences += int(np.count_nonzero(np.diff(document.starts) > LONGEST))
                 options["progress"](Progress("Annotating", None, f"{done:,} words"))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from wordkin.tagging.reading import TaggedData
     from wordkin.text.learned_tokenizer import GivenTokenizer
 
-AnnotationFormat = Literal["conllu", "json"]
+AnnotationFormat = Literal["conllu", "json", "html", "svg"]
 AnnotationInput = Literal["conllu", "text"]
 AnnotatorEffort = Literal["normal", "best"]
 
@@ -50,8 +50,8 @@ class AnnotatorPredictionOptions(SegmentingOptions, InputOptions, RunOptions, to
     format: Annotated[
         AnnotationFormat | None,
         Option(
-            "Write CoNLL-U, or a line of JSON for each paragraph.",
-            default_in_words="json if the output's name ends in .json or .jsonl, or else conllu",
+            "Write CoNLL-U, a line of JSON for each paragraph, a web page, or an image of the trees.",
+            default_in_words="as the output's name ends (.json, .jsonl, .html or .svg), or else conllu",
         ),
     ]
     input_format: Annotated[

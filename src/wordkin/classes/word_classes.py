@@ -15,6 +15,7 @@ from wordkin.classes.tree import ClassTree
 from wordkin.core.common_options import ProgressOptions
 from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.options import default_of, with_options
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import OnProgress, ignore_progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import encode_lines, write_file
@@ -103,6 +104,9 @@ class WordClasses(Mapping[str, int]):
 
     def __repr__(self) -> str:
         return f"<WordClasses: {len(self):,} words in {len(self._members):,} classes>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     @property
     def members(self) -> Mapping[int, tuple[str, ...]]:

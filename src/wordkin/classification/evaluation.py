@@ -13,6 +13,7 @@ from wordkin.core.arrays import Bools, Floats, Scalar
 from wordkin.core.errors import excerpt
 from wordkin.core.measures import Confusion, Matches, confusion_of, matches
 from wordkin.core.mistakes import Mistake, most_confident
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import log, plural
 from wordkin.loglinear.limits import check_labels
 from wordkin.text.labels import require_shared_labels
@@ -48,6 +49,9 @@ class ClassifierScores(NamedTuple):
     def __repr__(self) -> str:
         size = f"{plural(self.texts, 'text')} with {plural(len(self.by_label), 'label')}"
         return f"<ClassifierScores: accuracy {self.accuracy:.2f}%, mean F1 {self.f1:.2f}%, on {size}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def check_right_labels(name: str, right: TextLabels, labels: Sequence[str], as_is: bool) -> None:

@@ -15,8 +15,8 @@ from wordkin.alignment.options import (
 )
 from wordkin.cli import align_classes, align_tools
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
+from wordkin.cli.console import Console, print_json, print_page, print_result
+from wordkin.cli.options import Json, ModelOutput, Output, Quiet, TextOrPage, check_binary_output, wants_page
 from wordkin.core.options import select
 from wordkin.core.progress import log
 
@@ -83,8 +83,14 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 
 @align.command("eval")
 @argument("files", "FILE...", "MODEL BITEXT GOLD, MODEL GOLD or LINKS GOLD.")
-@options_from(AlignerEvaluationOptions, one_based_links=OneBasedLinks, as_json=Json, quiet=Quiet)
-def evaluate(files: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
+@options_from(
+    AlignerEvaluationOptions,
+    one_based_links=OneBasedLinks,
+    as_json=Json,
+    printed_format=TextOrPage,
+    quiet=Quiet,
+)
+def evaluate(files: list[str], as_json: bool, printed_format: str, quiet: bool, **options: Any) -> None:
     """Measure the alignment error rate of a model, or of any links.
 
     Gold links are i-j if sure and i?j if only possible, or NAACL rows. With MODEL GOLD, each line of GOLD is
@@ -99,6 +105,7 @@ def evaluate(files: list[str], as_json: bool, quiet: bool, **options: Any) -> No
     from wordkin.core.archive import is_archive_file
     from wordkin.core.reading import check_inputs
 
+    as_page = wants_page(printed_format, as_json)
     if not 2 <= len(files) <= 4:
         raise click.BadParameter("give a model, a bitext and gold links; or links and gold links.")
     check_inputs(files)
@@ -113,7 +120,9 @@ def evaluate(files: list[str], as_json: bool, quiet: bool, **options: Any) -> No
             scores = read_aligner(first).evaluate(bitext, gold, **options)
         else:
             scores = read_aligner(first).evaluate(gold, **options)
-    if as_json:
+    if as_page:
+        print_page("Scores of the links", scores)
+    elif as_json:
         print_json(scores._asdict())
     else:
         print_result(

@@ -11,10 +11,21 @@ from wordkin.annotation.options import (
     AnnotatorTrainingOptions,
 )
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
+from wordkin.cli.console import Console, print_json, print_page, print_result
+from wordkin.cli.options import Json, ModelOutput, Output, Quiet, TextOrPage, check_binary_output, wants_page
 from wordkin.cli.summaries import table_lines
 from wordkin.core.progress import log, plural
+
+_COLUMN_OF_SCORE = {
+    **dict.fromkeys(["Tokens", "Sentences", "Words"], "form"),
+    "UPOS": "upos",
+    "XPOS": "xpos",
+    "UFeats": "feats",
+    "Lemmas": "lemma",
+    "UAS": "head",
+    "LAS": "head",
+    "Entities": "entity",
+}
 
 _annotator_file = argument("model_file", "MODEL", "An annotator.")
 
@@ -80,8 +91,10 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 @annotate.command("eval")
 @_annotator_file
 @argument("files", "GOLD...", "The right analysis, as CoNLL-U, columns of entities or segmented text.")
-@options_from(AnnotatorEvaluationOptions, as_json=Json, quiet=Quiet)
-def evaluate(model_file: str, files: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
+@options_from(AnnotatorEvaluationOptions, as_json=Json, printed_format=TextOrPage, quiet=Quiet)
+def evaluate(
+    model_file: str, files: list[str], as_json: bool, printed_format: str, quiet: bool, **options: Any
+) -> None:
     """Analyse a treebank's raw text, and score that as the official scorer does.
 
     \b
@@ -91,31 +104,29 @@ def evaluate(model_file: str, files: list[str], as_json: bool, quiet: bool, **op
     from wordkin.annotation.model import read_annotator
     from wordkin.core.reading import check_inputs
 
+    as_page = wants_page(printed_format, as_json)
     check_inputs([model_file, *files])
     with Console(quiet):
         annotator = read_annotator(model_file)
         scores = annotator.evaluate(files, **options)
-        if as_json:
+        if as_page:
+            print_page("Scores of the annotator", _of_filled_columns(scores, annotator.columns))
+        elif as_json:
             print_json(scores._asdict())
         else:
-            print_result(_score_lines(scores, annotator.columns))
+            print_result(_score_lines(_of_filled_columns(scores, annotator.columns)))
 
 
-def _score_lines(scores: "wordkin.AnnotatorScores", columns: tuple[str, ...]) -> list[str]:
-    """Lay out the scores of the columns that the annotator fills."""
-    figures = [
-        ("Tokens", scores.tokens, "form"),
-        ("Sentences", scores.sentences, "form"),
-        ("Words", scores.words, "form"),
-        ("UPOS", scores.upos, "upos"),
-        ("XPOS", scores.xpos, "xpos"),
-        ("UFeats", scores.ufeats, "feats"),
-        ("Lemmas", scores.lemmas, "lemma"),
-        ("UAS", scores.uas, "head"),
-        ("LAS", scores.las, "head"),
-        ("Entities", scores.entities, "entity"),
-    ]
-    rows = [
-        [name, f"{f1:.2f}"] for name, f1, column in figures if f1 is not None and column in ("form", *columns)
-    ]
+def _of_filled_columns(
+    scores: "wordkin.AnnotatorScores", columns: tuple[str, ...]
+) -> "wordkin.AnnotatorScores":
+    """Keep only the scores of the columns that the annotator fills."""
+    unfilled = [name.lower() for name, column in _COLUMN_OF_SCORE.items() if column not in ("form", *columns)]
+    blanks: dict[str, Any] = dict.fromkeys(unfilled)
+    return scores._replace(**blanks)
+
+
+def _score_lines(scores: "wordkin.AnnotatorScores") -> list[str]:
+    figures = ((name, getattr(scores, name.lower())) for name in _COLUMN_OF_SCORE)
+    rows = [[name, f"{f1:.2f}"] for name, f1 in figures if f1 is not None]
     return [*table_lines([["", "F1"], *rows]), plural(scores.gold_words, "word")]

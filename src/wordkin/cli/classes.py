@@ -8,8 +8,8 @@ import click
 import wordkin
 from wordkin.classes.options import ApplyClassesOptions, ClassFormat
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
-from wordkin.cli.options import Json, Output, Quiet
+from wordkin.cli.console import Console, print_json, print_page, print_result
+from wordkin.cli.options import Json, Output, Quiet, TextOrPage, wants_page
 from wordkin.cli.report import report
 from wordkin.cli.summaries import class_lines, require_listed
 from wordkin.clustering.options import ClassesAndTextOptions, ClassesToLeave, ClassScoreOptions
@@ -62,18 +62,23 @@ def classes() -> None:
 @classes.command()
 @class_file_argument
 @training_texts
-@options_from(ClassScoreOptions, as_json=Json, quiet=Quiet)
-def score(class_file: str, texts: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
+@options_from(ClassScoreOptions, as_json=Json, printed_format=TextOrPage, quiet=Quiet)
+def score(
+    class_file: str, texts: list[str], as_json: bool, printed_format: str, quiet: bool, **options: Any
+) -> None:
     """Measure classes by perplexity and against parts of speech.
 
     \b
     Example:
       wordkin classes score classes.tsv corpus.txt --heldout dev.txt --gold treebank.conllu
     """
+    as_page = wants_page(printed_format, as_json)
     with Console(quiet) as console:
         scores = wordkin.score_classes(class_file, texts or None, progress=console.progress, **options)
     figures = {name: figure for name, figure in asdict(scores).items() if figure is not None}
-    if as_json:
+    if as_page:
+        print_page("Scores of the classes", scores)
+    elif as_json:
         print_json(figures)
     else:
         print_result(_FIGURES[name].format(figure) for name, figure in figures.items())
@@ -82,14 +87,17 @@ def score(class_file: str, texts: list[str], as_json: bool, quiet: bool, **optio
 @classes.command()
 @class_file_argument
 @argument("words", "[WORD]...", "Show only the classes of these words.")
-@options_from(top=Top, as_json=Json, encoding=ShownEncoding, as_is=AsIs)
-def show(class_file: str, words: list[str], top: int | None, as_json: bool, **options: Any) -> None:
+@options_from(top=Top, as_json=Json, printed_format=TextOrPage, encoding=ShownEncoding, as_is=AsIs)
+def show(
+    class_file: str, words: list[str], top: int | None, as_json: bool, printed_format: str, **options: Any
+) -> None:
     """List all classes, or those of some words.
 
     \b
     Example:
       wordkin classes show classes.tsv Monday
     """
+    as_page = wants_page(printed_format, as_json)
     if top is None:
         top = 0 if words or as_json else _WORDS_SHOWN
     elif top < 0:
@@ -97,7 +105,11 @@ def show(class_file: str, words: list[str], top: int | None, as_json: bool, **op
     found = wordkin.read_classes(class_file, **options)
     require_listed(words, found, class_file)
     numbers = [found[word] for word in words] or list(found.members)
-    if as_json:
+    if as_page:
+        from wordkin.display.pictures.classes import ChosenClasses
+
+        print_page("Word classes", ChosenClasses(found, numbers, top))
+    elif as_json:
         print_json({found.label(number): found.members[number][: top or None] for number in numbers})
     else:
         print_result(class_lines(found, numbers, top))

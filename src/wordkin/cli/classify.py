@@ -13,9 +13,9 @@ from wordkin.classification.options import (
     TopFeatures,
 )
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.console import Console, print_json, print_page, print_result
 from wordkin.cli.evaluations import as_json_value, confusion_lines, feature_lines, mistake_lines
-from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
+from wordkin.cli.options import Json, ModelOutput, Output, Quiet, TextOrPage, check_binary_output, wants_page
 from wordkin.cli.summaries import match_lines, table_lines
 from wordkin.core.progress import log, plural
 
@@ -85,8 +85,10 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 @classify.command("eval")
 @_model_file
 @_labelled_data
-@options_from(ClassifierEvaluationOptions, as_json=Json, quiet=Quiet)
-def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
+@options_from(ClassifierEvaluationOptions, as_json=Json, printed_format=TextOrPage, quiet=Quiet)
+def evaluate(
+    model_file: str, data: list[str], as_json: bool, printed_format: str, quiet: bool, **options: Any
+) -> None:
     """Measure accuracy, and show which labels are confused.
 
     \b
@@ -97,10 +99,13 @@ def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **opt
     from wordkin.classification.model import read_classifier
     from wordkin.core.reading import check_inputs
 
+    as_page = wants_page(printed_format, as_json)
     check_inputs([model_file, *data])
     with Console(quiet):
         scores = read_classifier(model_file).evaluate(data, **options)
-    if as_json:
+    if as_page:
+        print_page("Scores of the classifier", scores)
+    elif as_json:
         print_json(as_json_value(scores))
     else:
         print_result(_score_lines(scores))

@@ -39,6 +39,15 @@ def print_result(lines: Iterable[str], output: str = "-") -> None:
             write("\n".join([*batch, ""]).encode(errors="surrogateescape"))
 
 
+def print_page(title: str, *results: object) -> None:
+    """Print a web page with the pictures of some results. A string among them is a caption."""
+    from wordkin.core.pictures import writing_results
+
+    with writing_results("-", "html", title) as write:
+        for result in results:
+            write(result)
+
+
 def print_json(result: Mapping[str, object]) -> None:
     print_result([json.dumps(result, ensure_ascii=False).translate(_JSON_ESCAPES)])
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import click
 
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.console import Console, print_json, print_page, print_result
 from wordkin.cli.lm_export import export
 from wordkin.cli.lm_mix import mix
 from wordkin.cli.lm_models import model_argument, read_model
 from wordkin.cli.lm_train import train
-from wordkin.cli.options import Json, Output, Quiet
+from wordkin.cli.options import Json, Output, Quiet, TextOrPage, wants_page
 from wordkin.core.errors import printable
 from wordkin.lm.options import (
     ArpaEncoding,
@@ -80,9 +80,17 @@ def predict(
 @lm.command("eval")
 @model_argument
 @_texts_argument
-@options_from(LmEvaluationOptions, as_json=Json, arpa_encoding=ArpaEncoding, quiet=Quiet)
+@options_from(
+    LmEvaluationOptions, as_json=Json, printed_format=TextOrPage, arpa_encoding=ArpaEncoding, quiet=Quiet
+)
 def evaluate(
-    model_file: str, texts: list[str], as_json: bool, arpa_encoding: str, quiet: bool, **options: Any
+    model_file: str,
+    texts: list[str],
+    as_json: bool,
+    printed_format: str,
+    arpa_encoding: str,
+    quiet: bool,
+    **options: Any,
 ) -> None:
     """Measure perplexity, with and without the unknown words.
 
@@ -94,15 +102,18 @@ def evaluate(
     """
     from wordkin.core.reading import check_inputs
 
+    as_page = wants_page(printed_format, as_json)
     texts = texts or ["-"]
     check_inputs([model_file, *texts])
     with Console(quiet) as console:
         model = read_model(model_file, arpa_encoding, console)
-        figures = model.evaluate(texts, progress=console.progress, **options)._asdict()
-    if as_json:
-        print_json(figures)
+        scores = model.evaluate(texts, progress=console.progress, **options)
+    if as_page:
+        print_page("Scores of the language model", scores)
+    elif as_json:
+        print_json(scores._asdict())
     else:
-        print_result(_FIGURES[name].format(figure) for name, figure in figures.items())
+        print_result(_FIGURES[name].format(figure) for name, figure in scores._asdict().items())
 
 
 @lm.command()

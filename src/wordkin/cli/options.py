@@ -1,7 +1,7 @@
 """The arguments and options that only the command line has, and that several commands share."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import click
 
@@ -25,12 +25,22 @@ ModelOutput = Annotated[
     str, Option("Where to save the model.", REQUIRED, metavar="MODEL", flags=("--output", "-o"))
 ]
 Json = Annotated[bool, Option("Print one JSON object to standard output.", False, flags=("--json",))]
+TextOrPage = Annotated[
+    Literal["text", "html"], Option("Print lines of text, or a web page.", "text", flags=("--format",))
+]
 Quiet = Annotated[
     bool,
     Option(
         "Print only warnings and errors to standard error.", False, flags=("--quiet", "-q"), heading=RUNNING
     ),
 ]
+
+
+def wants_page(printed_format: str, as_json: bool) -> bool:
+    """Tell whether a command that prints its result is to print a web page."""
+    if printed_format == "html" and as_json:
+        raise click.UsageError("Give --json or --format html, but not both.")
+    return printed_format == "html"
 
 
 def check_binary_output(output: str, is_shared: bool) -> None:

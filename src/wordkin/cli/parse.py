@@ -7,12 +7,14 @@ import click
 
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.console import Console, print_json, print_page, print_result
 from wordkin.cli.evaluations import as_json_value, confusion_lines, mistake_lines
-from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
+from wordkin.cli.options import Json, ModelOutput, Output, Quiet, TextOrPage, check_binary_output, wants_page
 from wordkin.cli.summaries import match_lines, table_lines
 from wordkin.core.progress import log, plural
 from wordkin.parsing.options import ParserEvaluationOptions, ParserPredictionOptions, ParserTrainingOptions
+
+_TITLE, _GIVEN_TAGS, _OWN_TAGS = "Scores of the parser", "With the file's tags", "With the parser's own tags"
 
 _parser_file = argument("model_file", "MODEL", "A parser.")
 _treebank_files = argument("files", "CONLLU...", "Trees, in CoNLL-U.")
@@ -77,9 +79,15 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 @parse.command("eval")
 @_parser_file
 @_treebank_files
-@options_from(ParserEvaluationOptions, as_json=Json, quiet=Quiet)
+@options_from(ParserEvaluationOptions, as_json=Json, printed_format=TextOrPage, quiet=Quiet)
 def evaluate(
-    model_file: str, files: list[str], retag: bool, as_json: bool, quiet: bool, **options: Any
+    model_file: str,
+    files: list[str],
+    retag: bool,
+    as_json: bool,
+    printed_format: str,
+    quiet: bool,
+    **options: Any,
 ) -> None:
     """Measure right heads (UAS) and relations (LAS), and show where the parser fails.
 
@@ -91,10 +99,16 @@ def evaluate(
     from wordkin.core.reading import check_inputs
     from wordkin.parsing.model import read_parser
 
+    as_page = wants_page(printed_format, as_json)
     check_inputs([model_file, *files])
     with Console(quiet):
         parser = read_parser(model_file)
-        if as_json:
+        if as_page and retag:
+            print_page(_TITLE, _OWN_TAGS, parser.evaluate(files, retag=True, **options))
+        elif as_page:
+            given, own = parser.evaluate_both_ways(files, **options)
+            print_page(_TITLE, *([_GIVEN_TAGS, given] if given else []), _OWN_TAGS, own)
+        elif as_json:
             print_json(as_json_value(parser.evaluate(files, retag=retag, **options)))
         elif retag:
             print_result(_score_lines(given=None, own=parser.evaluate(files, retag=True, **options)))

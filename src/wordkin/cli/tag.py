@@ -9,9 +9,9 @@ import click
 
 import wordkin
 from wordkin.cli.commands import Group, argument, options_from
-from wordkin.cli.console import Console, print_json, print_result
+from wordkin.cli.console import Console, print_json, print_page, print_result
 from wordkin.cli.evaluations import as_json_value, confusion_lines, feature_lines, mistake_lines
-from wordkin.cli.options import Json, ModelOutput, Output, Quiet, check_binary_output
+from wordkin.cli.options import Json, ModelOutput, Output, Quiet, TextOrPage, check_binary_output, wants_page
 from wordkin.cli.summaries import match_lines
 from wordkin.core.errors import excerpt, printable
 from wordkin.core.progress import log, plural
@@ -89,8 +89,10 @@ def predict(model_file: str, files: list[str], output: str, quiet: bool, **optio
 @tag.command("eval")
 @_tagger_file
 @_labelled_files
-@options_from(TaggerEvaluationOptions, as_json=Json, quiet=Quiet)
-def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **options: Any) -> None:
+@options_from(TaggerEvaluationOptions, as_json=Json, printed_format=TextOrPage, quiet=Quiet)
+def evaluate(
+    model_file: str, data: list[str], as_json: bool, printed_format: str, quiet: bool, **options: Any
+) -> None:
     """Measure accuracy or F1, and show where the tagger fails.
 
     \b
@@ -101,10 +103,13 @@ def evaluate(model_file: str, data: list[str], as_json: bool, quiet: bool, **opt
     from wordkin.core.reading import check_inputs
     from wordkin.tagging.model import read_tagger
 
+    as_page = wants_page(printed_format, as_json)
     check_inputs([model_file, *data])
     with Console(quiet):
         scores = read_tagger(model_file).evaluate(data, **options)
-    if as_json:
+    if as_page:
+        print_page("Scores of the tagger", scores)
+    elif as_json:
         print_json(as_json_value(scores._replace(by_type=scores.by_type or None)))
     else:
         print_result(_score_lines(scores))

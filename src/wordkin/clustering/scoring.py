@@ -23,6 +23,7 @@ from wordkin.clustering.tables import (
 from wordkin.core.arrays import Floats, Ints
 from wordkin.core.errors import InputError
 from wordkin.core.options import select, with_options
+from wordkin.core.pictures import notebook_html
 from wordkin.counting.bigrams import grouped, pack, totals
 from wordkin.counting.counts import Counts
 from wordkin.counting.inputs import Text
@@ -59,6 +60,9 @@ class Scores:
     many_to_one: float | None = None
     v_measure: float | None = None
     gold_unlisted: float | None = None
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 @with_options

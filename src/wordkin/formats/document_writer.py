@@ -12,6 +12,7 @@ import numpy as np
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.options import with_options
+from wordkin.core.pictures import PICTURE_FORMATS, chosen_format, writing_results
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import encode_lines, write_file
 from wordkin.formats import conllu
@@ -31,7 +32,7 @@ def write_document(document: Document, path: FilePath, **options: Unpack[Documen
 
     In CoNLL-U, a column that the format has no place for becomes a key in MISC, and `entity` is the key
     `NER`. A table has a header, and a row for each word. JSON is one object on one line, with the text and
-    the offsets of the sentences, words and entities.
+    the offsets of the sentences, words and entities. HTML and SVG are pictures, as `draw` makes them.
 
     Args:
         document: The document.
@@ -49,8 +50,12 @@ def write_document(document: Document, path: FilePath, **options: Unpack[Documen
     """
     require_document(document)
     writers: dict[str, _Writer] = {"conllu": conllu_lines, "columns": _table_lines, "json": _json_lines}
-    lines = writers[options["format"] or format_by_name(path)](document)
-    write_file(path, encode_lines(f"{line}\n" for line in lines))
+    file_format = chosen_format(options, path) or format_by_name(path)
+    if file_format in PICTURE_FORMATS:
+        with writing_results(path, file_format, "Document") as write:
+            write(document)
+    else:
+        write_file(path, encode_lines(f"{line}\n" for line in writers[file_format](document)))
 
 
 def format_by_name(path: FilePath) -> DocumentFormat:

@@ -30,7 +30,7 @@ Header = Annotated[
 
 
 TableFormat = Literal["conllu", "columns", "text"]
-DocumentFormat = Literal["conllu", "columns", "json"]
+DocumentFormat = Literal["conllu", "columns", "json", "html", "svg"]
 
 
 class TokenFileOptions(InputOptions, total=False):
@@ -81,6 +81,6 @@ class DocumentWritingOptions(TypedDict, total=False):
         DocumentFormat | None,
         Option(
             "The format of the file.",
-            default_in_words="columns if its name ends in .tsv, JSON for .json or .jsonl, or else CoNLL-U",
+            default_in_words="as its name ends (.tsv, .json, .jsonl, .html or .svg), or else CoNLL-U",
         ),
     ]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from wordkin.core.pictures import notebook_html
+
 _MAX_ITEMS_SHOWN = 12
 
 
@@ -24,6 +26,9 @@ class Perplexities(NamedTuple):
     tokens: int
     sentences: int
     log10: float
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 class WordScores(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 
 from wordkin.core.measures import Confusion, Matches, confusion_of, matches
 from wordkin.core.mistakes import Mistake, check_mistake_options
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import plural
 from wordkin.core.threads import Workers, slices
 from wordkin.parsing.mistakes import JudgedWords, tree_mistakes
@@ -50,6 +51,9 @@ class ParserScores(NamedTuple):
     def __repr__(self) -> str:
         figures = f"UAS {self.uas:.2f}%, LAS {self.las:.2f}%, UPOS {self.upos:.2f}%"
         return f"<ParserScores: {figures} of {plural(self.tokens, 'word')}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def read_gold_trees(parser: TrainedParser, trees: Trees, options: GoldTreeOptions) -> Treebank:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.core.errors import InputError
+from wordkin.core.pictures import PICTURE_FORMATS
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import Candidate
 from wordkin.formats.conllu import COLUMNS, name_in_conllu
-from wordkin.formats.document_reader import conllu_document
+from wordkin.formats.document_reader import conllu_document, document_of_tables
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, misnumbered
 from wordkin.loglinear.scorer import Tokens
@@ -36,7 +37,8 @@ LENGTH_RULES = LengthRules(LONGEST, discount=0.12)
 class ParsedBlock(NamedTuple):
     """This is what a block of the input gives."""
 
-    text: bytes
+    result: bytes | Document
+    """This is the text to write, or the document to draw."""
     words: int
     long_sentences: int
     """So many sentences were parsed in pieces."""
@@ -68,12 +70,17 @@ def parsed_block(
     """
     table, sentence_ids = _read(parser, options, block, splits_lines)
     stays_conllu = block.layout.format == "conllu" and options["format"] == "conllu"
+    is_drawn = options["format"] in PICTURE_FORMATS
     if not len(table.tokens):
-        return ParsedBlock(block.text if stays_conllu else b"", words=0, long_sentences=0)
+        unchanged = block.text if stays_conllu else b""
+        return ParsedBlock(Document() if is_drawn else unchanged, words=0, long_sentences=0)
     document = _document_in(table)
     parsed = parser.annotate(_respelled(parser, table, document), retag=options["retag"], confidence=True)
-    if stays_conllu:
-        text = _filled_in(table, parsed, options["confidence"])
+    result: bytes | Document
+    if is_drawn:
+        result = _to_draw(table, document, parsed, options["confidence"])
+    elif stays_conllu:
+        result = _filled_in(table, parsed, options["confidence"])
     else:
         lines, sentences = [], parsed_words(parsed.with_columns(form=document.columns["form"]))
         for name, words in zip(sentence_ids, sentences, strict=True):
@@ -81,8 +88,8 @@ def parsed_block(
                 lines += [*drawing(words), ""]
             else:
                 lines += [*_new_conllu(name, words, options["confidence"]), ""]
-        text = "\n".join([*lines, ""]).encode()
-    return ParsedBlock(text, parsed.word_count, int(np.count_nonzero(np.diff(parsed.starts) > LONGEST)))
+        result = "\n".join([*lines, ""]).encode()
+    return ParsedBlock(result, parsed.word_count, int(np.count_nonzero(np.diff(parsed.starts) > LONGEST)))
 
 
 def block_to_label(
@@ -140,6 +147,13 @@ def _document_in(table: Table) -> Document:
     if faults := misnumbered(table):
         raise InputError(faults[min(faults)])
     return conllu_document(table, INPUT_COLUMNS)
+
+
+def _to_draw(table: Table, given: Document, parsed: Document, confidence: bool) -> Document:
+    """Add the trees to the words as they were spelled, and to all else that CoNLL-U says of them."""
+    whole = document_of_tables([table]) if table.layout.format == "conllu" else given
+    drawn = whole.with_columns(**{name: parsed.columns[name] for name in ("upos", "head", "relation")})
+    return drawn.with_columns(confidence=parsed.scores["confidence"]) if confidence else drawn
 
 
 def _filled_in(table: Table, parsed: Document, confidence: bool) -> bytes:

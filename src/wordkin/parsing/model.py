@@ -10,6 +10,7 @@ from wordkin.core.archive import Archive, read_model_file
 from wordkin.core.arrays import Floats
 from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
+from wordkin.core.pictures import chosen_format, writing_results
 from wordkin.core.progress import Progress, log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import ItemToLabel
@@ -155,17 +156,22 @@ class Parser:
         check_destination(output, [*paths, *tokenizer_files(options)])
         tokenizer = tokenizer_for(options, self._tokenizer)
         splits_lines = bool(options["tokenize"]) and not (tokenizer or options["line_is_sentence"])
+        options["format"] = chosen_format(options, output, not_drawn=["to_label"]) or "conllu"
         if options["to_label"]:
-            refuse_other_outputs(ParserPredictionOptions, options, ["confidence", "format"])
+            others = ["confidence"] if options["format"] == "conllu" else ["confidence", "format"]
+            refuse_other_outputs(ParserPredictionOptions, options, others)
             choose = partial(block_to_label, self._trained, options, splits_lines=splits_lines)
             with Workers(options["threads"]) as workers, writing(output) as write:
                 chosen = workers.map(choose, blocks_to_parse(paths, options, tokenizer))
                 return write_chosen(chosen, options["to_label"], write, options["progress"])
         parse = partial(parsed_block, self._trained, options, splits_lines=splits_lines)
         done = long_sentences = 0
-        with Workers(options["threads"]) as workers, writing(output) as write:
+        with (
+            Workers(options["threads"]) as workers,
+            writing_results(output, options["format"], "Dependency trees") as write,
+        ):
             for parsed in workers.map(parse, blocks_to_parse(paths, options, tokenizer)):
-                write(parsed.text)
+                write(parsed.result)
                 done, long_sentences = done + parsed.words, long_sentences + parsed.long_sentences
                 options["progress"](Progress("Parsing", None, f"{done:,} words"))
         if long_sentences:

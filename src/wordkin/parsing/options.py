@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 ParserOrder = Literal[1, 2]
 TreeDecoding = Literal["auto", "eisner", "mst"]
-TreeFormat = Literal["conllu", "tree"]
+TreeFormat = Literal["conllu", "tree", "html", "svg"]
 
 FIRST_ORDER_EPOCHS, SECOND_ORDER_EPOCHS = 3, 5
 
@@ -76,7 +76,13 @@ class ParserPredictionOptions(
 ):
     """The options of parsing files."""
 
-    format: Annotated[TreeFormat, Option("Write CoNLL-U, or draw each tree.", "conllu")]
+    format: Annotated[
+        TreeFormat | None,
+        Option(
+            "Write CoNLL-U, or draw each tree in text, on a web page or in an image.",
+            default_in_words="as the output's name ends (.html or .svg), or else conllu",
+        ),
+    ]
     tokenize: TokenizeAsTrained
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from wordkin.core.arrays import Bools, Ints
 from wordkin.core.measures import Confusion, Matches, confusion_of, matches, matches_by_label
 from wordkin.core.mistakes import Mistake
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import plural
 from wordkin.tagging.entity_pairs import entity_confusion, entity_pairs, open_tokens
 from wordkin.text.columns import Column, joined_columns
@@ -49,6 +50,9 @@ class TaggerScores(NamedTuple):
     def __repr__(self) -> str:
         of_entities = "" if self.f1 is None else f", F1 {self.f1:.2f}"
         return f"<TaggerScores: accuracy {self.accuracy:.2f}% of {plural(self.tokens, 'token')}{of_entities}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def compare(

@@ -15,6 +15,7 @@ from wordkin.core.options import select
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import Candidate
 from wordkin.formats.delimited import Head
+from wordkin.formats.document_reader import document_of_tables
 from wordkin.formats.fields import Edit
 from wordkin.formats.guesses import LABEL_TO_CHECK
 from wordkin.formats.layouts import DOCUMENT_START, Layout
@@ -25,6 +26,7 @@ from wordkin.formats.token_files import BLOCK_BYTES, read_blocks
 from wordkin.formats.token_rows import Block
 from wordkin.formats.token_tables import Table, table_of
 from wordkin.loglinear.scorer import Tokens
+from wordkin.tagging.documents import column_named
 from wordkin.tagging.label_columns import (
     LabelPlace,
     confidence_place,
@@ -36,6 +38,8 @@ from wordkin.tagging.options import TaggerPredictionOptions
 from wordkin.tagging.sentence_choice import ChosenBlock, best_sentences, chosen_conllu
 from wordkin.tagging.trained import AnyLattice, Pins, TrainedTagger, log10_totals
 from wordkin.text.columns import NO_VALUE, Column, Sentences
+from wordkin.text.document import Document, document_of
+from wordkin.text.entities import marks_entities
 from wordkin.text.labels import in_one_spelling
 from wordkin.text.learned_tokenizer import WORD_JOINER, Tokenizer, chosen_tokenizer
 from wordkin.text.prose import is_raw_prose
@@ -114,6 +118,27 @@ def tagged_block(tagger: TrainedTagger, options: TaggerPredictionOptions, block:
         return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows).encode(), len(table.tokens)
     confidences = tagger.confidences(lattice, labels) if options["confidence"] else None
     return table.edited(_edits(tagger, table, options, labels, confidences)), len(table.tokens)
+
+
+def tagged_document(
+    tagger: TrainedTagger, options: TaggerPredictionOptions, block: Block
+) -> tuple[Document, int]:
+    """Tag a block for a picture. Return a document of just its words and new labels, and their number."""
+    table = table_for(tagger, block, options["tokenize"])
+    if not len(table.tokens):
+        return Document(), 0
+    sentences, _, lattice = _scored(tagger, options, table)
+    document = document_of(sentences.starts, {"form": sentences.words})
+    if block.layout.format == "conllu":  # It has spacing and multiword tokens.
+        whole = document_of_tables([table])
+        kept = {name: whole.columns[name] for name in ("form", "misc")}
+        document = document_of(whole.starts, kept, extras=whole.extras)
+    labels = tagger.best_labels(lattice)
+    name = "entity" if marks_entities(tagger.states.values) else column_named(document, tagger.column)
+    document = document.with_columns(**{name: labels})
+    if options["confidence"]:
+        document = document.with_columns(confidence=tagger.confidences(lattice, labels))
+    return document, len(table.tokens)
 
 
 def block_to_label(

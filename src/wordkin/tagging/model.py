@@ -13,18 +13,26 @@ from wordkin.core.errors import InputError, require_at_least
 from wordkin.core.evidence import InformativeFeature
 from wordkin.core.mistakes import check_mistake_options
 from wordkin.core.options import changed, default_of, select, with_options
+from wordkin.core.pictures import chosen_format, writing_results
 from wordkin.core.progress import Progress, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.selection import ItemToLabel
 from wordkin.core.threads import Workers
-from wordkin.core.writing import check_destination, writing
+from wordkin.core.writing import check_destination
 from wordkin.formats.inputs import Files, as_list, is_path, paths_of
 from wordkin.loglinear.scorer import Tokens
 from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.documents import sentences_of, tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare, with_confusion
 from wordkin.tagging.explanation import WordExplanation, explain_model, explain_sentence
-from wordkin.tagging.files import block_to_label, blocks_to_tag, tagged_block, tokens_in_files, words_in_line
+from wordkin.tagging.files import (
+    block_to_label,
+    blocks_to_tag,
+    tagged_block,
+    tagged_document,
+    tokens_in_files,
+    words_in_line,
+)
 from wordkin.tagging.mistakes import entity_mistakes, label_mistakes
 from wordkin.tagging.options import (
     MOST_NBEST,
@@ -213,13 +221,15 @@ class Tagger:
         trained, tokens = self._for_column(options["column"]), 0
         if options["to_label"]:
             refuse_other_outputs(TaggerPredictionOptions, options, ["confidence", "json", "nbest"])
-        with Workers(options["threads"]) as workers, writing(output) as write:
+        picture = chosen_format(options, output, not_drawn=["json", "nbest", "to_label"])
+        tag = partial(tagged_document if picture else tagged_block, trained, options)
+        with Workers(options["threads"]) as workers, writing_results(output, picture, "Tagged text") as write:
             blocks = blocks_to_tag(trained, options, paths, self._tokenizer)
             if options["to_label"]:
                 chosen = workers.map(partial(block_to_label, trained, options), blocks)
                 return write_chosen(chosen, options["to_label"], write, options["progress"])
-            for text, count in workers.map(partial(tagged_block, trained, options), blocks):
-                write(text)
+            for result, count in workers.map(tag, blocks):
+                write(result)
                 tokens += count
                 options["progress"](Progress("Tagging", None, f"{tokens:,} tokens"))
         return tokens

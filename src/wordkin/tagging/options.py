@@ -130,6 +130,13 @@ class TaggerPredictionOptions(
 ):
     """The options of tagging files."""
 
+    format: Annotated[
+        Literal["html"] | None,
+        Option(
+            "Write a web page, with the tags under the words or the entities highlighted.",
+            default_in_words="html if the output's name ends in .html, or else the input's own layout",
+        ),
+    ]
     json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]
     nbest: Annotated[
         int | None,

@@ -10,6 +10,7 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, Floats, Ints
 from wordkin.core.errors import InputError, excerpt
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import plural
 from wordkin.text.columns import (
     Column,
@@ -110,6 +111,9 @@ class Document:
         sizes = f"{plural(self.sentence_count, 'sentence')}, {plural(self.word_count, 'word')}"
         listed = f", with {', '.join(others[:12])}" if others else ""
         return f"<Document: {sizes}{listed}: {first_words(self, 0, self.word_count)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     def __eq__(self, other: object) -> bool:
         return self._contents() == other._contents() if isinstance(other, Document) else NotImplemented

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 import numpy as np
 
 from wordkin.core.errors import excerpt
+from wordkin.core.pictures import notebook_html
 from wordkin.text.columns import NO_VALUE
 from wordkin.text.document_input import STANDARD_COLUMNS
 from wordkin.text.document_text import SentenceExtras, surface_tokens
@@ -120,6 +121,9 @@ class Sentence(Sequence[Word]):
 
     def __repr__(self) -> str:
         return f"<Sentence: {first_words(self._document, self._places.start, self._places.stop)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     def __len__(self) -> int:
         return len(self._places)

@@ -8,6 +8,7 @@ from textwrap import shorten
 from typing import Final
 
 from wordkin.core.errors import InputError
+from wordkin.core.pictures import notebook_html
 from wordkin.core.progress import plural
 from wordkin.semantics.grammars.chart import Backpointer, ChartNode
 from wordkin.semantics.grammars.components import Component, components_under, cycle_in
@@ -69,6 +70,9 @@ class Forest:
         except InputError:
             is_short = False
         return f"<Forest: {plural(self.count, 'parse') if is_short else 'very many parses'}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     @property
     def count(self) -> int:

@@ -1,6 +1,6 @@
 """The options of reading a grammar, and of parsing sentences with it."""
 
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from wordkin.core.common_options import AsIs
 from wordkin.core.options import Option
@@ -41,6 +41,13 @@ class ParseOutputOptions(TypedDict, total=False):
     ]
     unicode: Unicode
     json: Annotated[bool, Option("Write a JSON object for each sentence.", False)]
+    format: Annotated[
+        Literal["text", "html", "svg"] | None,
+        Option(
+            "Write text, or draw each derivation on a web page or in an image.",
+            default_in_words="as the output's name ends (.html or .svg), or else text",
+        ),
+    ]
 
 
 class GrammarPredictOptions(ParseOutputOptions, WordOptions, TokenizerOptions, WorldOptions, total=False):

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from wordkin.core.pictures import notebook_html
 from wordkin.semantics.grammars.storage import CooperStore
 from wordkin.semantics.logic.terms import Term
 
@@ -42,6 +43,9 @@ class Tree:
     def __repr__(self) -> str:
         text = str(self)
         return f"<Tree {text}>" if len(text) <= _LONGEST_REPR else f"<Tree {text[:_LONGEST_REPR]}...>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     def __str__(self) -> str:
         pieces = (

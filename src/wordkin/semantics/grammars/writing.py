@@ -10,9 +10,10 @@ from unicodedata import normalize
 
 from wordkin.core.errors import InputError, excerpt, printable, suspicion
 from wordkin.core.options import declarations_in, select
+from wordkin.core.pictures import PICTURE_FORMATS, chosen_format, writing_results
 from wordkin.core.progress import log
 from wordkin.core.reading import FilePath
-from wordkin.core.writing import check_destination, writing
+from wordkin.core.writing import check_destination
 from wordkin.formats.inputs import is_path, paths_of
 from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
@@ -84,9 +85,12 @@ def write_parses(
         output, [*paths_of(filter(is_path, sources)), *files_of_model(options), *tokenizer_files(options)]
     )
     world = _world_of(options)
-    has_blank_lines = not (options["count"] or options["json"])
+    file_format = chosen_format(options, output, not_drawn=["count", "json"])
+    if is_drawn := file_format in PICTURE_FORMATS:
+        options = {**options, "trees": True, "unicode": True}
+    has_blank_lines = not (options["count"] or options["json"] or is_drawn)
     parsed = failed = 0
-    with writing(output) as write:
+    with writing_results(output, file_format, "Derivations") as write:
         for number, sentence in enumerate(read_sentences(sources, options)):
             if has_blank_lines and number > 0:
                 write(b"\n")
@@ -98,8 +102,10 @@ def write_parses(
                     failed += 1
                     notify = log.info if options["count"] else log.warning
                     notify(f"{sentence.where}: no parse: {forest.failure}")
-                for line in _SentenceReport(sentence, forest, grammar, world, options).lines():
-                    write(f"{line}\n".encode())
+                report = _SentenceReport(sentence, forest, grammar, world, options)
+                lines = (f"{line}\n".encode() for line in report.lines())
+                for each in report.pictured() if is_drawn else lines:
+                    write(each)
     return ParseTotals(parsed, failed)
 
 
@@ -140,13 +146,30 @@ class _SentenceReport(NamedTuple):
     def _is_endless(self) -> bool:
         return self.grammar.is_weighted and self.forest.is_infinite
 
+    def pictured(self) -> Iterator[Tree | str | list[str]]:
+        """Yield the sentence, and then the trees to draw among their captions."""
+        if self.sentence.words:
+            yield list(self.sentence.words)
+            if not self.forest:
+                yield f"no parse: {self.forest.failure}"
+        for each in self._derivations():
+            yield each.removeprefix("# ") if isinstance(each, str) else each
+
     def _derivation_lines(self) -> Iterator[str]:
+        for each in self._derivations():
+            if isinstance(each, Tree):
+                yield from map(printable, each.lines(self.options["unicode"]))
+            else:
+                yield each
+
+    def _derivations(self) -> Iterator[Tree | str]:
+        """Yield each tree, among lines of comment."""
         count = self._count()
         if self.forest and self.grammar.is_weighted:
             yield f"# total probability: {probability_text(self.forest.total_log10)}"
         for number, tree in enumerate(self._trees(), start=1):
             yield f"# parse {number} of {count or 'infinitely many'}"
-            yield from map(printable, tree.lines(self.options["unicode"]))
+            yield tree
             if isinstance(tree.meaning, CooperStore):
                 for reading in self._up_to_limit(tree.meaning.readings(), "readings"):
                     yield f"# reading: {printable(reading.text(self.options['unicode']))}"

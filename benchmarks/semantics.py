@@ -11,6 +11,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -31,6 +32,12 @@ FORMULAS = [
     "all x.exists y.all z.(see(x,y) -> -(see(y,z) & see(z,x)))",
     "exists x.all y.exists z.(see(x,z) & see(y,z))",
     "all x y.exists z.(-see(x,z) & -see(y,z))",
+]
+QUESTIONS = [
+    "count x.(country(x,c7) & population(x) > 1000000)",
+    "most x.(country(x,c7), population(x) > population(t0))",
+    r"\x.(town(x) & all y.(town(y) -> population(x) >= population(y)))",
+    "count x.(town(x) & most y.(town(y) & country(y) = country(x), population(x) > population(y)))",
 ]
 
 
@@ -188,8 +195,27 @@ def models(bench: Bench) -> None:
     print_table("Models", ["Formula", "Seconds, 1,000 entities", "NLTK, 50 entities"], rows)
 
 
+def tables(bench: Bench) -> None:
+    """Time the reading of a made-up table of 100,000 rows, and then each question in a fresh model."""
+    import wordkin
+
+    rng, path = random.Random(0), bench.scratch / "towns.csv"
+    lines = [f't{n},c{rng.randrange(200)},"{rng.randrange(5_000_000):,}"\n' for n in range(100_000)]
+    path.write_text("".join(["Town,Country,Population\n", *lines]))
+    rows = [["Reading the table", f"{seconds(partial(wordkin.read_world, path)):.2f}"]]
+    for question in QUESTIONS:
+        rows.append([f"`{question}`", f"{seconds(partial(wordkin.read_world(path).check, question)):.2f}"])
+    print_table("A table of 100,000 rows", ["Question", "Seconds"], rows)
+
+
 if __name__ == "__main__":
     main(
         __doc__,
-        {"large-grammars": large_grammars, "weighted": weighted_grammars, "models": models, "ccg": ccg},
+        {
+            "large-grammars": large_grammars,
+            "weighted": weighted_grammars,
+            "models": models,
+            "tables": tables,
+            "ccg": ccg,
+        },
     )

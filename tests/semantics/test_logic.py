@@ -24,12 +24,14 @@ pure_terms = st.recursive(
 )
 odd_names = st.sampled_from(
     ['"New York"', '"and"', r'"a\"b\\"', "λόγος", "exists", "all", "x1", "?p", "nott"]
-)
+) | st.sampled_from(["5", "007", '"-5"', '"1.5"', "count", "most"])
+BOUND_NAMES = VARIABLES | st.sampled_from(["x1", "count"])
 any_terms = st.recursive(
     VARIABLES | odd_names,
     lambda inner: (
-        st.tuples(st.sampled_from(["\\", "exists ", "all ", "iota "]), VARIABLES | st.just("x1"), inner)
-        | st.tuples(st.sampled_from(["app", "&", "|", "->", "<->", "=", "!="]), inner, inner)
+        st.tuples(st.sampled_from(["\\", "exists ", "all ", "iota ", "count "]), BOUND_NAMES, inner)
+        | st.tuples(st.just("most"), BOUND_NAMES, inner, inner)
+        | st.tuples(st.sampled_from(["app", "&", "|", "->", "<->", "=", "!=", "<", ">="]), inner, inner)
         | st.tuples(st.just("-"), inner)
     ),
     max_leaves=12,
@@ -40,11 +42,13 @@ def written(term):
     match term:
         case str():
             return term
+        case "most", variable, restrictor, scope:
+            return f"(most {variable}.({written(restrictor)}, {written(scope)}))"
         case "-", body:
             return f"(-{written(body)})"
         case "app", function, argument:
             return f"(({written(function)})({written(argument)}))"
-        case "\\" | "exists " | "all " | "iota " as binder, variable, body:
+        case "\\" | "exists " | "all " | "iota " | "count " as binder, variable, body:
             return f"({binder}{variable}.{written(body)})"
     return f"({written(term[1])} {term[0]} {written(term[2])})"
 

@@ -65,7 +65,7 @@ def parses_of(sentence):
 
 
 def answers_in_valuation(path):
-    world = read_world(path)
+    world = read_world(path.rename(path.with_suffix(".val")))
     return world.check(FORMULA), world.check("see")
 
 
@@ -138,6 +138,18 @@ CASES = {
     "no header": Case(TABLE, answer_in_table(False), {("a", "b"), ("c, d", "e"), ("b", "a")}, IN_TABLES),
     "header": Case(
         TABLE.replace("a,b", "who,whom"), answer_in_table(True), {("c, d", "e"), ("b", "a")}, IN_TABLES
+    ),
+    "wide table": Case(
+        'town,size,area\nUlm,"126,000",118.7\nLe Havre,166000,\n',
+        lambda path: read_world(path).check(r"\x.(town(x) & most y.(town(y), size(x) >= size(y)))"),
+        {"Le Havre"},
+        IN_TABLES,
+    ),
+    "question": Case(
+        "most x.(swim(x), count x.see(x,fish2) >= 1.5 | -2 > 3 | near(iota x.died(x), rock1) | rock(x))",
+        answer_to_formula,
+        (True, "t"),
+        (beside_spaces,),
     ),
     "formula": Case(FORMULA, answer_to_formula, (EVERYTHING, "<e,t>"), (beside_spaces,)),
 }

@@ -94,15 +94,16 @@ def reduce(term: str, with_type: bool, steps: int | None, unicode: bool, as_json
 
 
 @meaning.command()
-@argument("model", "MODEL", "A .val file, or a folder with a table for each relation.")
-@argument("formula", "FORMULA", f"A formula or a predicate. {_MINUS_HINT}")
+@argument("model", "MODEL", "A .val file, a table with a row for each entity, or a folder of tables.")
+@argument("formula", "FORMULA", f"A formula, a predicate or a count. {_MINUS_HINT}")
 @options_from(WorldOptions, as_json=Json, quiet=Quiet)
 def check(model: str, formula: str, as_json: bool, quiet: bool, **options: Any) -> None:
-    """Print true or false, or the entities that satisfy a predicate.
+    """Print true or false, a count, or the entities that satisfy a predicate.
 
     \b
     Example:
       wordkin meaning check pond.val 'all x.(heron(x) -> exists y.see(x,y))'
+      wordkin meaning check cities.csv 'count x.(city(x) & population(x) > 1000000)'
     """
     from wordkin.semantics.worlds.answers import answer_lines, sorted_answer
 

@@ -1,7 +1,7 @@
 """What each kind of grammar must supply, so that `Grammar` and `Forest` can serve them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any, ClassVar, NamedTuple
 
 from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
@@ -30,6 +30,10 @@ class Formalism(ABC):
 
     def __init__(self, start: str, words: Set[str], *, has_meanings: bool) -> None:
         self.start, self.words, self.has_meanings = start, frozenset(words), has_meanings
+
+    @abstractmethod
+    def with_numbers(self, words: Sequence[str], numbers: Mapping[str, str]) -> "Formalism":
+        """Make a grammar for one sentence, in which each of `numbers` has the rules of `<number>`."""
 
     @abstractmethod
     def chart(self, words: Sequence[str]) -> GrammarChart:

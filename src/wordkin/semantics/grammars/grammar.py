@@ -12,6 +12,7 @@ from wordkin.formats.inputs import as_list, is_path
 from wordkin.semantics.grammars.failures import explain_partial_parse, explain_unknown_words
 from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.formalism import Formalism
+from wordkin.semantics.grammars.numbers import NUMBER_WORD, explain_unclear_number, numbers_in
 from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
 from wordkin.semantics.grammars.sentences import SentenceOrFile, checked_words, read_sentences
 from wordkin.semantics.grammars.writing import write_parses
@@ -61,10 +62,15 @@ class Grammar:
         if len(words) > MOST_WORDS:
             raise InputError(f"the sentence has over {MOST_WORDS:,} words, which is the limit. Split it.")
         in_nfc = [normalize("NFC", word) for word in words]
-        if unknown := [word for word, own in zip(words, in_nfc, strict=True) if own not in self.words]:
-            return Forest(
-                formalism, [], failure=explain_unknown_words(formalism, list(dict.fromkeys(unknown)))
+        numbers = numbers_in(in_nfc) if NUMBER_WORD in self.words else {}
+        pairs = zip(words, in_nfc, strict=True)
+        if unknown := {word: None for word, own in pairs if own not in self.words and own not in numbers}:
+            failure = explain_unclear_number(unknown, self.words) or explain_unknown_words(
+                formalism, [*unknown]
             )
+            return Forest(formalism, [], failure=failure)
+        if numbers:
+            formalism = formalism.with_numbers(in_nfc, numbers)
         chart = formalism.chart(in_nfc)
         if not chart.roots:
             return Forest(formalism, [], failure=explain_partial_parse(formalism, chart, words))

@@ -25,7 +25,7 @@ class ParseOutputOptions(TypedDict, total=False):
     model: Annotated[
         "World | FilePath | None",
         Option(
-            "Give each meaning's answer in this model, which is a .val file or a folder of tables.",
+            "Give each meaning's answer in this model, which is a .val file, a table or a folder of tables.",
             metavar="FILE",
         ),
     ]

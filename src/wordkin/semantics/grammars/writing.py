@@ -25,6 +25,7 @@ from wordkin.semantics.logic.terms import Term
 from wordkin.semantics.syntax import errors_located_at
 from wordkin.semantics.worlds.answers import Answer, answer_in_one_line, sorted_answer
 from wordkin.semantics.worlds.options import WorldOptions
+from wordkin.semantics.worlds.queries import PresuppositionError
 from wordkin.semantics.worlds.reading import files_of_world, read_world
 from wordkin.semantics.worlds.world import World
 from wordkin.text.learned_tokenizer import tokenizer_files
@@ -181,12 +182,20 @@ class _SentenceReport(NamedTuple):
 
     def _answer_lines(self, meaning: Meaning | None) -> Iterator[str]:
         if self.world and meaning is not None:
-            yield f"# answer: {answer_in_one_line(_answer(self.world, meaning))}"
+            yield f"# answer: {answer_in_one_line(self._answer(self.world, meaning))}"
 
     def _meaning_lines(self) -> Iterator[str]:
         for meaning in self._meanings():
             text = printable(text_of(meaning, self.options["unicode"]))
-            yield f"{text}\t{answer_in_one_line(_answer(self.world, meaning))}" if self.world else text
+            yield f"{text}\t{answer_in_one_line(self._answer(self.world, meaning))}" if self.world else text
+
+    def _answer(self, world: World, meaning: Meaning) -> Answer | None:
+        """Check a meaning. One whose presupposition fails has no answer, and the run goes on."""
+        try:
+            return _answer(world, meaning)
+        except PresuppositionError as error:
+            log.warning(f"{self.sentence.where}: no answer: {error}")
+            return None
 
     def _json(self) -> str:
         forest, unicode = self.forest, self.options["unicode"]
@@ -203,7 +212,7 @@ class _SentenceReport(NamedTuple):
         meanings = list(self._meanings()) if self.grammar.has_meanings else []
         fields["meanings"] = [text_of(meaning, unicode) for meaning in meanings]
         if self.world:
-            fields["answers"] = [sorted_answer(_answer(self.world, meaning)) for meaning in meanings]
+            fields["answers"] = [sorted_answer(self._answer(self.world, meaning)) for meaning in meanings]
         text = json.dumps(fields, ensure_ascii=False)
         if self.grammar.has_meanings and not self.options["trees"]:
             return text

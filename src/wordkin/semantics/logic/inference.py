@@ -101,12 +101,15 @@ class _TypeInference:
         is_individual = term.kind is not Kind.LAMBDA and not term.name[:1].isupper()
         variable = _ENTITY if is_individual else _Type()
         self._variables.append(_TypedVariable(term.name, variable))
-        body = yield self.infer(term.parts[0])
-        if term.kind is not Kind.LAMBDA:
-            self._unify(body, _TRUTH, term.parts[0])
+        for part in term.parts:
+            body = yield self.infer(part)
+            if term.kind is not Kind.LAMBDA:
+                self._unify(body, _TRUTH, part)
         self._variables.pop()
         if term.kind is Kind.LAMBDA:
             return self._function(variable, body)
+        if term.kind is Kind.COUNT:
+            return _ENTITY
         return variable if term.kind is Kind.IOTA else _TRUTH
 
     def _function(self, argument: _Type, result: _Type) -> _Type:

@@ -30,15 +30,23 @@ class Kind(Enum):
     EXISTS = "exists"
     ALL = "all"
     IOTA = "iota"
+    COUNT = "count"
+    MOST = "most"
+    """This binder alone has two parts: its restrictor and its scope."""
     NOT = "-"
     AND = "&"
     OR = "|"
     IMPLIES = "->"
     IFF = "<->"
     EQUALS = "="
+    LESS = "<"
+    AT_MOST = "<="
+    GREATER = ">"
+    AT_LEAST = ">="
 
 
-BINDERS = Kind.LAMBDA, Kind.EXISTS, Kind.ALL, Kind.IOTA
+BINDERS = Kind.LAMBDA, Kind.EXISTS, Kind.ALL, Kind.IOTA, Kind.COUNT, Kind.MOST
+COMPARISONS = Kind.LESS, Kind.AT_MOST, Kind.GREATER, Kind.AT_LEAST
 CONNECTIVES = Kind.NOT, Kind.AND, Kind.OR, Kind.IMPLIES, Kind.IFF
 
 

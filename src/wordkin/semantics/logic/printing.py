@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 
-from wordkin.semantics.logic.nodes import BINDERS, Kind, TermNode, names_in, spine
+from wordkin.semantics.logic.nodes import BINDERS, COMPARISONS, Kind, TermNode, names_in, spine
+from wordkin.semantics.logic.numerals import is_plain_numeral
 from wordkin.semantics.recursion import Recursive, run
 
 _SYMBOLS = {"\\": "λ", "exists": "∃", "all": "∀", "-": "¬", "&": "∧", "|": "∨", "->": "→", "<->": "↔"}
+_SYMBOLS |= {"<=": "≤", ">=": "≥"}
 _KEYWORDS = {"exist", "exists", "some", "all", "forall", "iota", "iff", "implies", "or", "and", "not"}
 _ATOMS = Kind.NAME, Kind.BOUND, Kind.DETERMINER
 _PREFIXED = *BINDERS, Kind.NOT
@@ -28,6 +30,10 @@ def _quoted(name: str) -> str:
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
+def _is_number(term: TermNode) -> bool:
+    return term.kind is Kind.NAME and bool(is_plain_numeral(term.name))
+
+
 class _TermPrinter:
     """A printer gathers the pieces of one term's text, and names its bound variables."""
 
@@ -41,18 +47,21 @@ class _TermPrinter:
         if bracketed:
             self.pieces.append("(")
         if term.kind is Kind.NAME:
-            self.pieces.append(_quoted(term.name))
+            self.pieces.append(term.name if _is_number(term) else _quoted(term.name))
         elif term.kind is Kind.BOUND:
             self.pieces.append(self._variables[-1 - term.index])
         elif term.kind is Kind.DETERMINER:
             self.pieces.append(self._sign(term.name))
         elif term.kind is Kind.APPLICATION:
             yield from self._application(*spine(term))
+        elif term.kind in (Kind.COUNT, Kind.MOST):
+            yield from self._counting_binder(term)
         elif term.kind in BINDERS:
             yield from self._binder(term)
         elif term.kind is Kind.NOT:
             self.pieces.append(self._sign("-"))
-            yield self._body(term.parts[0])
+            (body,) = term.parts
+            yield self.write(body, bracketed=True) if _is_number(body) else self._body(body)
         else:
             yield from self._infix(term)
         if bracketed:
@@ -62,7 +71,10 @@ class _TermPrinter:
         return self._symbols.get(sign, sign)
 
     def _application(self, head: TermNode, arguments: list[TermNode]) -> Recursive[None]:
-        yield self.write(head, bracketed=head.kind in _PREFIXED)
+        if head.kind is Kind.NAME:  # Here even a number may need its quotation marks.
+            self.pieces.append(_quoted(head.name))
+        else:
+            yield self.write(head, bracketed=head.kind in _PREFIXED)
         for place, argument in enumerate(arguments):
             self.pieces.append("," if place else "(")
             yield self.write(argument)
@@ -82,9 +94,21 @@ class _TermPrinter:
         self._taken.difference_update(self._variables[outer:])
         del self._variables[outer:]
 
+    def _counting_binder(self, term: TermNode) -> Recursive[None]:
+        self._variables.append(self._fresh_variable(term.name))
+        self.pieces.append(f"{term.kind.value} {self._variables[-1]}.")
+        if term.kind is Kind.COUNT:
+            yield self._body(term.parts[0])
+        else:
+            for opening, part in zip(["(", ", "], term.parts, strict=True):
+                self.pieces.append(opening)
+                yield self.write(part)
+            self.pieces.append(")")
+        self._taken.remove(self._variables.pop())
+
     def _fresh_variable(self, preferred: str) -> str:
         """Take the preferred name, or number it if it is in use."""
-        variable = preferred if _quoted(preferred) == preferred else "x"
+        variable = preferred if _quoted(preferred) == preferred and not preferred.isdigit() else "x"
         stem = variable.rstrip("0123456789")
         while variable in self._taken:
             self._renamings[stem] += 1
@@ -104,7 +128,7 @@ class _TermPrinter:
             first, last = first.parts
             later.append(last)
         self.pieces.append("(")
-        yield self.write(first, bracketed=kind is Kind.EQUALS and first.kind in _PREFIXED)
+        yield self.write(first, bracketed=kind in (Kind.EQUALS, *COMPARISONS) and first.kind in _PREFIXED)
         for part in reversed(later):
             self.pieces.append(f" {self._sign(kind.value)} ")
             yield self.write(part)

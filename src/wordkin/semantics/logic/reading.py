@@ -28,12 +28,15 @@ from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
 NARROW_BINDERS_HINT = "A binder reaches only as far as the next connective, so put brackets around its body."
 
 _CURE = r"A term looks like \y.all x.(dog(x) -> see(x,y))."
-_FORMULAS = "iff", "implies", "or", "and", "equals", "differs"
+_FORMULAS = "iff", "implies", "or", "and", "equals", "differs", "comparison"
+_ASCII_SIGNS = {"≤": "<=", "≥": ">="}
 _BINDER_OF = {
     **dict.fromkeys(["\\", "λ"], Kind.LAMBDA),
     **dict.fromkeys(["exists", "exist", "some", "∃"], Kind.EXISTS),
     **dict.fromkeys(["all", "forall", "∀"], Kind.ALL),
     "iota": Kind.IOTA,
+    "count": Kind.COUNT,
+    "most": Kind.MOST,
 }
 
 
@@ -108,6 +111,13 @@ class _TermBuilder:
                 return inner
             case "binder":
                 return (yield from self._binder(first, *others))
+            case "count" | "most":
+                variable, _dot, body = others
+                return (yield from self._counting_binder(first, variable, body))
+            case "comparison":
+                sign, second = others
+                operands = yield from each(map(self.term, [first, second]))
+                return compound(Kind(_ASCII_SIGNS.get(sign, sign)), operands)
             case "application":
                 return (yield from self._application(syntax))
         parts = yield from each(map(self.term, syntax.children))
@@ -145,6 +155,7 @@ class _TermBuilder:
         if dot is None and len(names) > 1:
             raise self._place.of(names[1]).error("it is unclear where the variables end. Put a dot there.")
         self._check_body(body)
+        names = list(map(str, names))  # Lark's tokens differ if their types do, as those of count may.
         for variable in names:
             self._depths[variable].append(self._depth)
             self._depth += 1
@@ -152,8 +163,24 @@ class _TermBuilder:
         for variable in reversed(names):
             self._depths[variable].pop()
             self._depth -= 1
-            term = compound(_BINDER_OF[sign], [term], str(variable))
+            term = compound(_BINDER_OF[sign], [term], variable)
         return term
+
+    def _counting_binder(self, sign: Token, variable: Token, body: Syntax) -> Recursive[TermNode]:
+        """Build `count x.A`, or `most x.(A, B)`, whose variable is bound in both formulas."""
+        kind, formulas = _BINDER_OF[sign], [body]
+        if kind is Kind.MOST:
+            bracket, *formulas = body.children
+            if len(formulas) != 2:
+                raise self._place.of(bracket).error(
+                    "most takes two formulas, as in most x.(dog(x), bark(x))."
+                )
+        self._depths[variable].append(self._depth)
+        self._depth += 1
+        parts = yield from each(map(self.term, formulas))
+        self._depths[variable].pop()
+        self._depth -= 1
+        return compound(kind, parts, str(variable))
 
     def _check_body(self, body: Syntax) -> None:
         r"""Refuse \P.exists x.(A & B)(C), where C lands inside the quantifier, which nobody means."""

@@ -3,34 +3,59 @@
 A formula is planned once, into functions that read the variables' values from one list. To find values that
 satisfy a conjunction, we take first the variable with the fewest candidates, which an index over a relation
 supplies. Each conjunct is tested as soon as it can be, and parts that share no variable are solved apart.
+A variable that is compared with a known number takes its candidates from a sorted list.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
-from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from functools import cache, partial
+from operator import attrgetter, eq, ge, gt, itemgetter, le, lt
+from typing import Any, NamedTuple, TypeVar
 
 from wordkin.semantics.logic.nodes import Kind
-from wordkin.semantics.worlds.formulas import Argument, EntityTuple, Facts, Formula, Query, joined
+from wordkin.semantics.worlds.formulas import (
+    Argument,
+    Count,
+    EntityTuple,
+    Facts,
+    Formula,
+    Operand,
+    Query,
+    exists,
+    free_in_operand,
+    joined,
+)
+from wordkin.semantics.worlds.numbers import EntityValues
+from wordkin.semantics.worlds.ranges import Bound, SortedEntities, bounds_in, is_fact
 
+Result = TypeVar("Result")
 Test = Callable[[], bool]
+Candidates = Callable[[], Iterable[str]]
 Variables = frozenset[int]
+
+_OPERATORS = {Kind.LESS: lt, Kind.AT_MOST: le, Kind.GREATER: gt, Kind.AT_LEAST: ge, Kind.EQUALS: eq}
+_FEW_CANDIDATES = 2
+"""So few candidates are quicker to try than to sort."""
 
 
 class _CandidateSource(NamedTuple):
     """A source gives candidates for a variable, among them all the values that could satisfy a formula."""
 
     usual_size: float
-    candidates: Callable[[], Collection[str]]
+    candidates: Candidates
 
 
 class RelationIndexes:
     """Each index over a relation is built when it is first needed, and kept for later queries."""
 
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.column = cache(self._column)
+    def __init__(self, facts: Facts, numbers: EntityValues) -> None:
+        self.facts, self.numbers = facts, numbers
+        self.column, self.first_text = cache(self._column), cache(self._first_text)
+
+    def _first_text(self, relation: str, place: int) -> str | None:
+        """Find an entity that is no number in one place of a relation."""
+        return self.numbers.first_without_value(self.column(relation, (), place).get(None, ()))
 
     def _column(self, relation: str, known: tuple[int, ...], wanted: int) -> dict[Any, set[str]]:
         """Index the entities in the `wanted` place of a relation by those in the `known` places."""
@@ -47,30 +72,31 @@ def _getter(places: Sequence[int]) -> Callable[[Sequence[str]], Any]:
 def satisfying_tuples(query: Query, indexes: RelationIndexes) -> Iterator[EntityTuple]:
     """Yield the values of the asked variables. With none asked, a true formula gives one empty tuple."""
     planner = _JoinPlanner(indexes, query.variable_count)
-    steps, known = [], frozenset[int]()
-    waiting = _conjuncts(query.formula)
-    while True:
-        ready = planner.all_of([part for part in waiting if part.free <= known], known)
-        waiting = [part for part in waiting if not part.free <= known]
-        if not (unknown := frozenset(query.asked) - known):
-            break
-        variable, source = planner.most_constrained(unknown, waiting, known)
-        steps.append((ready, variable, source.candidates))
-        known |= {variable}
-
-    def rows(step: int) -> Iterator[EntityTuple]:
-        if step < len(steps):
-            may_go_on, variable, candidates = steps[step]
-            for planner.values[variable] in candidates() if may_go_on() else ():
-                yield from rows(step + 1)
-        elif ready():
-            yield tuple(planner.values[variable] for variable in query.asked)
-
-    return rows(0)
+    return planner.tuples(query.asked, _conjuncts(query.formula), frozenset())()
 
 
 def _conjuncts(formula: Formula) -> list[Formula]:
     return list(formula.parts) if formula.kind is Kind.AND else [formula]
+
+
+def _inside(quantified: Formula) -> list[Formula]:
+    """List the conjuncts that the variables of an EXISTS or an IOTA must satisfy."""
+    return [conjunct for part in quantified.parts for conjunct in _conjuncts(part)]
+
+
+def _is_existential(formula: Formula) -> bool:
+    return formula.kind in (Kind.EXISTS, Kind.IOTA) and formula.is_positive
+
+
+def _opened(conjuncts: Iterable[Formula], known: Variables) -> Iterator[Formula]:
+    """Take comparisons out of their quantifiers, so that their variables can come in any order."""
+    for conjunct in conjuncts:
+        if _is_existential(conjunct) and not conjunct.free <= known:
+            inner = list(_opened(_inside(conjunct), known))
+            if conjunct.kind is Kind.IOTA or any(part.operands for part in inner):
+                yield from inner
+                continue
+        yield conjunct
 
 
 class _JoinPlanner:
@@ -81,11 +107,37 @@ class _JoinPlanner:
         self.values = [""] * variable_count
         """This holds the variables' values, and then the entities that the formula names."""
 
+    def tuples(
+        self, asked: Sequence[int], waiting: list[Formula], known: Variables
+    ) -> Callable[[], Iterator[EntityTuple]]:
+        """Plan the listing of the values of the asked variables that satisfy all the waiting conjuncts."""
+        values, steps = self.values, []
+        while True:
+            ready = self.all_of([part for part in waiting if part.free <= known], known)
+            waiting = [part for part in waiting if not part.free <= known]
+            if not (unknown := frozenset(asked) - known):
+                break
+            variable, source = self.most_constrained(unknown, waiting, known)
+            steps.append((ready, variable, source.candidates))
+            known |= {variable}
+
+        def rows(step: int = 0) -> Iterator[EntityTuple]:
+            if step < len(steps):
+                may_go_on, variable, candidates = steps[step]
+                for values[variable] in candidates() if may_go_on() else ():
+                    yield from rows(step + 1)
+            elif ready():
+                yield tuple(values[variable] for variable in asked)
+
+        return rows
+
     def test(self, formula: Formula, known: Variables) -> Test:
         holds = self._positive_test(formula, known)
         return holds if formula.is_positive else lambda: not holds()
 
     def _positive_test(self, formula: Formula, known: Variables) -> Test:
+        if formula.operands:
+            return self._comparison(formula, known)
         values, slots = self.values, list(map(self._slot, formula.arguments))
         match formula.kind:
             case Kind.APPLICATION:
@@ -95,13 +147,88 @@ class _JoinPlanner:
                 return lambda: values[slots[0]] == values[slots[1]]
             case Kind.AND:
                 return self.all_of(formula.parts, known)
-            case Kind.EXISTS:
-                return self._search(_conjuncts(formula.parts[0]), known)
+            case Kind.EXISTS | Kind.IOTA:
+                return self._search(_inside(formula), known)
+            case Kind.MOST:
+                return self._most(slots[0], formula, known)
         tests = [self.test(part, known) for part in formula.parts]
         if formula.kind is Kind.OR:
             return _short_circuit(tests, stop_at=True)
         left, right = tests
         return lambda: left() == right()
+
+    def _comparison(self, formula: Formula, known: Variables) -> Test:
+        """Plan a comparison, which is false of anything but two numbers."""
+        left, right = (self._number(operand, known) for operand in formula.operands)
+        compare = _OPERATORS[formula.kind]
+        return lambda: (a := left()) is not None and (b := right()) is not None and compare(a, b)
+
+    def _number(self, operand: Operand, known: Variables) -> Callable[[], Decimal | int | None]:
+        """Plan the finding of an operand's value."""
+        if isinstance(operand, Count):
+            return self._count(operand, known)
+        values, numbers = self.values, self._indexes.numbers
+        return (lambda: numbers[values[operand]]) if isinstance(operand, int) else lambda: operand
+
+    def _most(self, variable: int, formula: Formula, known: Variables) -> Test:
+        """Plan the test of whether the scope holds of over half of what satisfies the restrictor."""
+        restricted = self._count(Count(variable, formula.parts[0]), known)
+        in_scope = self._count(Count(variable, joined(Kind.AND, formula.parts)), known)
+        return lambda: 2 * in_scope() > restricted()
+
+    def _count(self, count: Count, known: Variables) -> Callable[[], int]:
+        """Plan a count. One that depends on x only through a value, such as its country, is shared."""
+        if not free_in_operand(count):
+            return self._count_by_listing(count, known)
+        conjuncts, values = list(_opened(_conjuncts(count.formula), known)), self.values
+        # This is planned only if it is needed, or nested counts would each double the planning.
+        by_listing = cache(partial(self._count_by_listing, count, known))
+        lookups = []
+        while lookup := self._lookup(conjuncts, known, apart_from=count.variable):
+            lookups.append(lookup)
+            known |= {lookup[0]}
+        ready = self.all_of([part for part in conjuncts if part.free <= known], known)
+        shared = self._count_of_rest(
+            count.variable, [part for part in conjuncts if not part.free <= known], known
+        )
+
+        def counted() -> int:
+            for variable, candidates in lookups:
+                if len(found := list(candidates())) != 1:
+                    return by_listing()() if found else 0
+                values[variable] = found[0]
+            return shared() if ready() else 0
+
+        return self._memoized(counted, free_in_operand(count))
+
+    def _lookup(
+        self, conjuncts: list[Formula], known: Variables, apart_from: int
+    ) -> tuple[int, Candidates] | None:
+        """Find a variable that one atom ties to known ones, and its candidates."""
+        for part in conjuncts:
+            is_atom = part.is_positive and part.kind in (Kind.APPLICATION, Kind.EQUALS) and not part.operands
+            if (
+                is_atom
+                and part.free & known
+                and len(unknown := part.free - known) == 1
+                and apart_from not in unknown
+            ):
+                (variable,) = unknown
+                return variable, self._source(part, variable, known).candidates
+        return None
+
+    def _count_of_rest(self, variable: int, conjuncts: list[Formula], known: Variables) -> Callable[[], int]:
+        """Plan the count of a variable's values for which some values of the other unknowns will do."""
+        if bound := next(bounds_in(conjuncts, known), None):
+            others = [part for part in conjuncts if part is not bound.formula]
+            in_order, limit = self._in_order(variable, bound, others, known), self._number(bound.limit, known)
+            return lambda: len(bound.places(in_order().values, limit()))
+        body = joined(Kind.AND, conjuncts)
+        return self._count_by_listing(Count(variable, exists(body.free - known - {variable}, body)), known)
+
+    def _count_by_listing(self, count: Count, known: Variables) -> Callable[[], int]:
+        members = self.tuples([count.variable], _conjuncts(count.formula), known)
+        return self._memoized(lambda: sum(1 for _ in members()), free_in_operand(count))
 
     def all_of(self, conjuncts: Sequence[Formula], known: Variables) -> Test:
         """Plan the test of a conjunction, with its atoms first."""
@@ -117,6 +244,7 @@ class _JoinPlanner:
 
     def _search(self, conjuncts: list[Formula], known: Variables) -> Test:
         """Plan the test of whether some values of the unknown variables satisfy all the conjuncts."""
+        conjuncts = list(_opened(conjuncts, known))
         ready = sorted((part for part in conjuncts if part.free <= known), key=_is_compound)
         tests = [self.test(part, known) for part in ready]
         for group in _connected([part for part in conjuncts if not part.free <= known], known):
@@ -130,9 +258,13 @@ class _JoinPlanner:
         if len(group) == 1 and group[0].kind is Kind.OR:
             searches = [self._search(_conjuncts(part), known) for part in group[0].parts]
             return _short_circuit(searches, stop_at=True)
-        if len(group) == 1 and group[0].kind is Kind.EXISTS and group[0].is_positive:
-            return self._search(_conjuncts(group[0].parts[0]), known)
-        variable, (_, candidates) = self.most_constrained(joined(Kind.AND, group).free - known, group, known)
+        if len(group) == 1 and _is_existential(group[0]):
+            return self._search(_inside(group[0]), known)
+        variable, (size, candidates) = self.most_constrained(
+            joined(Kind.AND, group).free - known, group, known
+        )
+        if size > _FEW_CANDIDATES and (bound := next(bounds_in(group, known), None)):
+            variable, candidates = bound.variable, self._within(bound, variable, group, known)
         values, rest = self.values, self._search(group, known | {variable})
 
         def search() -> bool:
@@ -143,11 +275,44 @@ class _JoinPlanner:
 
         return search
 
-    def _memoized(self, test: Test, inputs: Variables) -> Test:
+    def _within(self, bound: Bound, likeliest: int, group: list[Formula], known: Variables) -> Candidates:
+        """Plan the candidates of a bounded variable. Another, `likeliest`, would have had the fewest.
+
+        They need satisfy only the conjuncts that narrow a search, so one sorted list serves many searches.
+        """
+        narrowest = min(group, key=lambda part: self._source(part, likeliest, known).usual_size)
+        narrowing = [
+            part
+            for part in group
+            if part is not bound.formula and (is_fact(part) or part is narrowest or len(part.free) == 1)
+        ]
+        linked = next(
+            parts
+            for parts in _connected(narrowing, known)
+            if any(bound.variable in part.free for part in parts)
+        )
+        in_order = self._in_order(bound.variable, bound, linked, known)
+        limit = self._number(bound.limit, known)
+
+        def candidates() -> Iterable[str]:
+            values, entities = in_order()
+            return map(entities.__getitem__, bound.places(values, limit()))
+
+        return candidates
+
+    def _in_order(
+        self, variable: int, bound: Bound, conjuncts: list[Formula], known: Variables
+    ) -> Callable[[], SortedEntities]:
+        """Plan the sorting of a variable's values by the number that the bounded variable has with each."""
+        free, numbers = joined(Kind.AND, conjuncts).free, self._indexes.numbers
+        rows = self.tuples([bound.variable, variable, *sorted(free - known)], conjuncts, known)
+        return self._memoized(lambda: bound.sort((numbers[row[0]], row[1]) for row in rows()), free & known)
+
+    def _memoized(self, test: Callable[[], Result], inputs: Variables) -> Callable[[], Result]:
         """Run a test only once for each combination of the values that it depends on."""
         values, key, results = self.values, _getter(list(inputs)), {}
 
-        def memoized() -> bool:
+        def memoized() -> Result:
             if (own := key(values)) not in results:
                 results[own] = test()
             return results[own]
@@ -172,9 +337,10 @@ class _JoinPlanner:
 
     def _source(self, formula: Formula, variable: int, known: Variables) -> _CandidateSource:
         """Find the candidates that one formula gives a variable."""
-        if not formula.is_positive or formula.kind is Kind.IFF or variable not in formula.free:
+        has_index = formula.is_positive and not formula.operands and formula.kind not in (Kind.IFF, Kind.MOST)
+        if not has_index or variable not in formula.free:
             return self._everything()
-        if formula.kind in (Kind.AND, Kind.EXISTS):
+        if formula.kind in (Kind.AND, Kind.EXISTS, Kind.IOTA):
             return self._smallest(formula.parts, variable, known)
         if formula.kind is Kind.OR:
             sources = [self._source(part, variable, known) for part in formula.parts]
@@ -191,7 +357,7 @@ class _JoinPlanner:
 
 
 def _is_compound(formula: Formula) -> bool:
-    return bool(formula.parts)
+    return bool(formula.parts or formula.operands)
 
 
 def _short_circuit(tests: list[Test], *, stop_at: bool) -> Test:

@@ -12,17 +12,20 @@ from wordkin.semantics.syntax import Place, parse, read_text
 from wordkin.semantics.worlds.formulas import EntityTuple
 from wordkin.semantics.worlds.options import WorldOptions
 from wordkin.semantics.worlds.tables import read_tables
+from wordkin.semantics.worlds.wide_tables import read_wide_tables
 from wordkin.semantics.worlds.world import World
 
-_CURE = "A line looks like ann => a1, or see => {(a1, b2), (b2, a1)}. For CSV files, give their folder."
+_CURE = "A line looks like ann => a1, or see => {(a1, b2), (b2, a1)}. A table's name ends in .csv or .tsv."
+_TABLE_SUFFIXES = ".csv", ".tsv"
 
 
 @with_options
 def read_world(path: FilePath, **options: Unpack[WorldOptions]) -> World:
-    """Read a finite model from one of NLTK's .val files, or from a folder of tables.
+    """Read a finite model from one of NLTK's .val files, from a table, or from a folder of tables.
 
-    In a folder, see.csv or see.tsv holds the relation `see`, with a tuple in each row. A header that looks
-    like a title is refused unless `as_is` is true.
+    A single .csv or .tsv file is a wide table, with an entity in each row and a relation in each column. In a
+    folder, unless `wide` is true, see.csv or see.tsv holds the relation `see`, with a tuple in each row. A
+    header that looks like a title is refused unless `as_is` is true.
 
     Args:
         path: The file or the folder.
@@ -37,8 +40,14 @@ def read_world(path: FilePath, **options: Unpack[WorldOptions]) -> World:
         >>> sorted(pond.check("swim"))
         ['fish2', 'fish3']
     """
+    if _is_folder(path) and options["wide"]:
+        return World(read_wide_tables(_relation_files(Path(path)), options))
+    if not _is_folder(path) and Path(path).suffix.lower() in _TABLE_SUFFIXES:
+        return World(read_wide_tables({Path(path).stem: Path(path)}, options))
+    if options["key_column"]:
+        raise InputError("`key_column` is for wide tables. Give one table, or a folder with `wide=True`.")
     if _is_folder(path):
-        return World(read_tables(_relation_files(Path(path)), options))
+        return World(read_tables(_relation_files(Path(path)), options), decimal_mark=options["decimal_mark"])
     return _read_valuation(path, options["encoding"])
 
 
@@ -83,7 +92,7 @@ def _is_folder(path: FilePath) -> bool:
 
 def _tables_in(folder: Path) -> list[Path]:
     visible = (file for file in folder.iterdir() if not file.name.startswith("."))
-    return sorted(file for file in visible if file.suffix.lower() in (".csv", ".tsv"))
+    return sorted(file for file in visible if file.suffix.lower() in _TABLE_SUFFIXES)
 
 
 def _relation_files(folder: Path) -> dict[str, Path]:

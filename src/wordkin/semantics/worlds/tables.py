@@ -23,7 +23,7 @@ _IS_ONE_WORD = re.compile(r"\w\S*").fullmatch
 
 def read_tables(files: Mapping[str, Path], options: WorldOptions) -> dict[str, list[EntityTuple]]:
     """Read each relation's tuples. If `header` is None, the files must plainly have no header."""
-    tables = {relation: _read(file, options["encoding"]) for relation, file in files.items()}
+    tables = {relation: read_table(file, options["encoding"]) for relation, file in files.items()}
     if options["header"] is None:
         known = _cells_below_first_rows(tables.values()) | {""}
         for head, rows in tables.values():
@@ -33,7 +33,7 @@ def read_tables(files: Mapping[str, Path], options: WorldOptions) -> dict[str, l
                     "Say whether the files have one, with `header=True` or `header=False`."
                 )
     elif options["header"]:
-        tables = {relation: _below_header(*table) for relation, table in tables.items()}
+        tables = {relation: below_header(*table) for relation, table in tables.items()}
         if not options["as_is"]:
             known = _cells_below_first_rows(tables.values())
             for relation, (head, rows) in tables.items():
@@ -46,7 +46,8 @@ def _cells_below_first_rows(tables: Iterable[tuple[Head, list[Row]]]) -> set[str
     return {cell for _, rows in tables for row in rows[1:] for cell in row.cells}
 
 
-def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
+def read_table(file: Path, encoding: str) -> tuple[Head, list[Row]]:
+    """Read a table's filled rows, with one space for each run of white space in a cell."""
     text = b"".join(read_chunks(file, Encoding(encoding)))
     head = read_head(str(file), text, separator="\t" if file.suffix.lower() == ".tsv" else None)
     head = replace(head, separator=head.separator or ",")  # A name may have spaces in it.
@@ -54,7 +55,7 @@ def _read(file: Path, encoding: str) -> tuple[Head, list[Row]]:
     return head, [Row(line, [" ".join(cell.split()) for cell in cells]) for line, cells in rows]
 
 
-def _below_header(head: Head, rows: list[Row]) -> tuple[Head, list[Row]]:
+def below_header(head: Head, rows: list[Row]) -> tuple[Head, list[Row]]:
     """Find the header, and the rows below it. Rows that fill one cell above a wider header are titles."""
     wide = [row for row in rows if any(row.cells[1:])]
     head = replace(head, header=wide[0] if len(wide) > 1 else next(iter(rows), None))

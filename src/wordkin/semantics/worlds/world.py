@@ -10,8 +10,11 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.logic.reading import read_term
 from wordkin.semantics.logic.terms import Term
 from wordkin.semantics.worlds.answers import Answer
-from wordkin.semantics.worlds.formulas import EntityTuple, Facts, query_of
+from wordkin.semantics.worlds.formulas import EntityTuple, Facts
 from wordkin.semantics.worlds.joins import RelationIndexes, satisfying_tuples
+from wordkin.semantics.worlds.numbers import EntityValues
+from wordkin.semantics.worlds.options import DECIMAL_MARKS, DecimalMarkName
+from wordkin.semantics.worlds.queries import query_of
 
 Value = TypeVar("Value")
 
@@ -28,6 +31,8 @@ class World:
         relations: The members of each relation, which are entities, or tuples of one length. An entity is
             a string, and is also its own name.
         names: Further names, each with the entity that it stands for.
+        decimal_mark: How to read an entity such as `"1.500"` or `"1,500"` in a comparison: with a decimal
+            `"point"`, which is the default, or a decimal `"comma"`. With None, to compare one is an error.
 
     Attributes:
         relations: A read-only mapping from each relation's name to its set of tuples.
@@ -40,8 +45,14 @@ class World:
     """
 
     def __init__(
-        self, relations: Mapping[str, Iterable[str | Sequence[str]]], names: Mapping[str, str] | None = None
+        self,
+        relations: Mapping[str, Iterable[str | Sequence[str]]],
+        names: Mapping[str, str] | None = None,
+        *,
+        decimal_mark: DecimalMarkName | None = "point",
     ) -> None:
+        if decimal_mark not in DECIMAL_MARKS:
+            raise InputError(f"`decimal_mark` must be 'point', 'comma' or None, but is {decimal_mark!r}.")
         self.relations: Final = MappingProxyType({key: _rows(key, rows) for key, rows in relations.items()})
         self.names: Final = MappingProxyType(dict(names or {}))
         self.entities: Final = frozenset(self.names.values()).union(
@@ -56,7 +67,7 @@ class World:
             _with_nfc_keys({key: in_nfc.get(entity, entity) for key, entity in self.names.items()}),
             _with_nfc_keys({key: _respelled(rows, in_nfc) for key, rows in self.relations.items()}),
         )
-        self._indexes = RelationIndexes(facts)
+        self._indexes = RelationIndexes(facts, EntityValues(DECIMAL_MARKS[decimal_mark]))
 
     def __repr__(self) -> str:
         return f"<World: {len(self.entities):,} entities, {len(self.relations):,} relations>"
@@ -64,14 +75,16 @@ class World:
     def check(self, formula: Term | str) -> Answer:
         r"""Find whether a formula is true in the model, or what satisfies it.
 
-        An unknown name, a wrong number of arguments or a free variable raises an `InputError`.
+        An unknown name, a wrong number of arguments or a free variable raises an `InputError`. So does a
+        description, such as `iota x.dog(x)`, that fits no entity or several.
 
         Args:
-            formula: A term or its text: a formula, a function, or the bare name of a relation.
+            formula: A term or its text: a formula, function, count or description, or a relation's bare name.
 
         Returns:
-            A `bool` for a formula. For a function or relation, the frozen set of the entities that satisfy
-            it, or of the tuples if it takes several arguments.
+            A `bool` for a formula, and an `int` for a count. For a function or relation, the frozen set of
+            the entities that satisfy it, or of the tuples if it takes several arguments. A description gives
+            a set of one entity.
 
         Example:
             >>> world = wordkin.World({"see": [("ann", "rex")], "dog": ["rex", "fido"]})
@@ -79,12 +92,16 @@ class World:
             True
             >>> world.check(r"\x.(dog(x) & -see(ann,x))")
             frozenset({'fido'})
+            >>> world.check("count x.dog(x)")
+            2
         """
         term = formula if isinstance(formula, Term) else read_term(formula)
-        query = query_of(term.root, self._indexes.facts)
+        query, is_count = query_of(term.root, self._indexes)
         rows = frozenset(islice(satisfying_tuples(query, self._indexes), MOST_ANSWERS + 1))
         if len(rows) > MOST_ANSWERS:
             raise InputError(f"there are over {MOST_ANSWERS:,} answers. Ask a narrower question.")
+        if is_count:
+            return len(rows)
         if not query.asked:
             return bool(rows)
         rows = _respelled(rows, self._spelling_of)

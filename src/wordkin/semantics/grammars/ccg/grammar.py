@@ -7,6 +7,7 @@ from wordkin.semantics.grammars.ccg.categories import Category
 from wordkin.semantics.grammars.ccg.combinators import Sign, SignOrigin, combinations, combinator, raised
 from wordkin.semantics.grammars.chart import Backpointer, ChartNode, GrammarChart, check_steps
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
+from wordkin.semantics.grammars.numbers import NUMBER_WORD, with_number
 from wordkin.semantics.grammars.trees import Tree
 from wordkin.semantics.logic.nodes import TermNode, application
 from wordkin.semantics.logic.reduction import normal_form
@@ -41,6 +42,16 @@ class CategorialGrammar(Formalism):
     ) -> None:
         super().__init__(goal.name, entries.keys(), has_meanings=has_meanings)
         self._entries, self._goal = entries, goal
+
+    def with_numbers(self, words: Sequence[str], numbers: Mapping[str, str]) -> "CategorialGrammar":
+        entries = {word: list(self._entries.get(word, ())) for word in words}
+        for word, numeral in numbers.items():
+            entries[word] += [
+                LexicalEntry(word, category, meaning and with_number(meaning, numeral))
+                for _, category, meaning in self._entries[NUMBER_WORD]
+            ]
+        distinct = {word: list(dict.fromkeys(own)) for word, own in entries.items()}
+        return CategorialGrammar(distinct, self._goal, self.has_meanings)
 
     def chart(self, words: Sequence[str]) -> GrammarChart:
         targets, steps = self._raising_targets(words), 0

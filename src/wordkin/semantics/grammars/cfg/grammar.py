@@ -1,9 +1,10 @@
 """What a context-free grammar makes of its parses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from wordkin.semantics.grammars.cfg.earley import earley
 from wordkin.semantics.grammars.cfg.fresh_variables import FreshVariables
+from wordkin.semantics.grammars.cfg.numbers import rules_with_numbers
 from wordkin.semantics.grammars.cfg.printing import category_at, meaning_at
 from wordkin.semantics.grammars.cfg.rules import WORD, Production, with_syntax
 from wordkin.semantics.grammars.cfg.states import Label, RuleAutomaton
@@ -26,11 +27,15 @@ class ContextFreeGrammar(Formalism):
         words = {symbol.removeprefix(WORD) for symbol in symbols if symbol.startswith(WORD)}
         start, self._goal_features = goal
         super().__init__(start, words, has_meanings=feature is not None)
-        self._feature = feature
+        self._rules, self._feature = rules, feature
         self._automaton = RuleAutomaton(with_syntax(rules, feature) if self._goal_features else rules)
         self._fresh = FreshVariables(rule.categories for rule in rules)
         self._has_stores = bool(feature and any(has_store(rule.categories, feature) for rule in rules))
         self._was_stored = self._fresh.recognizer(stored_variables)
+
+    def with_numbers(self, words: Sequence[str], numbers: Mapping[str, str]) -> "ContextFreeGrammar":
+        rules = list(rules_with_numbers(self._rules, words, numbers))
+        return type(self)(rules, (self.start, self._goal_features), self._feature)
 
     def chart(self, words: Sequence[str]) -> GrammarChart:
         chart = earley(self._automaton, self.start, words)

@@ -1,11 +1,12 @@
 """What a tree-adjoining grammar makes of its derivations."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
+from wordkin.semantics.grammars.numbers import NUMBER_WORD, takes_a_number, with_number
 from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.parsing import parse_trees
 from wordkin.semantics.grammars.trees import Tree
@@ -28,6 +29,20 @@ class TreeAdjoiningGrammar(Formalism):
         self._by_first_word: dict[str | None, list[ElementaryTree]] = defaultdict(list)
         for tree in trees:
             self._by_first_word[next(iter(tree.words), None)].append(tree)
+
+    def with_numbers(self, words: Sequence[str], numbers: Mapping[str, str]) -> "TreeAdjoiningGrammar":
+        trees = [
+            tree
+            for word in dict.fromkeys([None, NUMBER_WORD, *words])
+            for tree in self._by_first_word.get(word, ())
+        ]
+        copies = [
+            _tree_with_number(tree, word, numeral)
+            for tree in trees
+            if takes_a_number(tree.words)
+            for word, numeral in numbers.items()
+        ]
+        return TreeAdjoiningGrammar(trees + copies, self.start) if copies else self
 
     def chart(self, words: Sequence[str]) -> GrammarChart:
         # Only trees whose words are all in the sentence can take part. None finds those with no words.
@@ -59,6 +74,15 @@ class TreeAdjoiningGrammar(Formalism):
 
     def tree(self, derivation: Derivation) -> Recursive[Tree]:
         return _derived(derivation, under_foot="")
+
+
+def _tree_with_number(tree: ElementaryTree, word: str, numeral: str) -> ElementaryTree:
+    """Copy a tree with a number in the place of `<number>`. The parser tells sites apart, so each is new."""
+    copies: dict[Site, Site] = {}
+    for site in tree.sites:
+        label = word if site.kind is SiteKind.WORD and site.label == NUMBER_WORD else site.label
+        copies[site] = replace(site, label=label, children=tuple(copies[child] for child in site.children))
+    return ElementaryTree(tuple(copies.values()), tree.meaning and with_number(tree.meaning, numeral))
 
 
 def _derived(derivation: Derivation, under_foot: Tree | str) -> Recursive[Tree]:

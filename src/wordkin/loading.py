@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Unpack, cast
 
-from wordkin.core.archive import Archive, is_archive, read_archive
+from wordkin.core.archive import Archive, read_archive
 from wordkin.core.common_options import InputOptions
 from wordkin.core.errors import InputError
 from wordkin.core.options import with_options
-from wordkin.core.reading import Encoding, FilePath, Source, open_source
+from wordkin.core.reading import Encoding, FilePath, Source, is_archive, open_source
 from wordkin.formats.signatures import is_arpa, is_word2vec
 
 if TYPE_CHECKING:

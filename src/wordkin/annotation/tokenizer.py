@@ -11,9 +11,9 @@ from xxhash import xxh3_128
 from wordkin.annotation.segmentation.characters import UNSPACED_SCRIPTS, is_written_in
 from wordkin.annotation.segmentation.model import Segmenter, segmenter_from
 from wordkin.annotation.tokenizing import sentence_lines, spaced_sentences
-from wordkin.core.archive import Archive, Contents, is_archive, read_archive
+from wordkin.core.archive import Archive, Contents, read_archive
 from wordkin.core.errors import InputError, excerpt, suspicion
-from wordkin.core.reading import FilePath, open_source
+from wordkin.core.reading import FilePath, is_archive, open_source
 from wordkin.core.threads import Workers
 from wordkin.core.writing import encode_lines
 from wordkin.formats.inputs import whole_lines

@@ -9,12 +9,11 @@ from typing import Any, Unpack
 from wordkin.classes.options import ClassFormat
 from wordkin.classes.tree import ClassTree, SizeMerger, from_paths, in_tree_order
 from wordkin.classes.word_classes import ClassFileOrigin, WordClasses, by_falling_count
-from wordkin.core.archive import is_archive
 from wordkin.core.common_options import InputOptions
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.options import with_options
 from wordkin.core.progress import OnProgress
-from wordkin.core.reading import Encoding, FilePath, Source, open_source
+from wordkin.core.reading import Encoding, FilePath, Source, is_archive, open_source
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import as_list, chunks_of, find_white_space, is_path
 from wordkin.formats.rows import Row, read_rows

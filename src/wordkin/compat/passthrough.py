@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from wordkin.classes.class_file import parse_classes
-from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.progress import OnProgress, log
-from wordkin.core.reading import Encoding, Source, display_name, open_source
+from wordkin.core.reading import Encoding, Source, display_name, is_archive, open_source
 from wordkin.core.writing import write_file
 from wordkin.counting.count import count
 from wordkin.counting.counts import Counts

@@ -18,7 +18,7 @@ from wordkin.core.arrays import Bytes
 from wordkin.core.checksums import BLOCK_BYTES, CHECKSUM_BYTES, is_intact, with_checksum
 from wordkin.core.errors import InputError
 from wordkin.core.paging import in_blocks, mapped
-from wordkin.core.reading import FilePath, Source, is_stored_plainly, open_source
+from wordkin.core.reading import FilePath, Source, is_archive, is_stored_plainly, open_source
 from wordkin.core.writing import writing
 
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "U64": "<u8", "I64": "<i8", "F32": "<f4", "F64": "<f8"}
@@ -135,15 +135,6 @@ def write_archive(
     with writing(path) as write:
         for piece in with_checksum(chain([len(header).to_bytes(8, "little"), header], blocks)):
             write(piece)
-
-
-def is_archive(source: Source) -> bool:
-    """Tell whether a file starts as safetensors does: with a small 64-bit length and a brace.
-
-    A file that starts with zeros counts as one, so that a lost first block is reported as damage.
-    """
-    start = source.stream.peek(9)[:9]
-    return start[4:] == b"\0\0\0\0{" or start == bytes(9)
 
 
 def is_archive_file(path: FilePath) -> bool:

@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from itertools import chain, starmap
 from typing import Any, NamedTuple
 
-from wordkin.core.archive import is_archive, read_archive
+from wordkin.core.archive import read_archive
 from wordkin.core.errors import InputError, excerpt, suspicion
 from wordkin.core.progress import log
-from wordkin.core.reading import Encoding, FilePath, Source, open_source, text_blocks
+from wordkin.core.reading import Encoding, FilePath, Source, is_archive, open_source, text_blocks
 from wordkin.counting.counts import Counts, counts_from
 from wordkin.formats.inputs import as_line, first_lines, in_chunks, is_path, paths_of, whole_lines
 from wordkin.formats.plain_text import refuse_other_formats, require_lines_of_text, require_plain_text

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError
-from wordkin.core.reading import Encoding, Source, is_stored_plainly, open_source, utf8_blocks
+from wordkin.core.reading import Encoding, Source, is_archive, is_stored_plainly, open_source, utf8_blocks
 from wordkin.core.writing import is_stream
 from wordkin.formats.inputs import as_list, is_path, paths_of
 

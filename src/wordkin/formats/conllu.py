@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from wordkin.text.columns import NO_VALUE
-
 COLUMNS = "id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"
 
 ENTITY_KEY = "NER"
 """Entities have this key in MISC, unless the user names another."""
 
+_EMPTY_CELL = "_"
 _CONLLU_NAME_OF = {"relation": "deprel", "entity": ENTITY_KEY, "confidence": "Confidence"}
 """A `Document` has other names than CoNLL-U for these."""
 
@@ -58,10 +57,10 @@ def attributes_of(misc: str) -> dict[str, str]:
 def with_attribute(misc: str, key: str, value: str) -> str:
     """Set a key in a cell of MISC: in its old place if it has one, and otherwise last."""
     new = f"{key}={value}"
-    attributes = [new if old.startswith(f"{key}=") else old for old in misc.split("|") if old != NO_VALUE]
+    attributes = [new if old.startswith(f"{key}=") else old for old in misc.split("|") if old != _EMPTY_CELL]
     return "|".join(attributes if new in attributes else [*attributes, new])
 
 
 def without_attribute(misc: str, key: str) -> str:
     """Take a key out of a cell of MISC."""
-    return "|".join(old for old in misc.split("|") if not old.startswith(f"{key}=")) or NO_VALUE
+    return "|".join(old for old in misc.split("|") if not old.startswith(f"{key}=")) or _EMPTY_CELL

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any, TypeVar
 
-from wordkin.core.archive import is_archive
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import (
     Encoding,
@@ -13,6 +12,7 @@ from wordkin.core.reading import (
     Source,
     check_inputs,
     display_name,
+    is_archive,
     open_source,
     text_blocks,
 )

@@ -1,7 +1,7 @@
 """Telling the files that people give by mistake where running text is needed."""
 
 import re
-import statistics
+from collections import Counter
 from collections.abc import Sequence
 
 from wordkin.core.errors import ColumnError, suspicion
@@ -78,7 +78,7 @@ def _refuse_tagged_words(name: str, lines: Sequence[str], fault: str) -> None:
     rows = [line.split(maxsplit=_MOST_TAG_COLUMNS + 1) for line in lines if line.strip()]
     if len(rows) < _LEAST_TAGGED_ROWS:
         return
-    width = statistics.mode(map(len, rows))
+    ((width, _),) = Counter(map(len, rows)).most_common(1)
     is_tagged = (
         1 < width <= _MOST_TAG_COLUMNS + 1
         and most(rows, lambda row: len(row) == width and is_tag(row[-1]), share=0.9)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 
-from wordkin.core.archive import is_archive
 from wordkin.core.common_options import InputOptions
 from wordkin.core.errors import InputError
-from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
+from wordkin.core.reading import Encoding, FilePath, is_archive, open_source, text_blocks
 from wordkin.formats.plain_text import require_prose
 from wordkin.formats.raw_text import Segment, TextPiece, pieces_of
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from wordkin.core.archive import is_archive, read_archive
+from wordkin.core.archive import read_archive
 from wordkin.core.common_options import RunOptions
 from wordkin.core.errors import InputError, require_one_of
 from wordkin.core.progress import OnProgress, log
-from wordkin.core.reading import Encoding, FilePath, open_source
+from wordkin.core.reading import Encoding, FilePath, is_archive, open_source
 from wordkin.core.threads import Workers
 from wordkin.lm.arpa_reader import parse_arpa
 from wordkin.lm.arpa_writer import NO_CLASSES_IN_ARPA, write_arpa

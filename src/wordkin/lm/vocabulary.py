@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.core.archive import is_archive, read_archive
+from wordkin.core.archive import read_archive
 from wordkin.core.disk_arrays import concatenated
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.memory import Budget
 from wordkin.core.progress import log, plural
-from wordkin.core.reading import Encoding, FilePath, open_source
+from wordkin.core.reading import Encoding, FilePath, is_archive, open_source
 from wordkin.formats.inputs import as_list, chunks_of, is_path
 from wordkin.formats.options import ColumnName
 from wordkin.formats.signatures import is_arpa

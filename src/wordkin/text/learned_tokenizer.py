@@ -4,16 +4,18 @@ It is an annotator's segmenter, whose code is in a higher layer than its users. 
 `Tokenizer`, and `_implementation` alone imports that code, once there is a tokenizer to open.
 """
 
+from __future__ import annotations
+
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
-from wordkin.core.archive import Archive, Contents, Format, nested, write_archive
 from wordkin.core.reading import FilePath
 
 if TYPE_CHECKING:
+    from wordkin.core.archive import Archive, Contents, Format
     from wordkin.text.document import Document
 
 WORD_JOINER = "_"
@@ -33,7 +35,7 @@ class Tokenizer(ABC):
     """
 
     @abstractmethod
-    def segment(self, text: str, *, line_is_sentence: bool = False) -> "Document":
+    def segment(self, text: str, *, line_is_sentence: bool = False) -> Document:
         """Make a document of a text. Unlike the other methods, this takes the whole text at once."""
 
     @abstractmethod
@@ -114,6 +116,8 @@ def write_with_tokenizers(
     **tokenizers: Tokenizer | None,
 ) -> None:
     """Write a file that has a section for each tokenizer. With none, it has the older `plain_version`."""
+    from wordkin.core.archive import nested, write_archive  # It loads NumPy, which `meaning` does without.
+
     sections = {name: each.contents() for name, each in tokenizers.items() if each is not None}
     if not sections:
         file_format = file_format._replace(version=plain_version)

@@ -325,7 +325,9 @@ AGES = World({"age": [("ann", "30"), ("bob", "9"), ("bob", "10")], "pet": ["rex"
         (r"\x.(pet(x) & age(x) > 5)", r"must fit 'age\(x\)', but for 'rex' none does"),
         ("exists n.(code(ann,n) & n > 5)", "'code' has '007', which is no number"),
         ("ann > bob", "'ann' is no number"),
-        ('age(ann) > "1,000"', "Write it like 1234.5"),
+        ('age(ann) > "1,000"', "write it like 1234.5"),
+        ("size(ann) > 5", "no such relation. Add it, or use one of 'age, code, pet'"),
+        ("pet(5)", "'pet' has 'rex', which is no number"),
         ("iota n.age(ann,n) > 5", "put brackets around that"),
         (r"\n.(n = count x.pet(x))", "only for the model's own entities"),
         (r"\y.count x.age(y,x)", "count gives no truth value"),
@@ -342,6 +344,7 @@ def test_questions_without_an_answer_say_why(formula, message):
 
 
 def test_counts_and_descriptions_are_answers():
+    assert AGES.check("code(ann,8)") is False
     assert AGES.check("count n.age(bob,n)") == 2
     assert AGES.check("iota x.age(x,30.0)") == {"ann"}
     assert AGES.check("count x.(" * 25 + "pet(x)" + ") > 0" * 25) is True

@@ -28,6 +28,8 @@ def column(tmp_path, cells, **options):
         (["1 500", "1\u202f500,5", "1'500", "12,34,567"], ["1500", "1500.5", "1500", "1234567"]),
         (["0,125", "1,125", "1234,125"], ["0.125", "1.125", "1234.125"]),
         (["1.2E+06", "1e-05", "9" * 40], ["1200000", "0.00001", "9" * 40]),
+        (["$1,200.50", "-$5", "7", "8 $"], ["1200.5", "-5", "7", "8"]),
+        (["$5", "€6", "7%"], ["$5", "€6", "7%"]),
         (["5", "", "N/A", "-", "NaN"], ["5", None, None, None, None]),
         (["007", "7", "12E3", "8"], ["007", "7", "12E3", "8"]),
         (["NA", "ES", "FR", "1,500"], ["NA", "ES", "FR", "1,500"]),
@@ -64,6 +66,7 @@ def test_a_folder_of_wide_tables(tmp_path):
     question = r"\x.exists c.(country(x,c) & countries(c) & size(c) > 10)"
     assert read_world(tmp_path, wide=True).check(question) == {"007"}
     assert read_world(tmp_path, wide=True, key_column="City").check(question) == {"Le Havre"}
+    assert "pass --wide" in fail("meaning", "check", tmp_path, "count x.city(x)", "--header")
     (tmp_path / "countries.csv").rename(tmp_path / "country.csv")
     with pytest.raises(InputError, match="Rename the file"):
         read_world(tmp_path, wide=True)

@@ -23,7 +23,8 @@ def numbers_in(words: Iterable[str]) -> dict[str, str]:
 def explain_unclear_number(unknown: Iterable[str], known: Set[str]) -> str | None:
     """Say which word a grammar would have taken as a number, if it had only one value."""
     if NUMBER_WORD in known and (word := next(filter(readings, unknown), None)):
-        return f"{both_values(word)}. Write it with no separator, or with another number of decimals."
+        cure = "Write it with no separator, or with another number of decimals."
+        return f"{both_values(word, readings(word))}. {cure}"
     return None
 
 

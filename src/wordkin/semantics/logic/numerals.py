@@ -46,9 +46,9 @@ def settled(values: dict[DecimalMark, Decimal], mark: DecimalMark | None) -> Dec
     return values[mark] if mark else None
 
 
-def both_values(text: str) -> str:
+def both_values(text: str, values: dict[DecimalMark, Decimal]) -> str:
     """Say, for a message, what a number with two readings could be."""
-    return f"{text!r} could be {' or '.join(map(plain_numeral, readings(text).values()))}"
+    return f"{text!r} could be {' or '.join(map(plain_numeral, values.values()))}"
 
 
 def plain_numeral(value: Decimal) -> str:

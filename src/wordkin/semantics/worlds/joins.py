@@ -51,11 +51,12 @@ class RelationIndexes:
 
     def __init__(self, facts: Facts, numbers: EntityValues) -> None:
         self.facts, self.numbers = facts, numbers
-        self.column, self.first_text = cache(self._column), cache(self._first_text)
+        self.column, self.texts = cache(self._column), cache(self._texts)
 
-    def _first_text(self, relation: str, place: int) -> str | None:
-        """Find an entity that is no number in one place of a relation."""
-        return self.numbers.first_without_value(self.column(relation, (), place).get(None, ()))
+    def _texts(self, relation: str, place: int) -> list[str]:
+        """List the entities that are no numbers in one place of a relation, in the same order on each run."""
+        entities = sorted({row[place] for row in self.facts.relations[relation]})
+        return [entity for entity in entities if self.numbers[entity] is None]
 
     def _column(self, relation: str, known: tuple[int, ...], wanted: int) -> dict[Any, set[str]]:
         """Index the entities in the `wanted` place of a relation by those in the `known` places."""

@@ -1,6 +1,5 @@
 """The values of those of a model's entities that are numbers."""
 
-from collections.abc import Iterable
 from decimal import Decimal
 
 from wordkin.core.errors import InputError
@@ -18,10 +17,6 @@ class EntityValues(dict[str, Decimal | None]):
     def __missing__(self, entity: str) -> Decimal | None:
         value = None
         if (values := readings(entity)) and (value := settled(values, self._mark)) is None:
-            raise InputError(f"{both_values(entity)}. {DECIMAL_MARK_CURE}")
+            raise InputError(f"{both_values(entity, values)}. {DECIMAL_MARK_CURE}")
         self[entity] = value
         return value
-
-    def first_without_value(self, entities: Iterable[str]) -> str | None:
-        """Find the first entity that is no number, in an order that is the same on every run."""
-        return next((entity for entity in sorted(entities) if self[entity] is None), None)

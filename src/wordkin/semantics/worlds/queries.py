@@ -221,24 +221,27 @@ class _FormulaBuilder:
 
     def check_numbers(self) -> None:
         """Refuse comparisons that would be false for a reason that the asker cannot see."""
-        compared = {
-            each for formula in self._comparisons for each in formula.operands if isinstance(each, int)
-        }
+        compared = _compared_variables(self._comparisons)
+        ordered = _compared_variables(each for each in self._comparisons if each.kind in COMPARISONS)
         for atom in self._atoms:
             for place, argument in enumerate(atom.arguments):
-                if argument in compared and (text := self._indexes.first_text(atom.relation, place)):
+                if argument not in compared:
+                    continue
+                # A code such as 007 has no place in an order, but is plainly equal to no number.
+                texts = self._indexes.texts(atom.relation, place)
+                if text := next(
+                    (each for each in texts if argument in ordered or not each.isdecimal()), None
+                ):
                     raise InputError(
                         f"{excerpt(atom.relation)} has {excerpt(text)}, which is no number, where the "
                         "formula compares numbers. Mend that value, or compare others."
                     )
         related = {argument for atom in self._atoms for argument in atom.arguments}
-        for formula in self._comparisons:
-            variables = {each for each in formula.operands if isinstance(each, int)}
-            if formula.kind is Kind.EQUALS and not variables <= related:
-                raise InputError(
-                    "a variable stands only for the model's own entities, so it cannot be set to any number. "
-                    "Put the number or the count in its place."
-                )
+        if not _compared_variables(each for each in self._comparisons if each.kind is Kind.EQUALS) <= related:
+            raise InputError(
+                "a variable stands only for the model's own entities, so it cannot be set to any number. "
+                "Put the number or the count in its place."
+            )
 
     def _is_number(self, term: TermNode) -> bool:
         """Tell whether a term is a count, or a numeral that is no name in the model."""
@@ -331,7 +334,7 @@ class _FormulaBuilder:
                 raise InputError(
                     f"the model has no relation {excerpt(head.name)}. Write it as {example_term}."
                 )
-            raise self._unknown(head, "relation", self._facts.relations)
+            raise self._unknown(head, "relation")
         example = next(iter(self._facts.relations[head.name]), None)
         if width != (expected := len(example) if example else max(width, 1)):
             raise InputError(
@@ -365,7 +368,7 @@ class _FormulaBuilder:
             return term.name
         if term.name in self._facts.relations:
             raise self._higher_order(term, "an entity")
-        raise self._unknown(term, "entity", [*self._facts.names, *self._facts.entities])
+        raise self._unknown(term, "entity")
 
     def _higher_order(self, term: TermNode, role: str) -> InputError:
         head, arguments = spine(term)
@@ -381,29 +384,42 @@ class _FormulaBuilder:
             cure = f"Write it as {_BINDER_EXAMPLES[head.name]}."
         elif arguments and head.name in self._facts.relations:
             cure = "If it ends a description, put brackets around that, as in (iota n.age(ann,n)) > 17."
-        elif (
-            arguments
-            and head.kind is Kind.NAME
-            and (likely := get_close_matches(head.name, self._facts.relations))
-        ):
-            cure = f"Did you mean {excerpt(likely[0])}?"
+        elif arguments and head.kind is Kind.NAME:
+            cure = f"The model has no such relation. {self._relations_like(head.name)}"
         return InputError(f"{excerpt(text)} stands where {role} belongs. {cure}")
 
-    def _unknown(self, term: TermNode, role: str, known: Iterable[str]) -> InputError:
+    def _unknown(self, term: TermNode, role: str) -> InputError:
         if free_variables(term) or term.name in self._bound_somewhere:
             return _free_variable(term.name)
-        if role == "entity" and readings(term.name):
-            return InputError(
-                f"{excerpt(term.name)} is not a number as a term spells it. Write it like 1234.5."
-            )
-        likely = get_close_matches(term.name, known, n=1)
-        cure = f"Did you mean {excerpt(likely[0])}?" if likely else "Add it, or check the spelling."
+        if role == "relation":
+            cure = self._relations_like(term.name)
+        elif readings(term.name):
+            cure = "If it is a number, write it like 1234.5."
+        elif likely := get_close_matches(term.name, [*self._facts.names, *self._facts.entities], n=1):
+            cure = f"Did you mean {excerpt(likely[0])}?"
+        else:
+            cure = "Add it, or check the spelling."
         return InputError(f"the model has no {role} {excerpt(term.name)}. {cure}")
+
+    def _relations_like(self, unknown: str) -> str:
+        """Suggest what was meant. A table's relations are named for the user, who may not know them."""
+        relations = self._facts.relations
+        if likely := get_close_matches(unknown, relations, n=1):
+            cure = f"Did you mean {excerpt(likely[0])}?"
+        else:
+            cure = f"Add it, or use one of {excerpt(', '.join(sorted(relations)), 200)}."
+        if any(len(next(iter(rows), ())) > 2 for rows in relations.values()):
+            cure += " To make a relation of each column of a folder's tables, pass `wide=True`."
+        return cure
 
 
 def _atom_of(kind: Kind, relation: str, arguments: Sequence[Argument]) -> Formula:
     free = frozenset(each for each in arguments if isinstance(each, int))
     return Formula(kind, free, relation=relation, arguments=tuple(arguments))
+
+
+def _compared_variables(comparisons: Iterable[Formula]) -> set[int]:
+    return {each for formula in comparisons for each in formula.operands if isinstance(each, int)}
 
 
 def _misplaced_function() -> InputError:

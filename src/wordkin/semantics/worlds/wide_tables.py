@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from unicodedata import category, normalize
 
 from wordkin.core.errors import InputError, excerpt, suspicion
@@ -17,6 +17,8 @@ from wordkin.semantics.worlds.formulas import EntityTuple
 from wordkin.semantics.worlds.numbers import DECIMAL_MARK_CURE
 from wordkin.semantics.worlds.options import DECIMAL_MARKS, WorldOptions
 from wordkin.semantics.worlds.tables import below_header, read_table
+
+Sign = TypeVar("Sign", bound=str)
 
 _IS_MISSING_NUMBER = re.compile(r"(?i)#?n/?a|nan|null|none|[-–—?]|\.{1,3}|").fullmatch
 _IS_TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum:?").fullmatch
@@ -111,7 +113,12 @@ def _respell_numbers(table: _WideTable, given_mark: DecimalMark | None) -> None:
     """
     numeric = {}
     for relation, cells in table.columns.items():
-        values = {cell: readings(cell) for cell in dict.fromkeys(cells) if not _IS_MISSING_NUMBER(cell)}
+        currency = _only({each for each in set("".join(cells)) if category(each) == "Sc"}) or ""
+        values = {
+            cell: readings(cell.replace(currency, "", 1).strip())
+            for cell in dict.fromkeys(cells)
+            if not _IS_MISSING_NUMBER(cell)
+        }
         if 2 * len(numbers := {cell: own for cell, own in values.items() if own}) >= len(values) > 0:
             numeric[relation] = numbers
     shown = {
@@ -125,13 +132,13 @@ def _respell_numbers(table: _WideTable, given_mark: DecimalMark | None) -> None:
         for cell, own in numbers.items():
             if (value := settled(own, mark)) is None:
                 line = table.lines[cells.index(cell)]
-                raise InputError(f"{table.head.name}:{line}: {both_values(cell)}. {DECIMAL_MARK_CURE}")
+                raise InputError(f"{table.head.name}:{line}: {both_values(cell, own)}. {DECIMAL_MARK_CURE}")
             spelling[cell] = plain_numeral(value)
         cells[:] = [spelling.get(cell) or ("" if _IS_MISSING_NUMBER(cell) else cell) for cell in cells]
 
 
-def _only(marks: set[DecimalMark]) -> DecimalMark | None:
-    return next(iter(marks)) if len(marks) == 1 else None
+def _only(signs: set[Sign]) -> Sign | None:
+    return next(iter(signs)) if len(signs) == 1 else None
 
 
 def _check_keys(table: _WideTable, entities: Sequence[str], as_is: bool) -> None:

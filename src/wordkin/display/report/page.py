@@ -12,10 +12,15 @@ from wordkin.core.progress import plural
 _SCRIPTS = (
     "data.js",
     "elements.js",
+    "spelling.js",
+    "address.js",
+    "navigation.js",
     "search.js",
     "tree.js",
     "class_panel.js",
     "heat_scale.js",
+    "heat_grid.js",
+    "heat_text.js",
     "heat_map.js",
     "main.js",
 )

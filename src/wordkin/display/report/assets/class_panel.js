@@ -5,26 +5,29 @@ const MOST_MEMBERS_AT_ONCE = 2000;
 
 class ClassPanel {
   #place;
+  /** The word that led here, or -1. */
   #found;
+  /** How many of the class's first words are listed. */
+  #listed;
 
   constructor() {
-    const step = (by) => (location.hash = classAddress((this.#place + by + classCount) % classCount));
+    for (const list of document.querySelectorAll("#members, .neighbour-words")) list.dir = listDirection;
+    const step = (by) => go(classAddress((this.#place + by + classCount) % classCount));
     byId("previous").addEventListener("click", () => step(-1));
     byId("next").addEventListener("click", () => step(1));
-    byId("more").addEventListener("click", () => {
-      this.#addMembers(Math.min(8 * byId("members").childElementCount, MOST_MEMBERS_AT_ONCE));
-    });
+    byId("more").addEventListener("click", () => this.#showMore());
   }
 
-  /** `found` is the word that led here, or -1. */
-  show(place, found) {
+  show({ place, word: found, problem = [] }) {
     this.#place = place;
     this.#found = found;
+    byId("problem").replaceChildren(...problem);
     byId("class-heading").textContent = `Class ${labels[place]}`;
     byId("class-figures").replaceChildren(...this.#figures().map((figure) => span("", figure)));
     byId("found").hidden = found < 0;
     if (found >= 0) byId("found").replaceChildren(wordElement(words[found]), this.#aboutFound());
     byId("members").replaceChildren();
+    this.#listed = 0;
     this.#addMembers(MEMBERS_AT_FIRST);
     for (const side of text ? ["left", "right"] : []) {
       const neighbours = text[side];
@@ -49,22 +52,38 @@ class ClassPanel {
     return ` is word ${rank} of this class${times}.`;
   }
 
-  get #membersLeft() {
-    return sizeOf(this.#place) - byId("members").childElementCount;
+  /** The button moves out of sight, or goes, so the focus passes to the first of the new words. */
+  #showMore() {
+    const listed = this.#listed;
+    this.#addMembers(Math.min(8 * listed, MOST_MEMBERS_AT_ONCE));
+    const first = byId("members").children[listed];
+    first.tabIndex = -1;
+    first.focus();
   }
 
+  /** List more words. If the word that led here is further down, it follows them, after a gap. */
   #addMembers(most) {
-    const start = firstWord[this.#place + 1] - this.#membersLeft;
-    const batch = range(start, start + Math.min(most, this.#membersLeft));
-    byId("members").append(...batch.map((word) => this.#memberItem(word)));
-    byId("more").textContent = `Show more (${formatNumber(this.#membersLeft)} left)`;
-    byId("more").hidden = this.#membersLeft === 0;
+    const [list, end] = [byId("members"), firstWord[this.#place + 1]];
+    const start = firstWord[this.#place] + this.#listed;
+    const stop = Math.min(start + most, end);
+    while (list.childElementCount > this.#listed) list.lastChild.remove();
+    list.append(...range(start, stop).map((word) => this.#memberItem(word)));
+    this.#listed += stop - start;
+    if (this.#found > stop) {
+      list.append(
+        element("li", { className: "symbol", dir: "ltr" }, `… ${formatNumber(this.#found - stop)} more …`),
+      );
+    }
+    if (this.#found >= stop) list.append(this.#memberItem(this.#found));
+    const left = end - stop - (this.#found >= stop ? 1 : 0);
+    byId("more").textContent = `Show more (${formatNumber(left)} left)`;
+    byId("more").hidden = left === 0;
   }
 
   #memberItem(word) {
     return element(
       "li",
-      { title: words[word], className: word === this.#found ? "found" : "" },
+      { className: word === this.#found ? "found" : "" },
       wordElement(words[word]),
       span("number", counts ? formatNumber(counts[word]) : ""),
     );

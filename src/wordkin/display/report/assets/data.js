@@ -64,11 +64,15 @@ function tokensIn({ start, stop }) {
   return tokensBefore[stop] - tokensBefore[start];
 }
 
+/** Sort some words in place. Without counts, they keep their order. */
+function commonestFirst(someWords) {
+  return counts ? someWords.sort((a, b) => counts[b] - counts[a]) : someWords;
+}
+
 /** Words that stand for a run: the first of one class, or the heads of the commonest of several. */
 function sampleWords({ start, stop }, most) {
   if (stop - start === 1) return range(firstWord[start], Math.min(firstWord[start] + most, firstWord[stop]));
-  const heads = firstWord.slice(start, stop);
-  return (counts ? heads.sort((a, b) => counts[b] - counts[a]) : heads).slice(0, most);
+  return commonestFirst(firstWord.slice(start, stop)).slice(0, most);
 }
 
 /** The class that has the commonest word of a run. */

@@ -38,29 +38,35 @@ function wordElement(spelling) {
   return element("bdi", {}, ...parts);
 }
 
-/** Words that are far rarer than the first say little about the run, so they are dimmed. */
-function sampleElement(run, most = 6) {
-  const sample = sampleWords(run, most);
+const RIGHT_TO_LEFT_LETTER =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Lists of words start on the side where most of the classes' commonest words do. */
+const listDirection = (() => {
+  const sample = content.classes.words.flatMap((members) => members.slice(0, 5));
+  const written = sample.filter((word) => /\p{L}/u.test(word));
+  return 2 * written.filter((word) => RIGHT_TO_LEFT_LETTER.test(word)).length > written.length
+    ? "rtl"
+    : "ltr";
+})();
+
+/** As many of some words as fit on a line. Those far rarer than the first say little, so they are dimmed. */
+function wordsElement(sample) {
   const parts = sample.flatMap((word) => {
     const part = wordElement(words[word]);
     if (counts && counts[word] < counts[sample[0]] / 100) part.className = "minor";
     return [part, " "];
   });
-  return span("sample", ...parts);
+  return element("span", { className: "sample", dir: listDirection }, ...parts);
 }
 
-// The selection is kept in the address, so that links, bookmarks and the Back button work.
-
-function classAddress(place) {
-  return `#${new URLSearchParams({ class: labels[place] })}`;
+function sampleElement(run) {
+  return wordsElement(sampleWords(run, 6));
 }
 
-function wordAddress(word) {
-  return `#${new URLSearchParams({ word: words[word] })}`;
-}
-
-function classLink(place, ...children) {
-  return element("a", { href: classAddress(place), title: `Class ${labels[place]}` }, ...children);
+/** A class's name and its first word, whole, for places that may have no room for it. */
+function classTitle(place) {
+  return `Class ${labels[place]}: ${words[firstWord[place]]}`;
 }
 
 /** Call the action for a key, if there is one, in place of what the browser would do. */

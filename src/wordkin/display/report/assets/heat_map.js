@@ -1,46 +1,20 @@
-// The heat map. The data has a row and a column for each band of classes, and a band is one class
-// unless there are very many. A cell on screen sums as many bands as it takes to be visible.
+// The heat map's controls. One cell is marked: the keys move the mark, and the readout describes it. The
+// cell under the pointer gets a tip of its own, so that the readout's links hold still.
 
-const LEAST_CELL_PIXELS = 2.5;
-const LABEL_PIXELS = 15;
-const LEAST_SPAN = 8;
 const DRAG_PIXELS = 5;
 
-/** Sums over any rectangle of a table, in constant time. */
-class AreaSums {
-  constructor(cells) {
-    let above = new Float64Array(cells.length + 1);
-    this.sums = [above];
-    for (const row of cells) {
-      const before = runningSums(row);
-      this.sums.push((above = above.map((total, column) => total + before[column])));
-    }
-  }
-
-  over(rows, columns) {
-    const [top, bottom] = [this.sums[rows.start], this.sums[rows.stop]];
-    return bottom[columns.stop] - bottom[columns.start] - top[columns.stop] + top[columns.start];
-  }
-}
-
-/** Points are [row, column], and count bands. */
 class HeatMap {
   #plot = byId("plot");
-  #bands = text.map.cells.length;
-  #sums = new AreaSums(text.map.cells);
-  /** The view is a square of `#span` bands from `#corner`. It has `#side` cells, each of `#step` bands. */
-  #span = this.#bands;
-  #corner = [0, 0];
-  #side;
-  #step;
-  #cursor = [-1, -1];
+  #grid = new Grid();
+  /** The marked point, in bands. It is always in view. */
+  #mark = [-1, -1];
   #selected;
 
   constructor() {
-    const move = (down, right) => (event) => this.#moveCursor([down, right], event.shiftKey ? 10 : 1);
-    const zoomIn = () => this.#zoom(this.#span / 2);
-    const zoomOut = () => this.#zoom(this.#span * 2);
-    const zoomAll = () => this.#zoom(this.#bands);
+    const move = (down, right) => (event) => this.#moveMark([down, right], event.shiftKey ? 10 : 1);
+    const zoomIn = () => this.#zoom(this.#grid.span / 2);
+    const zoomOut = () => this.#zoom(this.#grid.span * 2);
+    const zoomAll = () => this.#zoom(Infinity);
     byId("zoom-in").addEventListener("click", zoomIn);
     byId("zoom-out").addEventListener("click", zoomOut);
     byId("zoom-all").addEventListener("click", zoomAll);
@@ -50,7 +24,7 @@ class HeatMap {
       ArrowDown: move(1, 0),
       ArrowLeft: move(0, -1),
       ArrowRight: move(0, 1),
-      Enter: () => this.#open(this.#cursor),
+      Enter: () => this.#open(this.#markedCell),
       Escape: zoomAll,
       "+": zoomIn,
       "=": zoomIn,
@@ -61,173 +35,169 @@ class HeatMap {
     new ResizeObserver(() => requestAnimationFrame(() => this.#draw())).observe(this.#plot);
   }
 
-  /** Mark a class. Unless the cursor is in its row already, put that on its commonest follower. */
-  show(place) {
+  /** Outline a class. Unless the mark is in its row already, put that on its commonest follower. */
+  show({ place }) {
     const band = bandOf(place);
     const row = text.map.cells[band];
-    if (this.#cursor[0] !== band) this.#cursor = [band, row.indexOf(Math.max(...row))];
+    if (this.#mark[0] !== band) this.#mark = [band, row.indexOf(Math.max(...row))];
     this.#selected = place;
-    this.#corner = this.#corner.map((start, axis) => {
-      const at = this.#cursor[axis];
-      return holds({ start, stop: start + this.#span }, at) ? start : at - this.#span / 2;
-    });
     this.#draw();
   }
 
   #followPointer() {
     const plot = this.#plot;
     let press = null;
+    let isHeld = false;
     plot.addEventListener("pointerdown", (event) => {
-      press = event.button === 0 ? { x: event.x, y: event.y, corner: this.#corner, isDrag: false } : null;
+      if (event.button !== 0) return;
+      press = { x: event.x, y: event.y, cell: this.#cellAt(event), middle: this.#grid.middle, isDrag: false };
+      isHeld = true;
       plot.setPointerCapture(event.pointerId);
     });
     plot.addEventListener("pointermove", (event) => {
-      if (!press) return this.#describe(this.#pointAt(event));
+      if (!isHeld) return this.#pointAt(event);
       const moved = [event.y - press.y, event.x - press.x];
       press.isDrag ||= Math.hypot(...moved) > DRAG_PIXELS;
-      if (!press.isDrag) return;
-      this.#corner = press.corner.map((start, axis) => start - (moved[axis] * this.#span) / plot.clientWidth);
-      this.#draw();
+      if (press.isDrag && !this.#grid.isWhole) this.#drag(press.middle, moved);
     });
-    plot.addEventListener("pointerup", (event) => {
-      if (press && !press.isDrag) this.#open(this.#pointAt(event));
+    plot.addEventListener("lostpointercapture", () => (isHeld = false));
+    plot.addEventListener("click", () => press && !press.isDrag && this.#open(press.cell));
+    plot.addEventListener("pointerleave", () => this.#hideTip());
+    window.addEventListener("scroll", () => this.#hideTip());
+    // The labels are drawn anew for each selection, so the map holds the focus for them.
+    byId("map").addEventListener("mousedown", (event) => {
+      event.preventDefault();
+      plot.focus({ preventScroll: true });
     });
-    plot.addEventListener("lostpointercapture", () => (press = null));
-    plot.addEventListener("pointerleave", () => this.#describe(this.#cursor));
   }
 
-  #pointAt(event) {
-    const { top, left, width } = this.#plot.getBoundingClientRect();
-    return [event.y - top, event.x - left].map((pixels, axis) => {
-      const cell = clamp(Math.floor((pixels / width) * this.#side), 0, this.#side - 1);
-      return this.#corner[axis] + cell * this.#step;
-    });
+  /** The plot's height and width. */
+  get #pixels() {
+    return [this.#plot.clientHeight, this.#plot.clientWidth];
   }
 
   /** The most rows that can each have a label. */
   get #labelRoom() {
-    return Math.max(LEAST_SPAN, Math.floor(this.#plot.clientWidth / LABEL_PIXELS));
+    return Math.max(LEAST_SPAN, Math.floor(Math.min(...this.#pixels) / (LABEL_PIXELS + 1)));
+  }
+
+  get #markedCell() {
+    return this.#mark.map((band, axis) => this.#grid.cellOf(axis, band));
+  }
+
+  #cellAt(event) {
+    const { top, left, height, width } = this.#plot.getBoundingClientRect();
+    const { side } = this.#grid;
+    const shares = [(event.y - top) / height, (event.x - left) / width];
+    return shares.map((share) => clamp(Math.floor(share * side), 0, side - 1));
+  }
+
+  #leadingClasses(cell) {
+    return AXES.map((axis) => leadingClass(classesIn(this.#grid.bandsAt(axis, cell[axis])), this.#selected));
+  }
+
+  /** The row's class and the column's that stand for a cell. In the marked cell they are the mark's. */
+  #classesAt(cell) {
+    const isMarked = this.#markedCell.every((at, axis) => at === cell[axis]);
+    if (!isMarked) return this.#leadingClasses(cell);
+    return this.#mark.map((band) => leadingClass(classesIn(runOf(band)), this.#selected));
   }
 
   /** Zoom in until every row has a label, and from then on select the row's class. */
-  #open(point) {
-    this.#cursor = point;
-    if (this.#span > this.#labelRoom) return this.#zoom(this.#labelRoom);
-    location.hash = classAddress(commonestClass(classesIn(runOf(point[0]))));
-    this.#describe(point);
+  #open(cell) {
+    const places = this.#classesAt(cell);
+    this.#mark = places.map(bandOf);
+    if (this.#grid.span > this.#labelRoom) this.#zoom(this.#labelRoom);
+    else go(classAddress(places[0]));
   }
 
   #zoom(span) {
-    this.#span = Math.min(Math.max(Math.ceil(span), LEAST_SPAN), this.#bands);
-    this.#corner = this.#cursor.map((at) => at - this.#span / 2);
+    this.#grid.zoom(span);
+    this.#grid.centre = this.#mark;
     this.#draw();
   }
 
-  #moveCursor(direction, cells) {
-    const moved = (at, axis) => clamp(at + direction[axis] * cells * this.#step, 0, this.#bands - 1);
-    this.#cursor = this.#cursor.map(moved);
-    this.#corner = this.#cursor.map((at, axis) => clamp(this.#corner[axis], at - this.#span + 1, at));
+  /** The mark goes to the middle of the view, so that zooming and the keys carry on from there. */
+  #drag(from, pixelsMoved) {
+    const grid = this.#grid;
+    grid.centre = from.map((at, axis) => at - (pixelsMoved[axis] * grid.span) / this.#pixels[axis]);
+    this.#markBlockOf(grid.middle);
     this.#draw();
   }
 
-  /** The bands and classes of some rows or columns of cells. */
-  #strip(axis, cell, cells = 1) {
-    const edge = (at) => Math.min(this.#corner[axis] + at * this.#step, this.#bands);
-    const bands = { start: edge(cell), stop: edge(cell + cells) };
-    return { bands, classes: classesIn(bands) };
+  #markBlockOf(point) {
+    const cell = point.map((band, axis) => this.#grid.cellOf(axis, clamp(band, 0, this.#grid.bands - 1)));
+    this.#mark = this.#leadingClasses(cell).map(bandOf);
   }
 
-  #cellAt(band, axis) {
-    return Math.floor((band - this.#corner[axis]) / this.#step);
-  }
-
-  #cell(row, column) {
-    const [first, second] = [row.classes, column.classes];
-    const expected = (tokensIn(first) * tokensIn(second)) / text.events;
-    return { first, second, expected, seen: this.#sums.over(row.bands, column.bands) };
+  #moveMark(direction, cells) {
+    const grid = this.#grid;
+    this.#markBlockOf(this.#mark.map((at, axis) => at + direction[axis] * cells * grid.step));
+    const distance = grid.distanceTo(this.#mark);
+    grid.centre = grid.middle.map((at, axis) => at + distance[axis] * grid.step);
+    this.#draw();
   }
 
   #draw() {
-    this.#step = Math.ceil(this.#span / Math.max(LEAST_SPAN, this.#plot.clientWidth / LEAST_CELL_PIXELS));
-    this.#side = Math.ceil(this.#span / this.#step);
-    this.#corner = this.#corner.map((start) => clamp(Math.round(start), 0, this.#bands - this.#span));
-    const [rows, columns] = [0, 1].map((axis) => range(0, this.#side).map((cell) => this.#strip(axis, cell)));
-    const cells = rows.flatMap((row) => columns.map((column) => this.#cell(row, column)));
+    const grid = this.#grid;
+    grid.fit(Math.min(...this.#pixels));
+    const distance = grid.distanceTo(this.#mark);
+    grid.centre = grid.centre.map((at, axis) => (distance[axis] === 0 ? at : this.#mark[axis]));
+    const lines = range(0, grid.side);
+    const cells = lines.flatMap((row) => lines.map((column) => grid.figures([row, column])));
     const scale = SCALES[byId("measure").value](cells);
-    paintLevels(byId("cells"), cells.map(scale.level), this.#side);
+    paintLevels(byId("cells"), cells.map(scale.level), grid.side);
     drawLegend(scale);
-    this.#drawLabels();
+    [byId("row-labels"), byId("column-labels")].forEach((holder, axis) =>
+      holder.replaceChildren(...axisLabels(grid, axis, this.#pixels[axis], this.#selected)),
+    );
     this.#drawControls();
-    this.#describe(this.#cursor);
-  }
-
-  /** Where rows are too thin for a label each, several share that of the selected or commonest class. */
-  #drawLabels() {
-    const cells = Math.ceil(this.#side / this.#labelRoom);
-    [byId("row-labels"), byId("column-labels")].forEach((holder, axis) => {
-      const links = range(0, Math.ceil(this.#side / cells)).map((index) => {
-        const covered = Math.min(cells, this.#side - index * cells);
-        const run = this.#strip(axis, index * cells, covered).classes;
-        const place = holds(run, this.#selected) ? this.#selected : commonestClass(run);
-        const link = classLink(place, 2 * covered > cells ? wordElement(words[firstWord[place]]) : "");
-        link.tabIndex = -1;
-        link.style.flexGrow = covered;
-        link.classList.toggle("selected", place === this.#selected);
-        return link;
-      });
-      holder.replaceChildren(...links);
-    });
+    this.#drawMarks();
+    this.#hideTip();
   }
 
   #drawControls() {
-    const isWhole = this.#span === this.#bands;
-    const classes = this.#step * text.map.band;
+    const { span, step, isWhole } = this.#grid;
+    const classes = step * text.map.band;
     const advice = [
       classes > 1 ? `A cell is ${classes} by ${classes} classes.` : "",
-      this.#span > this.#labelRoom ? "Click to zoom in." : "Click to select a row.",
+      span > this.#labelRoom ? "Click to zoom in." : "Click to select a row.",
       isWhole ? "" : "Drag to move.",
     ];
     byId("map-advice").textContent = advice.join(" ");
-    byId("zoom-in").ariaDisabled = this.#span <= LEAST_SPAN;
+    byId("zoom-in").ariaDisabled = span <= LEAST_SPAN;
     byId("zoom-out").ariaDisabled = byId("zoom-all").ariaDisabled = isWhole;
     this.#plot.classList.toggle("zoomed", !isWhole);
-    this.#plot.classList.toggle("ruled", this.#span <= this.#labelRoom);
-    this.#plot.style.setProperty("--side", this.#side);
-    this.#plot.style.setProperty("--selected-row", this.#cellAt(bandOf(this.#selected), 0));
-    this.#plot.style.setProperty("--selected-column", this.#cellAt(bandOf(this.#selected), 1));
+    this.#plot.classList.toggle("ruled", span <= this.#labelRoom);
   }
 
-  /** Mark the cell at a point and give its figures, if it is in view. */
-  #describe(point) {
-    const [row, column] = point.map((band, axis) => this.#cellAt(band, axis));
-    this.#plot.style.setProperty("--row", row);
-    this.#plot.style.setProperty("--column", column);
-    const isInView = [row, column].every((cell) => 0 <= cell && cell < this.#side);
-    const cell = isInView && this.#cell(this.#strip(0, row), this.#strip(1, column));
-    byId("readout").replaceChildren(...(cell ? cellDescription(cell) : []));
+  #drawMarks() {
+    const selectedCell = AXES.map((axis) => this.#grid.cellOf(axis, bandOf(this.#selected)));
+    this.#plot.style.setProperty("--side", this.#grid.side);
+    for (const id of ["row-mark", "column-mark"]) placeOnCell(byId(id), selectedCell);
+    placeOnCell(byId("cell-mark"), this.#markedCell);
+    // A redrawing that changes nothing here, as after a resize, must not take the focus off a link.
+    const readout = element("div", {}, ...this.#describe(this.#markedCell, { withLinks: true }));
+    if (!readout.isEqualNode(byId("readout").firstChild)) byId("readout").replaceChildren(readout);
+  }
+
+  #describe(cell, options) {
+    return cellDescription(this.#grid.figures(cell), this.#classesAt(cell), options);
+  }
+
+  #pointAt(event) {
+    const cell = this.#cellAt(event);
+    placeOnCell(byId("pointer-mark"), cell);
+    byId("pointer-mark").hidden = false;
+    showTip(event, this.#describe(cell, { withLinks: false }));
+  }
+
+  #hideTip() {
+    byId("tip").hidden = byId("pointer-mark").hidden = true;
   }
 }
 
-function bandOf(place) {
-  return Math.floor(place / text.map.band);
-}
-
-function classesIn(bands) {
-  return { start: bands.start * text.map.band, stop: Math.min(bands.stop * text.map.band, classCount) };
-}
-
-function cellDescription({ first, second, seen, expected }) {
-  const link = (run) => classLink(commonestClass(run), sampleElement(run, 4));
-  const ratio = seen / expected;
-  const figures = seen
-    ? [
-        plural(seen, "time"),
-        `${formatShare(seen / tokensIn(first))} of the row`,
-        `${formatRoughly(Math.max(ratio, 1 / ratio))}× ${ratio < 1 ? "rarer" : "commoner"} than by chance`,
-      ]
-    : ["never", `${formatRoughly(expected)} expected by chance`];
-  return [
-    element("p", { className: "pair" }, link(first), "→", link(second)),
-    element("p", { className: "figures" }, ...figures.map((figure) => span("", figure))),
-  ];
+function placeOnCell(mark, [row, column]) {
+  mark.style.setProperty("--row", row);
+  mark.style.setProperty("--column", column);
 }

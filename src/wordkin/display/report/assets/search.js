@@ -2,18 +2,8 @@
 
 const MATCHES_SHOWN = 30;
 
-/** Without case, accents, or Hebrew and Arabic vowel points. Upper case unites σ with ς, and ß with ss. */
-function loosely(spelling) {
-  if (!/[^\0-\x7f]/.test(spelling)) return spelling.toUpperCase();
-  const bare = spelling
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]/g, "");
-  return (bare || spelling).toLowerCase().toUpperCase();
-}
-
 class Search {
   #input = byId("query");
-  #looseWords;
   #matches = [];
   #active = 0;
 
@@ -37,20 +27,13 @@ class Search {
     });
   }
 
-  /** The word itself, then those spelled alike, those that start so and those that hold it; each by count. */
+  /** The first matches, by closeness and then by count, and the number of all. */
   #find(query) {
-    this.#looseWords ??= words.map(loosely);
-    const loose = loosely(query);
-    const tiers = [[], [], [], []];
-    this.#looseWords.forEach((candidate, word) => {
-      const at = candidate.indexOf(loose);
-      if (words[word] === query) tiers[0].push(word);
-      else if (at >= 0) tiers[candidate === loose ? 1 : at === 0 ? 2 : 3].push(word);
-    });
+    const tiers = wordsMatching(query);
     const best = [];
     for (const tier of tiers) {
-      if (counts && best.length < MATCHES_SHOWN) tier.sort((a, b) => counts[b] - counts[a]);
-      best.push(...tier.slice(0, MATCHES_SHOWN - best.length));
+      if (best.length < MATCHES_SHOWN)
+        best.push(...commonestFirst(tier).slice(0, MATCHES_SHOWN - best.length));
     }
     return { best, total: sum(tiers.map((tier) => tier.length)) };
   }
@@ -97,8 +80,8 @@ class Search {
 
   #choose(index) {
     if (index >= this.#matches.length) return;
-    location.hash = wordAddress(this.#matches[index]);
     this.#setOpen(false);
     this.#input.select();
+    go(wordAddress(this.#matches[index]));
   }
 }

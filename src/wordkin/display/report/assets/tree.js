@@ -2,7 +2,7 @@
 // rows are all the classes. Only rows in view have elements, and nothing recurses: a tree may be a chain.
 
 const ROW_HEIGHT = 28;
-const GUTTER = 92;
+const GUTTER = 100;
 const ROWS_AT_FIRST = 16;
 const ROWS_ON_OPENING = 6;
 
@@ -66,6 +66,7 @@ class Tree {
     byId("fold").addEventListener("click", () => {
       this.#root.open(ROWS_AT_FIRST);
       this.#layOut();
+      this.#scrollToCursor();
     });
     const current = () => this.#rows[this.#cursorRow];
     onKeys(this.#view, {
@@ -82,8 +83,10 @@ class Tree {
     });
   }
 
-  show(place) {
-    this.#selected = this.#cursor = place;
+  /** A reader who comes back to the tree carries on from the row that led away. */
+  show({ place, isBackInTree }) {
+    this.#selected = place;
+    if (!isBackInTree) this.#cursor = place;
     for (let branch = this.#root; paths && branch.size > 1;) {
       branch.isOpen = true;
       branch = branch.children.find((child) => holds(child, place));
@@ -103,7 +106,7 @@ class Tree {
 
   #activate(branch) {
     this.#cursor = branch.start;
-    if (branch.size === 1) location.hash = classAddress(branch.start);
+    if (branch.size === 1) go(classAddress(branch.start));
     else branch.open(ROWS_ON_OPENING);
     this.#layOut();
   }
@@ -134,17 +137,19 @@ class Tree {
     this.#paint();
   }
 
-  /** Rows line up on the right, and each fork stands one step to the left of its taller child. */
+  /**
+   * Rows line up on the right, and each fork stands one step to the left of its taller child. It is level
+   * with the gap between its two branches. No other fork is, so their buttons never overlap.
+   */
   #drawBranches() {
     this.#rows.forEach((row, index) =>
-      Object.assign(row, { height: 0, x: GUTTER, y: (index + 0.5) * ROW_HEIGHT }),
+      Object.assign(row, { height: 0, x: GUTTER, top: index * ROW_HEIGHT, y: (index + 0.5) * ROW_HEIGHT }),
     );
     for (const fork of this.#forks) {
       const [upper, lower] = fork.children;
-      fork.height = 1 + Math.max(upper.height, lower.height);
-      fork.y = (upper.y + lower.y) / 2;
+      Object.assign(fork, { height: 1 + Math.max(upper.height, lower.height), top: upper.top, y: lower.top });
     }
-    for (const fork of this.#forks) fork.x = GUTTER - 4 - ((GUTTER - 14) * fork.height) / this.#root.height;
+    for (const fork of this.#forks) fork.x = GUTTER - 8 - ((GUTTER - 24) * fork.height) / this.#root.height;
     const branches = this.#forks.flatMap((fork) => fork.children);
     const elbow = ({ parent, x, y }) => `M${parent.x} ${parent.y}V${y}H${x}`;
     const trail = branches.filter((branch) => holds(branch, this.#selected));
@@ -156,7 +161,7 @@ class Tree {
     const [top, bottom] = [this.#view.scrollTop, this.#view.scrollTop + this.#view.clientHeight];
     const inView = range(Math.floor(top / ROW_HEIGHT), Math.ceil(bottom / ROW_HEIGHT));
     const rows = [...new Set([...inView, this.#cursorRow])].filter((row) => this.#rows[row]);
-    const forks = this.#forks.filter((fork) => top <= fork.y && fork.y <= bottom);
+    const forks = this.#forks.filter(({ y }) => top - ROW_HEIGHT < y && y < bottom + ROW_HEIGHT);
     byId("tree-rows").replaceChildren(...rows.map((row) => this.#rowElement(row)));
     byId("forks").replaceChildren(...forks.map((fork) => this.#forkElement(fork)));
     this.#view.setAttribute("aria-activedescendant", `row-${this.#cursorRow}`);
@@ -170,7 +175,7 @@ class Tree {
       {
         id: `row-${index}`,
         role: "treeitem",
-        title: isClass ? `Class ${labels[branch.start]}` : `Open ${formatNumber(branch.size)} classes`,
+        title: isClass ? classTitle(branch.start) : `Open ${formatNumber(branch.size)} classes`,
         className: index === this.#cursorRow ? "cursor" : "",
         ariaLevel: branch.depth + 1,
         ariaExpanded: isClass ? null : false,
@@ -187,7 +192,7 @@ class Tree {
   #forkElement(fork) {
     const knob = element("div", {
       title: `Fold ${formatNumber(fork.size)} classes`,
-      className: holds(fork, this.#selected) ? "on-trail" : "",
+      className: holds(fork, this.#selected) ? "knob on-trail" : "knob",
       onclick: () => this.#fold(fork),
     });
     Object.assign(knob.style, { left: `${fork.x}px`, top: `${fork.y}px` });

@@ -240,7 +240,7 @@ def test_the_command_keeps_a_line_for_each_line(tmp_path):
     assert "standard input:3: no parse: the grammar lacks 'b'" in result.stderr
     assert "wordkin.kernels" not in result.stderr
     limited = succeed("meaning", "parse", path, "-s", "a a a", "--limit", 1, "--json")
-    assert "over 1 trees" in limited.stderr
+    assert "over 1 tree." in limited.stderr
     assert [tree["label"] for tree in json.loads(limited.stdout)["trees"]] == ["S"]
     assert run("meaning", "parse", path, "-s", "b").returncode == 1
     assert "no meanings" in fail("meaning", "parse", path, "--model", POND / "pond.val")

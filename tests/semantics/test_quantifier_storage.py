@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from nltk.parse.featurechart import InstantiateVarsChart
 from nltk.sem.cooper_storage import CooperStore as TheirStore
 
-from wordkin import CooperStore, InputError, read_grammar, read_term
+from wordkin import CooperStore, InputError, World, read_grammar, read_term
 
 RULES = r"""
 S[SEM=[CORE=<?vp(?np)>, STORE=(?a + ?b)]] -> NP[SEM=[CORE=?np, STORE=?a]] VP[SEM=[CORE=?vp, STORE=?b]]
@@ -133,6 +133,20 @@ def test_a_quantifier_goes_inside_a_question(pond):
     assert list(with_event.readings()) == [read_term(r"\e.all x.swim(e,x)")]
 
 
+@pytest.mark.parametrize(
+    ("binder", "answer"), [("\\", frozenset({"h2"})), ("count ", 1), ("iota ", frozenset({"h2"}))]
+)
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_question_keeps_its_noun_outside_a_stored_quantifier(grammar, binder, answer, is_stored):
+    meaning = f"CORE=<{binder}x.(?n(x) & ?vp(x))>, STORE=?a"
+    if is_stored:
+        meaning = rf"CORE=<?vp(@w)>, STORE=(<bo(\P.{binder}x.(?n(x) & P(x)), @w)> + ?a)"
+    parser = grammar(RULES + f"S[SEM=[{meaning}]] -> 'which' N[SEM=?n] VP[SEM=[CORE=?vp, STORE=?a]]")
+    (reading,) = parser.parse(["which", "heron", "sees", "no", "goldfish"]).meanings()
+    assert reading == read_term(f"{binder}x.(heron(x) & -exists y.(goldfish(y) & see(x,y)))")
+    assert World({"heron": ["h1", "h2"], "goldfish": ["g"], "see": [("h1", "g")]}).check(reading) == answer
+
+
 def test_two_uses_of_an_empty_rule_have_two_variables(grammar):
     parser = grammar(RULES + r"NP[SEM=[CORE=<@x>, STORE=(<bo(\P.exists x.P(x), @x)>)]] ->")
     assert len(meanings_of(parser, "sees")) == 2
@@ -236,7 +250,7 @@ def test_the_command_answers_each_reading(tmp_path):
         "# reading: ∃x.(goldfish(x) ∧ ¬∃x1.(heron(x1) ∧ see(x1,x)))",
         "# answer: true",
     ]
-    assert "over 1 readings" in limited.stderr
+    assert "over 1 reading." in limited.stderr
 
 
 def test_trees_lead_to_the_rule_that_drops_a_store(tmp_path):

@@ -6,13 +6,27 @@ Sets of quantifiers are bit masks over their places in the store.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from wordkin.core.errors import InputError
-from wordkin.semantics.logic.nodes import Kind, TermNode, abstract, application, bound, name, names_in
+from wordkin.semantics.logic.nodes import (
+    Kind,
+    TermNode,
+    abstract,
+    application,
+    bound,
+    compound,
+    function,
+    name,
+    names_in,
+    operands_of,
+)
 from wordkin.semantics.logic.reduction import normal_form
 from wordkin.semantics.logic.terms import Term
 
 MOST_ORDERS = 50_000
+
+_QUESTION_BINDERS = Kind.LAMBDA, Kind.COUNT, Kind.IOTA
 
 _Quantifiers = list[tuple[str, TermNode]]
 """Each quantifier comes after the variable that it binds."""
@@ -174,19 +188,36 @@ def _check_orders(users: Sequence[int], variables: Sequence[str]) -> None:
 def _retrieve(quantifier: TermNode, variable: str, term: TermNode) -> TermNode:
     r"""Give a quantifier scope over a term.
 
-    If the term is a function, such as a question, the quantifier goes inside its lambdas, where there is a
-    formula. But one such as \P e.all x.P(x,e) passes on more arguments itself, and stays outside.
+    A function, a count or a description is no formula, so the quantifier goes inside its binders, as it must
+    in a question. But one such as \P e.all x.P(x,e) passes on more arguments itself, and stays outside.
     """
     takes_more = quantifier.kind is Kind.LAMBDA and quantifier.parts[0].kind is Kind.LAMBDA
-    parameters: list[tuple[str, str]] = []
-    while term.kind is Kind.LAMBDA and not takes_more:
-        stand_in = f"?{len(parameters)}"
-        parameters.append((stand_in, term.name))
-        term = normal_form(application(term, name(stand_in)))
-    term = _apply(quantifier, variable, term)
-    for stand_in, parameter in reversed(parameters):
-        term = abstract(term, stand_in, parameter)
+    if takes_more or term.kind not in _QUESTION_BINDERS:
+        return _apply(quantifier, variable, term)
+    binders: list[tuple[str, TermNode]] = []
+    while term.kind in _QUESTION_BINDERS:
+        stand_in = f"?{len(binders)}"
+        binders.append((stand_in, term))
+        term = normal_form(application(function(term.name, term.parts[0]), name(stand_in)))
+    term = _apply_after_restrictor(quantifier, variable, term)
+    for stand_in, binder in reversed(binders):
+        term = compound(binder.kind, abstract(term, stand_in, binder.name).parts, binder.name)
     return term
+
+
+def _apply_after_restrictor(quantifier: TermNode, variable: str, body: TermNode) -> TermNode:
+    """Apply a quantifier to a question's body, from the first conjunct that has its variable.
+
+    If "no" had scope over "heron" in "which heron sees no fish", all that is no heron would be an answer.
+    """
+    conjuncts = operands_of(body) if body.kind is Kind.AND else [body]
+    first = next((place for place, each in enumerate(conjuncts) if variable in names_in(each)), 0)
+    scope = _apply(quantifier, variable, _conjunction(conjuncts[first:]))
+    return _conjunction([*conjuncts[:first], scope])
+
+
+def _conjunction(conjuncts: Sequence[TermNode]) -> TermNode:
+    return reduce(lambda left, right: compound(Kind.AND, [left, right]), conjuncts)
 
 
 def _apply(quantifier: TermNode, variable: str, term: TermNode) -> TermNode:

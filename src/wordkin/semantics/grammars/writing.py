@@ -11,7 +11,7 @@ from unicodedata import normalize
 from wordkin.core.errors import InputError, excerpt, printable, suspicion
 from wordkin.core.options import declarations_in, select
 from wordkin.core.pictures import PICTURE_FORMATS, chosen_format, writing_results
-from wordkin.core.progress import log
+from wordkin.core.progress import log, plural
 from wordkin.core.reading import FilePath
 from wordkin.core.writing import check_destination
 from wordkin.formats.inputs import is_path, paths_of
@@ -172,7 +172,7 @@ class _SentenceReport(NamedTuple):
             yield f"# parse {number} of {count or 'infinitely many'}"
             yield tree
             if isinstance(tree.meaning, CooperStore):
-                for reading in self._up_to_limit(tree.meaning.readings(), "readings"):
+                for reading in self._up_to_limit(tree.meaning.readings(), "reading"):
                     yield f"# reading: {printable(reading.text(self.options['unicode']))}"
                     yield from self._answer_lines(reading)
             elif isinstance(tree.meaning, FaultyStore):
@@ -221,12 +221,12 @@ class _SentenceReport(NamedTuple):
         return f'{text.removesuffix("}")}, "trees": [{trees}]}}'
 
     def _trees(self) -> Iterator[Tree]:
-        return self._up_to_limit(self.forest.trees(), "trees")
+        return self._up_to_limit(self.forest.trees(), "tree")
 
     def _meanings(self) -> Iterator[Meaning]:
         meaning = None
         try:
-            for meaning in self._up_to_limit(self.forest.meanings(), "meanings"):
+            for meaning in self._up_to_limit(self.forest.meanings(), "meaning"):
                 if _lacks_a_part(meaning):
                     self._refuse_or_warn("a phrase has no meaning, so ? stands for it")
                 yield meaning
@@ -252,7 +252,7 @@ class _SentenceReport(NamedTuple):
         if self.options["limit"] and self.grammar.is_weighted:
             return  # The user asked for the best few, and has them.
         if next(results, None) is not None:
-            log.warning(f"{self.sentence.where}: it has over {limit:,} {noun}. Raise `limit` for more.")
+            log.warning(f"{self.sentence.where}: it has over {plural(limit, noun)}. Raise `limit` for more.")
 
 
 def _lacks_a_part(meaning: Meaning) -> bool:

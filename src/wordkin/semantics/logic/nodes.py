@@ -155,6 +155,17 @@ def spine(term: TermNode) -> tuple[TermNode, list[TermNode]]:
     return term, arguments[::-1]
 
 
+def operands_of(chain: TermNode) -> list[TermNode]:
+    """List the operands of a chain such as a & b & c, however it is bracketed."""
+    operands, waiting = [], [chain]
+    while waiting:
+        if (term := waiting.pop()).kind is chain.kind:
+            waiting += reversed(term.parts)
+        else:
+            operands.append(term)
+    return operands
+
+
 def subterms(term: TermNode) -> Iterator[TermNode]:
     """Yield every node, each before its parts and from left to right."""
     waiting = [term]

@@ -25,6 +25,7 @@ from wordkin.semantics.logic.nodes import (
     function,
     name,
     names_of_binders,
+    operands_of,
     spine,
     substitute,
     subterms,
@@ -146,7 +147,7 @@ class _FormulaBuilder:
 
     def _positive(self, term: TermNode, depth: int) -> Formula:
         if term.kind in (Kind.AND, Kind.OR):
-            return joined(term.kind, self._in_turn(_operands(term), depth, holding=term.kind is Kind.AND))
+            return joined(term.kind, self._in_turn(operands_of(term), depth, holding=term.kind is Kind.AND))
         if term.kind is Kind.IMPLIES:
             first, second = self._in_turn(term.parts, depth, holding=True)
             return joined(Kind.OR, [negated(first), second])
@@ -428,17 +429,6 @@ def _misplaced_function() -> InputError:
 
 def _free_variable(variable: str) -> InputError:
     return InputError(f"the variable {variable} is free. Bind it. {NARROW_BINDERS_HINT}")
-
-
-def _operands(chain: TermNode) -> list[TermNode]:
-    """List the operands of a chain such as a & b & c, however it is bracketed."""
-    operands, waiting = [], [chain]
-    while waiting:
-        if (term := waiting.pop()).kind is chain.kind:
-            waiting += reversed(term.parts)
-        else:
-            operands.append(term)
-    return operands
 
 
 def _check_depth(depth: int) -> None:

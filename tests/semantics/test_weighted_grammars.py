@@ -278,7 +278,7 @@ def test_errors(as_is, rules, message):
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
-@pytest.mark.parametrize("rule", ["S -> {}", "S -> {} [1.0]", r"S[F='a\'b'] -> {}"])
+@pytest.mark.parametrize("rule", ["S -> {}", "S -> {} [1.0]", r"S[F='a\'b'] -> {}", "(S[na] {})"])
 @pytest.mark.parametrize(
     ("words", "cure"),
     [

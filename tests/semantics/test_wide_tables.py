@@ -174,3 +174,11 @@ def test_a_failed_presupposition_is_said_and_the_run_goes_on(tmp_path):
     lines = succeed(*command, "--json", stdin=sentences).stdout.splitlines()
     assert [json.loads(line)["answers"] for line in lines] == [[None], [["Lyon"]], [None], [2]]
     assert "but 2 do" in fail("meaning", "check", table, "size(iota x.city(x)) > 1")
+
+
+def test_a_decimal_mark_from_another_column_gets_a_warning(tmp_path):
+    table = write(tmp_path / "schools.csv", 'name,grades,latitude\nA,"1,2",40.416\n')
+    guessed = succeed("meaning", "check", table, "latitude")
+    assert "schools.csv:2: in latitude, '40.416' is read as 40416" in guessed.stderr
+    told = succeed("meaning", "check", table, "latitude", "--decimal-mark", "point")
+    assert (told.stdout, told.stderr) == (b"A\t40.416\n", "")

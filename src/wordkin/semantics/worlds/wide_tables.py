@@ -127,13 +127,18 @@ def _respell_numbers(table: _WideTable, given_mark: DecimalMark | None) -> None:
     }
     of_table = _only(set().union(*shown.values()))
     for relation, numbers in numeric.items():
-        cells, mark = table.columns[relation], _only(shown[relation]) or given_mark or of_table
+        cells, own_mark = table.columns[relation], _only(shown[relation]) or given_mark
         spelling = {}
         for cell, own in numbers.items():
-            if (value := settled(own, mark)) is None:
+            if (value := settled(own, own_mark or of_table)) is None:
                 line = table.lines[cells.index(cell)]
                 raise InputError(f"{table.head.name}:{line}: {both_values(cell, own)}. {DECIMAL_MARK_CURE}")
             spelling[cell] = plain_numeral(value)
+        if doubtful := next((cell for cell, own in numbers.items() if settled(own, own_mark) is None), None):
+            log.warning(
+                f"{table.head.name}:{table.lines[cells.index(doubtful)]}: in {relation}, {excerpt(doubtful)} "
+                f"is read as {spelling[doubtful]}, going by other columns. {DECIMAL_MARK_CURE}"
+            )
         cells[:] = [spelling.get(cell) or ("" if _IS_MISSING_NUMBER(cell) else cell) for cell in cells]
 
 

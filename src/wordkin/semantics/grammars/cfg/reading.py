@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from wordkin.core.errors import InputError, excerpt, printable
+from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.cfg.feature_reading import read_fcfg
 from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar, WeightedContextFreeGrammar
 from wordkin.semantics.grammars.cfg.probabilities import PROBABILITY, with_probabilities
 from wordkin.semantics.grammars.cfg.rules import WORD, Production
+from wordkin.semantics.grammars.quotes import refuse_escaped_quotes
 from wordkin.semantics.syntax import NotationError, Place
 
 _NAME = r"[\w/][\w/^<>]*+(?:-(?!>)[\w/^<>]*+)*+"
@@ -16,7 +17,6 @@ _TOKEN = re.compile(rf"""{_NAME}|->|"[^"\n]*"|'[^'\n]*'|#.*|%\s*start\b|\\(?=\s*
 _QUOTES_AND_COMMENTS = re.compile(r""""[^"\n]*"|'[^'\n]*'|#.*""")
 _PROBABILITY = re.compile(r"\[\s*(?:[-+]\d*\.|[\d.])[-+\d.,/%eE\s]*(?:[\]|]|$)", re.MULTILINE)
 """This is what was meant as a probability, even a wrong one. No category's features look like it."""
-_BRACKET_OR_ESCAPED_QUOTE = re.compile(r"""[\[\]]|(["'])(?:(?!\1)[^\\\s]|\\\S)*+\1""")
 _PRINTED_HEADING = re.compile(r"\A(\s*)Grammar with \d+ productions \(start state = (.*)\)")
 """NLTK prints a grammar under this heading."""
 _CURE = "A rule looks like NP -> Det N | 'Ann'."
@@ -39,25 +39,8 @@ def read_cfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
                 f"found the probability {excerpt(found[0])}, but a grammar with features has none. "
                 "Drop the probabilities, or the features."
             ) from None
-        _refuse_escaped_quotes(line, error.place)
+        refuse_escaped_quotes(text, error.place)
         raise
-
-
-def _refuse_escaped_quotes(line: str, fault: Place) -> None:
-    r"""Explain a fault that follows a word such as 'it\'s'. NLTK has no escapes: its '\' is a backslash."""
-    depth = 0
-    for found in _BRACKET_OR_ESCAPED_QUOTE.finditer(line):
-        depth += (found[0] == "[") - (found[0] == "]")
-        quote, inside = found[1], found[0][1:-1]
-        if quote and quote in inside and not depth and found.start() < fault.column:
-            name, other = ("double", '"') if quote == "'" else ("single", "'")
-            word = printable(inside.replace(f"\\{quote}", quote))
-            cure = f"Use {name} quotes: {other}{word}{other}."
-            if other in word:
-                cure = "Use double quotes around ' and single quotes around \". No word can hold both."
-            raise fault._replace(column=found.start() + 1).error(
-                f"a backslash does not escape a quote in a word. {cure}"
-            ) from None
 
 
 def _read(text: str, place: Place, as_is: bool, is_weighted: bool) -> ContextFreeGrammar:

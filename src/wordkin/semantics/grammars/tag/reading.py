@@ -5,19 +5,24 @@ from collections import Counter
 from lark import Token
 
 from wordkin.core.errors import InputError
+from wordkin.semantics.grammars.quotes import refuse_escaped_quotes
 from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.grammar import TreeAdjoiningGrammar
 from wordkin.semantics.logic.nodes import names_in
 from wordkin.semantics.logic.reading import meaning_in
 from wordkin.semantics.recursion import Recursive, each, run
-from wordkin.semantics.syntax import Place, Syntax, parse
+from wordkin.semantics.syntax import NotationError, Place, Syntax, parse
 
 _CURE = "A tree looks like (S NP?x (VP 'sleeps')) {sleep(?x)}."
 
 
 def read_tag(text: str, place: Place, as_is: bool) -> TreeAdjoiningGrammar:
     """Read a tree-adjoining grammar from its text."""
-    statements = parse("grammars/tag/trees", text, place, _CURE).children
+    try:
+        statements = parse("grammars/tag/trees", text, place, _CURE).children
+    except NotationError as error:
+        refuse_escaped_quotes(text, error.place)
+        raise
     has_meanings = any(each.data == "elementary" and each.children[-1] for each in statements)
     trees: dict[object, ElementaryTree] = {}
     start = None

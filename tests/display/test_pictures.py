@@ -106,6 +106,10 @@ def test_any_text_gives_well_formed_svg(tmp_path_factory, words):
         ("א Windows 10 , ب 2019 5 ג", "ג 5 2019 ب , Windows 10 א"),
         ("he said א , ב 7 ! now", "he said 7 ב , א ! now"),
         ("1 + 2", "1 + 2"),
+        ("א ב ג New York ( 2019 ) .", ". New York ( 2019 ) ג ב א"),
+        ("א ב ג ד a ( b ה ) c", "c ) ה b ( a ד ג ב א"),
+        ("א ב ( a ) b", "b ) a ( ב א"),
+        ("a b c א [ ב ] .", "a b c ] ב [ א ."),
     ],
 )
 def test_the_order_of_words(sentence, from_the_left):
@@ -125,6 +129,10 @@ def test_documents_of_every_shape():
     assert (tags["small"], tags["svg"]) == (["N", "a", "N", "b", "", "c", "I"], [])
     partial = Document(words, head=[[2, None, 3], [], [None]], relation=[["flat", "lost", "loop"], [], ["x"]])
     assert shown(partial)["text"] == ["flat", "Ann", "Lee", "naps"]
+
+
+def test_relations_without_heads_stand_under_the_words():
+    assert shown(Document([["Ann", "naps"]], relation=[["nsubj", "root"]]))["small"] == ["nsubj", "root"]
 
 
 def test_a_multiword_token_is_shown_with_its_words():
@@ -165,6 +173,31 @@ def test_a_forest_shows_its_first_parses(grammar):
     assert len(texts["svg"]) == 5
     assert texts["p"][-1].startswith("Showing 5 of 1,767,263,190 parses.")
     assert shown(ambiguous.parse(["b"]))["p"] == ["No parse: the grammar lacks 'b'."]
+
+
+def test_a_higher_limit_shows_more_of_a_large_parse(grammar):
+    forest = grammar("S -> " + "A " * 300 + "\nA -> 'a'").parse(["a"] * 300)
+    assert shown(forest)["p"][-1].startswith("Showing 500 of 601 nodes.")
+    for limit in 7, 10**30:
+        assert shown(wordkin.draw(forest, limit))["text"].count("a") == 300
+
+
+def test_a_page_has_the_whole_of_a_long_caption(grammar):
+    words = ["a" * 100] * 20
+    grammar(f"S -> '{words[0]}' S | '{words[0]}'").predict([words], "long.html")
+    assert saved("long.html")["p"][0] == " ".join(words)
+
+
+def test_a_forest_shows_the_readings_of_its_store(grammar):
+    scopes = grammar(r"""
+        S[SEM=[CORE=<see(?x,?y)>, STORE=(?a + ?b)]] -> N[SEM=[CORE=?x, STORE=?a]] N[SEM=[CORE=?y, STORE=?b]]
+        N[SEM=[CORE=<@x>, STORE=(<bo(\P.all x.P(x), @x)>)]] -> 'all'
+        N[SEM=[CORE=<@x>, STORE=(<bo(\P.exists y.P(y), @x)>)]] -> 'some'
+        N[SEM=[CORE=<z>, STORE=(<bo(\P.exists y.P(y), z)>)]] -> 'same'
+    """)
+    readings = shown(scopes.parse(["all", "some"]))["p"][1:]
+    assert sorted(readings) == ["Reading: ∀x.∃y.see(x,y)", "Reading: ∃y.∀x.see(x,y)"]
+    assert shown(scopes.parse(["same", "same"]))["p"][-1].startswith("The readings cannot be listed")
 
 
 def test_a_weighted_forest_shows_probabilities_even_if_it_is_endless():

@@ -1,5 +1,6 @@
 """The picture of a derivation: a tree with the category and the meaning of each phrase."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
@@ -21,6 +22,7 @@ from wordkin.display.pictures.svg import (
     text_at,
 )
 from wordkin.semantics.grammars.forest import Forest
+from wordkin.semantics.grammars.storage import CooperStore
 from wordkin.semantics.grammars.trees import Tree, probability_text, text_of
 
 _CATEGORY_FONT, _MEANING_FONT = Font(14), Font(13)
@@ -28,8 +30,12 @@ _BRANCH_HEIGHT, _SIBLING_GAP, _PADDING = 22, 12, 4
 _LONGEST_MEANING = 10_000
 _LINE_LENGTH = 56
 """A longer meaning or category is broken at its spaces."""
-_MOST_PARSES_UNASKED, _MOST_NODES_OF_A_PARSE = 100, 500
+_MOST_PARSES_UNASKED = 100
 """A forest may have more parses than any disk could hold."""
+_NODES_PER_PARSE_ASKED, _LEAST_NODE_LIMIT = 100, 500
+"""A limit on parses also bounds the nodes of each, and raising it shows more of both."""
+_MOST_READINGS = 24
+"""Four quantifiers have so many scopes."""
 
 
 @dataclass(eq=False)
@@ -77,17 +83,34 @@ def forest_parts(forest: Forest, limit: int | None) -> Iterator[Part]:
     if not forest:
         yield Caption(f"No parse: {forest.failure}")
         return
-    most = limit or _MOST_PARSES_UNASKED
+    most = min(limit or _MOST_PARSES_UNASKED, sys.maxsize)
+    most_nodes = max(_NODES_PER_PARSE_ASKED * limit, _LEAST_NODE_LIMIT) if limit else None
     try:
         count = "infinitely many" if forest.is_infinite else f"{forest.count:,}"
         for number, tree in enumerate(islice(forest.trees(), most), start=1):
             yield Caption(f"Parse {number:,} of {count}")
-            yield from tree_parts(tree, _MOST_NODES_OF_A_PARSE if limit else None)
+            yield from tree_parts(tree, most_nodes)
+            yield from _reading_captions(tree)
     except InputError as error:
         yield Caption(f"The parses cannot be listed: {error}")
     else:
         if not forest.is_infinite:
             yield from omission(most, forest.count, "parse")
+
+
+def _reading_captions(tree: Tree) -> Iterator[Caption]:
+    """List the scopes of a parse whose quantifiers are in a store."""
+    if not isinstance(tree.meaning, CooperStore):
+        return
+    try:
+        readings = list(islice(tree.meaning.readings(), _MOST_READINGS + 1))
+    except InputError as error:
+        yield Caption(f"The readings cannot be listed: {error}")
+        return
+    for reading in readings[:_MOST_READINGS]:
+        yield Caption(as_formula(f"Reading: {text_of(reading, unicode=True)}"))
+    if len(readings) > _MOST_READINGS:
+        yield Caption(f"There are over {_MOST_READINGS} readings. For all, call forest.meanings().")
 
 
 def _nodes_by_depth(tree: Tree, limit: int | None) -> tuple[list[_Node], int]:

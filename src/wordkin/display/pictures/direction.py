@@ -10,6 +10,7 @@ Direction = Literal["ltr", "rtl"]
 
 _DIRECTION_OF_CLASS: dict[str, Direction] = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 _LEFT_TO_RIGHT_MARK, _RIGHT_TO_LEFT_MARK = "\u200e", "\u200f"
+_OPENING_OF_BRACKET = {")": "(", "]": "[", "}": "{"}
 
 
 class Run(NamedTuple):
@@ -37,15 +38,46 @@ def sentence_direction(words: Iterable[str]) -> Direction:
 def runs_of(words: Sequence[str], base: Direction) -> list[Run]:
     """Divide a sentence whose direction is `base` into runs, in the order of reading.
 
-    A number goes with the word before it, and punctuation with its neighbours if they agree.
+    Punctuation goes with its neighbours if they agree.
     """
     directions, before, undecided = [base] * len(words), base, 0
-    for place, word in enumerate(words):
-        if own := word_direction(word) or (before if any(map(str.isdigit, word)) else None):
+    for place, own in enumerate(_own_directions(words, base)):
+        if own:
             first = undecided if own == before else place
             directions[first : place + 1] = [own] * (place + 1 - first)
             before, undecided = own, place + 1
     return [Run(own, list(places)) for own, places in groupby(range(len(words)), directions.__getitem__)]
+
+
+def _own_directions(words: Sequence[str], base: Direction) -> list[Direction | None]:
+    """Give the direction of each word, number and paired bracket. A number goes with the word before it.
+
+    Two brackets must agree, or only one of them would be mirrored. They run against `base` only if all
+    that is between them does, and so does the word before them.
+    """
+    directions: list[Direction | None] = []
+    before = base
+    for word in words:
+        own = word_direction(word) or (before if any(map(str.isdigit, word)) else None)
+        directions.append(own)
+        before = own or before
+    for opening, closing in _bracket_pairs(words):
+        if inside := set(directions[opening:closing]) - {None}:
+            before = next(filter(None, reversed(directions[:opening])), base)
+            directions[opening] = directions[closing] = base if base in inside else before
+    return directions
+
+
+def _bracket_pairs(words: Sequence[str]) -> list[tuple[int, int]]:
+    """List the places of each opening bracket and of the one that closes it, in the order of opening."""
+    pairs: list[tuple[int, int]] = []
+    unclosed: list[int] = []
+    for place, word in enumerate(words):
+        if word in _OPENING_OF_BRACKET.values():
+            unclosed.append(place)
+        elif unclosed and words[unclosed[-1]] == _OPENING_OF_BRACKET.get(word):
+            pairs.append((unclosed.pop(), place))
+    return sorted(pairs)
 
 
 def from_left(words: Sequence[str], base: Direction) -> list[tuple[int, Direction]]:

@@ -101,6 +101,8 @@ def _note_columns(document: Document) -> list[str]:
     given = list(filter(is_given, document.names))
     tags = [name for name in _TAG_COLUMNS if name in given]
     others = [name for name in given if name not in _NOT_NOTES]
+    if "relation" in given and "head" not in given:  # There are no arcs for the relations to label.
+        others.append("relation")
     if not any(entity_spans(document.columns["entity"], document.starts)):
         # Labels that mark no spans can still be shown as tags.
         others += ["entity"] if set(document.columns["entity"].tolist()) - {"O", "o", NO_VALUE} else []

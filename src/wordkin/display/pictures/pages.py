@@ -48,7 +48,7 @@ def html_of(part: Part) -> str:
     if isinstance(part, Drawing):
         part = element("div", part.svg(), class_="wk-scroll", dir=part.direction)
     elif isinstance(part, Caption):
-        part = element("p", escaped(part.text), class_="wk-caption", dir="auto")
+        part = element("p", escaped(part.text, longest=None), class_="wk-caption", dir="auto")
     return f"{part}\n"
 
 

@@ -47,9 +47,10 @@ def test_a_number_with_two_readings_is_refused(tmp_path, cells):
     assert column(tmp_path, cells, decimal_mark="comma")[1] == "1.5"
 
 
-def test_other_columns_show_the_decimal_mark(tmp_path):
+def test_a_spreadsheet_with_decimal_commas(tmp_path):
     table = write(tmp_path / "towns.csv", "Town;Size;Area (km²)\nUlm;126.000;118,7\n")
-    assert read_world(table).check("size(Ulm,126000) & area_km²(Ulm,118.7) & town(Ulm) & towns(Ulm)")
+    world = read_world(table, decimal_mark="comma")
+    assert world.check("size(Ulm,126000) & area_km²(Ulm,118.7) & town(Ulm) & towns(Ulm)")
 
 
 def test_a_folder_of_tuples_keeps_its_spellings(tmp_path):
@@ -176,9 +177,8 @@ def test_a_failed_presupposition_is_said_and_the_run_goes_on(tmp_path):
     assert "but 2 do" in fail("meaning", "check", table, "size(iota x.city(x)) > 1")
 
 
-def test_a_decimal_mark_from_another_column_gets_a_warning(tmp_path):
+def test_a_decimal_mark_is_not_taken_from_another_column(tmp_path):
     table = write(tmp_path / "schools.csv", 'name,grades,latitude\nA,"1,2",40.416\n')
-    guessed = succeed("meaning", "check", table, "latitude")
-    assert "schools.csv:2: in latitude, '40.416' is read as 40416" in guessed.stderr
+    assert "schools.csv:2: '40.416'" in fail("meaning", "check", table, "latitude")
     told = succeed("meaning", "check", table, "latitude", "--decimal-mark", "point")
     assert (told.stdout, told.stderr) == (b"A\t40.416\n", "")

@@ -12,7 +12,7 @@ from wordkin.formats.inputs import as_list, is_path
 from wordkin.semantics.grammars.failures import explain_partial_parse, explain_unknown_words
 from wordkin.semantics.grammars.forest import Forest
 from wordkin.semantics.grammars.formalism import Formalism
-from wordkin.semantics.grammars.numbers import NUMBER_WORD, explain_unclear_number, numbers_in
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, explain_unclear_number, numbers_in
 from wordkin.semantics.grammars.options import GrammarPredictOptions, ParseOutputOptions
 from wordkin.semantics.grammars.sentences import SentenceOrFile, checked_words, read_sentences
 from wordkin.semantics.grammars.writing import write_parses

@@ -14,6 +14,7 @@ from operator import attrgetter, eq, ge, gt, itemgetter, le, lt
 from typing import Any, NamedTuple, TypeVar
 
 from wordkin.semantics.logic.nodes import Kind
+from wordkin.semantics.worlds.entity_values import EntityValues
 from wordkin.semantics.worlds.formulas import (
     Argument,
     Count,
@@ -26,7 +27,6 @@ from wordkin.semantics.worlds.formulas import (
     free_in_operand,
     joined,
 )
-from wordkin.semantics.worlds.numbers import EntityValues
 from wordkin.semantics.worlds.ranges import Bound, SortedEntities, bounds_in, is_fact
 
 Result = TypeVar("Result")

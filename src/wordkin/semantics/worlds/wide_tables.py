@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -13,8 +14,8 @@ from wordkin.core.progress import log, plural
 from wordkin.formats.delimited import Head
 from wordkin.formats.rows import Row
 from wordkin.semantics.logic.numerals import DecimalMark, both_values, plain_numeral, readings, settled
+from wordkin.semantics.worlds.entity_values import DECIMAL_MARK_CURE
 from wordkin.semantics.worlds.formulas import EntityTuple
-from wordkin.semantics.worlds.numbers import DECIMAL_MARK_CURE
 from wordkin.semantics.worlds.options import DECIMAL_MARKS, WorldOptions
 from wordkin.semantics.worlds.tables import below_header, read_table
 
@@ -108,38 +109,33 @@ def _require_header(head: Head, rows: Sequence[Row]) -> None:
 def _respell_numbers(table: _WideTable, given_mark: DecimalMark | None) -> None:
     """Give one spelling to the numbers of each column that mostly has numbers, and empty its cells like N/A.
 
-    A number with two readings takes the decimal mark that its column shows, or else the one that is given, or
-    else the one that the table shows.
+    A number with two readings takes the decimal mark that its column shows, or else the one that is given.
+    Other columns are no guide: "1,2" may be a list, beside a latitude of 40.416.
     """
-    numeric = {}
-    for relation, cells in table.columns.items():
-        currency = _only({each for each in set("".join(cells)) if category(each) == "Sc"}) or ""
-        values = {
-            cell: readings(cell.replace(currency, "", 1).strip())
-            for cell in dict.fromkeys(cells)
-            if not _IS_MISSING_NUMBER(cell)
-        }
-        if 2 * len(numbers := {cell: own for cell, own in values.items() if own}) >= len(values) > 0:
-            numeric[relation] = numbers
-    shown = {
-        relation: {mark for own in numbers.values() if len(own) == 1 for mark in own}
-        for relation, numbers in numeric.items()
-    }
-    of_table = _only(set().union(*shown.values()))
-    for relation, numbers in numeric.items():
-        cells, own_mark = table.columns[relation], _only(shown[relation]) or given_mark
-        spelling = {}
+    for cells in table.columns.values():
+        numbers = _numbers_of_column(cells)
+        if not numbers:
+            continue
+        shown = {mark for own in numbers.values() if len(own) == 1 for mark in own}
+        mark, spelling = _only(shown) or given_mark, {}
         for cell, own in numbers.items():
-            if (value := settled(own, own_mark or of_table)) is None:
+            if (value := settled(own, mark)) is None:
                 line = table.lines[cells.index(cell)]
                 raise InputError(f"{table.head.name}:{line}: {both_values(cell, own)}. {DECIMAL_MARK_CURE}")
             spelling[cell] = plain_numeral(value)
-        if doubtful := next((cell for cell, own in numbers.items() if settled(own, own_mark) is None), None):
-            log.warning(
-                f"{table.head.name}:{table.lines[cells.index(doubtful)]}: in {relation}, {excerpt(doubtful)} "
-                f"is read as {spelling[doubtful]}, going by other columns. {DECIMAL_MARK_CURE}"
-            )
         cells[:] = [spelling.get(cell) or ("" if _IS_MISSING_NUMBER(cell) else cell) for cell in cells]
+
+
+def _numbers_of_column(cells: Sequence[str]) -> dict[str, dict[DecimalMark, Decimal]]:
+    """Find the readings of each distinct number in a column, unless most of its values are text."""
+    currency = _only({each for each in set("".join(cells)) if category(each) == "Sc"}) or ""
+    values = {
+        cell: readings(cell.replace(currency, "", 1).strip())
+        for cell in dict.fromkeys(cells)
+        if not _IS_MISSING_NUMBER(cell)
+    }
+    numbers = {cell: own for cell, own in values.items() if own}
+    return numbers if 2 * len(numbers) >= len(values) else {}
 
 
 def _only(signs: set[Sign]) -> Sign | None:

@@ -10,9 +10,9 @@ from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.logic.reading import read_term
 from wordkin.semantics.logic.terms import Term
 from wordkin.semantics.worlds.answers import Answer
+from wordkin.semantics.worlds.entity_values import EntityValues
 from wordkin.semantics.worlds.formulas import EntityTuple, Facts
 from wordkin.semantics.worlds.joins import RelationIndexes, satisfying_tuples
-from wordkin.semantics.worlds.numbers import EntityValues
 from wordkin.semantics.worlds.options import DECIMAL_MARKS, DecimalMarkName
 from wordkin.semantics.worlds.queries import query_of
 

@@ -7,7 +7,7 @@ from wordkin.semantics.grammars.ccg.categories import Category
 from wordkin.semantics.grammars.ccg.combinators import Sign, SignOrigin, combinations, combinator, raised
 from wordkin.semantics.grammars.chart import Backpointer, ChartNode, GrammarChart, check_steps
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
-from wordkin.semantics.grammars.numbers import NUMBER_WORD, with_number
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, with_number
 from wordkin.semantics.grammars.trees import Tree
 from wordkin.semantics.logic.nodes import TermNode, application
 from wordkin.semantics.logic.reduction import normal_form

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from wordkin.semantics.grammars.cfg.earley import earley
 from wordkin.semantics.grammars.cfg.fresh_variables import FreshVariables
-from wordkin.semantics.grammars.cfg.numbers import rules_with_numbers
+from wordkin.semantics.grammars.cfg.number_rules import rules_with_numbers
 from wordkin.semantics.grammars.cfg.printing import category_at, meaning_at
 from wordkin.semantics.grammars.cfg.rules import WORD, Production, with_syntax
 from wordkin.semantics.grammars.cfg.states import Label, RuleAutomaton

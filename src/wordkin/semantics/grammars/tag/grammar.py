@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
-from wordkin.semantics.grammars.numbers import NUMBER_WORD, takes_a_number, with_number
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, takes_a_number, with_number
 from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.parsing import parse_trees
 from wordkin.semantics.grammars.trees import Tree

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from wordkin.semantics.grammars.cfg.rules import WORD, Production
 from wordkin.semantics.grammars.cfg.unification import FeatureCell, Sort
-from wordkin.semantics.grammars.numbers import NUMBER_WORD, takes_a_number, with_number
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, takes_a_number, with_number
 
 _NUMBER_SYMBOL = WORD + NUMBER_WORD
 

@@ -2,10 +2,10 @@
 
 import itertools
 import random
-import shutil
 
 import pytest
 from annotators import TREES
+from browsers import browser_program
 from playwright.sync_api import sync_playwright
 
 import wordkin
@@ -65,9 +65,7 @@ LEFTS = "elements => elements.map(each => each.getBoundingClientRect().left)"
 
 @pytest.fixture(scope="module")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        pytest.skip("Chromium is not on PATH")
+    program = browser_program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -2,10 +2,10 @@
 
 import itertools
 import re
-import shutil
 
 import oracles
 import pytest
+from browsers import PROGRAMS, browser_program
 from helpers import MESSY, planted_text, write_text
 from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import expect, sync_playwright
@@ -13,10 +13,6 @@ from playwright.sync_api import expect, sync_playwright
 import wordkin
 from wordkin.display.report import neighbours
 
-PROGRAMS = {
-    "chromium": ("chromium", "chromium-browser", "google-chrome"),
-    "firefox": ("firefox-esr", "firefox"),
-}
 DESKTOP = {"width": 1440, "height": 900}
 LAPTOP = {"width": 1366, "height": 650}
 PHONE = {"width": 390, "height": 500}
@@ -31,8 +27,7 @@ AWKWARD = [
 def tab(request):
     """One tab serves all of a browser's tests, since Firefox takes seconds to open another."""
     name = request.param
-    if not (program := next(filter(None, map(shutil.which, PROGRAMS[name])), None)):
-        pytest.skip(f"{name} is not on PATH")
+    program = browser_program(name)
     with sync_playwright() as playwright:
         # This channel drives Mozilla's own Firefox, through WebDriver BiDi.
         channel = "moz-firefox" if name == "firefox" else None

@@ -198,7 +198,7 @@ def test_training_gives_the_model_of_the_tokenized_data_and_one_more_section(fil
         printed(f"{command} {raw} --tokenizer zh -o with", "")
         printed(f"{command} {split} -o without", "")
         (arrays, header), (plain_arrays, plain_header) = contents(work / "with"), contents(work / "without")
-        versions = (4, 4) if command in ("classify train", "align train") else (3, 2)
+        versions = {"classify train": (4, 4), "align train": (5, 5)}.get(command, (3, 2))
         assert (header["version"], plain_header["version"]) == versions
         assert header["settings"].items() > plain_header["settings"].items()
         own = {key: array.tobytes() for key, array in arrays.items() if "tokenizer." not in key}

@@ -140,7 +140,7 @@ CASES = {
         TABLE.replace("a,b", "who,whom"), answer_in_table(True), {("c, d", "e"), ("b", "a")}, IN_TABLES
     ),
     "wide table": Case(
-        'town,size,area\nUlm,"126,000",118.7\nLe Havre,166000,\n',
+        'town,size,area\nUlm,"126,000.0",118.7\nLe Havre,166000,\n',
         lambda path: read_world(path).check(r"\x.(town(x) & most y.(town(y), size(x) >= size(y)))"),
         {"Le Havre"},
         IN_TABLES,

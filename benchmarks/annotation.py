@@ -126,10 +126,18 @@ def speed(part: str, effort: str, bench: Bench) -> None:
     print_table(f"Annotating {words:,} words of Hungarian", ["Input", "Seconds", "Peak MB"], rows)
 
 
+def official_scores(gold: Path, predicted: Path) -> list[str]:
+    """The `FIGURES` of an analysis, by the scorer of Universal Dependencies."""
+    from udtools import udeval
+
+    scores = udeval.evaluate(udeval.load_conllu_file(str(gold)), udeval.load_conllu_file(str(predicted)))
+    return [f"{100 * scores[name].f1:.1f}" for name in FIGURES]
+
+
 def udpipe(part: str, effort: str, bench: Bench) -> None:
     """Train UDPipe 1 whole, with its defaults, which takes a quarter of an hour."""
-    if not find_spec("ufal"):
-        print("ufal.udpipe is not installed, so its table is missing.\n")
+    if not (find_spec("ufal") and find_spec("udtools")):
+        print("ufal.udpipe or udtools is not installed, so the tables of UDPipe are missing.\n")
         return
     training, gold = training_and_gold(bench, TREEBANKS["Hungarian Szeged"], part)
     ours, theirs, text, output = (bench.scratch / name for name in ("ours", "theirs", "text", "output"))
@@ -151,6 +159,13 @@ def udpipe(part: str, effort: str, bench: Bench) -> None:
         for name, (seconds, peak) in medians(rounds).items():
             rows.append([job, name, f"{seconds:.1f}", speed_range(rounds, name, "UDPipe"), f"{peak:,.0f}"])
     print_table("Hungarian", ["Job", "Tool", "Seconds", "Speed, UDPipe = 1", "Peak MB"], rows)
+
+    text.write_text(f"{' '.join(sentences)}\n", encoding="utf-8")
+    rows = []
+    for name, [command] in jobs["Annotating"].items():
+        measure(command)
+        rows.append([name, *official_scores(gold, output)])
+    print_table(f"F1 from raw text, on Hungarian's {part} part", ["Tool", *FIGURES], rows)
 
 
 def latency(part: str, effort: str, bench: Bench) -> None:

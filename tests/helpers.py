@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import subprocess
@@ -52,6 +53,17 @@ def fail(*arguments, **options):
     assert result.stdout == b""
     (line,) = result.stderr.splitlines()
     return line
+
+
+def objects_left_in_cycles(job):
+    """Count what a job leaves to the garbage collector, which the command line hardly ever runs."""
+    gc.collect()
+    gc.disable()
+    try:
+        job()
+        return gc.collect()
+    finally:
+        gc.enable()
 
 
 def peak_megabytes(*arguments):

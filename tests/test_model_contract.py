@@ -9,7 +9,7 @@ from typing import NamedTuple
 import joblib
 import numpy as np
 import pytest
-from helpers import BASE, MESSY, ROOT, fail, succeed
+from helpers import BASE, MESSY, ROOT, fail, objects_left_in_cycles, succeed
 from sealing import contents, rewrite
 
 import wordkin
@@ -217,6 +217,12 @@ def test_predict_writes_what_the_command_prints(kind, model, path, file, tmp_pat
     assert (tmp_path / "output").read_bytes() == succeed(kind.command, "predict", path, given).stdout
     with pytest.raises(wordkin.InputError, match="`output` must be the path"):
         model.predict(given, [1])
+
+
+def test_predicting_leaves_nothing_for_the_garbage_collector(kind, model, file, tmp_path):
+    given = file("".join(f"{kind.line(words)}\n" for words in PROBES))
+    model.predict(given, tmp_path / "output")
+    assert objects_left_in_cycles(lambda: model.predict(given, tmp_path / "output")) == 0
 
 
 def test_a_copy_predicts_the_very_same(kind, model, path, tmp_path):

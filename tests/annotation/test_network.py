@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from annotators import EXAMPLES, STORY, TREEBANK, TREES
-from helpers import ROOT, succeed
+from helpers import ROOT, objects_left_in_cycles, succeed
 from sealing import contents, rewrite
 from treebanks import blanked
 
@@ -172,6 +172,12 @@ def test_a_sentence_is_encoded_alike_in_any_batch(best):
     )
     for one, many in zip(alone, among, strict=True):
         assert np.array_equal(np.tile(one, (120, 1)), many[600:])
+
+
+def test_predicting_leaves_nothing_for_the_garbage_collector(best):
+    annotator, text = wordkin.load(best), STORY.read_text()
+    annotator(text)
+    assert objects_left_in_cycles(lambda: annotator(text)) == 0
 
 
 def test_given_trees_stay_and_a_long_sentence_gets_one(best):

@@ -19,6 +19,7 @@ class Tape:
         """Take the matrices of weights by their names. Without `random` there is no dropout."""
         self._weights, self._random = weights, random
         self._steps_back: list[Callable[[Float32s], Float32s]] = []
+        """No step refers to the tape, since that cycle would keep its arrays until a garbage collection."""
         self.gradients: dict[str, Float32s] = {}
 
     def backpropagate(self, gradient: Float32s) -> Float32s:
@@ -30,9 +31,10 @@ class Tape:
     def dense(self, name: str, inputs: Float32s) -> Float32s:
         """Multiply by a matrix whose last row is the bias."""
         weights, with_ones = self._weights[name], np.hstack([inputs, np.ones((len(inputs), 1), np.float32)])
+        gradients = self.gradients
 
         def step_back(gradient: Float32s) -> Float32s:
-            self.gradients[name] = matrix_product(with_ones.T, gradient)
+            gradients[name] = matrix_product(with_ones.T, gradient)
             return matrix_product(gradient, weights[:-1].T)
 
         self._steps_back.append(step_back)
@@ -45,12 +47,13 @@ class Tape:
         weights, halves = np.vsplit(self._weights[name], 2), np.hsplit(inputs, 2)
         rightward = run_lstm(halves[0], weights[0], continues[:-1])
         leftward = run_lstm(halves[1][::-1], weights[1], continues[:0:-1])
+        gradients = self.gradients
 
         def step_back(gradient: Float32s) -> Float32s:
             of_states = np.hsplit(gradient, 2)
             of_rightward, of_upper = lstm_gradients(rightward, weights[0], of_states[0])
             of_leftward, of_lower = lstm_gradients(leftward, weights[1], of_states[1][::-1])
-            self.gradients[name] = np.vstack([of_upper, of_lower])
+            gradients[name] = np.vstack([of_upper, of_lower])
             return np.hstack([of_rightward, of_leftward[::-1]])
 
         self._steps_back.append(step_back)

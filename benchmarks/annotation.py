@@ -29,6 +29,12 @@ RAW_TEXTS = {
     "Wolof WTB": "languages/raw-wol.txt.gz",
 }
 """Of a bitext, the second side serves. It is in lower case, and the French has lost its accents."""
+ENTITIES = {
+    "English, WNUT-17": ("labelled/en_ewt-ud-train", "labelled/wnut17-{}", "dev", "test"),
+    "Spanish, CoNLL-2002": ("languages/es_pud-ud-test", "labelled/conll2002-esp-{}", "testa", "testb"),
+    "Wolof, MasakhaNER": ("languages/wo_wtb-ud-train", "languages/ner-wol-{}", "dev", "test"),
+}
+"""Each has a treebank, the pattern of its files of entities, and the names of their dev and test parts."""
 CHINESE = "languages/zh_gsdsimp"
 CHINESE_TRAINING_SENTENCES = 400
 FIGURES = "Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS"
@@ -90,6 +96,22 @@ def unlabeled(part: str, effort: str, bench: Bench) -> None:
         files = training_and_gold(bench, TREEBANKS[language], part)
         results[language] = trained_and_scored(bench, *files, "--effort", effort, "--unlabeled", raw)
     print_results(f"F1 from raw text, on {part}, with `--effort {effort}` and `--unlabeled`", results)
+
+
+def entities(part: str, effort: str, bench: Bench) -> None:
+    """Compare an annotator's entities, found in text, with those of a tagger that is given the words."""
+    model, rows = bench.scratch / "model", []
+    for name, (trees, pattern, dev, test) in ENTITIES.items():
+        training, gold = (
+            bench.data / f"{pattern.format(each)}.txt.gz"
+            for each in ("train", dev if part == "dev" else test)
+        )
+        options = "--entities", training, "--effort", effort, "-o", model
+        measure([*WORDKIN, "annotate", "train", bench.data / f"{trees}.conllu.gz", *options])
+        from_text = wordkin_json("annotate", "eval", model, gold)["entities"]
+        measure([*WORDKIN, "tag", "train", training, "--words-only", "-o", model])
+        rows.append([name, f"{from_text:.1f}", f"{wordkin_json('tag', 'eval', model, gold)['f1']:.1f}"])
+    print_table(f"F1 of entities, on {part}", ["Data", "Annotator", "Tagger"], rows)
 
 
 def speed(part: str, effort: str, bench: Bench) -> None:
@@ -191,5 +213,5 @@ if __name__ == "__main__":
     own_parser.add_argument("--part", choices=["dev", "test"], default="dev")
     own_parser.add_argument("--effort", choices=["normal", "best"], default="normal")
     own, sys.argv[1:] = own_parser.parse_known_args()
-    jobs = accuracy, unlabeled, speed, udpipe, latency
+    jobs = accuracy, unlabeled, entities, speed, udpipe, latency
     main(__doc__, {job.__name__: partial(job, own.part, own.effort) for job in jobs})

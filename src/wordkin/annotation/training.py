@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from wordkin.annotation import lemma_features
+from wordkin.annotation.entity_words import in_segmenters_words
 from wordkin.annotation.fitting import TrainingData, fit_pipeline
 from wordkin.annotation.model import Annotator
 from wordkin.annotation.options import AnnotatorTrainingOptions
@@ -14,6 +15,7 @@ from wordkin.annotation.segmentation.model import Segmenter
 from wordkin.annotation.segmentation.training import fit_segmenter
 from wordkin.annotation.tokenizing import joined_words, segmented_files
 from wordkin.annotation.treebanks import AnnotatedData, read_treebanks
+from wordkin.annotation.typography import Typography
 from wordkin.clustering.induction import RawText, groupings_of, unlabeled_counts
 from wordkin.core.arrays import Bools
 from wordkin.core.errors import InputError, curing_columns, excerpt
@@ -27,6 +29,7 @@ from wordkin.formats.inputs import paths_of
 from wordkin.kernels.decorators import expect_kernels
 from wordkin.loglinear.lexicon import check_coverage, given_groupings, lexicon_of
 from wordkin.loglinear.limits import check_labels
+from wordkin.loglinear.scorer import Tokens
 from wordkin.loglinear.usual_kernels import TRAINING_KERNELS
 from wordkin.parsing import first_order, mira
 from wordkin.parsing.parts import LONGEST
@@ -85,8 +88,10 @@ def train_annotator(files: AnnotatedData, **options: Unpack[AnnotatorTrainingOpt
     )
     if options["effort"] == "best" and not data.is_tree.any():
         log.info("`effort` makes no difference, as there are no trees to learn from.")
-    if unlabeled:
+    if unlabeled or data.entities:
         segmenter = fit_segmenter(treebank, seed=options["seed"], progress=options["progress"])
+        data = _with_entities_as_found(data, segmenter, options)
+    if segmenter and unlabeled:
         counts, first = _unlabeled_counts(unlabeled, segmenter, words, options), len(groupings)
         groupings += _induced_groupings(counts, words, options)
         if data.entities:
@@ -109,13 +114,26 @@ def _read_data(files: AnnotatedData, options: AnnotatorTrainingOptions) -> Train
     if options["entities"] is None and treebank.columns["entity"].is_given().any():
         log.warning("The data's entities are not learned. To learn them, give that file as `entities` too.")
     if options["entities"] is not None:
-        entities = _read_entities(options["entities"], options)
-        return TrainingData(treebank, is_tree, entities, given_resources(entities, options))
+        return TrainingData(treebank, is_tree, _read_entities(options["entities"], options))
     if options["gazetteer"] or options["vectors"] is not None:
         raise InputError(
             "`gazetteer` and `vectors` serve only entities. Give `entities` too, or leave them out."
         )
     return TrainingData(treebank, is_tree, None)
+
+
+def _with_entities_as_found(
+    data: TrainingData, segmenter: Segmenter, options: AnnotatorTrainingOptions
+) -> TrainingData:
+    """Give any entities the words that their tagger will be shown, and read its resources for those."""
+    if not data.entities:
+        return data
+    entities = in_segmenters_words(data.entities, segmenter)
+    if tag_columns_of(data.treebank):  # A pipeline with a morphology respells words for all its stages.
+        typography = Typography(set(data.treebank.columns["form"].composed().values))
+        sentences = entities.tokens.sentences._replace(columns=[typography.respelled(entities.words)])
+        entities = entities._replace(tokens=Tokens(sentences))
+    return data._replace(entities=entities, resources=given_resources(entities, options))
 
 
 def _usable_trees(treebank: Document, faults: Faults) -> Bools:

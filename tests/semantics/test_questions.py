@@ -35,10 +35,30 @@ def random_number(rng, depth):
     return rng.choice([("of", "size", random_thing(rng, 0)), rng.choice(["m", "n", "1", "2", "2.50", "-3"])])
 
 
+def random_comparison_of_rows(rng):
+    """Compare one thing with some others, as "the largest" and "larger than most" do."""
+    other, own = rng.sample(THING_VARIABLES, 2)
+    limit, sign = rng.choice([("of", "size", own), "m"]), rng.choice(list(SIGNS))
+    compared = rng.choice([(sign, "n", limit), (sign, limit, "n"), ("-", (sign, "n", limit))])
+    test = rng.choice(
+        [(sign, ("of", "size", other), limit), ("exists", "n", ("&", ("value", other, "n"), compared))]
+    )
+    same_boss = "=", ("of", "boss", other), ("of", "boss", own)
+    link = rng.choice([("p", other), ("r", own, other), ("-", ("=", other, own)), same_boss])
+    restrictor = "&", ("thing", other), link
+    return rng.choice(
+        [
+            ("most", other, restrictor, test),
+            ("all", other, ("->", restrictor, test)),
+            (">", ("count", other, ("&", restrictor, test)), rng.choice("012")),
+        ]
+    )
+
+
 def random_formula(rng, depth):
     """Make a formula as nested tuples. Numbers and things have variables of their own."""
     kind = rng.choice(
-        ["p", "r", "=", "value", "compare", "compare", "has"] + depth * ["&", "|", "-", "binder"]
+        ["p", "r", "=", "value", "compare", "compare", "has"] + depth * ["&", "|", "-", "binder", "rows"]
     )
     match kind:
         case "p":
@@ -56,6 +76,8 @@ def random_formula(rng, depth):
                 "n",
                 ("&", ("value", random_thing(rng, 0), "n"), (rng.choice(list(SIGNS)), *compared)),
             )
+        case "rows":
+            return random_comparison_of_rows(rng)
         case "-":
             return "-", random_formula(rng, depth - 1)
     first, second = random_formula(rng, depth - 1), random_formula(rng, depth - 1)
@@ -347,4 +369,6 @@ def test_counts_and_descriptions_are_answers():
     assert AGES.check("code(ann,8)") is False
     assert AGES.check("count n.age(bob,n)") == 2
     assert AGES.check("iota x.age(x,30.0)") == {"ann"}
+    assert AGES.check("age(ann)") == {"30"}
+    assert World({"fly": [], "pet": ["rex"]}).check("fly(rex)") is False
     assert AGES.check("count x.(" * 25 + "pet(x)" + ") > 0" * 25) is True

@@ -96,7 +96,7 @@ def test_sparse_relations_need_no_scan():
         ("herron(gilly)", "no relation 'herron'. Did you mean 'heron'"),
         ("swim(otto) & herron(gilly)", "no relation 'herron'"),
         ("heron(gily)", "no entity 'gily'. Did you mean 'gilly'"),
-        ("see(gilly)", "takes 2 arguments in the model, but is given 1"),
+        ("-see(gilly)", "takes 2 arguments in the model, but is given 1"),
         ("heron(x)", "variable x is free"),
         ("all rock1.heron(rock1) -> swim(rock1)", "variable rock1 is free.*brackets"),
         (r"\x.heron(gilly)(x)", "variable x is free.*brackets"),

@@ -18,6 +18,14 @@ class Facts(NamedTuple):
     names: Mapping[str, str]
     relations: Mapping[str, Set[EntityTuple]]
 
+    def has_name(self, name: str) -> bool:
+        """Tell whether the model gives a name to anything."""
+        return name in self.entities or name in self.names or name in self.relations
+
+    def arity(self, relation: str) -> int | None:
+        """Count a relation's arguments. One that is true of nothing may have any number."""
+        return next(map(len, self.relations[relation]), None)
+
 
 class Formula(NamedTuple):
     """A formula in which conjunctions and disjunctions are never negated."""

@@ -6,20 +6,26 @@ supplies. Each conjunct is tested as soon as it can be, and parts that share no 
 A variable that is compared with a known number takes its candidates from a sorted list.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache, partial
 from operator import attrgetter, eq, ge, gt, itemgetter, le, lt
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from wordkin.semantics.logic.nodes import Kind
-from wordkin.semantics.worlds.entity_values import EntityValues
+from wordkin.semantics.worlds.conjuncts import (
+    Variables,
+    conjuncts_inside,
+    conjuncts_of,
+    connected_groups,
+    is_compound,
+    is_existential,
+    opened,
+)
 from wordkin.semantics.worlds.formulas import (
     Argument,
     Count,
     EntityTuple,
-    Facts,
     Formula,
     Operand,
     Query,
@@ -27,12 +33,12 @@ from wordkin.semantics.worlds.formulas import (
     free_in_operand,
     joined,
 )
+from wordkin.semantics.worlds.indexes import RelationIndexes, key_getter
 from wordkin.semantics.worlds.ranges import Bound, SortedEntities, bounds_in, is_fact
 
 Result = TypeVar("Result")
 Test = Callable[[], bool]
 Candidates = Callable[[], Iterable[str]]
-Variables = frozenset[int]
 
 _OPERATORS = {Kind.LESS: lt, Kind.AT_MOST: le, Kind.GREATER: gt, Kind.AT_LEAST: ge, Kind.EQUALS: eq}
 _FEW_CANDIDATES = 2
@@ -46,58 +52,10 @@ class _CandidateSource(NamedTuple):
     candidates: Candidates
 
 
-class RelationIndexes:
-    """Each index over a relation is built when it is first needed, and kept for later queries."""
-
-    def __init__(self, facts: Facts, numbers: EntityValues) -> None:
-        self.facts, self.numbers = facts, numbers
-        self.column, self.texts = cache(self._column), cache(self._texts)
-
-    def _texts(self, relation: str, place: int) -> list[str]:
-        """List the entities that are no numbers in one place of a relation, in the same order on each run."""
-        entities = sorted({row[place] for row in self.facts.relations[relation]})
-        return [entity for entity in entities if self.numbers[entity] is None]
-
-    def _column(self, relation: str, known: tuple[int, ...], wanted: int) -> dict[Any, set[str]]:
-        """Index the entities in the `wanted` place of a relation by those in the `known` places."""
-        key, index = _getter(known), defaultdict(set)
-        for row in self.facts.relations[relation]:
-            index[key(row)].add(row[wanted])
-        return dict(index)
-
-
-def _getter(places: Sequence[int]) -> Callable[[Sequence[str]], Any]:
-    return itemgetter(*places) if places else lambda _: None
-
-
 def satisfying_tuples(query: Query, indexes: RelationIndexes) -> Iterator[EntityTuple]:
     """Yield the values of the asked variables. With none asked, a true formula gives one empty tuple."""
     planner = _JoinPlanner(indexes, query.variable_count)
-    return planner.tuples(query.asked, _conjuncts(query.formula), frozenset())()
-
-
-def _conjuncts(formula: Formula) -> list[Formula]:
-    return list(formula.parts) if formula.kind is Kind.AND else [formula]
-
-
-def _inside(quantified: Formula) -> list[Formula]:
-    """List the conjuncts that the variables of an EXISTS or an IOTA must satisfy."""
-    return [conjunct for part in quantified.parts for conjunct in _conjuncts(part)]
-
-
-def _is_existential(formula: Formula) -> bool:
-    return formula.kind in (Kind.EXISTS, Kind.IOTA) and formula.is_positive
-
-
-def _opened(conjuncts: Iterable[Formula], known: Variables) -> Iterator[Formula]:
-    """Take comparisons out of their quantifiers, so that their variables can come in any order."""
-    for conjunct in conjuncts:
-        if _is_existential(conjunct) and not conjunct.free <= known:
-            inner = list(_opened(_inside(conjunct), known))
-            if conjunct.kind is Kind.IOTA or any(part.operands for part in inner):
-                yield from inner
-                continue
-        yield conjunct
+    return planner.tuples(query.asked, conjuncts_of(query.formula), frozenset())()
 
 
 class _JoinPlanner:
@@ -149,7 +107,7 @@ class _JoinPlanner:
             case Kind.AND:
                 return self.all_of(formula.parts, known)
             case Kind.EXISTS | Kind.IOTA:
-                return self._search(_inside(formula), known)
+                return self._search(conjuncts_inside(formula), known)
             case Kind.MOST:
                 return self._most(slots[0], formula, known)
         tests = [self.test(part, known) for part in formula.parts]
@@ -181,7 +139,7 @@ class _JoinPlanner:
         """Plan a count. One that depends on x only through a value, such as its country, is shared."""
         if not free_in_operand(count):
             return self._count_by_listing(count, known)
-        conjuncts, values = list(_opened(_conjuncts(count.formula), known)), self.values
+        conjuncts, values = list(opened(conjuncts_of(count.formula), known)), self.values
         # This is planned only if it is needed, or nested counts would each double the planning.
         by_listing = cache(partial(self._count_by_listing, count, known))
         lookups = []
@@ -228,12 +186,12 @@ class _JoinPlanner:
         return self._count_by_listing(Count(variable, exists(body.free - known - {variable}, body)), known)
 
     def _count_by_listing(self, count: Count, known: Variables) -> Callable[[], int]:
-        members = self.tuples([count.variable], _conjuncts(count.formula), known)
+        members = self.tuples([count.variable], conjuncts_of(count.formula), known)
         return self._memoized(lambda: sum(1 for _ in members()), free_in_operand(count))
 
     def all_of(self, conjuncts: Sequence[Formula], known: Variables) -> Test:
         """Plan the test of a conjunction, with its atoms first."""
-        tests = [self.test(part, known) for part in sorted(conjuncts, key=_is_compound)]
+        tests = [self.test(part, known) for part in sorted(conjuncts, key=is_compound)]
         return _short_circuit(tests, stop_at=False)
 
     def _slot(self, argument: Argument) -> int:
@@ -245,10 +203,10 @@ class _JoinPlanner:
 
     def _search(self, conjuncts: list[Formula], known: Variables) -> Test:
         """Plan the test of whether some values of the unknown variables satisfy all the conjuncts."""
-        conjuncts = list(_opened(conjuncts, known))
-        ready = sorted((part for part in conjuncts if part.free <= known), key=_is_compound)
+        conjuncts = list(opened(conjuncts, known))
+        ready = sorted((part for part in conjuncts if part.free <= known), key=is_compound)
         tests = [self.test(part, known) for part in ready]
-        for group in _connected([part for part in conjuncts if not part.free <= known], known):
+        for group in connected_groups([part for part in conjuncts if not part.free <= known], known):
             inputs = joined(Kind.AND, group).free & known
             search = self._search_connected(group, known)
             tests.append(self._memoized(search, inputs) if len(inputs) < min(2, len(known)) else search)
@@ -257,10 +215,10 @@ class _JoinPlanner:
     def _search_connected(self, group: list[Formula], known: Variables) -> Test:
         """Plan such a search for conjuncts that their unknown variables link together."""
         if len(group) == 1 and group[0].kind is Kind.OR:
-            searches = [self._search(_conjuncts(part), known) for part in group[0].parts]
+            searches = [self._search(conjuncts_of(part), known) for part in group[0].parts]
             return _short_circuit(searches, stop_at=True)
-        if len(group) == 1 and _is_existential(group[0]):
-            return self._search(_inside(group[0]), known)
+        if len(group) == 1 and is_existential(group[0]):
+            return self._search(conjuncts_inside(group[0]), known)
         variable, (size, candidates) = self.most_constrained(
             joined(Kind.AND, group).free - known, group, known
         )
@@ -289,7 +247,7 @@ class _JoinPlanner:
         ]
         linked = next(
             parts
-            for parts in _connected(narrowing, known)
+            for parts in connected_groups(narrowing, known)
             if any(bound.variable in part.free for part in parts)
         )
         in_order = self._in_order(bound.variable, bound, linked, known)
@@ -311,7 +269,7 @@ class _JoinPlanner:
 
     def _memoized(self, test: Callable[[], Result], inputs: Variables) -> Callable[[], Result]:
         """Run a test only once for each combination of the values that it depends on."""
-        values, key, results = self.values, _getter(list(inputs)), {}
+        values, key, results = self.values, key_getter(list(inputs)), {}
 
         def memoized() -> Result:
             if (own := key(values)) not in results:
@@ -349,16 +307,12 @@ class _JoinPlanner:
             return _CandidateSource(size, lambda: set().union(*(source.candidates() for source in sources)))
         arguments, values = formula.arguments, self.values
         places = tuple(n for n, each in enumerate(arguments) if isinstance(each, str) or each in known)
-        key = _getter([self._slot(arguments[place]) for place in places])
+        key = key_getter([self._slot(arguments[place]) for place in places])
         if formula.kind is Kind.EQUALS:
             return _CandidateSource(1, lambda: (key(values),)) if places else self._everything()
         index = self._indexes.column(formula.relation, places, arguments.index(variable))
         size = sum(map(len, index.values())) / max(len(index), 1)
         return _CandidateSource(size, lambda: index.get(key(values), ()))
-
-
-def _is_compound(formula: Formula) -> bool:
-    return bool(formula.parts or formula.operands)
 
 
 def _short_circuit(tests: list[Test], *, stop_at: bool) -> Test:
@@ -371,14 +325,3 @@ def _short_circuit(tests: list[Test], *, stop_at: bool) -> Test:
         return not stop_at
 
     return tests[0] if len(tests) == 1 else test
-
-
-def _connected(conjuncts: list[Formula], known: Variables) -> list[list[Formula]]:
-    """Split conjuncts into groups that share no unknown variable."""
-    groups: dict[Variables, list[Formula]] = {}
-    for conjunct in conjuncts:
-        variables, members = conjunct.free - known, [conjunct]
-        for others in [others for others in groups if others & variables]:
-            variables, members = variables | others, groups.pop(others) + members
-        groups[variables] = members
-    return list(groups.values())

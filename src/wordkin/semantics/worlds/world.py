@@ -12,7 +12,8 @@ from wordkin.semantics.logic.terms import Term
 from wordkin.semantics.worlds.answers import Answer
 from wordkin.semantics.worlds.entity_values import EntityValues
 from wordkin.semantics.worlds.formulas import EntityTuple, Facts
-from wordkin.semantics.worlds.joins import RelationIndexes, satisfying_tuples
+from wordkin.semantics.worlds.indexes import RelationIndexes
+from wordkin.semantics.worlds.joins import satisfying_tuples
 from wordkin.semantics.worlds.options import DECIMAL_MARKS, DecimalMarkName
 from wordkin.semantics.worlds.queries import query_of
 

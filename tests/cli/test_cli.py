@@ -34,10 +34,11 @@ def test_help_has_an_example_and_loads_nothing_heavy(command):
     assert "numpy" not in result.stderr
 
 
-def test_meaning_starts_without_numpy(file):
+def test_meaning_starts_without_numpy_or_lark(file):
     grammar, sentences = file("S -> 'a' [1.0]\n", "grammar.pcfg"), file("a\n")
     result = succeed("meaning", "parse", grammar, sentences, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "wordkin.semantics" in result.stderr
+    assert "lark" not in result.stderr
     assert "numpy" not in result.stderr
 
 

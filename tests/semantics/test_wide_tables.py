@@ -152,8 +152,19 @@ def test_numbers_in_templates_and_plain_rules(tmp_path):
     template = read_grammar(write(tmp_path / "g", "S[SEM=(LIMIT + '<number>')] -> 'top' '<number>'"))
     assert list(template.parse(["top", "1,000,000"]).meanings()) == ["LIMIT 1000000"]
     assert not read_grammar(write(tmp_path / "g", "S -> 'top' '5'")).parse(["top", "6"])
-    with pytest.raises(InputError, match="twice"):
-        read_grammar(write(tmp_path / "g", "S -> '<number>' '<number>'")).parse(["5", "6"])
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "S -> 'a'\nS -> 'b' | '<number>' '<number>'",
+        "S[F=a] -> 'a'\nS[F=b] -> '<number>' '<number>'",
+        "(S 'a')\n(S '<number>' '<number>')",
+    ],
+)
+def test_a_rule_with_two_numbers_is_refused_at_its_line(rules, tmp_path):
+    with pytest.raises(InputError, match=r"g:2:\d+: this rule has '<number>' twice"):
+        read_grammar(write(tmp_path / "g", rules))
 
 
 def test_a_number_s_own_rule_keeps_its_probability(tmp_path):

@@ -1,22 +1,31 @@
-"""Reading the notations that the .lark files define, with errors that give the file, line and column."""
+"""Reading the notations that the .lark files define, with errors that give the file, line and column.
+
+Lark is imported only when a notation is read, as that would be a fifth of the time of a short run.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
-
-from lark import Lark, Token, UnexpectedCharacters, UnexpectedToken
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.core.reading import Encoding, FilePath, open_source, text_blocks
+
+if TYPE_CHECKING:
+    from lark import Lark, Token
 
 _ENDS = {"$END": "the end", "<END-OF-FILE>": "the end", "_NEWLINE": "the end of the line"}
 _MOST_CHOICES = 4
 
 
 class Syntax(Protocol):
-    """A node of Lark's tree, whose children are nodes, tokens, and None for a part that is left out."""
+    """A node of Lark's tree, whose children are nodes, tokens, and None for a part that is left out.
+
+    A token is a string that knows its place.
+    """
 
     data: str
     children: list[Any]
@@ -32,16 +41,16 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name}:{self.line}:{self.column}"
 
-    def at(self, line: int, column: int) -> "Place":
+    def at(self, line: int, column: int) -> Place:
         """Turn a line and column of the text that starts here into a position in the file."""
         indent = self.column - 1 if line == 1 else 0
         return Place(self.name, self.line + line - 1, indent + column)
 
-    def of(self, token: Token, skipping: int = 0) -> "Place":
+    def of(self, token: Token, skipping: int = 0) -> Place:
         """Find a token of the text that starts here, or the character `skipping` places into it."""
         return self.at(token.line or 1, (token.column or 1) + skipping)
 
-    def error(self, message: str) -> "NotationError":
+    def error(self, message: str) -> NotationError:
         return NotationError(self, message)
 
 
@@ -73,6 +82,8 @@ def read_text(path: FilePath, encoding: str) -> tuple[str, Place]:
 
 def parse(notation: str, text: str, place: Place, cure: str, start: str = "start") -> Syntax:
     """Parse a text by the .lark file that `notation` names. An error's message ends with `cure`."""
+    from lark import UnexpectedCharacters, UnexpectedToken
+
     parser = _parser(notation, start)
     try:
         return parser.parse(text)
@@ -93,6 +104,8 @@ def parse(notation: str, text: str, place: Place, cure: str, start: str = "start
 
 @cache
 def _parser(notation: str, start: str) -> Lark:
+    from lark import Lark
+
     rules = (Path(__file__).parent / f"{notation}.lark").read_text(encoding="utf-8")
     return Lark(rules, parser="lalr", start=start)
 

@@ -3,13 +3,14 @@
 For each sentence, such a rule is copied for each of its numbers, so the parsers see only ordinary words.
 """
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 
-from wordkin.core.errors import InputError
 from wordkin.semantics.logic.nodes import TermNode, name, substitute
 from wordkin.semantics.logic.numerals import both_values, plain_numeral, readings, settled
 
 NUMBER_WORD = "<number>"
+TWO_NUMBERS = f"this rule has '{NUMBER_WORD}' twice. Give that word a rule and a category of its own."
+"""The readers refuse such a rule, since both its numbers would be called `number`."""
 
 _NUMBER_NAME = name("number")
 
@@ -26,15 +27,6 @@ def explain_unclear_number(unknown: Iterable[str], known: Set[str]) -> str | Non
         cure = "Write it with no separator, or with another number of decimals."
         return f"{both_values(word, readings(word))}. {cure}"
     return None
-
-
-def takes_a_number(words: Sequence[str], number_word: str = NUMBER_WORD) -> bool:
-    """Tell whether a rule's words have `<number>`. Two are refused, as both would be `number`."""
-    if words.count(number_word) > 1:
-        raise InputError(
-            f"a rule has '{NUMBER_WORD}' twice. Give that word a rule and a category of its own."
-        )
-    return number_word in words
 
 
 def with_number(meaning: TermNode, numeral: str) -> TermNode:

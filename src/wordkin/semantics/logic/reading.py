@@ -1,10 +1,11 @@
 """From text to terms. logic.lark has the notation."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
+from typing import TYPE_CHECKING
 from unicodedata import normalize
-
-from lark import Token
 
 from wordkin.core.errors import InputError, suspicion
 from wordkin.core.progress import log
@@ -24,6 +25,9 @@ from wordkin.semantics.logic.reduction import normal_form
 from wordkin.semantics.logic.terms import Term
 from wordkin.semantics.recursion import Recursive, each, run
 from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
+
+if TYPE_CHECKING:
+    from lark import Token
 
 NARROW_BINDERS_HINT = "A binder reaches only as far as the next connective, so put brackets around its body."
 

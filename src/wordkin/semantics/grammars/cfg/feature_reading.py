@@ -1,19 +1,25 @@
 """NLTK's .fcfg files. features.lark has the notation."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-
-from lark import Token
+from typing import TYPE_CHECKING, cast
 
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar
+from wordkin.semantics.grammars.cfg.number_rules import NUMBER_SYMBOL
 from wordkin.semantics.grammars.cfg.rules import WORD, Production
 from wordkin.semantics.grammars.cfg.stores import check_store
 from wordkin.semantics.grammars.cfg.unification import NAME, NO_SLASH, SLASH, FeatureGraph, Sort, placeholder
+from wordkin.semantics.grammars.number_word import TWO_NUMBERS
 from wordkin.semantics.logic.nodes import name, names_in, substitute
 from wordkin.semantics.logic.reading import meaning_in
 from wordkin.semantics.recursion import Recursive, each, run
 from wordkin.semantics.syntax import Place, Syntax, errors_located_at, parse
+
+if TYPE_CHECKING:
+    from lark import Token
 
 _CURE = "A rule looks like S[SEM=<?subj(?vp)>] -> NP[NUM=?n, SEM=?subj] VP[NUM=?n, SEM=?vp]."
 _OLD_APPLICATION = re.compile(r"<app\((\?[a-z]+)\s*,\s*(\?[a-z]+)\)>")
@@ -24,7 +30,8 @@ _DISCOURSE_STRUCTURE = re.compile(r"\(\s*\[[^\[\]]*\]\s*,\s*\[")
 def read_fcfg(text: str, place: Place, as_is: bool) -> ContextFreeGrammar:
     """Read a grammar with features from its text."""
     rules: list[Production] = []
-    start, spellings = None, dict[str, Token]()
+    spellings: dict[str, Token] = {}
+    start = None
     for statement in parse("grammars/cfg/features", text, place, _CURE).children:
         head, *bodies = statement.children
         rules += [_FeatureRuleReader(place, spellings, as_is).rule(head, body.children) for body in bodies]
@@ -52,8 +59,8 @@ def _tokens(syntax: Syntax) -> Iterator[Token]:
     waiting = [syntax]
     while waiting:
         for child in waiting.pop().children:
-            if isinstance(child, Token):
-                yield child
+            if isinstance(child, str):
+                yield cast("Token", child)
             elif child is not None:
                 waiting.append(child)
 
@@ -69,9 +76,11 @@ class _FeatureRuleReader:
         self._tagged: dict[str, int] = {}
         self._categories: list[Syntax] = []
 
-    def rule(self, head: Syntax, body: list[Syntax | Token]) -> Production:
-        symbols = [WORD + part[1:-1] if isinstance(part, Token) else str(part.children[0]) for part in body]
-        self._categories = [part for part in (head, *body) if not isinstance(part, Token)]
+    def rule(self, head: Syntax, body: list[Syntax | str]) -> Production:
+        symbols = [WORD + part[1:-1] if isinstance(part, str) else str(part.children[0]) for part in body]
+        self._categories = [part for part in (head, *body) if not isinstance(part, str)]
+        if symbols.count(NUMBER_SYMBOL) > 1:
+            raise self._place.of(head.children[0]).error(TWO_NUMBERS)
         places = [self._category(part) for part in self._categories]
         with errors_located_at(self._place.of(head.children[0])):
             categories = self._graph.freeze(places)
@@ -105,7 +114,7 @@ class _FeatureRuleReader:
                 return self._term(parts[0])
             case "reference":
                 return self._reference(parts[0])
-        links = yield from each(self._value(part) for part in parts if not isinstance(part, Token))
+        links = yield from each(self._value(part) for part in parts if not isinstance(part, str))
         has_plus = len(links) < len(parts)
         if syntax.data == "list":
             return self._graph.new(Sort.JOIN if has_plus else Sort.LIST, links=links)

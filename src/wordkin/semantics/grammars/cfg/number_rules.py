@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from wordkin.semantics.grammars.cfg.rules import WORD, Production
 from wordkin.semantics.grammars.cfg.unification import FeatureCell, Sort
-from wordkin.semantics.grammars.number_word import NUMBER_WORD, takes_a_number, with_number
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, with_number
 
-_NUMBER_SYMBOL = WORD + NUMBER_WORD
+NUMBER_SYMBOL = WORD + NUMBER_WORD
 
 
 def rules_with_numbers(
@@ -15,10 +15,10 @@ def rules_with_numbers(
     """Copy the rules with `<number>` for each number. For speed, those of absent words are left out."""
     present = {WORD + word for word in words}
     for rule in rules:
-        if takes_a_number(rule.body, _NUMBER_SYMBOL):
+        if NUMBER_SYMBOL in rule.body:
             for word, numeral in numbers.items():
                 yield rule._replace(
-                    body=tuple(WORD + word if each == _NUMBER_SYMBOL else each for each in rule.body),
+                    body=tuple(WORD + word if each == NUMBER_SYMBOL else each for each in rule.body),
                     categories=tuple(_filled(cell, numeral) for cell in rule.categories),
                 )
     # These come last, so that a number's own rule takes the place of an equal copy, with its probability.

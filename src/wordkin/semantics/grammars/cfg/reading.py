@@ -7,8 +7,10 @@ from itertools import islice, pairwise
 from wordkin.core.errors import InputError, excerpt
 from wordkin.semantics.grammars.cfg.feature_reading import read_fcfg
 from wordkin.semantics.grammars.cfg.grammar import ContextFreeGrammar, WeightedContextFreeGrammar
+from wordkin.semantics.grammars.cfg.number_rules import NUMBER_SYMBOL
 from wordkin.semantics.grammars.cfg.probabilities import PROBABILITY, with_probabilities
 from wordkin.semantics.grammars.cfg.rules import WORD, Production
+from wordkin.semantics.grammars.number_word import TWO_NUMBERS
 from wordkin.semantics.grammars.quotes import refuse_escaped_quotes
 from wordkin.semantics.syntax import NotationError, Place
 
@@ -67,14 +69,17 @@ def _read(text: str, place: Place, as_is: bool, is_weighted: bool) -> ContextFre
             origins.append((number, 1))
     if start and all(rule.head != start for rule in rules):
         raise InputError(f"{place.name}: no rule makes {excerpt(start)}, the start symbol. Check its name.")
-    goal = start or rules[0].head, ()
-    if not is_weighted:
-        return ContextFreeGrammar(rules, goal)
 
     def locate(rule: int) -> Place:
         first, bar = origins[rule]
         return _place_of(lines, first, bar + 1, place)
 
+    for number, rule in enumerate(rules):
+        if rule.body.count(NUMBER_SYMBOL) > 1:
+            raise locate(number).error(TWO_NUMBERS)
+    goal = start or rules[0].head, ()
+    if not is_weighted:
+        return ContextFreeGrammar(rules, goal)
     return WeightedContextFreeGrammar(with_probabilities(rules, locate, as_is), goal)
 
 

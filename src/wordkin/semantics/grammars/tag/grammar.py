@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wordkin.semantics.grammars.chart import ChartNode, GrammarChart
 from wordkin.semantics.grammars.formalism import Derivation, Formalism
-from wordkin.semantics.grammars.number_word import NUMBER_WORD, takes_a_number, with_number
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, with_number
 from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.parsing import parse_trees
 from wordkin.semantics.grammars.trees import Tree
@@ -39,7 +39,7 @@ class TreeAdjoiningGrammar(Formalism):
         copies = [
             _tree_with_number(tree, word, numeral)
             for tree in trees
-            if takes_a_number(tree.words)
+            if NUMBER_WORD in tree.words
             for word, numeral in numbers.items()
         ]
         return TreeAdjoiningGrammar(trees + copies, self.start) if copies else self

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from lark import Token
-
 from wordkin.core.errors import InputError
+from wordkin.semantics.grammars.number_word import NUMBER_WORD, TWO_NUMBERS
 from wordkin.semantics.grammars.quotes import refuse_escaped_quotes
 from wordkin.semantics.grammars.tag.elementary import ElementaryTree, Site, SiteKind
 from wordkin.semantics.grammars.tag.grammar import TreeAdjoiningGrammar
@@ -44,9 +43,9 @@ def read_tag(text: str, place: Place, as_is: bool) -> TreeAdjoiningGrammar:
     return TreeAdjoiningGrammar(list(trees.values()), start or initial[0])
 
 
-def _site(syntax: Syntax | Token, sites: list[Site]) -> Recursive[Site]:
+def _site(syntax: Syntax | str, sites: list[Site]) -> Recursive[Site]:
     """Build a site, and add it to `sites` after all those below it."""
-    if isinstance(syntax, Token):
+    if isinstance(syntax, str):
         site = Site(SiteKind.WORD, syntax[1:-1])
     else:
         label, mark, name, *below = syntax.children
@@ -69,7 +68,9 @@ def _site(syntax: Syntax | Token, sites: list[Site]) -> Recursive[Site]:
 
 
 def _fault_of_shape(tree: ElementaryTree) -> str | None:
-    """Say what is wrong with a tree's feet, if anything is."""
+    """Say what is wrong with a tree's feet or its words, if anything is."""
+    if tree.words.count(NUMBER_WORD) > 1:
+        return TWO_NUMBERS
     feet, root = [site.label for site in tree.sites if site.kind is SiteKind.FOOT], tree.root.label
     if feet and feet != [root]:
         return f"an auxiliary tree needs one foot, with the label of its root. Give it one {root}*."

@@ -19,7 +19,7 @@ from wordkin.parsing.parsed_words import ParsedWord, drawing, parsed_words
 from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.views import INPUT_COLUMNS
-from wordkin.tagging.files import input_blocks, table_for, with_spaces
+from wordkin.tagging.file_input import input_blocks, table_for, with_spaces
 from wordkin.tagging.label_columns import LabelPlace, confidence_place, conllu_edits
 from wordkin.tagging.sentence_choice import ChosenBlock, LengthRules, best_sentences, chosen_conllu
 from wordkin.text.columns import NO_VALUE, column_of

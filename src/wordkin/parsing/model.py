@@ -31,7 +31,7 @@ from wordkin.parsing.parts import LONGEST
 from wordkin.parsing.storage import FORMAT, parser_contents, stored_parser
 from wordkin.parsing.trained import TrainedParser
 from wordkin.parsing.treebank import Trees
-from wordkin.tagging.files import tokenizer_for
+from wordkin.tagging.file_input import tokenizer_for
 from wordkin.tagging.sentence_choice import choose_in_memory, refuse_other_outputs, write_chosen
 from wordkin.tagging.tokens import paths_to_predict, require_sentences_in_memory, tokens_of
 from wordkin.text.document import Document, document_of, require_document

@@ -25,13 +25,13 @@ from wordkin.tagging.checks import check_gold_labels
 from wordkin.tagging.documents import sentences_of, tokens_in
 from wordkin.tagging.evaluation import TaggerScores, compare, with_confusion
 from wordkin.tagging.explanation import WordExplanation, explain_model, explain_sentence
+from wordkin.tagging.file_input import words_in_line
 from wordkin.tagging.files import (
     block_to_label,
     blocks_to_tag,
     tagged_block,
     tagged_document,
     tokens_in_files,
-    words_in_line,
 )
 from wordkin.tagging.mistakes import entity_mistakes, label_mistakes
 from wordkin.tagging.options import (

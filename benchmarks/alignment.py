@@ -47,6 +47,14 @@ def error_rates(bench: Bench) -> None:
     print_table("Alignment error rate", header, rows)
 
 
+def fertility(bench: Bench) -> None:
+    """Time training with fertilities and without, on the largest of the bitexts that get them."""
+    train = [*WORDKIN, "align", "train", bitext(bench, "en-hu"), "-o", bench.scratch / "model"]
+    usages = bench.side_by_side({flag: [[*train, flag]] for flag in ("--no-fertility", "--fertility")})
+    rows = ([f"`{flag}`", f"{usage.seconds:.2f}"] for flag, usage in usages.items())
+    print_table("Training on en-hu", ["Option", "Seconds"], rows)
+
+
 def speed(bench: Bench) -> None:
     """Time each tool as it trains in both directions and writes the links."""
     model, forward, reverse = (bench.scratch / name for name in ("model", "forward", "reverse"))
@@ -193,6 +201,7 @@ if __name__ == "__main__":
         {
             "error-rates": error_rates,
             "speed": speed,
+            "fertility": fertility,
             "memory": memory,
             "shared-classes": shared_classes,
             "filter": filtering,

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.alignment.batches import PairBatch
+from wordkin.alignment.batches import FORWARD, REVERSE, PairBatch
 from wordkin.alignment.cooccurrences import CooccurrenceIndex
 from wordkin.alignment.fertility import (
     FERTILITIES,
     FERTILITY_LEVEL,
     expected_fertilities,
     fertility_groups,
-    smoothed_fertilities,
 )
 from wordkin.alignment.hmm import JUMP_KINDS, LOWEST_JUMP, NEAR_JUMPS
 from wordkin.alignment.options import AlignmentModel
@@ -35,6 +35,20 @@ _BATCHES_FOR_JUMPS = 16
 """Jumps have few parameters, so a sample of the bitext is enough."""
 _CLASS_PRIOR = 30.0
 """Each class gets this many extra jumps, in the proportions that all the classes have together."""
+_GROUP_PRIOR = 2.0
+"""Each group of words gets this many extra tokens, with the fertilities that all the groups have together."""
+
+
+class _BatchCounts(NamedTuple):
+    """This is what the E step finds in one batch."""
+
+    rows: UInt32s
+    """Each cell has its row in the index."""
+    cells: Float32s
+    """Each cell has its posterior in each direction."""
+    others: BatchExpectations
+    fertilities: list[Floats]
+    """If fertilities are learned, each direction has those that are expected of its given tokens."""
 
 
 class AlignerEstimation:
@@ -71,16 +85,16 @@ class AlignerEstimation:
         fertilities = self._fertility_counts() if model == "hmm" and self._learns_fertility else None
         log_likelihoods = [0.0, 0.0]
 
-        steps = self._workers.map(partial(self._expect, model), self._batches)
-        for batch, (rows, cells, found) in zip(self._batches, steps, strict=True):
-            _add_links(rows, cells, counts)
-            for direction, (result, jump_counts) in enumerate(zip(*found, strict=True)):
+        expect = partial(self._expect, model, counts_fertilities=fertilities is not None)
+        for batch, found in zip(self._batches, self._workers.map(expect, self._batches), strict=True):
+            _add_links(found.rows, found.cells, counts)
+            for direction, (result, jump_counts) in enumerate(zip(*found.others, strict=True)):
                 _add_nulls(batch, direction, result.nulls, nulls[1 - direction][1:])
                 if len(jump_counts):
                     jumps[direction] += jump_counts
                 if fertilities is not None:
                     groups = fertility_groups(self._words[direction], batch.given_tokens(direction))
-                    np.add.at(fertilities[direction], groups, expected_fertilities(batch, cells, direction))
+                    np.add.at(fertilities[direction], groups, found.fertilities[direction])
                 log_likelihoods[direction] += float(result.log_probs.sum())
 
         for number, side in enumerate(self.sides):
@@ -88,7 +102,7 @@ class AlignerEstimation:
             self.sides[number] = side._replace(
                 nulls=(nulls[number] / nulls[number].sum()).astype(np.float32),
                 jumps=_smoothed_jumps(jumps[number]) if model == "hmm" else side.jumps,
-                fertilities=None if fertilities is None else smoothed_fertilities(fertilities[number]),
+                fertilities=None if fertilities is None else _smoothed_fertilities(fertilities[number]),
             )
         self.tables.clear()  # The old tables are freed before the new ones are made.
         self.tables = list(self._workers.map(partial(self._table, counts), range(len(self.index.levels))))
@@ -99,12 +113,12 @@ class AlignerEstimation:
         groups = (side.vocabulary.group_counts[FERTILITY_LEVEL] for side in self.sides)
         return [np.zeros((len(each), FERTILITIES)) for each in groups]
 
-    def _expect(self, model: AlignmentModel, batch: PairBatch) -> tuple[UInt32s, Float32s, BatchExpectations]:
-        """Find a batch's rows in the index, the posteriors of its cells, and its other expected counts."""
+    def _expect(self, model: AlignmentModel, batch: PairBatch, *, counts_fertilities: bool) -> _BatchCounts:
         rows, cells = self.index.gather(batch.number, self._probabilities)
         counts_jumps = batch.number % (len(self._batches) // _BATCHES_FOR_JUMPS + 1) == 0
         found = find_posteriors(model, self.sides, self._words, batch, cells, counts_jumps=counts_jumps)
-        return rows, cells, found
+        directions = (FORWARD, REVERSE) if counts_fertilities else ()
+        return _BatchCounts(rows, cells, found, [expected_fertilities(batch, cells, d) for d in directions])
 
     def _table(self, word_counts: Floats, level: int) -> TranslationTable:
         """Make a level's table from the counts of links between whole words."""
@@ -140,11 +154,20 @@ def initial_side(vocabulary: SideVocabulary, class_of: UInt32s) -> SideParameter
 
 
 def _smoothed_jumps(counts: Floats) -> Floats:
-    """Turn each class's counts into probabilities, drawn towards those of all classes and away from 0."""
+    """Turn each class's counts of jumps into probabilities, none of which is near 0."""
+    return 0.999 * _smoothed(counts, _CLASS_PRIOR) + 0.001 / JUMP_KINDS
+
+
+def _smoothed_fertilities(counts: Floats) -> Float32s:
+    return _smoothed(counts, _GROUP_PRIOR).astype(np.float32)
+
+
+def _smoothed(counts: Floats, prior: float) -> Floats:
+    """Turn each row of counts into probabilities, drawn towards those of all the rows together."""
     together = counts.sum(axis=0) + 1
-    counts = counts + _CLASS_PRIOR * together / together.sum()
-    jumps: Floats = 0.999 * counts / counts.sum(axis=1, keepdims=True) + 0.001 / JUMP_KINDS
-    return jumps
+    counts = counts + prior * together / together.sum()
+    probabilities: Floats = counts / counts.sum(axis=1, keepdims=True)
+    return probabilities
 
 
 @kernel

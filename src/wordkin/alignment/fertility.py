@@ -19,8 +19,6 @@ FERTILITY_LEVEL = 1
 """The words of a group at this level of prefix share their fertilities."""
 
 _MOST = FERTILITIES - 1
-_GROUP_PRIOR = 2.0
-"""Each group gets this many extra tokens, in the proportions that all the groups have together."""
 _ORDERINGS = np.array([math.factorial(fertility) for fertility in range(FERTILITIES)])
 """The HMM alone makes fertilities about Poisson, with 1 / n! in their probability, which this cancels."""
 
@@ -29,14 +27,6 @@ def fertility_groups(words: WordProperties, tokens: UInt32s) -> UInt32s:
     """Find each token's row in its side's table of fertilities."""
     groups: UInt32s = words.groups[FERTILITY_LEVEL][tokens]
     return groups
-
-
-def smoothed_fertilities(counts: Floats) -> Float32s:
-    """Turn each group's expected counts into probabilities, drawn towards those of all groups."""
-    together = counts.sum(axis=0) + 1
-    counts = counts + _GROUP_PRIOR * together / together.sum()
-    probabilities: Floats = counts / counts.sum(axis=1, keepdims=True)
-    return probabilities.astype(np.float32)
 
 
 def expected_fertilities(batch: PairBatch, posteriors: Float32s, direction: int) -> Floats:

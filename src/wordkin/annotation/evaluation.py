@@ -1,7 +1,7 @@
 """Scoring an analysis of raw text against a treebank, as the scorer of Universal Dependencies does."""
 
 from collections.abc import Hashable, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,17 @@ from wordkin.text.document import Document, document_of
 from wordkin.text.document_text import SentenceExtras, starts_paragraph
 
 _ROOT = -1
+_COLUMN_OF_SCORE = {
+    **dict.fromkeys(["Tokens", "Sentences", "Words"], "form"),
+    "UPOS": "upos",
+    "XPOS": "xpos",
+    "UFeats": "feats",
+    "Lemmas": "lemma",
+    "UAS": "head",
+    "LAS": "head",
+    "Entities": "entity",
+}
+"""Each score has the official scorer's name, and the column that it judges."""
 _UNIVERSAL_FEATURES = (
     *("Abbr=", "Animacy=", "Aspect=", "Case=", "Definite=", "Degree=", "Evident=", "Foreign=", "Gender="),
     *("Mood=", "NumType=", "Number=", "Person=", "Polarity=", "Polite=", "Poss=", "PronType=", "Reflex="),
@@ -67,6 +78,18 @@ class AnnotatorScores(NamedTuple):
 
     def _repr_html_(self) -> str:
         return notebook_html(self)
+
+
+def named_scores(scores: AnnotatorScores) -> dict[str, float]:
+    """Give the scores that could be judged, under the official scorer's names."""
+    return {name: f1 for name in _COLUMN_OF_SCORE if (f1 := getattr(scores, name.lower())) is not None}
+
+
+def of_filled_columns(scores: AnnotatorScores, columns: Sequence[str]) -> AnnotatorScores:
+    """Keep only the scores of the words, and of the columns that an annotator fills."""
+    unfilled = [name.lower() for name, column in _COLUMN_OF_SCORE.items() if column not in ("form", *columns)]
+    blanks: dict[str, Any] = dict.fromkeys(unfilled)
+    return scores._replace(**blanks)
 
 
 def with_raw_text(gold: Document) -> Document:

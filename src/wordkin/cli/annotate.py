@@ -16,17 +16,6 @@ from wordkin.cli.options import Json, ModelOutput, Output, Quiet, TextOrPage, ch
 from wordkin.cli.summaries import table_lines
 from wordkin.core.progress import log, plural
 
-_COLUMN_OF_SCORE = {
-    **dict.fromkeys(["Tokens", "Sentences", "Words"], "form"),
-    "UPOS": "upos",
-    "XPOS": "xpos",
-    "UFeats": "feats",
-    "Lemmas": "lemma",
-    "UAS": "head",
-    "LAS": "head",
-    "Entities": "entity",
-}
-
 _annotator_file = argument("model_file", "MODEL", "An annotator.")
 
 
@@ -101,6 +90,7 @@ def evaluate(
     Example:
       wordkin annotate eval en.model test.conllu
     """
+    from wordkin.annotation.evaluation import named_scores, of_filled_columns
     from wordkin.annotation.model import read_annotator
     from wordkin.core.reading import check_inputs
 
@@ -109,24 +99,11 @@ def evaluate(
     with Console(quiet):
         annotator = read_annotator(model_file)
         scores = annotator.evaluate(files, **options)
+        shown = of_filled_columns(scores, annotator.columns)
         if as_page:
-            print_page("Scores of the annotator", _of_filled_columns(scores, annotator.columns))
+            print_page("Scores of the annotator", shown)
         elif as_json:
             print_json(scores._asdict())
         else:
-            print_result(_score_lines(_of_filled_columns(scores, annotator.columns)))
-
-
-def _of_filled_columns(
-    scores: "wordkin.AnnotatorScores", columns: tuple[str, ...]
-) -> "wordkin.AnnotatorScores":
-    """Keep only the scores of the columns that the annotator fills."""
-    unfilled = [name.lower() for name, column in _COLUMN_OF_SCORE.items() if column not in ("form", *columns)]
-    blanks: dict[str, Any] = dict.fromkeys(unfilled)
-    return scores._replace(**blanks)
-
-
-def _score_lines(scores: "wordkin.AnnotatorScores") -> list[str]:
-    figures = ((name, getattr(scores, name.lower())) for name in _COLUMN_OF_SCORE)
-    rows = [[name, f"{f1:.2f}"] for name, f1 in figures if f1 is not None]
-    return [*table_lines([["", "F1"], *rows]), plural(scores.gold_words, "word")]
+            rows = [[name, f"{f1:.2f}"] for name, f1 in named_scores(shown).items()]
+            print_result([*table_lines([["", "F1"], *rows]), plural(scores.gold_words, "word")])

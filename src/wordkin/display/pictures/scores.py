@@ -67,8 +67,9 @@ def classifier_parts(scores: wordkin.ClassifierScores, limit: int | None) -> Ite
 
 def annotator_parts(scores: wordkin.AnnotatorScores, _limit: int | None) -> Iterator[Part]:
     """Draw the scores of an annotator, under the official scorer's names."""
-    names = ["Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS", "Entities"]
-    f1s = ((f"{name} F1", _DECIMAL, getattr(scores, name.lower())) for name in names)
+    from wordkin.annotation.evaluation import named_scores
+
+    f1s = ((f"{name} F1", _DECIMAL, f1) for name, f1 in named_scores(scores).items())
     yield _figures(*f1s, ("words", _COUNT, scores.gold_words))
 
 

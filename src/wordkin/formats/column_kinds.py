@@ -83,6 +83,11 @@ def is_tag(cell: str) -> bool:
     return bool(is_capital_tag(cell) or _IS_SIGN(cell))
 
 
+def are_tags(cells: Sequence[str]) -> bool:
+    """Tell whether nearly all the cells of a column are tags, and most are more than marks."""
+    return most(cells, is_tag, share=0.9) and most(cells, is_capital_tag)
+
+
 def most(items: Sequence[Item], test: Callable[[Item], object], share: float = 0.5) -> bool:
     """Tell whether more than a share of the items pass a test."""
     return sum(bool(test(item)) for item in items) > share * len(items)

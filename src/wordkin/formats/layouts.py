@@ -10,6 +10,7 @@ from wordkin.core.errors import InputError
 from wordkin.formats import conllu
 from wordkin.formats.column_kinds import (
     are_sentence_ids,
+    are_tags,
     are_token_numbers,
     check_words,
     is_capital_tag,
@@ -197,11 +198,7 @@ def _is_table(head: Head, needs_labels: bool, has_slashes: bool, tokenize: bool 
     groups = 1 + sum(after.line > before.line + 1 for before, after in pairwise(rows))
     # A few sentences may well end in a name in capitals, but then their other words are no tags.
     tags = sum(most([row.cells[place] for row in rows], is_capital_tag) for place in range(1, head.width))
-    has_tags = (
-        most(lasts, is_tag, share=0.9)
-        and most(lasts, is_capital_tag)
-        and (2 * tags >= head.width or len(rows) > 4)
-    )
+    has_tags = are_tags(lasts) and (2 * tags >= head.width or len(rows) > 4)
     is_numbered = are_token_numbers([row.cells[0] for row in rows])
     is_grouped = 1 < groups <= len(rows) / 2 and not most(lasts, lambda cell: cell[-1:] in STOPS)
     return len(rows) > 1 and ((share > 0.8 and has_tags) or (share == 1 and (is_numbered or is_grouped)))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wordkin.core.errors import ColumnError, suspicion
-from wordkin.formats.column_kinds import is_capital_tag, is_tag, most
+from wordkin.formats.column_kinds import are_tags, is_capital_tag, most
 from wordkin.formats.conllu import is_conllu
 from wordkin.formats.delimited import Head, Role, read_head
 from wordkin.formats.inputs import first_lines
@@ -45,19 +45,19 @@ def require_plain_text(
 
 def require_lines_of_text(name: str, start: bytes, table_cure: str = _COLUMN_CURE) -> None:
     """Refuse a file whose start shows that it is not a sentence on each line, in any script."""
-    refuse_other_formats(name, first_lines(start), _NEEDED)
-    if kind := _kind_of_table(name, start):
+    refuse_other_formats(name, lines := first_lines(start), _NEEDED)
+    if kind := _kind_of_table(name, start, lines):
         raise ColumnError(f"{name}: this is a table in {kind}, {_NEEDED}", table_cure, is_suspicion=True)
-    _refuse_tagged_words(name, first_lines(start), _NEEDED)
+    _refuse_tagged_words(name, lines, _NEEDED)
 
 
 def require_prose(name: str, start: bytes) -> None:
     """Refuse a file whose start shows that it is not running text, in any script."""
-    refuse_other_formats(name, first_lines(start), _PROSE_NEEDED)
+    refuse_other_formats(name, lines := first_lines(start), _PROSE_NEEDED)
     # Looking for a table takes as long as analysing a short text does.
-    if _HAS_TIGHT_SEPARATOR(start, 0, 1000) and (kind := _kind_of_table(name, start)):
+    if _HAS_TIGHT_SEPARATOR(start, 0, 1000) and (kind := _kind_of_table(name, start, lines)):
         raise suspicion(f"{name}: this is a table in {kind}, {_PROSE_NEEDED}", "Give its texts alone")
-    _refuse_tagged_words(name, first_lines(start), _PROSE_NEEDED)
+    _refuse_tagged_words(name, lines, _PROSE_NEEDED)
 
 
 def refuse_other_formats(
@@ -81,17 +81,16 @@ def _refuse_tagged_words(name: str, lines: Sequence[str], fault: str) -> None:
     ((width, _),) = Counter(map(len, rows)).most_common(1)
     is_tagged = (
         1 < width <= _MOST_TAG_COLUMNS + 1
-        and most(rows, lambda row: len(row) == width and is_tag(row[-1]), share=0.9)
-        and most(rows, lambda row: is_capital_tag(row[-1]))
+        and are_tags([row[-1] if len(row) == width else "" for row in rows])
         and not most(rows, lambda row: is_capital_tag(row[0]))  # Text may be all in capitals.
     )
     if is_tagged:
         raise suspicion(f"{name}: each row is a word and its tags, {fault}", "Give its sentences alone")
 
 
-def _kind_of_table(name: str, start: bytes) -> str | None:
+def _kind_of_table(name: str, start: bytes, lines: Sequence[str]) -> str | None:
     """Return "CSV" or "TSV" if a file starts as a table does, and otherwise None."""
-    head, lines = read_head(name, start, _USUAL_COLUMNS), first_lines(start)
+    head = read_head(name, start, _USUAL_COLUMNS)
     if not head.header and _USUAL_COLUMNS[0].places(lines[:1]) and any(map(_IS_QUOTED_TEXT, lines)):
         return "CSV"
     if head.separator and (head.header or _has_regular_rows(head, lines)):

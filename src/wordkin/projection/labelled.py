@@ -9,7 +9,7 @@ from wordkin.core.errors import InputError
 from wordkin.core.reading import display_name
 from wordkin.formats.document_reader import read_document
 from wordkin.formats.inputs import paths_of
-from wordkin.parsing.treebank import given_tree_faults, read_treebank, report_faults
+from wordkin.parsing.treebank import Faults, given_tree_faults, read_treebank, report_faults
 from wordkin.projection.options import TransferOptions
 from wordkin.projection.source import SourceModel
 from wordkin.tagging.documents import labels_in
@@ -33,17 +33,20 @@ def read_labelled(model: SourceModel, options: TransferOptions) -> Document | No
     parts = []
     for path in paths_of(given, _PATHS_HINT):
         document = read_document(path, encoding=options["encoding"], as_is=options["as_is"])
-        if model.has_trees and document.columns["head"].is_given().any():
-            # This names the file and the line of any faulty tree.
+        if model.has_trees and any(_tree_faults(document)):
+            # This names the file and the line of the faulty tree.
             read_treebank(path, options["encoding"], skips_faults=False, takes_partial=True)
         parts.append(_in_columns_of(model, display_name(path), document))
     return joined_documents(parts)
 
 
+def _tree_faults(document: Document) -> Faults:
+    return given_tree_faults(document, partial(describe_word, document), takes_partial=True)
+
+
 def _in_columns_of(model: SourceModel, name: str, document: Document) -> Document:
     if model.has_trees:
-        faults = given_tree_faults(document, partial(describe_word, document), takes_partial=True)
-        report_faults(faults, skips_faults=False)
+        report_faults(_tree_faults(document), skips_faults=False)
     found = {column: _labels_for(model, column, document) for column in model.columns}
     document = narrowed(document.with_columns(**found), ["form", *found])
     if not any(column.is_given().any() for column in found.values()):

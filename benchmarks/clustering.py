@@ -5,6 +5,7 @@ python benchmarks/clustering.py DATA [--only JOB...]
 
 import shutil
 import statistics
+import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -113,6 +114,18 @@ def threads(bench: Bench) -> None:
     print_table("Threads", ["Effort", "Threads", "Seconds", "Speed"], rows)
 
 
+def verifying(bench: Bench) -> None:
+    """Measure how much of the search's processor time goes to verifying moves, which one thread does."""
+    rows = []
+    for name, classes, min_count in ("en-1m", 100, 1), ("en-13m", 800, 3), ("en-13m", 2000, 3):
+        arguments = map(str, [bench.unpacked(f"text/{name}.txt.gz"), classes, min_count])
+        share = subprocess.check_output(
+            [sys.executable, Path(__file__).with_name("verifying.py"), *arguments]
+        )
+        rows.append([f"{name}, {classes:,} classes", f"{float(share):.0%}"])
+    print_table("The share of the search that one thread does", ["Job", "Verifying"], rows)
+
+
 def start_up(bench: Bench) -> None:
     (text := bench.scratch / "tiny.txt").write_text("the cat naps\na dog eats\n")
     tiny, numpy = [*WORDKIN, "cluster", text, "-c", 3], '`python -c "import numpy"`'
@@ -151,7 +164,5 @@ def first_run(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main(
-        __doc__,
-        {job.__name__.replace("_", "-"): job for job in (small, large, tags, threads, start_up, first_run)},
-    )
+    jobs = small, large, tags, threads, verifying, start_up, first_run
+    main(__doc__, {job.__name__.replace("_", "-"): job for job in jobs})

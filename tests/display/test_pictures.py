@@ -136,7 +136,7 @@ def test_relations_without_heads_stand_under_the_words():
 
 
 def test_a_multiword_token_is_shown_with_its_words():
-    document = small_annotator()("New York sees du dog.")
+    document = small_annotator()("New York sees du dog.").with_columns(entity=[["O"] * 6])
     texts = shown(document)
     assert texts["p"] == ["New York sees du dog."]
     assert {"de", "le", "du"} <= set(texts["text"])

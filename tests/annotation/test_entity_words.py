@@ -80,9 +80,7 @@ def labelled_characters(words, labels):
     return characters
 
 
-words = st.text("我们喜欢北京。a1 \u2028\u200b", min_size=1, max_size=4).filter(
-    lambda word: word == word.strip() and word[0] != "\u200b"
-)
+words = st.text("我们喜欢北京。a1 \u2028\u200b", min_size=1, max_size=4)
 rows = st.tuples(words, st.sampled_from(["O", "O", "B-X", "I-X", "I-Y", "_"]))
 
 
@@ -98,6 +96,11 @@ def test_entities_that_are_labelled_by_character_are_found(file):
     rows = ["".join(f"{c}\t{label_of.get(c, 'O')}\n" for c in line.replace(" ", "")) for line in CHINESE]
     annotator = wordkin.train_annotator([line.split() for line in CHINESE], entities=file("\n".join(rows)))
     assert [entity.text for entity in annotator("他们看见北京。上海喜欢我们。").entities] == ["北京", "上海"]
+
+
+def test_features_that_prediction_would_lack_are_refused():
+    with pytest.raises(wordkin.InputError, match="no features"):
+        wordkin.train_annotator(TREES, entities=[[(("Ann", {"listed": True}), "B-PER")]])
 
 
 def test_entities_are_learned_with_the_apostrophes_of_the_treebank(file, tmp_path):

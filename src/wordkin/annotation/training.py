@@ -152,6 +152,8 @@ def _read_entities(given: TaggedData, options: AnnotatorTrainingOptions) -> Labe
     request = LabelRequest(select(LabelledDataOptions, options), InputColumns(1), usual_column=ENTITY_KEY)
     data = read_labelled(given, None, request)
     assert data.labels
+    if data.tokens.dicts is not None:
+        raise InputError("An annotator has only words to find entities by. Give `entities` no features.")
     labels = in_one_spelling(data.labels)
     if not marks_entities(labels.values):
         raise InputError(

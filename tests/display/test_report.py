@@ -36,7 +36,7 @@ def check_against_brute_force(data, classes, sentences, min_count=1, band=1):
     for place, members in enumerate(words):
         frequencies = [sum(n for (first, _), n in bigrams.items() if first == word) for word in members]
         assert counts[place] == frequencies == sorted(frequencies, reverse=True)
-        for side, own in ("left", 1), ("right", 0):
+        for side, own in ("before", 1), ("after", 0):
             by_class, by_word = Counter(), Counter()
             for pair, n in bigrams.items():
                 if pair[own] in members:

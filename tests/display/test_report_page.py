@@ -21,6 +21,10 @@ AWKWARD = [
     *["</script>", "<!--", "<script>", "<b>bold</b>", "{{x}}", "{%", "&amp;", "__proto__", "constructor"],
     *['"', "\\", "%41+#&=", "a\u2028b", "a\x00b", "\u00a0", "\u202eabc", "שלום", "猫", "🐈"],
 ]
+LONG_WORDS = [
+    *["Donaudampfschifffahrtsgesellschaft", "Donaudampfschifffahrtskapitän", "KRAFTFAHRZEUG-HAFTPFLICHT"],
+    *["epäjärjestelmällisyydellänsäkään", "Çekoslovakyalılaştıramadıklarımız", "ngingakuthengiselanga"],
+]
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)
@@ -139,10 +143,10 @@ def test_a_class_shows_its_words_and_neighbours(open_report):
     choose(page, "cat")
     expect(page.locator("#class-heading")).to_have_text("Class 3")
     assert texts(page, "#members li > *") == ["dog", "3", "cat", "1"]
-    assert texts(page, "#left-classes li") == ["the 75%", "words with no class25%"]
-    assert texts(page, "#right-classes li") == ["line end75%", "the 25%"]
-    assert texts(page, "#left-words li") == ["the3", "big1"]
-    page.click("#left-words a")
+    assert texts(page, "#before-classes li") == ["the 75%", "words with no class25%"]
+    assert texts(page, "#after-classes li") == ["line end75%", "the 25%"]
+    assert texts(page, "#before-words li") == ["the3", "big1"]
+    page.click("#before-words a")
     expect(page.locator("#class-heading")).to_have_text("Class 7")
     expect(page.locator("#class-heading")).to_be_focused()
     go_back(page)
@@ -458,6 +462,9 @@ def test_lists_of_words_start_on_the_right_in_a_right_to_left_text(open_report):
     for words in "#members bdi", "#tree-rows bdi":
         first, second, third = (box["x"] for box in boxes(page, words))
         assert first > second > third
+    # A word in digits or Latin letters is set off from its neighbours like any other.
+    drawn = boxes(page, "#tree-rows bdi")
+    assert all(one["left"] - other["right"] > 4 for one, other in itertools.pairwise(drawn))
 
 
 def test_an_address_that_names_nothing_here_says_so(open_report):
@@ -508,6 +515,86 @@ def test_long_words_are_shown_whole(open_report, window):
         == 0
     )
     assert max(box["right"] for box in boxes(page, shown)) < window["width"]
+
+
+def long_words(class_count):
+    """Make a text and its classes, each of which has one long word."""
+    words = [f"{word}{n}" for n, word in zip(range(class_count), itertools.cycle(LONG_WORDS))]
+    return {word: n for n, word in enumerate(words)}, [words, words[::-1], words[::2]]
+
+
+def whole_words(page, selector):
+    """List the words of which every letter can be seen, inside its own box and that of its row."""
+    return page.eval_on_selector_all(
+        selector,
+        """all => all.filter((word) => {
+            const letters = document.createRange();
+            letters.selectNodeContents(word);
+            const { top, right, bottom } = letters.getBoundingClientRect();
+            return [word, word.closest("[role=treeitem], li, p")]
+                .map((holder) => holder.getBoundingClientRect())
+                .every((box) => box.top < top + 2 && right < box.right + 1 && bottom < box.bottom + 2);
+        }).map((word) => word.textContent)""",
+    )
+
+
+@pytest.mark.parametrize("window", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.mark.parametrize("has_text", [True, False], ids=["tree", "list"])
+def test_long_words_are_whole_in_the_tree_and_among_the_neighbours(open_report, window, has_text):
+    classes, sentences = long_words(24)
+    page = open_report(classes, sentences if has_text else None, window=window)
+    page.focus("#tree")
+    for key in "Home", "PageDown", "End":
+        press(page, key)
+        focus_box(page)
+        first_words = "main .sample > bdi:first-child"
+        assert whole_words(page, first_words) == texts(page, first_words) != []
+        drawn = sorted(boxes(page, "#tree-rows > *"), key=lambda box: box["top"])
+        assert all(abs(upper["bottom"] - lower["top"]) < 0.1 for upper, lower in itertools.pairwise(drawn))
+
+
+def test_the_cursor_stays_in_view_when_rows_grow_in_a_narrower_window(open_report):
+    page = open_report(long_words(60)[0], window={"width": 700, "height": 500})
+    page.focus("#tree")
+    press(page, "End")
+    page.set_viewport_size({"width": 280, "height": 500})
+    expect(page.locator("#tree .cursor")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_keys_and_a_tap_spell_out_each_label_of_the_map(open_report):
+    page = open_report(*long_words(6), window=PHONE | {"width": 320})
+    labels, first_words = texts(page, "#row-labels a"), "#readout .sample > bdi:first-child"
+    page.focus("#plot")
+    press(page, "Shift+ArrowUp", "Shift+ArrowLeft")
+    for label in labels:
+        assert whole_words(page, first_words) == [label, label]
+        press(page, "ArrowDown", "ArrowRight")
+    for axis, place in ("row", 1), ("column", 4):
+        page.locator(f"#{axis}-labels a").nth(place).click()
+        settle(page)
+        assert whole_words(page, first_words)[0] == labels[place]
+        expect(page.locator("#readout")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_map_holds_still_when_the_class_above_it_changes_height(open_report):
+    many = [f"w{n}" for n in range(24)]
+    classes = {"a": 0} | dict.fromkeys(many, 1)
+    page = open_report(classes, [["a", word, "a"] for word in many], window=PHONE | {"height": 1200})
+    page.evaluate("scrollTo(0, 9999)")
+    (plot,) = boxes(page, "#plot")
+    row = texts(page, "#row-labels a").index("w0")
+    page.click("#plot", position=cell_position(page, row, 0, 2))
+    expect(page.locator("#class-heading")).to_have_text("Class 1")
+    settle(page)
+    assert boxes(page, "#plot")[0]["top"] == pytest.approx(plot["top"], abs=1)
+
+
+def test_the_map_and_its_readout_fit_a_zoomed_window(open_report):
+    page = open_report(*planted(12, 100), window=LAPTOP_AT_200_PERCENT)
+    page.focus("#plot")
+    press(page, "ArrowDown")
+    for part in "#map", "#readout":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
 def test_the_forks_are_explained_and_large_enough_to_hit(open_report):

@@ -23,8 +23,8 @@ class TextContent(TypedDict):
 
     events: int
     """This is the number of tokens and line boundaries, which is also the number of bigrams."""
-    left: CommonestNeighbours
-    right: CommonestNeighbours
+    before: CommonestNeighbours
+    after: CommonestNeighbours
     map: HeatMap
 
 
@@ -44,6 +44,6 @@ def text_content(classes: ClassContent, counts: Counts, workers: Workers) -> Tex
     """Find each class's neighbours in a text, and make the heat map."""
     place_of = {word: place for place, members in enumerate(classes["words"]) for word in members}
     neighbourhoods = ClassNeighbourhoods(counts, place_of, len(classes["words"]))
-    left, right = workers.map(neighbourhoods.neighbours, get_args(Side))
+    before, after = workers.map(neighbourhoods.neighbours, get_args(Side))
     events = counts.tokens + counts.sentences
-    return TextContent(events=events, left=left, right=right, map=neighbourhoods.heat_map())
+    return TextContent(events=events, before=before, after=after, map=neighbourhoods.heat_map())

@@ -8,7 +8,7 @@ import numpy as np
 from wordkin.counting.bigrams import Bigrams, grouped, pack, sorted_bigrams
 from wordkin.counting.counts import Counts
 
-Side = Literal["left", "right"]
+Side = Literal["before", "after"]
 
 NEIGHBOUR_CLASSES = 6
 NEIGHBOUR_WORDS = 10
@@ -46,7 +46,7 @@ class ClassNeighbourhoods:
     def neighbours(self, side: Side) -> CommonestNeighbours:
         """List the commonest classes and words on one side of each class."""
         bigrams = self._counts.bigrams
-        own, other = (bigrams.right, bigrams.left) if side == "left" else (bigrams.left, bigrams.right)
+        own, other = (bigrams.right, bigrams.left) if side == "before" else (bigrams.left, bigrams.right)
         by_word = sorted_bigrams(pack(self._places[own], other), bigrams.counts)
         by_class = sorted_bigrams(pack(by_word.left, self._places[by_word.right]), by_word.counts)
         is_word = by_word.right < self._counts.rare

@@ -33,7 +33,7 @@ function selectionAt(address) {
   if (index >= 0) return kind === "word" ? wordSelection(index) : { place: index, word: -1 };
 
   const missing = [`There is no ${kind} “`, wordElement(name), "” here. "];
-  const [alike] = kind === "word" ? commonestFirst(wordsMatching(name)[1]) : [];
+  const [alike] = kind === "word" ? commonestFirst(wordsMatching(name).alike) : [];
   if (alike === undefined) return { ...fallback, problem: [...missing, instead] };
   const problem = [...missing, "“", wordElement(words[alike]), "” is shown instead."];
   return { ...wordSelection(alike), problem };

@@ -29,13 +29,15 @@ class ClassPanel {
     byId("members").replaceChildren();
     this.#listed = 0;
     this.#addMembers(MEMBERS_AT_FIRST);
-    for (const side of text ? ["left", "right"] : []) {
-      const neighbours = text[side];
-      byId(`${side}-classes`).replaceChildren(
-        ...neighbours.classes[place].map((n) => this.#classItem(side, ...n)),
-      );
-      byId(`${side}-words`).replaceChildren(...neighbours.words[place].map((n) => this.#wordItem(...n)));
-    }
+    if (text) for (const side of ["before", "after"]) this.#showNeighbours(side);
+  }
+
+  #showNeighbours(side) {
+    const [classCounts, wordCounts] = [text[side].classes[this.#place], text[side].words[this.#place]];
+    const classItems = classCounts.map(([place, times]) => this.#classItem(side, place, times));
+    const wordItems = wordCounts.map(([spelling, times]) => this.#wordItem(spelling, times));
+    byId(`${side}-classes`).replaceChildren(...classItems);
+    byId(`${side}-words`).replaceChildren(...wordItems);
   }
 
   #figures() {
@@ -75,9 +77,9 @@ class ClassPanel {
       );
     }
     if (this.#found >= stop) list.append(this.#memberItem(this.#found));
-    const left = end - stop - (this.#found >= stop ? 1 : 0);
-    byId("more").textContent = `Show more (${formatNumber(left)} left)`;
-    byId("more").hidden = left === 0;
+    const remaining = end - stop - (this.#found >= stop ? 1 : 0);
+    byId("more").textContent = `Show more (${formatNumber(remaining)} left)`;
+    byId("more").hidden = remaining === 0;
   }
 
   #memberItem(word) {
@@ -93,7 +95,7 @@ class ClassPanel {
     const share = times / tokensIn(runOf(this.#place));
     const figure = span("number", formatShare(share));
     figure.title = plural(times, "time");
-    const symbol = place === UNLISTED ? "words with no class" : side === "left" ? "line start" : "line end";
+    const symbol = place === UNLISTED ? "words with no class" : side === "before" ? "line start" : "line end";
     const item = element(
       "li",
       {},

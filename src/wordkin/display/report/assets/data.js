@@ -3,6 +3,7 @@
 
 const content = JSON.parse(document.getElementById("data").textContent);
 const { labels, paths } = content.classes;
+/** What the text adds, or null if the page was made without one. */
 const text = content.text;
 
 const classCount = labels.length;
@@ -13,6 +14,7 @@ const words = content.classes.words.flat();
 const counts = content.classes.counts?.flat();
 /** Class c has the words from firstWord[c] up to firstWord[c + 1], the commonest first. */
 const firstWord = runningSums(content.classes.words.map((members) => members.length));
+/** tokensBefore[c] is the number of tokens in all the classes before c. */
 const tokensBefore = runningSums(content.classes.counts?.map(sum) ?? []);
 
 function sum(numbers) {

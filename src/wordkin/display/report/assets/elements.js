@@ -50,14 +50,15 @@ const listDirection = (() => {
     : "ltr";
 })();
 
-/** As many of some words as fit on a line. Those far rarer than the first say little, so they are dimmed. */
-function wordsElement(sample) {
-  const parts = sample.flatMap((word) => {
+/** A word, and as many others as fit beside it. Those far rarer than it say little, so they are dimmed. */
+function wordsElement([first, ...others]) {
+  const parts = others.flatMap((word) => {
     const part = wordElement(words[word]);
-    if (counts && counts[word] < counts[sample[0]] / 100) part.className = "minor";
+    if (counts && counts[word] < counts[first] / 100) part.className = "minor";
     return [part, " "];
   });
-  return element("span", { className: "sample", dir: listDirection }, ...parts);
+  const properties = { className: "sample", dir: listDirection };
+  return element("span", properties, wordElement(words[first]), " ", span("others", ...parts));
 }
 
 function sampleElement(run) {

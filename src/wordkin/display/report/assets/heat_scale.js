@@ -26,15 +26,14 @@ function paintLevels(canvas, levels, width) {
   const [low, zero, middle, high] = ["low", "zero", "middle", "high"].map((name) =>
     style.getPropertyValue(`--heat-${name}`).trim().split(" ").map(Number),
   );
+  /** The two colours that a level lies between, and how far it is from the first to the second. */
+  function blendAt(level) {
+    if (level < 0) return [zero, low, -level];
+    return level < 0.5 ? [zero, middle, 2 * level] : [middle, high, 2 * level - 1];
+  }
   const image = new ImageData(width, levels.length / width);
-  levels.forEach((unbounded, pixel) => {
-    const level = clamp(unbounded, -1, 1);
-    const [from, to, part] =
-      level < 0
-        ? [zero, low, -level]
-        : level < 0.5
-          ? [zero, middle, 2 * level]
-          : [middle, high, 2 * level - 1];
+  levels.forEach((level, pixel) => {
+    const [from, to, part] = blendAt(clamp(level, -1, 1));
     for (let channel = 0; channel < 3; channel++) {
       image.data[4 * pixel + channel] = from[channel] + part * (to[channel] - from[channel]);
     }

@@ -34,6 +34,14 @@ function turnToClass(focused) {
   else byId("class-heading").focus({ preventScroll: true });
 }
 
+/** The class may be above the map and change its height, which would move the map from under the pointer. */
+function holdingStill(part, change) {
+  const { top } = part.getBoundingClientRect();
+  change();
+  scrollBy(0, part.getBoundingClientRect().top - top);
+}
+
+/** Go back to the place and the focus that `go` noted. */
 function returnTo({ focusId, scrollY }) {
   scrollTo(0, scrollY);
   const target = byId(focusId);
@@ -45,10 +53,13 @@ function returnTo({ focusId, scrollY }) {
 
 /** Call `show` with the selection, now and whenever it changes. */
 function followAddress(show) {
+  /** `visit` is what `go` noted on leaving this address, or null if the reader has not been here. */
   function arrive(visit) {
     const focused = document.activeElement;
     const isBackInTree = visit?.focusId === "tree" && focused.id !== "tree";
-    show({ ...selectionAt(location.hash), isBackInTree });
+    const showSelection = () => show({ ...selectionAt(location.hash), isBackInTree });
+    if (focused.id === "plot") holdingStill(focused, showSelection);
+    else showSelection();
     if (visit) returnTo(visit);
     else turnToClass(focused);
   }
@@ -79,10 +90,11 @@ function keepFocusInView() {
 
 /** A click on these changes what is under the pointer, so a second would land on something else. */
 function ignoreDoubleClicks() {
-  let isSpent = false;
+  let isRepeatIgnored = false;
   function ignoreRepeat(event) {
-    if (event.detail <= 1) isSpent = event.target.closest("a, #tree, #matches, #more, #plot") !== null;
-    else if (isSpent) {
+    const isFirstClick = event.detail <= 1;
+    if (isFirstClick) isRepeatIgnored = event.target.closest("a, #tree, #matches, #more, #plot") !== null;
+    else if (isRepeatIgnored) {
       event.preventDefault();
       event.stopPropagation();
     }

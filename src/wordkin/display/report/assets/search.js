@@ -29,7 +29,7 @@ class Search {
 
   /** The first matches, by closeness and then by count, and the number of all. */
   #find(query) {
-    const tiers = wordsMatching(query);
+    const tiers = Object.values(wordsMatching(query));
     const best = [];
     for (const tier of tiers) {
       if (best.length < MATCHES_SHOWN)

@@ -45,17 +45,20 @@ function loosely(spelling) {
     .toUpperCase();
 }
 
+/** The loose spelling of each word. It is made at the first search, so that the page opens sooner. */
 let looseWords;
 
-/** Four lists: the word itself, those spelled alike, those that start so, and those that hold it. */
+/** The words that match a query, in four lists, the closest first. */
 function wordsMatching(query) {
   looseWords ??= words.map(loosely);
   const loose = loosely(query);
-  const tiers = [[], [], [], []];
+  const [exact, alike, starting, containing] = [[], [], [], []];
   looseWords.forEach((candidate, word) => {
     const at = candidate.indexOf(loose);
-    if (words[word] === query) tiers[0].push(word);
-    else if (at >= 0) tiers[candidate === loose ? 1 : at === 0 ? 2 : 3].push(word);
+    if (words[word] === query) exact.push(word);
+    else if (candidate === loose) alike.push(word);
+    else if (at === 0) starting.push(word);
+    else if (at > 0) containing.push(word);
   });
-  return tiers;
+  return { exact, alike, starting, containing };
 }

@@ -1,12 +1,31 @@
 // The tree, drawn as a dendrogram whose rows are classes and folded branches. Without a tree, the
 // rows are all the classes. Only rows in view have elements, and nothing recurses: a tree may be a chain.
 
+/** A row is this high, and higher by a line for each further line that its first word needs. */
 const ROW_HEIGHT = 28;
-const GUTTER = 100;
+const LINE_HEIGHT = 20;
+const MOST_LINES = 3;
+/** The branches are drawn in so many pixels to the left of the rows. */
+const GUTTER = paths ? 100 : 8;
+/** This much of a row's width goes to its margins, or is lost where a word breaks. */
+const ROW_MARGINS = 38;
+/** This much goes to its number: the size of a branch or, if there is no tree, the label of a class. */
+const NUMBER_WIDTH = 48;
 const ROWS_AT_FIRST = 16;
 const ROWS_ON_OPENING = 6;
 
-/** The run of classes under one node. Nodes with a single child are passed over. */
+/** The width in pixels of each class's first word, in the font of an element. */
+function firstWordWidths(holder) {
+  const { fontSize, fontFamily } = getComputedStyle(holder);
+  const context = element("canvas", {}).getContext("2d");
+  context.font = `${fontSize} ${fontFamily}`;
+  return range(0, classCount).map((place) => context.measureText(words[firstWord[place]]).width);
+}
+
+/**
+ * The run of classes under one node. Nodes with a single child are passed over. One that shows is a fork
+ * if it is open, and otherwise a row. `Tree` gives it its `top`, and the `x` and `y` where its line ends.
+ */
 class Branch {
   isOpen = false;
   #children;
@@ -53,6 +72,7 @@ class Tree {
   #root = new Branch(0, classCount);
   #rows = paths ? [] : range(0, classCount).map((place) => new Branch(place, place + 1));
   #forks = [];
+  #wordWidths = firstWordWidths(byId("tree-rows"));
   #selected = 0;
   /** The keyboard is on the row that holds this class. */
   #cursor = 0;
@@ -60,9 +80,9 @@ class Tree {
   constructor() {
     if (paths) this.#root.open(ROWS_AT_FIRST);
     this.#view.style.setProperty("--row-height", `${ROW_HEIGHT}px`);
-    this.#view.style.setProperty("--gutter", `${paths ? GUTTER : 0}px`);
+    this.#view.style.setProperty("--gutter", `${GUTTER}px`);
     this.#view.addEventListener("scroll", () => this.#paint());
-    new ResizeObserver(() => this.#paint()).observe(this.#view);
+    new ResizeObserver(() => requestAnimationFrame(() => this.#refit())).observe(this.#view);
     byId("fold").addEventListener("click", () => {
       this.#root.open(ROWS_AT_FIRST);
       this.#layOut();
@@ -118,9 +138,17 @@ class Tree {
     this.#scrollToCursor();
   }
 
+  /** At a new width the rows have other heights, which may push the cursor out of view. */
+  #refit() {
+    this.#layOut();
+    this.#scrollToCursor();
+    if (document.activeElement === this.#view) revealFocus();
+  }
+
   #scrollToCursor() {
-    const [view, top] = [this.#view, this.#cursorRow * ROW_HEIGHT];
-    if (top < view.scrollTop || top + ROW_HEIGHT > view.scrollTop + view.clientHeight) {
+    const view = this.#view;
+    const { top, bottom } = this.#rows[this.#cursorRow];
+    if (top < view.scrollTop || bottom > view.scrollTop + view.clientHeight) {
       view.scrollTop = top - view.clientHeight / 2;
     }
     this.#paint();
@@ -131,25 +159,37 @@ class Tree {
       const shown = this.#root.shown();
       this.#rows = shown.filter((branch) => !branch.isOpen);
       this.#forks = shown.filter((branch) => branch.isOpen).reverse();
-      this.#drawBranches();
     }
-    byId("tree-rows").style.height = byId("branches").style.height = `${this.#rows.length * ROW_HEIGHT}px`;
+    this.#stackRows();
+    if (paths) this.#drawBranches();
+    byId("tree-rows").style.height = byId("branches").style.height = `${this.#rows.at(-1).bottom}px`;
     this.#paint();
   }
 
+  /** Put each row under the last. Most have no element to measure, so their lines are worked out. */
+  #stackRows() {
+    const width = this.#view.clientWidth - GUTTER - ROW_MARGINS;
+    let top = 0;
+    for (const row of this.#rows) {
+      const room = paths && row.size === 1 ? width : width - NUMBER_WIDTH;
+      const lines = clamp(Math.ceil(this.#wordWidths[commonestClass(row)] / room), 1, MOST_LINES);
+      const bottom = top + ROW_HEIGHT + (lines - 1) * LINE_HEIGHT;
+      Object.assign(row, { lines, top, bottom });
+      top = bottom;
+    }
+  }
+
   /**
-   * Rows line up on the right, and each fork stands one step to the left of its taller child. It is level
+   * Rows line up on the right, and each fork stands one step to the left of both its children. It is level
    * with the gap between its two branches. No other fork is, so their buttons never overlap.
    */
   #drawBranches() {
-    this.#rows.forEach((row, index) =>
-      Object.assign(row, { height: 0, x: GUTTER, top: index * ROW_HEIGHT, y: (index + 0.5) * ROW_HEIGHT }),
-    );
+    for (const row of this.#rows) Object.assign(row, { steps: 0, x: GUTTER, y: (row.top + row.bottom) / 2 });
     for (const fork of this.#forks) {
       const [upper, lower] = fork.children;
-      Object.assign(fork, { height: 1 + Math.max(upper.height, lower.height), top: upper.top, y: lower.top });
+      Object.assign(fork, { steps: 1 + Math.max(upper.steps, lower.steps), top: upper.top, y: lower.top });
     }
-    for (const fork of this.#forks) fork.x = GUTTER - 8 - ((GUTTER - 24) * fork.height) / this.#root.height;
+    for (const fork of this.#forks) fork.x = GUTTER - 8 - ((GUTTER - 24) * fork.steps) / this.#root.steps;
     const branches = this.#forks.flatMap((fork) => fork.children);
     const elbow = ({ parent, x, y }) => `M${parent.x} ${parent.y}V${y}H${x}`;
     const trail = branches.filter((branch) => holds(branch, this.#selected));
@@ -159,7 +199,8 @@ class Tree {
 
   #paint() {
     const [top, bottom] = [this.#view.scrollTop, this.#view.scrollTop + this.#view.clientHeight];
-    const inView = range(Math.floor(top / ROW_HEIGHT), Math.ceil(bottom / ROW_HEIGHT));
+    const rowAt = (y) => bisect(0, this.#rows.length, (row) => this.#rows[row].bottom > y);
+    const inView = range(rowAt(top), rowAt(bottom) + 1);
     const rows = [...new Set([...inView, this.#cursorRow])].filter((row) => this.#rows[row]);
     const forks = this.#forks.filter(({ y }) => top - ROW_HEIGHT < y && y < bottom + ROW_HEIGHT);
     byId("tree-rows").replaceChildren(...rows.map((row) => this.#rowElement(row)));
@@ -185,7 +226,8 @@ class Tree {
       sampleElement(branch),
       isClass ? span("number", paths ? "" : labels[branch.start]) : span("badge", formatNumber(branch.size)),
     );
-    row.style.top = `${index * ROW_HEIGHT}px`;
+    Object.assign(row.style, { top: `${branch.top}px`, height: `${branch.bottom - branch.top}px` });
+    row.style.setProperty("--lines", branch.lines);
     return row;
   }
 

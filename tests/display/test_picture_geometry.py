@@ -60,6 +60,11 @@ FAULTS = """() => {
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page is too wide");
   return faults;
 }"""
+# With no font for a script, a browser draws a box for each character, even for a mark that takes no room.
+LACKS_THAI = """() => {
+  const canvas = document.createElement("canvas").getContext("2d");
+  return canvas.measureText("น้").width > canvas.measureText("น").width;
+}"""
 LEFTS = "elements => elements.map(each => each.getBoundingClientRect().left)"
 
 
@@ -109,6 +114,8 @@ def random_tree(rng, depth):
 
 @pytest.mark.parametrize("font", ["Helvetica", "DejaVu Sans", "Noto Sans"])
 def test_nothing_overlaps_or_is_clipped(page, font):
+    if page.evaluate(LACKS_THAI):
+        pytest.skip("there is no font for some of the scripts; install Noto's")
     rng = random.Random(font)
     aligner = wordkin.train_aligner([(WORDS, WORDS)] * 2, as_is=True)
     results = [random_document(rng) for _ in range(15)] + [random_tree(rng, 3) for _ in range(8)]

@@ -40,6 +40,14 @@ class Tokens(NamedTuple):
     is_literal: bool = False
     """If this is true, the dictionaries are read as models from version 1 files read them."""
 
+    def of_sentences(self, batch: slice) -> "Tokens":
+        """Give the tokens of some consecutive sentences."""
+        starts = self.sentences.starts[batch.start : batch.stop + 1]
+        own = slice(starts[0], starts[-1])
+        columns = [column.sliced(own) for column in self.sentences.columns]
+        dicts = None if self.dicts is None else self.dicts[own]
+        return self._replace(sentences=Sentences(starts - starts[0], columns), dicts=dicts)
+
 
 class FeatureSet(NamedTuple):
     """The templates of a model, and the word classes that they look up."""

@@ -1,6 +1,7 @@
 """Listing a tagger's mistakes: wrong labels, or wrong entities."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,13 +20,13 @@ _NO_ENTITY = "O"
 
 
 def label_mistakes(
-    tagger: TrainedTagger, gold: LabelledTokens, lattice: AnyLattice, predicted: Column, top: int | None
+    tagger: TrainedTagger, gold: LabelledTokens, predicted: Column, top: int | None
 ) -> list[Mistake]:
     """List the words whose predicted label is not the right one, by that label's marginal probability."""
     assert gold.labels is not None
     assert gold.origins is not None
     wrong = np.flatnonzero(gold.is_labelled() & ~are_equal(gold.labels, predicted))
-    confidences, mistakes = tagger.confidences(lattice, predicted), []
+    confidences, mistakes = tagger.guess(gold.tokens, confidence=True).confidences, []
     for token in wrong[most_confident(confidences[wrong], top)].tolist():
         right, found = (labels.values[labels.numbers[token]] for labels in (gold.labels, predicted))
         mistake = Mistake("label", right, found, float(confidences[token]), text="")
@@ -34,7 +35,7 @@ def label_mistakes(
 
 
 def entity_mistakes(
-    gold: LabelledTokens, lattice: AnyLattice, predicted: Column, top: int | None
+    tagger: TrainedTagger, gold: LabelledTokens, predicted: Column, top: int | None
 ) -> list[Mistake]:
     """List the true entities that were not found as they are, and the predicted ones that touch none.
 
@@ -42,7 +43,7 @@ def entity_mistakes(
     """
     assert gold.labels is not None
     assert gold.origins is not None
-    sentences, path = gold.tokens.sentences, _BestPath.of(lattice)
+    sentences, path = gold.tokens.sentences, _BestPath.of(tagger.lattices(gold.tokens))
     wrong = [pair for pair in entity_pairs(gold.labels, predicted, sentences.starts) if pair.mistake]
     probabilities = [
         path.probability(min(each.start for each in pair.spans), max(each.stop for each in pair.spans))
@@ -77,8 +78,8 @@ class _BestPath(NamedTuple):
     """This is the probability of the state before each token's, given the token's own."""
 
     @staticmethod
-    def of(lattice: AnyLattice) -> "_BestPath":
-        own, steps = zip(*_along_best_paths(lattice), strict=True)
+    def of(lattices: Iterable[AnyLattice]) -> "_BestPath":
+        own, steps = zip(*chain.from_iterable(map(_along_best_paths, lattices)), strict=True)
         return _BestPath(np.concatenate(own), np.concatenate(steps))
 
     def probability(self, start: int, stop: int) -> float:

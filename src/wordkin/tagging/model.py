@@ -111,7 +111,7 @@ class Tagger:
             tokens = tokens_in(sentences, trained.inputs)
         else:
             tokens = tokens_of(sentences, trained.inputs.width)
-        return tokens.sentences.split(trained.best_labels(trained.lattice(tokens)).tolist())
+        return tokens.sentences.split(trained.guess(tokens).labels.tolist())
 
     @with_options
     def annotate(self, document: Document, **options: Unpack[TaggerAnnotationOptions]) -> Document:
@@ -256,9 +256,8 @@ class Tagger:
         trained = self._trained
 
         def guess(tokens: Tokens) -> tuple[list[list[str]], Floats]:
-            lattice = trained.lattice(tokens)
-            labels = trained.best_labels(lattice)
-            return tokens.sentences.split(labels.tolist()), trained.confidences(lattice, labels)
+            labels, confidences = trained.guess(tokens, confidence=True)
+            return tokens.sentences.split(labels.tolist()), confidences
 
         sentences = sentences_of(items, trained.inputs) if isinstance(items, Document) else items
         return choose_in_memory(sentences, count, trained.inputs.width, guess)
@@ -300,16 +299,14 @@ class Tagger:
         is_unknown = (
             ~trained.knows(sentences.words) if sentences.columns else np.zeros(sentences.tokens, bool)
         )
-        lattice = trained.lattice(gold.tokens)
-        predicted = trained.best_labels(lattice)
+        predicted = trained.guess(gold.tokens).labels
         scores = compare(right, predicted, sentences.starts, is_unknown, gold.are_feats)
         scores = with_confusion(scores, right, predicted, sentences.starts, gold.is_labelled())
         if not options["errors"]:
             return scores
         gold = gold._replace(labels=right)
-        if scores.by_type is not None:
-            return scores._replace(errors=entity_mistakes(gold, lattice, predicted, options["top"]))
-        return scores._replace(errors=label_mistakes(trained, gold, lattice, predicted, options["top"]))
+        list_mistakes = label_mistakes if scores.by_type is None else entity_mistakes
+        return scores._replace(errors=list_mistakes(trained, gold, predicted, options["top"]))
 
     @overload
     def explain(

@@ -9,6 +9,7 @@ import numpy as np
 
 from wordkin.core.arrays import Bools, Float32s, Floats
 from wordkin.core.errors import InputError, excerpt
+from wordkin.core.threads import slices
 from wordkin.kernels.keys import KeyTable, string_keys
 from wordkin.loglinear.rows import NEVER
 from wordkin.loglinear.scorer import Scorer, Tokens
@@ -19,11 +20,14 @@ from wordkin.tagging.hmm import EmissionModel
 from wordkin.tagging.label_columns import InputColumns
 from wordkin.tagging.lattice import Lattice, best_paths, lattice_for, marginals, ranked_paths
 from wordkin.tagging.options import TaggerKind
-from wordkin.text.columns import NO_VALUE, Column, column_of
+from wordkin.text.columns import NO_VALUE, Column, column_of, lengths_of
 from wordkin.text.document import Document, describe_word
 from wordkin.text.labels import in_one_spelling
 
 AnyLattice = Lattice | PrunedLattice
+
+_SCORES_PER_BATCH = 4_000_000
+"""A lattice has a score for each token and state, so a long text is given several of about this size."""
 
 
 class Pins(NamedTuple):
@@ -33,6 +37,18 @@ class Pins(NamedTuple):
     """A token that has `NO_VALUE` is free."""
     where: Callable[[int], str]
     """This names a token in a message."""
+
+    def between(self, start: int, stop: int) -> "Pins":
+        """Give the pins of some consecutive tokens, which keep their names in messages."""
+        return Pins(self.labels.taken(np.arange(start, stop)), lambda token: self.where(start + token))
+
+
+class Guesses(NamedTuple):
+    """These are the best labels of some tokens."""
+
+    labels: Column
+    confidences: Floats
+    """This has each label's marginal probability. It is empty if those were not asked for."""
 
 
 class Labelling(NamedTuple):
@@ -75,10 +91,19 @@ class TrainedTagger(NamedTuple):
             pins = Pins(
                 in_one_spelling(given, self.states.values), lambda word: describe_word(document, word)
             )
-        lattice = self.lattice(tokens_in(document, self.inputs), pins)
-        labels = self.best_labels(lattice)
+        labels, confidences = self.guess(tokens_in(document, self.inputs), pins, confidence=confidence)
         tagged = document.with_columns(**{column_named(document, self.column): labels})
-        return tagged.with_columns(confidence=self.confidences(lattice, labels)) if confidence else tagged
+        return tagged.with_columns(confidence=confidences) if confidence else tagged
+
+    def guess(self, tokens: Tokens, pins: Pins | None = None, *, confidence: bool = False) -> Guesses:
+        """Label any number of sentences."""
+        numbers, confidences = [], [np.zeros(0)]
+        for lattice in self.lattices(tokens, pins):
+            labels = self.best_labels(lattice)
+            numbers.append(labels.numbers)
+            if confidence:
+                confidences.append(self.confidences(lattice, labels))
+        return Guesses(Column(self.states.values, np.concatenate(numbers)), np.concatenate(confidences))
 
     def knows(self, words: Column) -> Bools:
         """Tell whether each token's word was in the training data."""
@@ -89,6 +114,17 @@ class TrainedTagger(NamedTuple):
     def known_among(self, words: Sequence[str]) -> set[str]:
         """Pick out the words that were in the training data."""
         return set(compress(words, self.knows(column_of(words)).tolist()))
+
+    def lattices(self, tokens: Tokens, pins: Pins | None = None) -> Iterator[AnyLattice]:
+        """Yield the lattice of each batch of some sentences, in order."""
+        starts = tokens.sentences.starts
+        batch_size = _SCORES_PER_BATCH // len(self.states.numbers)
+        if starts[-1] <= batch_size:
+            yield self.lattice(tokens, pins)
+            return
+        for batch in slices(lengths_of(starts), range(batch_size, starts[-1], batch_size)):
+            own_pins = pins and pins.between(starts[batch.start], starts[batch.stop])
+            yield self.lattice(tokens.of_sentences(batch), own_pins)
 
     def lattice(self, tokens: Tokens, pins: Pins | None = None) -> AnyLattice:
         """Score every state at every token, and rule out the states that do not fit the pins."""

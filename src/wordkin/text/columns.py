@@ -71,6 +71,11 @@ class Column(NamedTuple):
         values = list(compress(self.values, is_used.tolist()))
         return Column(values, (is_used.cumsum() - 1).astype(np.uint32)[numbers])
 
+    def sliced(self, tokens: slice) -> "Column":
+        """Keep some consecutive tokens and the values that they use, in a time that depends on them alone."""
+        used, numbers = np.unique(self.numbers[tokens], return_inverse=True)
+        return Column([self.values[number] for number in used.tolist()], numbers.astype(np.uint32))
+
     def renumbered(self) -> "Column":
         """Number the values in the order that they first occur, as reading them from a file would."""
         return column_of(self.tolist())

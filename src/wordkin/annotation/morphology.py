@@ -63,12 +63,12 @@ class Morphology:
         starts: Ints,
     ) -> Ints:
         """Find the numbers of the tags of a block of words."""
-        forms = _block_of(document.columns["form"], words)
+        forms = document.columns["form"].sliced(words).composed()
         scores = self.crf.part_scores(self.dictionary.columns(starts, forms))
         if added_scores is not None:
             scores[:, : added_scores.shape[1]] += added_scores[words]
         for name, is_given in given.items():
-            values = _block_of(document.columns[name], words)
+            values = document.columns[name].sliced(words).composed()
             pins = self.crf.tag_set.pin(self.names.index(name), [*values.values, None])
             scores[:, : pins.shape[1]] += pins[np.where(is_given[words], values.numbers, len(values.values))]
         return self.crf.lattice(scores, starts).best_tags()
@@ -111,11 +111,3 @@ def _blocks(starts: Ints) -> Iterator[tuple[slice, Ints]]:
         stops = starts[first:last] if last > first else [start + _WORDS_AT_ONCE]
         yield slice(start, stops[-1]), np.append(start, stops) - start
         start = stops[-1]
-
-
-def _block_of(column: Column, words: slice) -> Column:
-    """Cut out some words, in NFC, and with no more values than words."""
-    if len(column.values) <= len(column.numbers) == words.stop - words.start:
-        return column.composed()
-    used, numbers = np.unique(column.numbers[words], return_inverse=True)
-    return Column([column.values[number] for number in used.tolist()], numbers.astype(np.uint32)).composed()

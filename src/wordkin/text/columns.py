@@ -72,7 +72,9 @@ class Column(NamedTuple):
         return Column(values, (is_used.cumsum() - 1).astype(np.uint32)[numbers])
 
     def sliced(self, tokens: slice) -> "Column":
-        """Keep some consecutive tokens and the values that they use, in a time that depends on them alone."""
+        """Cut out some consecutive tokens, with no more values than tokens."""
+        if len(self.values) <= len(self.numbers) == tokens.stop - tokens.start:
+            return self
         used, numbers = np.unique(self.numbers[tokens], return_inverse=True)
         return Column([self.values[number] for number in used.tolist()], numbers.astype(np.uint32))
 

@@ -20,13 +20,13 @@ _NO_ENTITY = "O"
 
 
 def label_mistakes(
-    tagger: TrainedTagger, gold: LabelledTokens, predicted: Column, top: int | None
+    gold: LabelledTokens, predicted: Column, confidences: Floats, top: int | None
 ) -> list[Mistake]:
     """List the words whose predicted label is not the right one, by that label's marginal probability."""
     assert gold.labels is not None
     assert gold.origins is not None
     wrong = np.flatnonzero(gold.is_labelled() & ~are_equal(gold.labels, predicted))
-    confidences, mistakes = tagger.guess(gold.tokens, confidence=True).confidences, []
+    mistakes = []
     for token in wrong[most_confident(confidences[wrong], top)].tolist():
         right, found = (labels.values[labels.numbers[token]] for labels in (gold.labels, predicted))
         mistake = Mistake("label", right, found, float(confidences[token]), text="")

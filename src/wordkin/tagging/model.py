@@ -299,14 +299,15 @@ class Tagger:
         is_unknown = (
             ~trained.knows(sentences.words) if sentences.columns else np.zeros(sentences.tokens, bool)
         )
-        predicted = trained.guess(gold.tokens).labels
+        predicted, confidences = trained.guess(gold.tokens, confidence=options["errors"])
         scores = compare(right, predicted, sentences.starts, is_unknown, gold.are_feats)
         scores = with_confusion(scores, right, predicted, sentences.starts, gold.is_labelled())
         if not options["errors"]:
             return scores
         gold = gold._replace(labels=right)
-        list_mistakes = label_mistakes if scores.by_type is None else entity_mistakes
-        return scores._replace(errors=list_mistakes(trained, gold, predicted, options["top"]))
+        if scores.by_type is not None:
+            return scores._replace(errors=entity_mistakes(trained, gold, predicted, options["top"]))
+        return scores._replace(errors=label_mistakes(gold, predicted, confidences, options["top"]))
 
     @overload
     def explain(

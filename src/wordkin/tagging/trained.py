@@ -96,7 +96,7 @@ class TrainedTagger(NamedTuple):
         return tagged.with_columns(confidence=confidences) if confidence else tagged
 
     def guess(self, tokens: Tokens, pins: Pins | None = None, *, confidence: bool = False) -> Guesses:
-        """Label any number of sentences."""
+        """Find the best labels of some sentences, a batch at a time, and if asked their marginals."""
         numbers, confidences = [], [np.zeros(0)]
         for lattice in self.lattices(tokens, pins):
             labels = self.best_labels(lattice)

@@ -34,7 +34,7 @@ function turnToClass(focused) {
   else byId("class-heading").focus({ preventScroll: true });
 }
 
-/** The class may be above the map and change its height, which would move the map from under the pointer. */
+/** Make a change to the page, and scroll so that one part of it stays where it was on the screen. */
 function holdingStill(part, change) {
   const { top } = part.getBoundingClientRect();
   change();
@@ -58,6 +58,7 @@ function followAddress(show) {
     const focused = document.activeElement;
     const isBackInTree = visit?.focusId === "tree" && focused.id !== "tree";
     const showSelection = () => show({ ...selectionAt(location.hash), isBackInTree });
+    // The class may be above the map and change its height, which would move the map from under the pointer.
     if (focused.id === "plot") holdingStill(focused, showSelection);
     else showSelection();
     if (visit) returnTo(visit);
